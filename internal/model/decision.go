@@ -1,0 +1,45 @@
+package model
+
+import "time"
+
+// A Decision is the verdict on a request, with all that is needed to explain it later.
+type Decision struct {
+	Version int       `json:"version"`
+	ID      string    `json:"id,omitempty"` // set when the decision is logged
+	Time    time.Time `json:"time,omitzero"`
+	Verdict Verdict   `json:"verdict"`
+	Request Request   `json:"request"`
+
+	Effects  []Effect  `json:"effects"`
+	Denials  []Denial  `json:"denials,omitempty"`
+	Failures []Failure `json:"failures,omitempty"`
+
+	// Reason is a denial as written for the model.
+	Reason string `json:"reason,omitempty"`
+
+	// Suggestion is a command that stops only the agent's own matches, and that passes the guard.
+	Suggestion string `json:"suggestion,omitempty"`
+
+	// Warnings are troubles that changed no verdict, such as a log that cannot be written.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Denied reports whether the request must not go ahead.
+func (d Decision) Denied() bool { return d.Verdict != Allow }
+
+// Verdict is the outcome of a check.
+type Verdict string
+
+// The verdicts. Allow means no objection, never an approval.
+const (
+	Allow Verdict = "allow"
+	Deny  Verdict = "deny"
+)
+
+// A Denial is one rule's objection.
+type Denial struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+	Effect  *int   `json:"effect,omitempty"` // an index into Effects; nil for the request as a whole
+	PIDs    []int  `json:"pids,omitempty"`   // the targets that the rule protects
+}

@@ -1,0 +1,25 @@
+package model
+
+// A Failure is something that kept a request from being judged in full.
+type Failure struct {
+	Kind    FailureKind `json:"kind"`
+	Message string      `json:"message"`
+
+	// NamesKill says that the text left unjudged has the name of a killing program or call as a whole word.
+	NamesKill bool `json:"names_kill,omitempty"`
+}
+
+// FailureKind classifies a failure.
+type FailureKind string
+
+// The failure kinds.
+const (
+	FailSyntax    FailureKind = "syntax"    // typed text does not parse
+	FailCrash     FailureKind = "crash"     // the analyser panicked
+	FailDeadline  FailureKind = "deadline"  // the analyser ran out of time
+	FailLimit     FailureKind = "limit"     // the request is too large or too deeply nested
+	FailPayload   FailureKind = "payload"   // the request cannot be read
+	FailProcesses FailureKind = "processes" // the process table cannot be read
+	FailConfig    FailureKind = "config"
+	FailPolicy    FailureKind = "policy"
+)

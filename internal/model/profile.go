@@ -1,0 +1,31 @@
+package model
+
+// A Profile says how one agent runtime shows in the process table.
+type Profile struct {
+	Name string
+
+	// Programs recognise its processes: a base name of the executable or of the
+	// script an interpreter runs, or, with a slash, a part of that path.
+	Programs []string
+
+	// PIDVars name variables in which commands inherit the runtime's PID.
+	PIDVars []string
+
+	// Markers are NAME=VALUE pairs that the runtime adds to its commands' environment.
+	Markers []string
+
+	// DaemonArg marks a process of this runtime that several front ends share.
+	// When the runtime is one, the same user's other processes of this profile are its companions.
+	DaemonArg string
+}
+
+// SupervisorVar lists, comma-separated, the PIDs of the `guardctl run` processes that watch a runtime.
+const SupervisorVar = "GUARDCTL_SUPERVISOR"
+
+// A Declaration names processes that the user wants protected. Every field that is set must match.
+type Declaration struct {
+	Name    string `toml:"name"`     // the exact process name
+	Pattern string `toml:"pattern"`  // a regular expression, searched for in the command line
+	PIDFile string `toml:"pid_file"` // a file that holds the PID
+	Port    int    `toml:"port"`     // a port that it listens on
+}
