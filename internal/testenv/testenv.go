@@ -1,0 +1,30 @@
+// Package testenv lets tests depend on tools and kernel features that a machine may lack.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// StrictVar turns every skip for a missing tool or feature into a failure.
+const StrictVar = "GUARDCTL_TEST_STRICT"
+
+// Unavailable skips the test, or fails it when StrictVar is set.
+func Unavailable(tb testing.TB, why string) {
+	tb.Helper()
+	if os.Getenv(StrictVar) != "" {
+		tb.Fatalf("%s (and %s is set)", why, StrictVar)
+	}
+	tb.Skip(why)
+}
+
+// Need returns the path of a program that the test cannot do without.
+func Need(tb testing.TB, program string) string {
+	tb.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Unavailable(tb, program+" is not installed")
+	}
+	return path
+}
