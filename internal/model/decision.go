@@ -1,16 +1,19 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Decision is the verdict on a request, with all that is needed to explain it later.
 type Decision struct {
 	Version int       `json:"version"`
 	ID      string    `json:"id,omitempty"` // set when the decision is logged
 	Time    time.Time `json:"time,omitzero"`
-	Verdict Verdict   `json:"verdict"`
-	Request Request   `json:"request"`
+	Verdict Verdict   `json:"verdict,omitempty"`
+	Request Request   `json:"request,omitzero"`
 
-	Effects  []Effect  `json:"effects"`
+	Effects  []Effect  `json:"effects,omitzero"`
 	Denials  []Denial  `json:"denials,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 
@@ -42,4 +45,21 @@ type Denial struct {
 	Message string `json:"message"`
 	Effect  *int   `json:"effect,omitempty"` // an index into Effects; nil for the request as a whole
 	PIDs    []int  `json:"pids,omitempty"`   // the targets that the rule protects
+}
+
+// SortTargets puts targets in the order a reader needs them: those whose PIDs are protected first,
+// then by how close their role is to the runtime.
+func SortTargets(targets []Target, protected []int) {
+	roles := []Role{RoleRuntime, RoleCompanion, RoleAncestor, RoleDeclared, RoleHelper, RolePeer, RoleShell, RoleTask, RoleOther}
+	isProtected := make(map[int]bool, len(protected))
+	for _, pid := range protected {
+		isProtected[pid] = true
+	}
+	rank := func(t Target) int {
+		if isProtected[t.PID] {
+			return slices.Index(roles, t.Role) - len(roles)
+		}
+		return slices.Index(roles, t.Role)
+	}
+	slices.SortStableFunc(targets, func(a, b Target) int { return rank(a) - rank(b) })
 }

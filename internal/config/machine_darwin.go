@@ -1,0 +1,3 @@
+package config
+
+func machineDir() string { return "/Library/Application Support/" + appName }

@@ -1,0 +1,5 @@
+//go:build !darwin && !windows
+
+package config
+
+func machineDir() string { return "/etc/" + appName }

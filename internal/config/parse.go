@@ -1,0 +1,117 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// A file is one config.toml.
+type file struct {
+	Version      int                 `toml:"version"`
+	Wrappers     []string            `toml:"wrappers"`
+	StopCommands []string            `toml:"stop_commands"`
+	Protect      []model.Declaration `toml:"protect"`
+}
+
+const knownKeys = "the keys are version, wrappers and stop_commands, then name, pattern, pid_file and port under [[protect]]"
+
+// maxBrackets keeps the decoder, which recurses into nested values, off the end of the stack.
+const maxBrackets = 10000
+
+func parse(path, text string) (file, error) {
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return file{}, &Error{Path: path, Message: fmt.Sprintf("more than %d brackets", maxBrackets)}
+	}
+	var f file
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
+		return file{}, decodeError(path, err)
+	}
+	if key, nth, err := f.validate(); err != nil {
+		return file{}, &Error{path, lineOf(text, key, nth), err.Error()}
+	}
+	return f, nil
+}
+
+func decodeError(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok && len(unknown.Errors) > 0 {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return &Error{path, line, fmt.Sprintf("unknown key %q; %s", strings.Join(first.Key(), "."), knownKeys)}
+	}
+	failure := &Error{Path: path, Message: strings.TrimPrefix(err.Error(), "toml: ")}
+	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+		failure.Line, _ = decode.Position()
+	}
+	return failure
+}
+
+// validate reports the first fault, with its key and the index among that key's tables.
+func (f *file) validate() (key string, nth int, err error) {
+	if f.Version != 0 && f.Version != model.Version {
+		return "version", 0, fmt.Errorf("version %d is not supported; this guardctl reads version %d", f.Version, model.Version)
+	}
+	for _, wrapper := range f.Wrappers {
+		if strings.TrimSpace(wrapper) == "" {
+			return "wrappers", 0, errors.New("a wrapper is empty")
+		}
+	}
+	for _, command := range f.StopCommands {
+		if strings.TrimSpace(command) == "" {
+			return "stop_commands", 0, errors.New("a stop command is empty")
+		}
+	}
+	for i := range f.Protect {
+		if err := completeDeclaration(&f.Protect[i]); err != nil {
+			return "protect", i, err
+		}
+	}
+	return "", 0, nil
+}
+
+// completeDeclaration checks d and expands the home directory in it.
+func completeDeclaration(d *model.Declaration) error {
+	if *d == (model.Declaration{}) {
+		return errors.New("[[protect]] needs a name, pattern, pid_file or port")
+	}
+	if d.Port < 0 || d.Port > 65535 {
+		return fmt.Errorf("port %d is not between 1 and 65535", d.Port)
+	}
+	if d.Pattern != "" {
+		if _, err := regexp.Compile(d.Pattern); err != nil {
+			return fmt.Errorf("pattern: %w", err)
+		}
+	}
+	if rest, ok := strings.CutPrefix(d.PIDFile, "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("pid_file: %w", err)
+		}
+		d.PIDFile = filepath.Join(home, rest)
+	}
+	if d.PIDFile != "" && !filepath.IsAbs(d.PIDFile) {
+		return fmt.Errorf("pid_file %q must be absolute or start with ~/", d.PIDFile)
+	}
+	return nil
+}
+
+// lineOf finds the nth line that starts with key, or the last of them if there are fewer.
+func lineOf(text, key string, nth int) int {
+	found := 1
+	for i, line := range strings.Split(text, "\n") {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t[\"'"), key) {
+			found = i + 1
+			if nth--; nth < 0 {
+				break
+			}
+		}
+	}
+	return found
+}
