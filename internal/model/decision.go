@@ -47,6 +47,21 @@ type Denial struct {
 	PIDs    []int  `json:"pids,omitempty"`   // the targets that the rule protects
 }
 
+// The ids of the built-in rules.
+const (
+	RuleProtectedProcess  = "protected-process"
+	RuleSweptHelper       = "swept-helper"
+	RuleOwnShell          = "own-shell"
+	RuleUnknownTarget     = "unknown-target"
+	RulePower             = "power"
+	RuleForkBomb          = "fork-bomb"
+	RuleTamper            = "tamper"
+	RuleUncheckedKill     = "unchecked-kill"
+	RuleBrokenGuard       = "broken-guard"
+	RuleOverLimit         = "over-limit"
+	RuleUnreadableRequest = "unreadable-request"
+)
+
 // SortTargets puts targets in the order a reader needs them: those whose PIDs are protected first,
 // then by how close their role is to the runtime.
 func SortTargets(targets []Target, protected []int) {

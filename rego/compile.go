@@ -1,0 +1,147 @@
+package rego
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/guardctl/guardctl/internal/config"
+)
+
+//go:embed policy
+var embedded embed.FS
+
+const libPath = "policy/lib.rego"
+
+// embeddedSources returns the built-in policy's files.
+func embeddedSources(withTests bool) []config.Source {
+	var sources []config.Source
+	for _, pattern := range []string{"policy/*.rego", "policy/rules/*.rego"} {
+		paths, _ := fs.Glob(embedded, pattern)
+		for _, path := range paths {
+			if withTests || !(config.Source{Path: path}).IsTest() {
+				sources = append(sources, embeddedSource(path))
+			}
+		}
+	}
+	return sources
+}
+
+func embeddedSource(path string) config.Source {
+	text, _ := embedded.ReadFile(path)
+	return config.Source{Path: path, Text: string(text)}
+}
+
+var builtin = sync.OnceValues(compileBuiltin)
+
+// compileBuiltin runs in every hook that meets an effect, so it offers only the functions that the rules
+// use, and skips the checks that the tests have already made.
+func compileBuiltin() (*program, error) {
+	capabilities := &ast.Capabilities{
+		Builtins: []*ast.Builtin{ast.Equality, ast.Assign, ast.Equal, ast.NotEqual, ast.Member, ast.MemberWithKey},
+		Features: ast.Features,
+	}
+	compiler := ast.NewCompiler().WithCapabilities(capabilities).WithSkipStages(
+		ast.StageCheckRuleConflicts, ast.StageCheckUndefinedFuncs, ast.StageCheckSafetyRuleHeads,
+		ast.StageCheckRecursion, ast.StageCheckTypes, ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins,
+		ast.StageCheckVoidCalls, ast.StageRewritePrintCalls, ast.StageRewriteTemplateStrings,
+		ast.StageRewriteRegoMetadataCalls, ast.StageBuildComprehensionIndices, ast.StageBuildRequiredCapabilities,
+	)
+	return compile(compiler, "", embeddedSources(false))
+}
+
+// offline is every capability but those that reach the network, files or the environment.
+var offline = sync.OnceValue(func() *ast.Capabilities {
+	capabilities := ast.CapabilitiesForThisVersion()
+	capabilities.AllowNet = []string{}
+	capabilities.Builtins = slices.DeleteFunc(capabilities.Builtins, func(b *ast.Builtin) bool {
+		switch b.Name {
+		case ast.HTTPSend.Name, ast.NetLookupIPAddr.Name, ast.OPARuntime.Name, ast.JSONMatchSchema.Name, ast.JSONSchemaVerify.Name:
+			return true
+		}
+		return false
+	})
+	return capabilities
+})
+
+func compileAdded(policy config.Policy) (*program, error) {
+	if policy.Err != nil {
+		return nil, policy.Err
+	}
+	return compile(ast.NewCompiler().WithCapabilities(offline()), policy.Scope, withLib(policy.Sources))
+}
+
+func withLib(sources []config.Source) []config.Source {
+	return append(slices.Clone(sources), embeddedSource(libPath))
+}
+
+// compile makes a rule of each package that defines deny. The scope is empty for the built-in policy.
+func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source) (*program, error) {
+	modules, err := parse(sources, ast.ParserOptions{Capabilities: compiler.Capabilities()})
+	if err != nil {
+		return nil, err
+	}
+	if compiler.Compile(modules); compiler.Failed() {
+		return nil, locate(compiler.Errors, sources[0].Path)
+	}
+	p := &program{compiler: compiler}
+	for _, source := range sources {
+		r, ok := ruleOf(scope, modules[source.Path])
+		if ok && !source.IsTest() && !slices.ContainsFunc(p.rules, func(other rule) bool { return other.deny.Equal(r.deny) }) {
+			p.rules = append(p.rules, r)
+		}
+	}
+	return p, nil
+}
+
+func parse(sources []config.Source, options ast.ParserOptions) (map[string]*ast.Module, error) {
+	modules := make(map[string]*ast.Module, len(sources))
+	for _, source := range sources {
+		module, err := ast.ParseModuleWithOpts(source.Path, source.Text, options)
+		if err != nil {
+			return nil, locate(err, source.Path)
+		}
+		modules[source.Path] = module
+	}
+	return modules, nil
+}
+
+// ruleOf names a rule after its package. Added rules carry their scope, so none can pass for a built-in one.
+func ruleOf(scope config.Scope, module *ast.Module) (rule, bool) {
+	i := slices.IndexFunc(module.Rules, func(r *ast.Rule) bool { return r.Head.Ref()[0].Value.Compare(ast.Var("deny")) == 0 })
+	if i < 0 {
+		return rule{}, false
+	}
+	var parts []string
+	for _, part := range module.Package.Path[1:] {
+		parts = append(parts, strings.Trim(part.String(), `"`))
+	}
+	id := strings.TrimPrefix(strings.Join(parts, "."), "guardctl.rules.")
+	if scope != "" {
+		id = string(scope) + "/" + id
+	}
+	return rule{id, module.Package.Path.Append(ast.StringTerm("deny")), module.Rules[i].Location}, true
+}
+
+// locate gives the first of OPA's errors a file and a line.
+func locate(err error, path string) error {
+	if list, ok := errors.AsType[ast.Errors](err); ok && len(list) > 0 {
+		err = list[0]
+	}
+	if e, ok := errors.AsType[*ast.Error](err); ok {
+		return errorAt(e.Location, path, e.Message)
+	}
+	return errorAt(nil, path, err.Error())
+}
+
+func errorAt(at *ast.Location, path, message string) error {
+	if at == nil || at.File == "" {
+		return &config.Error{Path: path, Line: 1, Message: message}
+	}
+	return &config.Error{Path: at.File, Line: max(at.Row, 1), Message: message}
+}

@@ -1,0 +1,14 @@
+package guardctl.fixtures_test
+
+# effect is an input with one typed, resolved SIGTERM, changed by fields.
+effect(fields) := {"effects": [object.union(
+	{"action": "signal", "signal": "TERM", "origin": "typed", "resolved": true, "targets": [], "work_follows": false},
+	fields,
+)]}
+
+swept(role) := {"pid": 7, "role": role, "swept": true}
+
+named(role) := {"pid": 7, "role": role, "swept": false}
+
+# failure is an input with one failure and no effect.
+failure(kind) := {"effects": [], "failures": [{"kind": kind, "message": "why"}]}

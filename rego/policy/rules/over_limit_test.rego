@@ -1,0 +1,12 @@
+package guardctl.rules.over_limit_test
+
+import data.guardctl.fixtures_test as given
+import data.guardctl.rules["over-limit"] as rule
+
+test_denies_whatever_the_text if {
+	rule.deny == {{"message": "why"}} with input as given.failure("limit")
+}
+
+test_allows_other_failures if {
+	count(rule.deny) == 0 with input as given.failure("syntax")
+}
