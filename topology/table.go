@@ -83,6 +83,9 @@ func (t *Table) Recorded() bool { return t.recorded != nil }
 // Touched reports whether any process has been looked at.
 func (t *Table) Touched() bool { return t.byPID != nil }
 
+// Size is how many processes have been looked at.
+func (t *Table) Size() int { return len(t.byPID) }
+
 // Err reports why the table could not be read, if that was tried. Single processes that vanish are no error.
 func (t *Table) Err() error { return t.err }
 

@@ -1,0 +1,36 @@
+package shellparse
+
+import (
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+var library = core.Library{
+	Program:   program,
+	Language:  language,
+	NamesKill: NamesKill,
+
+	ReadKernelFile: func(core.Context, string) core.KernelFile {
+		return core.KernelFile{Exists: core.Undecided, Text: core.Unknown}
+	},
+
+	WriteKernelFile: func(core.Context, string, string) {},
+}
+
+// families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
+var families = []func(name string) core.Program{}
+
+func program(name string) core.Program {
+	for _, lookup := range families {
+		if found := lookup(name); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func language(dialect model.Dialect) core.Language {
+	switch dialect {
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+// Package shellparse works out what a request could do to processes.
+//
+// It evaluates the text abstractly, against the live or recorded process table
+// and the files on disk. It never runs the text and never writes. It gives no
+// verdicts: those are policy's.
+package shellparse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// Options are what an analysis needs beside the request.
+type Options struct {
+	Processes *topology.Table
+
+	// Wrappers name further programs that run their operands.
+	Wrappers []string
+
+	// StopCommands are commands that stop the runtime, as words between spaces.
+	StopCommands []string
+
+	Guarded Guarded // optional
+}
+
+// Guarded knows the files that keep the guard in place.
+type Guarded interface {
+	// Disables says why a change would switch the running agent's guard off, or returns "".
+	Disables(FileChange) (why string)
+}
+
+// A FileChange is the state in which a request may leave a path.
+type FileChange = core.FileChange
+
+// A Report is the outcome of an analysis.
+type Report struct {
+	Effects  []model.Effect
+	Failures []model.Failure
+}
+
+// Analyze evaluates a request. A crash, a limit or the end of ctx shows as a failure, beside the effects found so far.
+func Analyze(ctx context.Context, request model.Request, options Options) Report {
+	if len(request.Text) > model.MaxTextBytes && request.Kind != model.KindFileEdit {
+		message := fmt.Sprintf("the command has %d bytes, and the limit is %d", len(request.Text), model.MaxTextBytes)
+		return Report{Failures: []model.Failure{{Kind: model.FailLimit, Message: message, NamesKill: NamesKill(request.Text)}}}
+	}
+	settings := core.Settings{
+		Library: &library, Processes: options.Processes, Dir: directory(request),
+		Wrappers: options.Wrappers, StopCommands: options.StopCommands,
+	}
+	if request.Env != nil && !options.Processes.Recorded() {
+		settings.Env = core.MapEnv(request.Env)
+	}
+	machine := core.NewMachine(ctx, request.Text, settings)
+	machine.Protect(func() { evaluate(machine, request) })
+	if options.Guarded != nil {
+		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
+	}
+	report := Report{machine.Effects(), machine.Failures()}
+	if err := options.Processes.Err(); err != nil {
+		report.Failures = append(report.Failures, model.Failure{Kind: model.FailProcesses, Message: err.Error(), NamesKill: NamesKill(request.Text)})
+	}
+	return report
+}
+
+func directory(request model.Request) string {
+	dir := request.Dir
+	if !filepath.IsAbs(dir) {
+		here, _ := os.Getwd()
+		dir = filepath.Join(here, dir)
+	}
+	return filepath.ToSlash(filepath.Clean(dir))
+}
+
+func evaluate(machine *core.Machine, request model.Request) {
+	dialect := cmp.Or(request.Dialect, model.Bash)
+	source := core.Source{Dialect: dialect, Text: request.Text, Name: string(dialect)}
+	switch request.Kind {
+	case model.KindRuntimeCode:
+		machine.InRuntime().Eval(source)
+	case model.KindFileEdit:
+		if c := machine.Start(nil, request.OwnGroup); request.Delete {
+			c.Remove(request.Path)
+		} else {
+			c.WriteFile(request.Path, core.Text(request.Text))
+		}
+	case model.KindSignal:
+		c, pid := machine.Start([]string{"kill"}, request.OwnGroup), strconv.Itoa(request.PID)
+		signal, valid := c.ParseSignal(cmp.Or(request.Signal, "TERM"))
+		if !valid {
+			signal = model.UnknownSignal
+		}
+		c.ReportPIDs(core.Hit{Signal: signal, Words: "kill -s " + signal + " " + pid}, pid)
+	default:
+		machine.Start([]string{string(dialect), "-c", request.Text}, request.OwnGroup).Eval(source)
+	}
+}
