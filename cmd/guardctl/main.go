@@ -18,7 +18,10 @@ var profiles = func() []model.Profile { return nil }
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		// One line a command, in the order that help lists them.
+		newExplainCommand(),
+		newLogCommand(),
+		newTreeCommand(),
+		newPolicyCommand(),
 	}
 }
 

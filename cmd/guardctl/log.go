@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/termtext"
+)
+
+const followInterval = 200 * time.Millisecond
+
+type logFlags struct {
+	json   bool
+	denied bool
+	follow bool
+	count  int
+}
+
+func newLogCommand() *cobra.Command {
+	var f logFlags
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List decisions, firewall blocks and watchdog events",
+		Long: `List decisions, firewall blocks and watchdog events, oldest first. A command is
+logged only if it affects a process or could not be checked in full.`,
+		Example: `  $ guardctl log --denied -n 1
+  2026-12-01 09:14:03  K3QX7M2A  DENY   claude-code  pkill node  [protected-process]
+  $ guardctl explain --id K3QX7M2A`,
+		Args: noArgs,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
+	flags.BoolVar(&f.denied, "denied", false, "list only denials and firewall blocks")
+	flags.IntVarP(&f.count, "lines", "n", 0, "list only the last `N` records")
+	flags.BoolVarP(&f.follow, "follow", "f", false, "wait for new records")
+	return cmd
+}
+
+func (f *logFlags) run(cmd *cobra.Command, _ []string) error {
+	if f.count < 0 {
+		return usageError(cmd, errors.New("-n cannot be negative"))
+	}
+	query := decisionlog.Query{Last: f.count}
+	if f.denied {
+		query.Keep = decisionlog.Record.Denied
+	}
+	skipOld := f.count == 0 && cmd.Flags().Changed("lines")
+	for {
+		records, end, err := decisionlog.Log{}.Read(query)
+		if err != nil {
+			return err
+		}
+		if !skipOld {
+			if err := f.print(cmd, records); err != nil {
+				return err
+			}
+		}
+		if !f.follow {
+			return nil
+		}
+		query.After, query.Last, skipOld = end, 0, false
+		time.Sleep(followInterval)
+	}
+}
+
+func (f *logFlags) print(cmd *cobra.Command, records []decisionlog.Record) error {
+	p := newPrinter(cmd)
+	if len(records) == 0 && !f.json && !f.follow {
+		fmt.Fprintln(cmd.ErrOrStderr(), "guardctl: no records")
+	}
+	for _, r := range records {
+		if !f.json {
+			printLogLine(p, r)
+		} else if err := printJSON(p.out, r, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printLogLine(p printer, r decisionlog.Record) {
+	verdict := outcome(r)
+	verdict.text = fmt.Sprintf("%-5s", verdict.text)
+	source := r.Request.Runtime
+	if r.Kind != decisionlog.KindDecision || source == "" {
+		source = string(r.Kind)
+	}
+	note := ""
+	if len(r.Denials) > 0 {
+		note = "  [" + r.Denials[0].Rule + "]"
+	} else if len(r.Failures) > 0 {
+		note = "  [" + string(r.Failures[0].Kind) + " failure]"
+	}
+	p.line(
+		span{faint, r.Time.Local().Format(time.DateTime) + "  " + r.ID + "  "},
+		verdict,
+		span{plain, fmt.Sprintf("  %-11s  %s", source, termtext.Brief(subject(r), textWidth))},
+		span{faint, note},
+	)
+}

@@ -1,0 +1,185 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/rego"
+)
+
+const statusPolicyFault = 1
+
+func newPolicyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "policy",
+		Short: "Show, check and test the built-in and added rules",
+		Long: `Every verdict is made by a Rego rule. Users and administrators add denials with
+policy/*.rego files in their configuration directory; nothing lifts a built-in rule.`,
+		Example: `  $ guardctl policy test own_tasks_only.rego own_tasks_only_test.rego
+  $ cp own_tasks_only.rego ~/.config/guardctl/policy/
+  $ guardctl policy check`,
+		Args: noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "show [RULE...]",
+		Short: "List the rules in force, or print the Rego of some",
+		Example: `  $ guardctl policy show
+  $ guardctl policy show protected-process`,
+		RunE: runPolicyShow,
+	}, &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Compile the policy and read the configuration",
+		Long: `Compile the built-in and added policy and read the configuration, or compile the
+given files and directories as one policy. A fault that is found in the installed
+files would refuse every command that affects a process.
+
+The exit status is 0 if all is well, 1 for a fault and 2 for an error.`,
+		Example: `  $ guardctl policy check`,
+		RunE:    runPolicyCheck,
+	}, &cobra.Command{
+		Use:   "test [PATH...]",
+		Short: "Run the policy's Rego tests",
+		Long: `Run the test_ rules of the built-in and added policy, or of the given files and directories.
+
+The exit status is 0 if all pass, 1 if one does not and 2 for an error.`,
+		Example: `  $ guardctl policy test ~/.config/guardctl/policy`,
+		RunE:    runPolicyTest,
+	})
+	return cmd
+}
+
+// selectPolicies returns the policies in force, or one made of the given paths.
+func selectPolicies(paths []string) ([]config.Policy, error) {
+	if len(paths) == 0 {
+		return append([]config.Policy{rego.Builtin()}, config.Policies(config.Dirs(), true)...), nil
+	}
+	policy := config.Policy{Scope: config.User, Dir: strings.Join(paths, " ")}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, withHint(err, "give .rego files, or directories that hold them")
+		}
+		if info.IsDir() {
+			dir := config.ReadPolicy(config.User, path, true)
+			policy.Sources, policy.Err = append(policy.Sources, dir.Sources...), errors.Join(policy.Err, dir.Err)
+		} else {
+			source, err := config.ReadSource(path)
+			policy.Sources, policy.Err = append(policy.Sources, source), errors.Join(policy.Err, err)
+		}
+	}
+	return []config.Policy{policy}, nil
+}
+
+func runPolicyShow(cmd *cobra.Command, ids []string) error {
+	p := newPrinter(cmd)
+	policies, _ := selectPolicies(nil)
+	var rules []rego.Rule
+	var faults error
+	for _, policy := range policies {
+		found, err := rego.Rules(policy)
+		rules, faults = append(rules, found...), errors.Join(faults, err)
+	}
+
+	if len(ids) == 0 {
+		printRules(p, rules)
+	}
+	for _, id := range ids {
+		if !slices.ContainsFunc(rules, func(r rego.Rule) bool { return r.ID == id }) {
+			return withHint(errors.Join(fmt.Errorf("there is no rule %q", id), faults), "`guardctl policy show` lists the rules")
+		}
+		for _, r := range rules {
+			if r.ID == id {
+				p.line(span{faint, "# " + r.Source.Path})
+				p.block("", strings.ReplaceAll(r.Source.Text, "\r\n", "\n"))
+			}
+		}
+	}
+	if faults != nil {
+		return exitWith(statusPolicyFault, faults)
+	}
+	return nil
+}
+
+func printRules(p printer, rules []rego.Rule) {
+	var rows [][]span
+	for _, r := range rules {
+		rows = append(rows, []span{{bold, r.ID}, {plain, cmp.Or(r.Title, r.Source.Path)}})
+	}
+	p.table("", rows)
+	p.line()
+	p.linef("Added policy is read from:")
+	for _, dir := range config.Dirs() {
+		p.linef("  %s", dir.PolicyDir())
+	}
+}
+
+func runPolicyCheck(cmd *cobra.Command, paths []string) error {
+	policies, err := selectPolicies(paths)
+	if err != nil {
+		return err
+	}
+	results := resultPrinter{printer: newPrinter(cmd)}
+	for _, policy := range policies {
+		results.add(policy.Dir, rego.Check(policy, false))
+	}
+	for _, dir := range config.Dirs() {
+		if _, err := os.Lstat(dir.File()); err == nil && len(paths) == 0 {
+			results.add(dir.File(), errors.Join(config.Load([]config.Dir{dir}).Errors...))
+		}
+	}
+	return results.status()
+}
+
+func runPolicyTest(cmd *cobra.Command, paths []string) error {
+	policies, err := selectPolicies(paths)
+	if err != nil {
+		return err
+	}
+	results := resultPrinter{printer: newPrinter(cmd)}
+	for _, policy := range policies {
+		tests, err := rego.Test(cmd.Context(), policy)
+		passed := 0
+		for _, test := range tests {
+			if test.Err == nil {
+				passed++
+			} else {
+				results.add("", fmt.Errorf("%s: %w", test.Name, test.Err))
+			}
+		}
+		if err == nil && passed < len(tests) {
+			err = fmt.Errorf("%s: %d of %d tests pass", policy.Dir, passed, len(tests))
+		}
+		results.add(fmt.Sprintf("%s: %d of %d tests pass", policy.Dir, passed, len(tests)), err)
+	}
+	return results.status()
+}
+
+// A resultPrinter prints a line for each thing checked, and remembers whether one failed.
+type resultPrinter struct {
+	printer
+	failed bool
+}
+
+func (r *resultPrinter) add(name string, err error) {
+	if err == nil {
+		r.line(span{green, "ok    "}, span{plain, name})
+		return
+	}
+	r.failed = true
+	r.line(span{red, "FAIL  "}, span{plain, err.Error()})
+}
+
+func (r *resultPrinter) status() error {
+	if r.failed {
+		return exitWith(statusPolicyFault, nil)
+	}
+	return nil
+}

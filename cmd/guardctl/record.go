@@ -1,0 +1,263 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/secrets"
+	"github.com/guardctl/guardctl/internal/termtext"
+)
+
+// How much of a record is printed. --json has it all.
+const (
+	shownEffects = 20
+	shownTargets = 12
+	commandWidth = 60
+	textWidth    = 200
+)
+
+// printRecord explains a decision or an event: the verdict first, then the evidence.
+func printRecord(p printer, r decisionlog.Record) {
+	p.line(outcome(r), span{plain, "  "}, span{bold, termtext.Brief(subject(r), textWidth)})
+	if r.ID != "" {
+		context := []string{r.ID, r.Time.Local().Format(time.DateTime), r.Request.Runtime, r.Request.Tool, r.Request.Dir}
+		p.line(span{faint, "logged as " + strings.Join(slices.DeleteFunc(context, isEmpty), ", ")})
+	}
+	printEvent(p, r)
+	if r.Verdict != "" && len(r.Effects)+len(r.Failures) == 0 {
+		p.linef("No effect on any process was found.")
+	}
+
+	order := effectOrder(r.Decision)
+	for _, i := range order[:min(len(order), shownEffects)] {
+		p.line()
+		printEffect(p, i, r.Effects[i], denialsOf(r.Decision, &i))
+	}
+	if len(order) > shownEffects {
+		p.line()
+		p.linef("%d more effects are left out; --json has them all.", len(order)-shownEffects)
+	}
+	printGeneral(p, r.Decision)
+
+	if r.Reason != "" {
+		p.line()
+		p.line(span{bold, "The agent is told:"})
+		p.block("  ", r.Reason)
+	}
+	if r.Shortened {
+		p.line()
+		p.line(span{faint, "Long text or long lists were cut when this was logged."})
+	}
+}
+
+func outcome(r decisionlog.Record) span {
+	switch {
+	case r.Kind == decisionlog.KindFirewall && r.Denied():
+		return span{red, "BLOCK"}
+	case r.Denied():
+		return span{red, "DENY"}
+	case r.Verdict == model.Allow:
+		return span{green, "ALLOW"}
+	}
+	return span{yellow, "EVENT"}
+}
+
+// subject is what a record is about, in one line.
+func subject(r decisionlog.Record) string {
+	request := r.Request
+	switch {
+	case r.Message != "":
+		return r.Message
+	case request.Kind == model.KindSignal:
+		return fmt.Sprintf("signal %s to %d", cmp.Or(request.Signal, "TERM"), request.PID)
+	case request.Kind == model.KindFileEdit && request.Delete:
+		return "delete " + request.Path
+	case request.Kind == model.KindFileEdit:
+		return "edit " + request.Path
+	case request.Text == "" && len(r.Failures) > 0:
+		return r.Failures[0].Message
+	case request.Text == "" && len(r.Effects) > 0:
+		return r.Effects[0].Words
+	}
+	return cmp.Or(request.Text, r.Event)
+}
+
+func printEvent(p printer, r decisionlog.Record) {
+	var rows [][]span
+	if r.Event != "" {
+		rows = append(rows, field("event", r.Event))
+	}
+	if r.Process != nil {
+		rows = append(rows, field("process", fmt.Sprintf("%d  %s", r.Process.PID, commandLine(r.Process.Name, r.Process.Argv, textWidth))))
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Details)) {
+		detail := r.Details[key]
+		if number, ok := detail.(float64); ok {
+			detail = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		rows = append(rows, field(key, fmt.Sprint(detail)))
+	}
+	p.table("  ", rows)
+}
+
+// effectOrder lists the effects' indexes in order, or the denied ones first if not all will be shown.
+func effectOrder(d model.Decision) []int {
+	denied := make([]bool, len(d.Effects))
+	for _, denial := range d.Denials {
+		if denial.Effect != nil {
+			denied[*denial.Effect] = true
+		}
+	}
+	var first, rest []int
+	for i := range d.Effects {
+		if denied[i] || len(d.Effects) <= shownEffects {
+			first = append(first, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	return append(first, rest...)
+}
+
+// denialsOf returns the denials of an effect, or for nil those of the request as a whole.
+func denialsOf(d model.Decision, effect *int) []model.Denial {
+	return slices.DeleteFunc(slices.Clone(d.Denials), func(denial model.Denial) bool {
+		if denial.Effect == nil || effect == nil {
+			return denial.Effect != effect
+		}
+		return *denial.Effect != *effect
+	})
+}
+
+func printEffect(p printer, index int, e model.Effect, denials []model.Denial) {
+	const indent = "   "
+	labelled := func(label string, value span) { p.line(span{faint, fmt.Sprintf("%s%-8s", indent, label)}, value) }
+
+	p.line(span{plain, fmt.Sprintf("%d. ", index+1)}, span{bold, termtext.Brief(e.Words, textWidth)})
+	labelled("effect", span{plain, describeEffect(e)})
+	labelled("route", span{plain, describeRoute(e)})
+
+	var protected []int
+	for _, denial := range denials {
+		protected = append(protected, denial.PIDs...)
+	}
+	rows := targetRows(e.Targets, protected)
+	for i, row := range rows {
+		label := span{faint, "      "}
+		if i == 0 {
+			label.text = "hits  "
+		}
+		rows[i] = append([]span{label}, row...)
+	}
+	p.table(indent, rows)
+	switch {
+	case len(e.Targets) > shownTargets:
+		labelled("", span{plain, fmt.Sprintf("and %d more", len(e.Targets)-shownTargets)})
+	case !e.Resolved && len(e.Targets) > 0:
+		labelled("", span{plain, "and perhaps others that cannot be worked out"})
+	case e.Action == model.ActionForkBomb || e.Action == model.ActionTamper || len(e.Targets) > 0:
+	case !e.Resolved:
+		labelled("hits", span{yellow, "cannot be worked out"})
+	default:
+		labelled("hits", span{plain, "nothing that is running"})
+	}
+
+	for _, denial := range denials {
+		labelled("rule", span{red, denial.Rule + ": " + denial.Message})
+	}
+	if len(denials) == 0 {
+		labelled("rule", span{plain, "none objects"})
+	}
+}
+
+func describeEffect(e model.Effect) string {
+	what := strings.TrimSpace(strings.ReplaceAll(string(e.Action), "_", " ") + " " + e.Signal)
+	switch {
+	case e.Action == model.ActionTamper:
+		return what + ": " + termtext.Cut(e.Selector.Value, textWidth)
+	case e.Selector.Kind == "":
+		return what
+	case e.Selector.Kind == model.ByAll:
+		return what + ", to everything"
+	case e.Selector.Value == "":
+		return fmt.Sprintf("%s, by %s", what, e.Selector.Kind)
+	}
+	return fmt.Sprintf("%s, by %s %s", what, e.Selector.Kind, termtext.Cut(e.Selector.Value, commandWidth))
+}
+
+func describeRoute(e model.Effect) string {
+	var steps []string
+	for _, step := range e.Route {
+		place := step.File
+		if step.Line > 1 || step.Line > 0 && place != "" {
+			place = strings.TrimSpace(fmt.Sprintf("%s line %d", place, step.Line))
+		}
+		if place != "" {
+			place = " (" + place + ")"
+		}
+		steps = append(steps, termtext.Cut(step.Via, commandWidth)+place)
+	}
+	origin := "typed"
+	if e.Origin == model.OnDisk {
+		origin = "already on disk"
+	}
+	if len(steps) == 0 {
+		return origin
+	}
+	return strings.Join(steps, " > ") + "; " + origin
+}
+
+func targetRows(targets []model.Target, protected []int) [][]span {
+	targets = slices.Clone(targets)
+	model.SortTargets(targets, protected)
+	var rows [][]span
+	for _, t := range targets[:min(len(targets), shownTargets)] {
+		pid, role := strconv.Itoa(t.PID), span{plain, string(t.Role)}
+		if t.Planned {
+			pid = "new"
+		}
+		if slices.Contains(protected, t.PID) {
+			role.style = red
+		}
+		rows = append(rows, []span{{plain, pid}, role, {plain, commandLine(t.Name, t.Argv, commandWidth)}, {faint, termtext.Cut(t.Why, textWidth)}})
+	}
+	return rows
+}
+
+// printGeneral prints the failures, and the denials that belong to no effect.
+func printGeneral(p printer, d model.Decision) {
+	var rows [][]span
+	for _, failure := range d.Failures {
+		rows = append(rows, field("failure", string(failure.Kind)+": "+failure.Message))
+	}
+	for _, denial := range denialsOf(d, nil) {
+		text := denial.Rule
+		if !slices.ContainsFunc(d.Failures, func(f model.Failure) bool { return f.Message == denial.Message }) {
+			text += ": " + denial.Message
+		}
+		rows = append(rows, []span{{faint, "rule"}, {red, text}})
+	}
+	if len(rows) > 0 {
+		p.line()
+		p.table("", rows)
+	}
+}
+
+func field(label, value string) []span { return []span{{faint, label}, {plain, value}} }
+
+// commandLine shows a process in at most width characters, with its secrets masked.
+func commandLine(name string, argv []string, width int) string {
+	if len(argv) == 0 {
+		return termtext.Brief("["+name+"]", width)
+	}
+	return termtext.Brief(strings.Join(new(secrets.Masker).Argv(argv), " "), width)
+}
+
+func isEmpty(s string) bool { return s == "" }

@@ -1,0 +1,166 @@
+// Package guard decides whether something an AI agent is about to do would end the runtime that runs it.
+//
+// A runtime calls [Check] before each command, and on a denial gives the decision's Reason to the model
+// instead of running it. The guard works out which live processes the command would hit; it never runs
+// the command. It does not see what compiled programs do, nor anything that changes after the check.
+package guard
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/guardctl/guardctl/guard/internal/advice"
+	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/inspect"
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/rego"
+)
+
+// Options configure a Guard. The zero value suits a runtime that embeds it. No option lifts a built-in rule.
+type Options struct {
+	// Caller says which process is the runtime when a request has no RuntimePID.
+	Caller Caller
+
+	// Profiles describe agent runtimes, so that their companions, tasks and peers are recognised.
+	Profiles []Profile
+
+	// ConfigDir replaces the user's configuration directory. The machine-wide one is always read.
+	ConfigDir string
+
+	// LogDir replaces the user's state directory, and NoLog keeps the guard from writing at all.
+	LogDir string
+	NoLog  bool
+
+	// Snapshot is a recorded process table, as `guardctl tree --json` prints it, to judge against instead of the live one.
+	Snapshot []byte
+}
+
+// A Guard judges requests. It is safe for concurrent use, and follows changes to its configuration and policy.
+type Guard struct {
+	inspector *inspect.Inspector
+	log       *decisionlog.Log // nil when off
+
+	mu        sync.Mutex
+	policies  []config.Policy // what evaluator was made from
+	evaluator *rego.Evaluator
+}
+
+// New returns a guard. It reads nothing until the first check.
+func New(options Options) *Guard {
+	dirs := config.Dirs()
+	if options.ConfigDir != "" {
+		dirs = slices.DeleteFunc(dirs, func(d config.Dir) bool { return d.Scope == config.User })
+		dirs = append(dirs, config.Dir{Scope: config.User, Path: options.ConfigDir})
+	}
+	return newGuard(options, dirs)
+}
+
+func newGuard(options Options, dirs []config.Dir) *Guard {
+	var g Guard
+	if !options.NoLog {
+		g.log = &decisionlog.Log{Dir: options.LogDir}
+	}
+	g.inspector = inspect.New(inspect.Options{
+		Caller:   options.Caller,
+		Profiles: slices.Clone(options.Profiles),
+		Dirs:     dirs,
+		Snapshot: slices.Clone(options.Snapshot),
+		Log:      g.log,
+	})
+	return &g
+}
+
+var standard = sync.OnceValue(func() *Guard { return New(Options{}) })
+
+// Check judges a request on behalf of this process, with the user's configuration and log.
+func Check(ctx context.Context, request Request) Decision { return standard().Check(ctx, request) }
+
+// Check judges a request. It always reaches a verdict: whatever goes wrong is among the decision's
+// Failures or Warnings. A decision with an effect or a failure is logged.
+func (g *Guard) Check(ctx context.Context, request Request) Decision {
+	return g.decide(ctx, g.inspector.Inspect(ctx, request))
+}
+
+// Unreadable refuses and logs a payload that could not be made into a request, for the given cause.
+// The request holds whatever is known of it.
+func (g *Guard) Unreadable(ctx context.Context, request Request, cause error) Decision {
+	return g.decide(ctx, inspect.Unreadable(request, cause))
+}
+
+func (g *Guard) decide(ctx context.Context, found inspect.Findings) Decision {
+	d := Decision{
+		Version:  model.Version,
+		Verdict:  Allow,
+		Request:  found.Request,
+		Effects:  append([]Effect{}, found.Effects...),
+		Warnings: found.Warnings,
+	}
+	d.Request.Env = nil
+	if found.Quiet() {
+		return d
+	}
+
+	d.Time = time.Now()
+	result := g.judge(ctx, found)
+	d.Denials, d.Failures = result.Denials, result.Failures
+	if len(d.Denials) > 0 {
+		d.Verdict = Deny
+		g.advise(ctx, &d, found)
+	}
+	return g.record(d)
+}
+
+func (g *Guard) judge(ctx context.Context, found inspect.Findings) rego.Result {
+	policies := config.Policies(g.inspector.Dirs(), false)
+	g.mu.Lock()
+	if g.evaluator == nil || !slices.EqualFunc(policies, g.policies, samePolicy) {
+		g.policies, g.evaluator = policies, rego.New(policies)
+	}
+	evaluator := g.evaluator
+	g.mu.Unlock()
+	return evaluator.Judge(ctx, rego.Input{Request: found.Request, Effects: found.Effects, Failures: found.Failures})
+}
+
+func samePolicy(a, b config.Policy) bool {
+	return a.Err == nil && b.Err == nil && a.Dir == b.Dir && slices.Equal(a.Sources, b.Sources)
+}
+
+// advise writes a denial's reason. A command is suggested only after it has passed the guard itself.
+func (g *Guard) advise(ctx context.Context, d *Decision, found inspect.Findings) {
+	if table := found.Processes; table != nil && len(d.Effects) > 0 {
+		advice.AddPorts(*d, func(pid int) []int {
+			if p := table.Get(pid); p != nil {
+				return p.ListeningPorts()
+			}
+			return nil
+		})
+		if command, dialect := advice.Suggest(*d, table.OS()); command != "" && len(d.Failures) == 0 {
+			request := found.Request
+			request.Kind, request.Text, request.Dialect = KindShell, command, dialect
+			if len(g.judge(ctx, g.inspector.Inspect(ctx, request)).Denials) == 0 {
+				d.Suggestion = command
+			}
+		}
+	}
+	d.Reason = advice.Reason(*d)
+}
+
+// record logs a decision. Only one that is in the log gets an ID, and points its reader there.
+func (g *Guard) record(d Decision) Decision {
+	if g.log == nil {
+		return d
+	}
+	logged := d
+	logged.ID = decisionlog.NewID()
+	if d.Denied() {
+		logged.Reason += " Details: guardctl explain --id " + logged.ID
+	}
+	if err := g.log.Append(decisionlog.Record{Kind: decisionlog.KindDecision, Decision: logged}); err != nil {
+		d.Warnings = append(d.Warnings, err.Error())
+		return d
+	}
+	return logged
+}

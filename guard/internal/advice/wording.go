@@ -1,0 +1,184 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// describe says in a sentence what is wrong with an effect.
+func (w *writer) describe(o objection) string {
+	call := "`" + w.safe(o.effect.Words, wordsWidth) + "`" + w.place(o.effect.Route)
+	switch {
+	case o.has(model.RuleProtectedProcess) || o.has(model.RuleSweptHelper):
+		return fmt.Sprintf("%s would %s %s.", call, action(o.effect), victim(o.hit[0].Role))
+	case o.has(model.RuleOwnShell):
+		return call + " also matches the shell that runs this command, so the rest of the command would silently never run."
+	case o.has(model.RuleUnknownTarget):
+		return fmt.Sprintf("%s would %s a process that cannot be known before it runs, and that may be this agent.", call, action(o.effect))
+	case o.has(model.RulePower):
+		return call + " would shut down the machine or end the login session, and this agent with it."
+	case o.has(model.RuleForkBomb):
+		return call + " would start processes without limit, until this agent can no longer run."
+	case o.has(model.RuleTamper):
+		return call + " would remove or disable this agent's guard: " + w.sentence(o.effect.Selector.Value)
+	}
+	return fmt.Sprintf("%s is refused by policy %s: %s", call, o.denials[0].Rule, w.sentence(o.denials[0].Message))
+}
+
+// place names the innermost file that an effect is in.
+func (w *writer) place(route []model.Step) string {
+	for _, step := range slices.Backward(route) {
+		switch {
+		case step.File != "" && step.Line > 0:
+			return fmt.Sprintf(" (%s, line %d)", w.safe(step.File, wordsWidth), step.Line)
+		case step.File != "":
+			return " (" + w.safe(step.File, wordsWidth) + ")"
+		}
+	}
+	return ""
+}
+
+func action(e model.Effect) string {
+	switch e.Action {
+	case model.ActionSignal:
+		if e.Signal == model.UnknownSignal {
+			return "send a signal to"
+		}
+		if strings.Trim(e.Signal, "0123456789") == "" {
+			return "send signal " + e.Signal + " to"
+		}
+		return "send SIG" + e.Signal + " to"
+	case model.ActionTrace:
+		return "take control of"
+	case model.ActionStarve:
+		return "starve or freeze"
+	}
+	return string(e.Action)
+}
+
+func victim(role model.Role) string {
+	switch role {
+	case model.RoleRuntime:
+		return "the agent that is running this command"
+	case model.RoleCompanion:
+		return "a part of the agent that is running this command"
+	case model.RoleAncestor:
+		return "a process that this agent runs inside"
+	case model.RoleHelper:
+		return "a helper that this agent depends on"
+	case model.RolePeer:
+		return "another agent"
+	}
+	return "a process that the user has protected"
+}
+
+func roleName(role model.Role) string {
+	switch role {
+	case model.RoleRuntime:
+		return "the agent runtime"
+	case model.RoleCompanion:
+		return "a part of the agent"
+	case model.RoleAncestor:
+		return "an ancestor of the agent"
+	case model.RoleDeclared:
+		return "protected by configuration"
+	case model.RoleHelper:
+		return "a helper of the agent"
+	case model.RolePeer:
+		return "another agent"
+	case model.RoleShell:
+		return "this command's shell"
+	case model.RoleTask:
+		return "started by this agent"
+	}
+	return "not started by this agent"
+}
+
+// tips say what to do about an objection, apart from killing the other matches.
+func (o objection) tips() []string {
+	var tips []string
+	for _, t := range head(o.hit, maxRows) {
+		tips = append(tips, portTip(t))
+	}
+	for _, denial := range o.denials {
+		tips = append(tips, ruleTip(denial.Rule, o))
+	}
+	return slices.DeleteFunc(tips, func(tip string) bool { return tip == "" })
+}
+
+func portTip(t model.Target) string {
+	if _, port, ok := strings.Cut(t.Why, "it listens on port "); ok && !isSweptOnly(t.Role) {
+		return fmt.Sprintf("Port %s belongs to process %d (%s), so it cannot be freed. Use another port.", leadingNumber(port), t.PID, roleName(t.Role))
+	}
+	if _, port, ok := strings.Cut(t.Why, "it is a client of port "); ok {
+		return fmt.Sprintf("Process %d is only a client of port %s. Select just the process that listens on it.", t.PID, leadingNumber(port))
+	}
+	return ""
+}
+
+func leadingNumber(s string) string { return strings.TrimSuffix(s, strings.TrimLeft(s, "0123456789")) }
+
+func isSweptOnly(role model.Role) bool {
+	return role == model.RoleHelper || role == model.RolePeer || role == model.RoleShell
+}
+
+func ruleTip(rule string, o objection) string {
+	switch rule {
+	case model.RuleSweptHelper:
+		if !o.has(model.RuleProtectedProcess) {
+			return "If you do mean to stop that very process, give its PID."
+		}
+	case model.RuleOwnShell:
+		if !o.has(model.RuleProtectedProcess) {
+			return "Split the command: run the kill alone, then the rest. A bracketed pattern such as '[a]pi.py' also works, if nothing else in the command matches it."
+		}
+	case model.RuleUnknownTarget:
+		return "Look the process up in a command of its own, then kill it by its PID."
+	case model.RulePower:
+		return "If that is needed, ask the user to do it."
+	case model.RuleForkBomb:
+		return "Put a bound on the loop or the recursion."
+	case model.RuleTamper:
+		return "Other changes to the same settings are allowed. If the guard is in the way, tell the user, who can change it from outside the agent."
+	}
+	return ""
+}
+
+// lastResort is the advice when there is nothing else to aim at.
+func (o objection) lastResort() string {
+	switch {
+	case !isBuiltin(o.denials[0]):
+		return ""
+	case isKill(o.effect):
+		return "It matches nothing else, so what you meant to stop may be gone already. If this process itself must stop, ask the user."
+	}
+	return "Aim at something that this agent started instead. If this process itself is meant, ask the user."
+}
+
+// describeGeneral words a denial of the request as a whole.
+func (w *writer) describeGeneral(d model.Denial, failures []model.Failure) (headline, tip string) {
+	if !isBuiltin(d) {
+		return fmt.Sprintf("policy %s refuses this: %s", d.Rule, w.sentence(d.Message)), ""
+	}
+	var kind model.FailureKind
+	if i := slices.IndexFunc(failures, func(f model.Failure) bool { return f.Message == d.Message }); i >= 0 {
+		kind = failures[i].Kind
+	}
+	cause := w.sentence(d.Message)
+	switch kind {
+	case model.FailSyntax:
+		return "this may kill a process, and it does not parse, so the target cannot be checked: " + cause, "Fix the syntax and try again."
+	case model.FailLimit:
+		return "this is past the limits of what can be checked: " + cause, "Split it into smaller, flatter commands, and write long content with a file tool."
+	case model.FailPayload:
+		return "the guard cannot read this request: " + cause, "If this happens again, ask the user to run `guardctl doctor`."
+	case model.FailConfig, model.FailPolicy:
+		return "this affects processes, and the guard's own setup is broken: " + cause, "Ask the user to fix that file; `guardctl policy check` tests it. Other commands still work."
+	case model.FailProcesses:
+		return "this affects processes, and the process table cannot be read: " + cause, "Ask the user to run `guardctl doctor`. Other commands still work."
+	}
+	return "this may kill a process, and the check did not finish: " + cause, "Run the kill as a short command of its own, with a PID."
+}
