@@ -7,21 +7,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/hooks"
 )
 
 // version is set by release builds.
 var version string
 
 // profiles gives the process profiles of the known runtimes.
-var profiles = func() []model.Profile { return nil }
+var profiles = hooks.Profiles
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newInstallCommand(),
+		newUninstallCommand(),
 		newExplainCommand(),
 		newLogCommand(),
 		newTreeCommand(),
 		newPolicyCommand(),
+		newHookCommand(),
 	}
 }
 

@@ -17,6 +17,25 @@ type Profile struct {
 	// DaemonArg marks a process of this runtime that several front ends share.
 	// When the runtime is one, the same user's other processes of this profile are its companions.
 	DaemonArg string
+
+	// GuardFiles lists the files, in every scope, that may keep this runtime's guard on
+	// for a command run in dir. It reads none of them. It may be nil.
+	GuardFiles func(dir string) []GuardFile
+
+	// Isolated reports whether the runtime's shell was routed through `guardctl exec`. It may be nil.
+	Isolated func(dir string) bool
+}
+
+// A GuardFile is a file whose content decides whether a runtime calls the guard.
+type GuardFile struct {
+	Path string
+
+	// Holds reports whether content has guardctl's working hook, plugin or trust.
+	// It is nil for a file that is only a switch.
+	Holds func(content []byte) bool
+
+	// SwitchesOff reports whether content turns the hook off. It is nil for a file with no switch.
+	SwitchesOff func(content []byte) bool
 }
 
 // SupervisorVar lists, comma-separated, the PIDs of the `guardctl run` processes that watch a runtime.

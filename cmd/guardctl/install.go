@@ -1,0 +1,255 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/shellparse"
+)
+
+type installFlags struct {
+	scope                  string
+	dryRun, print, isolate bool
+}
+
+func (f *installFlags) addTo(cmd *cobra.Command) {
+	cmd.ValidArgs = hooks.Runtimes()
+	cmd.Args = knownRuntimes
+	cmd.Flags().StringVar(&f.scope, "scope", "user", "whose settings: user, project (this directory) or managed (the machine's)")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the changes as a diff, and make none")
+	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"user", "project", "managed"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func newInstallCommand() *cobra.Command {
+	var flags installFlags
+	cmd := &cobra.Command{
+		Use:   "install [RUNTIME...]",
+		Short: "Add the hook to agent runtimes' settings",
+		Long: `Add the hook to the settings of the named runtimes, or of every one found on this machine.
+All else in those settings stays as it is. Run it again after moving guardctl.
+
+RUNTIME is one of: ` + strings.Join(hooks.Runtimes(), ", ") + ".",
+		Example: `  $ guardctl install --dry-run
+  $ guardctl install claude-code codex
+  $ sudo guardctl install claude-code --scope managed
+  $ claude --settings "$(guardctl install claude-code --print)"`,
+		RunE: func(cmd *cobra.Command, names []string) error { return install(cmd, names, flags) },
+	}
+	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&flags.print, "print", false, "print one runtime's settings or plugin, and install nothing")
+	cmd.Flags().BoolVar(&flags.isolate, "isolate", false, "also route the runtime's shell through \"guardctl exec\" (Linux; sudo stops working there)")
+	return cmd
+}
+
+func newUninstallCommand() *cobra.Command {
+	var flags installFlags
+	cmd := &cobra.Command{
+		Use:   "uninstall [RUNTIME...]",
+		Short: "Take the hook out of agent runtimes' settings",
+		Long:  "Take guardctl's entries, and nothing else, out of the settings of the named runtimes, or of all.",
+		Example: `  $ guardctl uninstall
+  $ guardctl uninstall codex --scope project --dry-run`,
+		RunE: func(cmd *cobra.Command, names []string) error { return uninstall(cmd, names, flags) },
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+func knownRuntimes(_ *cobra.Command, names []string) error {
+	for _, name := range names {
+		if !slices.Contains(hooks.Runtimes(), name) {
+			return withHint(fmt.Errorf("unknown runtime %q", name), "the runtimes are %s", strings.Join(hooks.Runtimes(), ", "))
+		}
+	}
+	return nil
+}
+
+func (f installFlags) installer() (hooks.Installer, error) {
+	in := hooks.Installer{Scope: hooks.Scope(f.scope), KillWords: shellparse.KillWords(), DryRun: f.dryRun}
+	if !slices.Contains([]hooks.Scope{hooks.User, hooks.Project, hooks.Managed}, in.Scope) {
+		return in, withHint(fmt.Errorf("unknown scope %q", f.scope), "use user, project or managed")
+	}
+	in.StateDir, _ = config.StateDir() // without one, the installer warns
+	var err error
+	if in.Dir, err = os.Getwd(); err != nil {
+		return in, err
+	}
+	in.Guardctl, err = lastingPath()
+	return in, err
+}
+
+// lastingPath prefers this program's name on PATH, often a symlink that outlives an upgrade, to its real one.
+func lastingPath() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if named, err := exec.LookPath("guardctl"); err == nil && filepath.IsAbs(named) {
+		a, _ := os.Stat(self)
+		if b, _ := os.Stat(named); os.SameFile(a, b) {
+			return named, nil
+		}
+	}
+	return self, nil
+}
+
+func install(cmd *cobra.Command, names []string, flags installFlags) error {
+	in, err := flags.installer()
+	if err != nil {
+		return err
+	}
+	if flags.print {
+		return printInline(cmd, in, names, flags)
+	}
+	run := settingsRun{cmd: cmd, change: "installed", same: "already installed", dryRun: flags.dryRun, named: len(names) > 0}
+	if !run.named {
+		if names = foundRuntimes(in.Dir); len(names) == 0 {
+			return withHint(errors.New("found no agent runtime on PATH or in the home directory"),
+				"name the one you mean to use, as in `guardctl install claude-code`")
+		}
+	}
+	if flags.isolate {
+		if err := chooseIsolation(cmd, &in); err != nil {
+			return err
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil && in.Scope == hooks.Managed && strings.HasPrefix(in.Guardctl, home+string(filepath.Separator)) {
+		printWarnings(cmd, []string{in.Guardctl + " is in a home directory; for managed scope, put it where all can run it and only an administrator can replace it"})
+	}
+	if err := run.each(names, in.Install); err != nil {
+		return err
+	}
+	if run.changed && !flags.dryRun {
+		newPrinter(cmd).linef("Restart any running agent, then check with: guardctl doctor")
+	}
+	return nil
+}
+
+func foundRuntimes(dir string) []string {
+	var names []string
+	for _, status := range hooks.Inspect(dir) {
+		if status.Found {
+			names = append(names, status.Runtime)
+		}
+	}
+	return names
+}
+
+func printInline(cmd *cobra.Command, in hooks.Installer, names []string, flags installFlags) error {
+	if len(names) != 1 || flags.isolate {
+		return usageError(cmd, errors.New("--print takes exactly one runtime, and does not go with --isolate"))
+	}
+	content, err := in.Inline(names[0])
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(content)
+	}
+	return err
+}
+
+func uninstall(cmd *cobra.Command, names []string, flags installFlags) error {
+	in, err := flags.installer()
+	if err != nil {
+		return err
+	}
+	run := settingsRun{cmd: cmd, change: "removed", same: "not installed", dryRun: flags.dryRun, named: len(names) > 0}
+	if !run.named {
+		names, run.same = hooks.Runtimes(), ""
+	}
+	if err := run.each(names, in.Uninstall); err != nil {
+		return err
+	}
+	if !run.changed && !run.named {
+		newPrinter(cmd).linef("Nothing is installed in %s scope.", in.Scope)
+	}
+	return nil
+}
+
+// A settingsRun changes one runtime's settings after another, and reports on each.
+type settingsRun struct {
+	cmd           *cobra.Command
+	change, same  string // what to say of a runtime that changed, and of one that did not
+	dryRun, named bool
+	changed       bool
+}
+
+// each carries on past a runtime that fails, so that one bad file leaves the others guarded.
+func (r *settingsRun) each(names []string, edit func(string) (hooks.Outcome, error)) error {
+	var result error
+	for _, name := range names {
+		outcome, err := edit(name)
+		switch {
+		case errors.Is(err, hooks.ErrNoScope) && !r.named:
+			if r.same != "" {
+				newPrinter(r.cmd).linef("%s: skipped, as it has no such scope", name)
+			}
+		case err != nil:
+			report(r.cmd, explainFailure(name, err))
+			result = exitWith(statusError, nil)
+			if len(outcome.Changes) > 0 {
+				r.show(name, "partly "+r.change, outcome)
+			}
+		default:
+			r.show(name, r.change, outcome)
+		}
+	}
+	return result
+}
+
+func explainFailure(name string, err error) error {
+	err = fmt.Errorf("%s: %w", name, err)
+	switch {
+	case errors.Is(err, hooks.ErrNoScope):
+		return withHint(err, "use --scope user")
+	case errors.Is(err, fs.ErrPermission):
+		return withHint(err, "check who owns it; managed scope needs root or an administrator")
+	}
+	return withHint(err, "correct that and try again, or merge in `guardctl install %s --print` by hand", name)
+}
+
+func (r *settingsRun) show(name, state string, outcome hooks.Outcome) {
+	p := newPrinter(r.cmd)
+	switch {
+	case len(outcome.Changes) > 0 && r.dryRun:
+		p.linef("%s: would be %s", name, state)
+	case len(outcome.Changes) > 0:
+		p.line(span{plain, name + ": "}, span{green, state})
+	case r.same != "":
+		p.linef("%s: %s", name, r.same)
+	}
+	for _, change := range outcome.Changes {
+		r.changed = true
+		if r.dryRun {
+			diff := udiff.Unified(diffLabel(change.Path, change.Before), diffLabel(change.Path, change.After), string(change.Before), string(change.After))
+			p.block("", strings.ReplaceAll(diff, "\r\n", "\n"))
+		} else {
+			p.linef("  %s", change.Path)
+		}
+	}
+	for _, warning := range outcome.Warnings {
+		printWarnings(r.cmd, []string{name + ": " + warning})
+	}
+}
+
+func diffLabel(path string, content []byte) string {
+	if content == nil {
+		return os.DevNull
+	}
+	return path
+}
+
+func chooseIsolation(cmd *cobra.Command, in *hooks.Installer) error {
+	in.Isolate = true
+	printWarnings(cmd, []string{"sudo and other setuid programs do not work in an isolated shell"})
+	return nil
+}

@@ -1,0 +1,152 @@
+package hooks
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/hooks/internal/adapter"
+	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/checkin"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// ErrTooLarge is a Call's Err when the payload is past its limit.
+var ErrTooLarge = payload.ErrTooLarge
+
+// patience, with the two seconds of a decision, stays within the shortest timeout that a runtime gives a hook.
+const patience = 2500 * time.Millisecond
+
+// A Call is one question from a runtime.
+type Call struct {
+	// Runtime sent the payload. It need not be the one named, since runtimes load each other's hook files.
+	Runtime string
+
+	// Payload is what was read, for handing on to another process.
+	Payload []byte
+
+	// Requests must all be allowed. There are none for a tool that neither runs code nor changes a file.
+	Requests []model.Request
+
+	// Err says why the payload is unreadable. Such a call must be denied.
+	Err error
+
+	sender *adapter.Adapter // nil for Generic
+}
+
+// Read takes one payload from stdin. It fails only for an unknown runtime.
+func Read(runtime string, stdin io.Reader) (Call, error) {
+	call := Call{Runtime: runtime}
+	if runtime != Generic {
+		var err error
+		if call.sender, err = find(runtime); err != nil {
+			return call, fmt.Errorf("%w, and %s for any other", err, Generic)
+		}
+	}
+	checkin.Send()
+	call.Payload, call.Err = payload.Read(stdin, patience)
+	switch {
+	case call.Err != nil:
+	case runtime == Generic:
+		call.Requests, call.Err = decodeGeneric(call.Payload)
+	default:
+		named := call.sender
+		call.sender = named.Sender(call.Payload)
+		call.Runtime = call.sender.Name
+		call.Requests, call.Err = decode(call.Payload, call.sender, named)
+	}
+	return call, nil
+}
+
+// Judge returns the first denial among the requests, or else no objection. Warnings are gathered from all.
+func (c Call) Judge(check func(model.Request) model.Decision) model.Decision {
+	decision := model.Decision{Version: model.Version, Verdict: model.Allow}
+	for _, request := range c.Requests {
+		earlier := decision.Warnings
+		decision = check(request)
+		decision.Warnings = append(earlier, decision.Warnings...)
+		if decision.Denied() {
+			break
+		}
+	}
+	return decision
+}
+
+// decode reads the fields under every name that a runtime gives them.
+func decode(message payload.Value, sender, named *adapter.Adapter) ([]model.Request, error) {
+	event := message.Get("hook_event_name").Text()
+	call := tool.Call{
+		Name: message.Get("tool_name", "toolName").Text(),
+		Args: message.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
+		Dir:  message.Get("cwd").Text(),
+	}
+	session := message.Get("session_id", "sessionId", "conversation_id").Text()
+	switch {
+	case event == adapter.CursorShellEvent:
+		call.Name, call.Args = adapter.CursorShell, message
+	case message.Get("output") != nil && call.Name == "": // the two arguments of OpenCode's handler
+		session = call.Args.Get("sessionID").Text()
+		call.Name, call.Args = call.Args.Get("tool").Text(), message.Get("output").Get("args")
+	}
+	if !precedesTool(event, call.Name) {
+		return nil, nil
+	}
+	if call.Name == "" {
+		return nil, errors.New("the payload names no tool")
+	}
+	if call.Dir == "" {
+		for root := range message.Get("workspace_roots").Items() {
+			call.Dir = cmp.Or(call.Dir, root.Text())
+		}
+	}
+	used, known := sender.Tool(call.Name)
+	if !known {
+		used, _ = named.Tool(call.Name)
+	}
+	requests, err := used.Requests(call)
+	for i := range requests {
+		r := &requests[i]
+		r.Version, r.Runtime, r.Tool, r.Session = model.Version, sender.Name, call.Name, session
+	}
+	return requests, err
+}
+
+// precedesTool is false for a hook set on another event, where a denial would mean something else.
+func precedesTool(event, toolName string) bool {
+	switch event {
+	case "", "PreToolUse", "preToolUse", "BeforeTool":
+		return true
+	}
+	event = strings.ToLower(event)
+	return toolName != "" && !strings.HasPrefix(event, "post") && !strings.HasPrefix(event, "after")
+}
+
+func decodeGeneric(message payload.Value) ([]model.Request, error) {
+	var request model.Request
+	if err := json.Unmarshal(message, &request); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return nil, fmt.Errorf("the request's %q cannot be a JSON %s", wrong.Field, wrong.Value)
+		}
+		return nil, err
+	}
+	required := "text"
+	switch request.Kind {
+	case model.KindSignal:
+		required = "pid"
+	case model.KindFileEdit:
+		required = "path"
+	}
+	switch {
+	case request.Version != 0 && request.Version != model.Version:
+		return nil, fmt.Errorf("the request has version %d, and this guardctl reads version %d", request.Version, model.Version)
+	case message.Get(required) == nil:
+		return nil, fmt.Errorf("the request has no %q", required)
+	}
+	request.Version = model.Version
+	return []model.Request{request}, nil
+}

@@ -1,0 +1,93 @@
+package adapter
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+var claudeCode = Adapter{
+	Profile: model.Profile{
+		Name:     "claude-code",
+		Programs: []string{"claude", "/claude/versions/", "@anthropic-ai/claude-code/cli"},
+		PIDVars:  []string{"CLAUDE_PID"},
+		Markers:  []string{"CLAUDECODE=1"},
+	},
+	Title: "Claude Code",
+	Tools: []tool.Tool{
+		{Name: "Bash", Kind: tool.Shell},
+		{Name: "Monitor", Kind: tool.Monitor},
+		{Name: "PowerShell", Kind: tool.Shell, Dialect: model.PowerShell},
+		{Name: "Write", Kind: tool.Edit},
+		{Name: "Edit", Kind: tool.Edit},
+		{Name: "MultiEdit", Kind: tool.Edit},
+	},
+	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
+	Home:        claudeHome,
+	Entries:     claudeEntries,
+	Switches:    claudeSwitches,
+	ProjectStep: "interactive sessions run the hook once you have accepted the folder trust dialog",
+}
+
+func claudeHome(m Machine) string { return m.dir("CLAUDE_CONFIG_DIR", ".claude") }
+
+// claudeProject stays put when the agent changes directory.
+func claudeProject(m Machine) string {
+	return filepath.Join(cmp.Or(m.Getenv("CLAUDE_PROJECT_DIR"), m.Project), ".claude")
+}
+
+func claudeSystem(m Machine) string {
+	if m.isWindows() {
+		return filepath.Join(m.Root, cmp.Or(m.Getenv("ProgramFiles"), `C:\Program Files`), "ClaudeCode")
+	}
+	return m.system(systemDirs{linux: "/etc/claude-code", darwin: applicationSupport + "ClaudeCode"})
+}
+
+func claudeEntries(m Machine, scope Scope) []Entry {
+	dir, file := claudeHome(m), "settings.json"
+	switch scope {
+	case Project:
+		dir = claudeProject(m)
+	case Managed:
+		dir, file = claudeSystem(m), filepath.Join("managed-settings.d", "guardctl.json")
+	}
+	// On Windows it runs hooks in Git Bash. There is no timeout, because Code
+	// Puppy reads the project's file too and takes the number for milliseconds.
+	hook := groups{
+		command: launch.Command{Runtime: "claude-code", FailsClosed: true},
+		event:   "PreToolUse", shellTool: "Bash", strict: true,
+		handler: handler{OnFailure: "block"},
+	}
+	path := filepath.Join(dir, file)
+	return []Entry{hook.inJSON(path), standIn(dir), shellSetting(path, "env", "CLAUDE_CODE_SHELL")}
+}
+
+func claudeSwitches(m Machine) []Switch {
+	managed := filepath.Join(claudeSystem(m), "managed-settings.json")
+	switches := []Switch{flag(managed, "true", "disableAllHooks"), flag(managed, "true", "allowManagedHooksOnly")}
+	switches[0].StopsManaged = true
+	for _, path := range []string{
+		filepath.Join(claudeHome(m), "settings.json"),
+		filepath.Join(claudeProject(m), "settings.json"),
+		filepath.Join(claudeProject(m), "settings.local.json"),
+	} {
+		switches = append(switches, flag(path, "true", "disableAllHooks"),
+			variable(path, "CLAUDE_CODE_SIMPLE"), variable(path, "CLAUDE_CODE_SAFE_MODE"))
+	}
+	return switches
+}
+
+// variable is a switch that is on when a settings file's "env" sets it.
+func variable(path, name string) Switch {
+	return Switch{Path: path, Name: "env." + name, IsOn: func(content []byte) bool {
+		switch string(lookup(settings.ReadJSON(content), "env", name)) {
+		case "", `""`, "0", `"0"`, "false", `"false"`:
+			return false
+		}
+		return true
+	}}
+}

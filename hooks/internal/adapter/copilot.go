@@ -1,0 +1,80 @@
+package adapter
+
+import (
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+var copilot = Adapter{
+	Profile: model.Profile{
+		Name:     "copilot",
+		Programs: []string{"copilot", "@github/copilot/"},
+		Markers:  []string{"COPILOT_CLI=1"},
+	},
+	Title: "Copilot CLI",
+	Tools: []tool.Tool{
+		{Name: "bash", Kind: tool.Shell},
+		{Name: "powershell", Kind: tool.Shell, Dialect: model.PowerShell},
+		{Name: "Bash", Kind: tool.Shell, OnWindows: model.PowerShell}, // either, to a hook in Claude Code's format
+		{Name: "create", Kind: tool.Edit},
+		{Name: "edit", Kind: tool.Edit},
+		{Name: "str_replace_editor", Kind: tool.Edit},
+		{Name: "apply_patch", Kind: tool.Patch},
+	},
+	Reply:  ExitZero,
+	Sample: `{"toolName":"bash","toolArgs":{"command":%[1]s},"cwd":%[2]s}`,
+	Claims: func(message payload.Value) bool {
+		return message.Get("toolArgs") != nil ||
+			message.Get("timestamp") != nil && message.Get("transcript_path", "permission_mode", "hookEventName", "cursor_version") == nil &&
+				message.Get("hook_event_name").Text() == "PreToolUse"
+	},
+	Home:        copilotHome,
+	Entries:     copilotEntries,
+	Switches:    copilotSwitches,
+	ProjectStep: "Copilot runs a project's hooks once you have trusted the folder",
+}
+
+func copilotHome(m Machine) string { return m.dir("COPILOT_HOME", ".copilot") }
+
+type copilotHandler struct {
+	Type       string `json:"type"`
+	Bash       string `json:"bash"`
+	PowerShell string `json:"powershell"`
+	Timeout    int    `json:"timeoutSec"`
+}
+
+func copilotEntries(m Machine, scope Scope) []Entry {
+	posix := launch.Command{
+		Runtime: "copilot", FailsClosed: true,
+		Denial: `{"permissionDecision":"deny","permissionDecisionReason":"%s"}`,
+	}
+	powerShell := posix
+	powerShell.PowerShell = true
+	hook := lists{command: posix, lineKey: "bash", events: []string{"preToolUse"}, handler: func(front launch.Front) any {
+		return copilotHandler{"command", posix.Line(front), powerShell.Line(front), timeoutSeconds}
+	}}
+	if m.isWindows() {
+		hook.command, hook.lineKey = powerShell, "powershell"
+	}
+	dir := filepath.Join(copilotHome(m), "hooks")
+	switch scope {
+	case Project:
+		dir = m.inProject(".github", "hooks")
+	case Managed:
+		dir = m.system(systemDirs{"/etc/github-copilot", "/etc/github-copilot", `GitHub\Copilot`}, "policy.d")
+	}
+	return []Entry{hook.inJSON(filepath.Join(dir, "guardctl.json"))}
+}
+
+func copilotSwitches(m Machine) []Switch {
+	return []Switch{
+		flag(m.inProject(".github", "copilot", "settings.json"), "true", "disableAllHooks"),
+		flag(m.inProject(".github", "copilot", "settings.local.json"), "true", "disableAllHooks"),
+		flag(filepath.Join(copilotHome(m), "hooks", "guardctl.json"), "true", "disableAllHooks"),
+		flag(m.inProject(".github", "hooks", "guardctl.json"), "true", "disableAllHooks"),
+	}
+}

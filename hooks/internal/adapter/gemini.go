@@ -1,0 +1,72 @@
+package adapter
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+var gemini = Adapter{
+	Profile: model.Profile{
+		Name:     "gemini",
+		Programs: []string{"gemini", "@google/gemini-cli/"},
+		Markers:  []string{"GEMINI_CLI=1"},
+	},
+	Title: "Gemini CLI",
+	Tools: []tool.Tool{
+		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "write_file", Kind: tool.Edit},
+		{Name: "replace", Kind: tool.Edit},
+	},
+	Sample:      `{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
+	Home:        geminiHome,
+	Entries:     geminiEntries,
+	Switches:    geminiSwitches,
+	ProjectStep: "Gemini CLI runs a project's hooks once you have trusted the folder",
+}
+
+func geminiHome(m Machine) string { return filepath.Join(m.dir("GEMINI_CLI_HOME"), ".gemini") }
+
+func geminiSettings(m Machine, scope Scope) string {
+	switch scope {
+	case Project:
+		return m.inProject(".gemini", "settings.json")
+	case Managed:
+		dirs := systemDirs{"/etc/gemini-cli", applicationSupport + "GeminiCli", "gemini-cli"}
+		return cmp.Or(m.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), m.system(dirs, "settings.json"))
+	}
+	return filepath.Join(geminiHome(m), "settings.json")
+}
+
+func geminiEntries(m Machine, scope Scope) []Entry {
+	hook := groups{
+		command: launch.Command{Runtime: "gemini", PowerShell: m.isWindows()},
+		event:   "BeforeTool", shellTool: "run_shell_command",
+		handler: handler{Name: "guardctl", Timeout: timeoutSeconds * 1000},
+	}
+	path := geminiSettings(m, scope)
+	if scope == Managed {
+		return []Entry{hook.inJSON(path), pin(path, true, "hooksConfig", "enabled")}
+	}
+	return []Entry{hook.inJSON(path)}
+}
+
+func geminiSwitches(m Machine) []Switch {
+	var switches []Switch
+	for _, scope := range Scopes {
+		path := geminiSettings(m, scope)
+		all := flag(path, "false", "hooksConfig", "enabled")
+		all.StopsManaged = scope == Managed
+		switches = append(switches, all, Switch{
+			Path: path, Name: `"guardctl" in hooksConfig.disabled`, StopsManaged: true,
+			IsOn: func(content []byte) bool {
+				return hasText(lookup(settings.ReadJSON(content), "hooksConfig", "disabled"), "guardctl")
+			},
+		})
+	}
+	return switches
+}

@@ -1,0 +1,63 @@
+package adapter
+
+import (
+	"bytes"
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+var grok = Adapter{
+	Profile: model.Profile{
+		Name:     "grok",
+		Programs: []string{"grok", "grok-native", "/.grok/bin/grok-"},
+		Markers:  []string{"GROK_AGENT=1"},
+	},
+	Title: "Grok CLI",
+	Tools: []tool.Tool{
+		{Name: "run_terminal_command", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.PowerShell},
+		{Name: "search_replace", Kind: tool.Edit},
+		{Name: "write", Kind: tool.Edit},
+	},
+	Sample:      `{"hookEventName":"pre_tool_use","toolName":"run_terminal_command","toolInput":{"command":%[1]s},"cwd":%[2]s}`,
+	Claims:      func(message payload.Value) bool { return message.Get("hookEventName").Text() == "pre_tool_use" },
+	Home:        grokHome,
+	Entries:     grokEntries,
+	Switches:    grokSwitches,
+	ProjectStep: "Grok runs a project's hooks after /hooks-trust, or with --trust",
+}
+
+func grokHome(m Machine) string { return m.dir("GROK_HOME", ".grok") }
+
+func grokEntries(m Machine, scope Scope) []Entry {
+	hook := groups{
+		command: launch.Command{Runtime: "grok", PowerShell: m.isWindows()},
+		event:   "PreToolUse", shellTool: "Bash", strict: true,
+		handler: handler{Timeout: timeoutSeconds},
+	}
+	switch {
+	case scope == User:
+		return []Entry{hook.inJSON(filepath.Join(grokHome(m), "hooks", "guardctl.json"))}
+	case scope == Project:
+		return []Entry{hook.inJSON(m.inProject(".grok", "hooks", "guardctl.json"))}
+	case m.isWindows():
+		return nil
+	}
+	return []Entry{hook.inTOML(m.system(systemDirs{linux: "/etc/grok", darwin: "/etc/grok"}, "managed_config.toml"))}
+}
+
+// Grok names a hook after its file.
+func grokSwitches(m Machine) []Switch {
+	return []Switch{{Path: filepath.Join(grokHome(m), "disabled-hooks"), Name: "the line that names guardctl", IsOn: func(content []byte) bool {
+		for line := range bytes.Lines(content) {
+			if bytes.Contains(line, []byte("guardctl")) && line[0] != '#' {
+				return true
+			}
+		}
+		return false
+	}}}
+}

@@ -1,0 +1,205 @@
+package adapter
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/hooks/internal/shellword"
+)
+
+// timeoutSeconds is far above guardctl's own deadlines, because most runtimes let a command run when a hook times out.
+const timeoutSeconds = 30
+
+// groups is the layout that most runtimes took from Claude Code:
+//
+//	{"hooks": {EVENT: [{"matcher": ..., "hooks": [HANDLER]}]}}
+//
+// guardctl's group has no matcher, so that it sees monitor, file and MCP tools too.
+type groups struct {
+	command launch.Command
+	event   string
+	handler handler // all but the type and the command
+
+	shellTool string // a matcher written by hand must match this
+	strict    bool   // the runtime skips a file with a comment or a trailing comma
+}
+
+type group struct {
+	Hooks []handler `json:"hooks"`
+}
+
+type handler struct {
+	Name      string `json:"name,omitempty"`
+	Type      string `json:"type"`
+	Command   string `json:"command"`
+	Shell     string `json:"shell,omitempty"`
+	Timeout   int    `json:"timeout,omitempty"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+func (g groups) inJSON(path string) Entry {
+	return Entry{
+		Path:   path,
+		Add:    g.addJSON,
+		Remove: removeJSON(g.handlersPath(), g.owns),
+		Check: func(content []byte) ([]string, error) {
+			doc, err := settings.ParseJSON(content)
+			if err != nil {
+				return nil, err
+			}
+			argv, err := g.check(doc.Data())
+			if err == nil && g.strict && !doc.IsStandard() {
+				return nil, errors.New("it has comments or trailing commas, so the runtime skips it; remove them")
+			}
+			return argv, err
+		},
+	}
+}
+
+func (g groups) handlersPath() []string {
+	return []string{"hooks", g.event, settings.Each, "hooks", settings.Each}
+}
+
+func (g groups) addJSON(content []byte, setup Setup) ([]byte, error) {
+	fresh := g.handler
+	fresh.Type, fresh.Command = "command", g.command.Line(setup.Front)
+	return editJSON(content, func(doc *settings.JSON) error {
+		// A group of guardctl's own keeps its place, since Codex trusts hooks by position.
+		if found := g.find(doc.Data()); len(found) != 1 || !g.ownsGroup(found[0].group) {
+			doc.Remove(g.handlersPath(), g.owns)
+		}
+		return doc.Put([]string{"hooks", g.event}, group{[]handler{fresh}}, g.ownsGroup)
+	})
+}
+
+func (g groups) inTOML(path string) Entry {
+	return Entry{
+		Path: path,
+		Add: func(content []byte, setup Setup) ([]byte, error) {
+			line := g.command.Line(setup.Front)
+			if found := g.find(settings.ReadTOML(content)); len(found) == 1 && commandOf(found[0].handler) == line && g.fault(found[0]) == nil {
+				return content, nil
+			}
+			return editTOML(content, "guardctl", func(doc *settings.TOML) {
+				doc.Remove()
+				doc.Append("[[hooks."+g.event+"]]", "[[hooks."+g.event+".hooks]]", `type = "command"`,
+					"command = "+settings.QuoteTOML(line), "timeout = "+strconv.Itoa(g.handler.Timeout))
+			})
+		},
+		Remove: func(content []byte) ([]byte, error) { return editTOML(content, "guardctl", (*settings.TOML).Remove) },
+		Check: func(content []byte) ([]string, error) {
+			if _, err := settings.ParseTOML(content, ""); err != nil {
+				return nil, err
+			}
+			return g.check(settings.ReadTOML(content))
+		},
+	}
+}
+
+func editTOML(content []byte, tag string, change func(*settings.TOML)) ([]byte, error) {
+	doc, err := settings.ParseTOML(content, tag)
+	if err != nil {
+		return nil, err
+	}
+	change(doc)
+	return doc.Bytes()
+}
+
+// A placed handler is one of guardctl's, with its position in the file.
+type placed struct {
+	group, handler           payload.Value
+	groupIndex, handlerIndex int
+}
+
+func (g groups) find(data payload.Value) []placed {
+	var found []placed
+	var at placed
+	for at.group = range elements(lookup(data, "hooks", g.event)) {
+		at.handlerIndex = 0
+		for at.handler = range elements(at.group.Get("hooks")) {
+			if g.owns(at.handler) {
+				found = append(found, at)
+			}
+			at.handlerIndex++
+		}
+		at.groupIndex++
+	}
+	return found
+}
+
+// elements yields nothing for what is not an array.
+func elements(v payload.Value) func(func(payload.Value) bool) {
+	if !v.IsArray() {
+		v = nil
+	}
+	return v.Items()
+}
+
+func (g groups) owns(handler payload.Value) bool { return g.command.Owns(commandOf(handler)) }
+
+func (g groups) ownsGroup(group payload.Value) bool {
+	count := 0
+	for handler := range elements(group.Get("hooks")) {
+		if count++; !g.owns(handler) {
+			return false
+		}
+	}
+	return count == 1
+}
+
+// commandOf gives a handler's command line, also where it is written as a program and its arguments.
+func commandOf(handler payload.Value) string {
+	line, args := handler.Get("command").Text(), handler.Get("args")
+	if args != nil {
+		line = shellword.Quote(line)
+	}
+	for arg := range args.Items() {
+		line += " " + shellword.Quote(arg.Text())
+	}
+	return line
+}
+
+func (g groups) check(data payload.Value) ([]string, error) {
+	err := ErrAbsent
+	for _, found := range g.find(data) {
+		if err = g.fault(found); err == nil {
+			return g.command.Argv(commandOf(found.handler)), nil
+		}
+	}
+	return nil, err
+}
+
+// fault returns what keeps a handler from stopping a shell command.
+func (g groups) fault(found placed) error {
+	if found.handler.Get("type").Text() != "command" || !g.command.Works(commandOf(found.handler)) {
+		return errEdited
+	}
+	if matcher := found.group.Get("matcher").Text(); matcher != "" && matcher != "*" {
+		if matches, _ := regexp.MatchString("^(?:"+matcher+")$", g.shellTool); !matches {
+			return fmt.Errorf("the hook's matcher leaves out %s", g.shellTool)
+		}
+	}
+	return handlerFault(found.handler, g.handler.Timeout/timeoutSeconds)
+}
+
+var errEdited = errors.New("the hook's command has been edited")
+
+// handlerFault finds options that take a handler out of play. A second is so many units of its timeout.
+func handlerFault(handler payload.Value, second int) error {
+	for _, option := range []string{"async", "asyncRewake", "once", "disabled", "if", "matcher"} {
+		if value := handler.Get(option); value != nil && string(value) != "false" {
+			return fmt.Errorf("the hook has the option %q", option)
+		}
+	}
+	if timeout := handler.Get("timeout", "timeoutSec"); timeout != nil {
+		if units, _ := strconv.ParseFloat(string(timeout), 64); units < float64(max(second, 1)) {
+			return errors.New("the hook's timeout is under a second")
+		}
+	}
+	return nil
+}

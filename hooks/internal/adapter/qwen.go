@@ -1,0 +1,69 @@
+package adapter
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+var qwen = Adapter{
+	Profile: model.Profile{
+		Name:     "qwen",
+		Programs: []string{"qwen", "@qwen-code/qwen-code/"},
+		Markers:  []string{"QWEN_CODE=1"},
+	},
+	Title: "Qwen Code",
+	Tools: []tool.Tool{
+		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.Cmd},
+		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.Cmd},
+		{Name: "write_file", Kind: tool.Edit},
+		{Name: "edit", Kind: tool.Edit},
+	},
+	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"run_shell_command","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
+	Home:        qwenHome,
+	Entries:     qwenEntries,
+	Switches:    qwenSwitches,
+	ProjectStep: "Qwen Code runs a project's hooks once you have trusted the folder",
+}
+
+func qwenHome(m Machine) string { return m.dir("QWEN_HOME", ".qwen") }
+
+func qwenSettings(m Machine, scope Scope) string {
+	switch scope {
+	case Project:
+		return m.inProject(".qwen", "settings.json")
+	case Managed:
+		dirs := systemDirs{"/etc/qwen-code", applicationSupport + "QwenCode", "qwen-code"}
+		return cmp.Or(m.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), m.system(dirs, "settings.json"))
+	}
+	return filepath.Join(qwenHome(m), "settings.json")
+}
+
+func qwenEntries(m Machine, scope Scope) []Entry {
+	hook := groups{
+		command: launch.Command{Runtime: "qwen", PowerShell: m.isWindows()},
+		event:   "PreToolUse", shellTool: "run_shell_command",
+		handler: handler{Name: "guardctl", Timeout: timeoutSeconds},
+	}
+	if m.isWindows() {
+		hook.handler.Shell = "powershell"
+	}
+	path := qwenSettings(m, scope)
+	if scope == Managed {
+		return []Entry{hook.inJSON(path), pin(path, false, "disableAllHooks")}
+	}
+	return []Entry{hook.inJSON(path)}
+}
+
+func qwenSwitches(m Machine) []Switch {
+	var switches []Switch
+	for _, scope := range Scopes {
+		all := flag(qwenSettings(m, scope), "true", "disableAllHooks")
+		all.StopsManaged = scope == Managed
+		switches = append(switches, all)
+	}
+	return switches
+}

@@ -1,0 +1,177 @@
+package installer
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/guardctl/guardctl/hooks/internal/adapter"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// A Status says how far one runtime is guarded on this machine.
+type Status struct {
+	Runtime string
+	Title   string
+
+	// Found says that its command is on PATH, or that it has a settings directory.
+	Found bool
+
+	// Hooks has each scope that holds something of guardctl's, or whose file cannot be understood.
+	Hooks []Hook
+}
+
+// A Hook is the installation in one scope.
+type Hook struct {
+	Scope adapter.Scope
+	Path  string
+
+	// Argv runs the installed command, with a payload on stdin. It is nil unless Installed.
+	Argv []string
+
+	// The runtime calls the hook when all three hold. Problems says why any does not.
+	Installed, Enabled, Trusted bool
+	Problems                    []Problem
+
+	// Isolated says that the runtime's shell goes through `guardctl exec`.
+	Isolated bool
+}
+
+// Live reports whether the runtime will call the hook.
+func (h Hook) Live() bool { return h.Installed && h.Enabled && h.Trusted }
+
+// A Problem keeps a hook from being called.
+type Problem struct {
+	Cause string
+	Fix   string
+}
+
+// Inspect reads a runtime's settings in every scope.
+func Inspect(a *adapter.Adapter, m adapter.Machine) Status {
+	status := Status{Runtime: a.Name, Title: a.Title, Found: Found(a, m)}
+	for _, scope := range adapter.Scopes {
+		hook, ok := inspect(a, m, scope)
+		// In the home directory, a project's file is the user's.
+		if ok && !slices.ContainsFunc(status.Hooks, func(h Hook) bool { return h.Path == hook.Path }) {
+			status.Hooks = append(status.Hooks, hook)
+		}
+	}
+	return status
+}
+
+// Found reports whether a runtime seems to be on this machine.
+func Found(a *adapter.Adapter, m adapter.Machine) bool {
+	if info, err := os.Stat(a.Home(m)); err == nil && info.IsDir() {
+		return true
+	}
+	_, err := exec.LookPath(a.Programs[0])
+	return err == nil
+}
+
+func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, bool) {
+	entries := a.Entries(m, scope)
+	if len(entries) == 0 {
+		return Hook{}, false
+	}
+	hook := Hook{Scope: scope, Path: entries[0].Path, Enabled: true, Trusted: true, Isolated: hasStandIn(entries)}
+	reinstall := fmt.Sprintf("guardctl install %s --scope %s", a.Name, scope)
+	var err error
+	if hook.Argv, err = check(entries[0]); errors.Is(err, adapter.ErrAbsent) {
+		return Hook{}, false
+	} else if err != nil {
+		hook.Problems = []Problem{{err.Error(), "correct the file if need be, then run: " + reinstall}}
+		return hook, true
+	}
+	hook.Installed = true
+	for _, entry := range entries[1:] {
+		if entry.Purpose != adapter.Consent {
+			continue
+		}
+		if _, err := check(entry); err != nil {
+			hook.Trusted = false
+			hook.Problems = append(hook.Problems, Problem{err.Error(), "run: " + reinstall})
+		}
+	}
+	for _, off := range switches(a, m) {
+		if file, err := settings.Load(off.Path); err == nil && (scope != adapter.Managed || off.StopsManaged) && off.IsOn(file.Content) {
+			hook.Enabled = false
+			hook.Problems = append(hook.Problems, Problem{off.Path + " switches the hook off", "remove " + off.Name + " from it"})
+		}
+	}
+	hook.Problems = slices.Compact(hook.Problems)
+	return hook, true
+}
+
+func check(entry adapter.Entry) (argv []string, err error) {
+	file, err := settings.Load(entry.Path)
+	if err == nil {
+		argv, err = entry.Check(file.Content)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", entry.Path, err)
+	}
+	return argv, nil
+}
+
+func switches(a *adapter.Adapter, m adapter.Machine) []adapter.Switch {
+	if a.Switches == nil {
+		return nil
+	}
+	return a.Switches(m)
+}
+
+// Isolated reports whether any scope routes the runtime's shell through `guardctl exec`.
+func Isolated(a *adapter.Adapter, m adapter.Machine) bool {
+	return slices.ContainsFunc(adapter.Scopes, func(scope adapter.Scope) bool { return hasStandIn(a.Entries(m, scope)) })
+}
+
+func hasStandIn(entries []adapter.Entry) bool {
+	path := standInPath(entries)
+	if path == "" {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func standInPath(entries []adapter.Entry) string {
+	for _, entry := range entries {
+		if entry.Purpose == adapter.ShellStandIn {
+			return entry.Path
+		}
+	}
+	return ""
+}
+
+// GuardFiles lists the files that keep a runtime's guard on, for the tamper rule.
+// A path comes once for each entry or switch in it, so that each is judged by itself.
+func GuardFiles(a *adapter.Adapter, m adapter.Machine) []model.GuardFile {
+	var files []model.GuardFile
+	for _, scope := range adapter.Scopes {
+		for _, entry := range a.Entries(m, scope) {
+			if entry.Check != nil && filepath.IsAbs(entry.Path) {
+				files = append(files, model.GuardFile{Path: entry.Path, Holds: func(content []byte) bool {
+					_, err := entry.Check(content)
+					return err == nil
+				}})
+			}
+		}
+	}
+	for _, off := range switches(a, m) {
+		if filepath.IsAbs(off.Path) {
+			files = append(files, model.GuardFile{Path: off.Path, SwitchesOff: func(content []byte) bool {
+				return off.IsOn(content) && (off.StopsManaged || !isManaged(a, m))
+			}})
+		}
+	}
+	return files
+}
+
+func isManaged(a *adapter.Adapter, m adapter.Machine) bool {
+	hook, _ := inspect(a, m, adapter.Managed)
+	return hook.Live()
+}

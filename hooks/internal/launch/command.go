@@ -1,0 +1,120 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/hooks/internal/shellword"
+)
+
+// A Command is the line by which one runtime's settings start the guard.
+// It has no "$NAME" in it, which some runtimes would expand or reject.
+type Command struct {
+	Runtime    string
+	PowerShell bool // otherwise it is for a POSIX shell
+
+	// FailsClosed says that the runtime itself blocks when a hook dies. Otherwise the line sees to that.
+	FailsClosed bool
+
+	// Denial is the JSON for a refusal, with %s for the reason. Without one the reason goes to stderr, with exit 2.
+	Denial string
+
+	// NoObjection is the reply for a runtime that does not accept silence.
+	NoObjection string
+}
+
+const (
+	posixStart      = "if [ -x "
+	powerShellStart = "if (Test-Path -LiteralPath "
+	onPath          = "guardctl"
+)
+
+// Line writes the command.
+func (c Command) Line(front Front) string {
+	if c.PowerShell {
+		return c.powerShell(front)
+	}
+	return c.posix(front)
+}
+
+func (c Command) posix(front Front) string {
+	call := func(program string) string {
+		words := shellword.Quote(program) + " " + strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+		if c.FailsClosed {
+			return "exec " + words
+		}
+		return words + " || exit 2"
+	}
+	refuse, pass := "echo '"+missing+"' >&2; exit 2", ""
+	if c.Denial != "" {
+		refuse = "echo '" + fmt.Sprintf(c.Denial, missing) + "'"
+	}
+	if c.NoObjection != "" {
+		pass = " else echo '" + c.NoObjection + "';"
+	}
+	return posixStart + shellword.Quote(front.Program) + " ]; then " + call(front.Program) +
+		"; elif command -v " + onPath + " >/dev/null; then " + call(onPath) +
+		"; elif LC_ALL=C grep -Ei '" + front.pattern() + "' >/dev/null; then " + refuse + ";" + pass + " fi"
+}
+
+func (c Command) powerShell(front Front) string {
+	call := func(program string) string {
+		arguments := strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+		return "{ & " + shellword.QuotePowerShell(program) + " " + arguments + "; if (-not $?) { exit 2 } }"
+	}
+	refuse, pass := "[Console]::Error.WriteLine('"+missing+"'); exit 2", ""
+	if c.Denial != "" {
+		refuse = "'" + fmt.Sprintf(c.Denial, missing) + "'"
+	}
+	if c.NoObjection != "" {
+		pass = " else { '" + c.NoObjection + "' }"
+	}
+	return powerShellStart + shellword.QuotePowerShell(front.Program) + ") " + call(front.Program) +
+		" elseif (Get-Command " + onPath + " -ErrorAction Ignore) " + call(onPath) +
+		" elseif ([Console]::In.ReadToEnd() -match '" + front.pattern() + "') { " + refuse + " }" + pass + "; exit 0"
+}
+
+// Owns reports whether line is guardctl's: written by any version of Line, or a bare call.
+func (c Command) Owns(line string) bool {
+	if strings.HasPrefix(line, posixStart) || strings.HasPrefix(line, powerShellStart) {
+		return strings.Contains(strings.ReplaceAll(line, "'", ""), onPath+" hook "+c.Runtime)
+	}
+	return c.isBareCall(line)
+}
+
+// Works reports whether line starts the guard and passes its answer on.
+func (c Command) Works(line string) bool {
+	var program string
+	if rest, ok := strings.CutPrefix(line, posixStart); ok {
+		program, _ = shellword.Cut(rest)
+		c.PowerShell = false
+	} else if rest, ok := strings.CutPrefix(line, powerShellStart); ok {
+		program, _ = shellword.CutPowerShell(rest)
+		c.PowerShell = true
+	} else {
+		return c.isBareCall(line)
+	}
+	return isGuard(program) && line == c.Line(Front{Program: program, KillWords: wordsIn(line)})
+}
+
+// isGuard accepts release names such as guardctl-1.2, and rejects a swap for /bin/true.
+func isGuard(program string) bool {
+	name := programName(program)
+	return strings.HasPrefix(name, "guardctl") || name == "guardhook"
+}
+
+// isBareCall recognises `guardctl hook RUNTIME` as people write it by hand.
+func (c Command) isBareCall(line string) bool {
+	program, rest := shellword.Cut(strings.TrimPrefix(strings.TrimSpace(line), "exec "))
+	arguments := strings.Fields(strings.TrimSuffix(rest, "|| exit 2"))
+	return isGuard(program) && slices.Equal(arguments, Front{Program: program}.Argv(c.Runtime)[1:])
+}
+
+// Argv returns the arguments that run line as the runtime would.
+func (c Command) Argv(line string) []string {
+	if c.PowerShell {
+		return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", line}
+	}
+	return []string{"sh", "-c", line}
+}

@@ -1,0 +1,20 @@
+import { objection } from "./ask.js";
+
+interface ToolCall {
+  toolName: string;
+  input: Record<string, unknown>;
+}
+
+interface Refusal {
+  block: true;
+  reason: string;
+}
+
+type Handler = (call: ToolCall, context?: { cwd: string }) => Promise<Refusal | undefined>;
+
+export default function guardctl(pi: { on(event: "tool_call", handler: Handler): void }): void {
+  pi.on("tool_call", async ({ toolName, input }, context) => {
+    const reason = await objection("pi", { toolName, input, cwd: context?.cwd }, input);
+    return reason ? { block: true, reason } : undefined;
+  });
+}

@@ -1,0 +1,56 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/guardctl/guardctl/hooks/internal/adapter"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/termtext"
+)
+
+const statusDenied = 2
+
+// denial has every field that some runtime looks for. Each ignores the others'.
+const denial = `{"decision":"block","reason":%[1]s,"permissionDecision":"deny","permissionDecisionReason":%[1]s,` +
+	`"permission":"deny","user_message":%[1]s,` +
+	`"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":%[1]s}}` + "\n"
+
+const cursorDenial = `{"permission":"deny","user_message":%[1]s,"agent_message":%[1]s}` + "\n"
+
+// Reply answers the runtime and returns the hook's exit status. It denies or
+// stays silent: it never approves, asks or rewrites.
+func (c Call) Reply(decision model.Decision, stdout, stderr io.Writer) (status int) {
+	switch {
+	case decision.Denied():
+		status = c.deny(decision, stdout, stderr)
+	case c.sender != nil && c.sender.Reply == adapter.Permission:
+		fmt.Fprintln(stdout, adapter.CursorNoObjection)
+	}
+	for _, warning := range slices.Compact(decision.Warnings) {
+		fmt.Fprintln(stderr, "guardctl: warning:", termtext.Block(warning))
+	}
+	return status
+}
+
+func (c Call) deny(decision model.Decision, stdout, stderr io.Writer) int {
+	// Several runtimes run the command when exit 2 comes without a reason.
+	reason := cmp.Or(decision.Reason, "Blocked by guardctl. Details: guardctl explain --last")
+	switch {
+	case c.sender == nil:
+		fmt.Fprintf(stdout, "%s\n", settings.Marshal(decision))
+	case c.sender.Reply == adapter.Permission:
+		fmt.Fprintf(stdout, cursorDenial, settings.Marshal(reason))
+		return 0
+	default:
+		fmt.Fprintf(stdout, denial, settings.Marshal(reason))
+		if c.sender.Reply == adapter.ExitZero {
+			return 0
+		}
+	}
+	fmt.Fprintln(stderr, reason)
+	return statusDenied
+}
