@@ -140,6 +140,7 @@ func locate(err error, path string) error {
 }
 
 func errorAt(at *ast.Location, path, message string) error {
+	message = strings.Join(strings.Fields(message), " ")
 	if at == nil || at.File == "" {
 		return &config.Error{Path: path, Line: 1, Message: message}
 	}

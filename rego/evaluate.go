@@ -50,7 +50,7 @@ func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int) ([
 			return nil
 		})
 		if err != nil && firstErr == nil {
-			firstErr = r.locate(err)
+			firstErr = r.locate(ctx, err)
 		}
 	}
 	slices.SortStableFunc(denials, func(a, b model.Denial) int { return cmp.Compare(position(a), position(b)) })
@@ -65,9 +65,9 @@ func position(d model.Denial) uint {
 	return uint(*d.Effect)
 }
 
-func (r rule) locate(err error) error {
-	if topdown.IsCancel(err) {
-		return errorAt(r.at, "", errTimeLimit.Error())
+func (r rule) locate(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		return errorAt(r.at, "", cause.Error())
 	}
 	if e, ok := errors.AsType[*topdown.Error](err); ok {
 		return errorAt(cmp.Or(e.Location, r.at), r.at.File, e.Message)

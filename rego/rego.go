@@ -6,7 +6,6 @@ package rego
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -18,10 +17,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 )
 
-const (
-	builtinTimeLimit = 2 * time.Second
-	addedTimeLimit   = time.Second
-)
+const builtinTimeLimit = 2 * time.Second
 
 // Input is what the rules judge.
 type Input struct {
@@ -81,7 +77,7 @@ func (e *Evaluator) Judge(ctx context.Context, in Input) Result {
 
 // judgeBuiltin denies when the built-in rules cannot be evaluated, the one verdict that Rego cannot give.
 func judgeBuiltin(ctx context.Context, input *ast.Term, effects int) []model.Denial {
-	ctx, cancel := context.WithTimeout(ctx, builtinTimeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, builtinTimeLimit, errTimeLimit)
 	defer cancel()
 	denials, err := run(ctx, builtin, input, effects)
 	if err != nil {
@@ -90,35 +86,16 @@ func judgeBuiltin(ctx context.Context, input *ast.Term, effects int) []model.Den
 	return denials
 }
 
-// judgeAdded abandons a policy at the time limit, since the compiler and some built-in functions cannot be stopped.
 func (e *Evaluator) judgeAdded(ctx context.Context, input *ast.Term, effects int) (denials []model.Denial, failures []model.Failure) {
-	type outcome struct {
-		denials []model.Denial
-		err     error
-	}
 	for _, policy := range e.added {
-		ctx, cancel := context.WithTimeout(ctx, addedTimeLimit)
-		done := make(chan outcome, 1)
-		go func() {
-			denials, err := run(ctx, policy.compile, input, effects)
-			done <- outcome{denials, err}
-		}()
-		var o outcome
-		select {
-		case o = <-done:
-		case <-time.After(addedTimeLimit + addedTimeLimit/10): // leave it time to stop by itself and say where
-			o.err = &config.Error{Path: policy.dir, Message: errTimeLimit.Error()}
-		}
-		cancel()
-		denials = append(denials, o.denials...)
-		if o.err != nil {
-			failures = append(failures, model.Failure{Kind: model.FailPolicy, Message: o.err.Error()})
+		found, err := policy.runLimited(ctx, input, effects)
+		denials = append(denials, found...)
+		if err != nil {
+			failures = append(failures, model.Failure{Kind: model.FailPolicy, Message: err.Error()})
 		}
 	}
 	return denials, failures
 }
-
-var errTimeLimit = errors.New("the policy ran past its time limit")
 
 func run(ctx context.Context, compile func() (*program, error), input *ast.Term, effects int) (denials []model.Denial, err error) {
 	defer func() {

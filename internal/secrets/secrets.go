@@ -13,7 +13,7 @@ import (
 const Placeholder = "***"
 
 const (
-	secretName = `(?:token|secret|passw(?:or)?d|passphrase|[_-]pass\b|_pwd\b|(?:api|access|private|secret|signing|encryption|master)[_-]?key|_key\b|credentials?|[_-]auth\b|cookie)`
+	secretName = `(?:token(?:_\w+)?\b|secret|passw(?:or)?d|passphrase|[_-]pass\b|_pwd\b|(?:api|access|private|secret|signing|encryption|master)[_-]?key|_key\b|credentials?|[_-]auth\b|cookie)`
 	value      = `("(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&|)]+)`
 )
 
@@ -75,9 +75,12 @@ func (m *Masker) Argv(argv []string) []string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
 		words[i] = strings.ReplaceAll(arg, separator, " ")
-		if i > 0 && isSecretOption(argv[i-1]) && !strings.HasPrefix(arg, "-") {
+		if i > 0 && strings.HasPrefix(argv[i-1], "-") && marksSecret(argv[i-1]+" ") && !strings.HasPrefix(arg, "-") {
 			m.remember(arg)
 			words[i] = Placeholder
+		} else if name, value, ok := strings.Cut(arg, "="); ok && value != "" && !strings.Contains(name, " ") && marksSecret(name+"=") {
+			m.remember(value)
+			words[i] = name + "=" + Placeholder
 		}
 	}
 	if len(words) == 0 {
@@ -86,10 +89,8 @@ func (m *Masker) Argv(argv []string) []string {
 	return strings.Split(m.Text(strings.Join(words, separator)), separator)
 }
 
-// isSecretOption reports whether the argument after arg is a secret, spaces and all.
-func isSecretOption(arg string) bool {
-	return strings.HasPrefix(arg, "-") && strings.HasSuffix(new(Masker).Text(arg+" x"), " "+Placeholder)
-}
+// marksSecret reports whether what follows prefix is a secret. In an argument list that includes any spaces.
+func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+Placeholder }
 
 func (m *Masker) mask(s string, expression *regexp.Regexp) string {
 	var b strings.Builder

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+func dirWith(t *testing.T, files map[string]string) Dir {
+	t.Helper()
+	dir := Dir{User, t.TempDir()}
+	for name, text := range files {
+		path := filepath.Join(dir.Path, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestFilesAddUpAndABrokenOneLosesOnlyItself(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	got := Load([]Dir{
+		dirWith(t, map[string]string{"config.toml": "\ufeffversion = 1\r\nwrappers = ['rtk']\r\n[[protect]]\r\nname = 'postgres'\r\n"}),
+		dirWith(t, nil),
+		dirWith(t, map[string]string{"config.toml": ""}),
+		dirWith(t, map[string]string{"config.toml": "wrappers = ['lost']\noff = true"}),
+		dirWith(t, map[string]string{"config.toml": "wrappers = []\nstop_commands = ['a stop']\n[[protect]]\npid_file = '~/a.pid'\nport = 80"}),
+	})
+	want := Config{
+		Protect:      []model.Declaration{{Name: "postgres"}, {PIDFile: filepath.Join(home, "a.pid"), Port: 80}},
+		Wrappers:     []string{"rtk"},
+		StopCommands: []string{"a stop"},
+		Errors:       got.Errors,
+	}
+	if !reflect.DeepEqual(got, want) || len(got.Errors) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestFaultsNameFileAndLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n\nenabled = false":                             `:3: unknown key "enabled"; the keys are`,
+		"[[protect]]\nnmae = 'x'":                         `:2: unknown key "protect.nmae"`,
+		"# note\nwrappers = 'rtk'":                        ":2: ",
+		"\r\nwrappers = [\r\n'a' 'b']":                    ":3: ",
+		"\nversion = 2":                                   ":2: version 2 is not supported",
+		"\nwrappers = ['']":                               ":2: a wrapper is empty",
+		"\nstop_commands = [' ']":                         ":2: a stop command is empty",
+		"[[protect]]\nport = 1\n\n[[protect]]":            ":4: [[protect]] needs a name",
+		"[[protect]]\nport = 1\n[[protect]]\npattern='('": ":3: pattern: ",
+		"[[protect]]\nport = 70000":                       ":1: port 70000 is not",
+		"[[protect]]\npid_file = 'run/a.pid'":             `:1: pid_file "run/a.pid" must be absolute`,
+		"\xff\xfew\x00":                                   ":1: the file is UTF-16",
+		"wrappers = " + strings.Repeat("[", 500_000):      ": more than 10000 brackets",
+		strings.Repeat("#", maxFileBytes+1):               ": larger than",
+	} {
+		dir := dirWith(t, map[string]string{"config.toml": text})
+		if errs := Load([]Dir{dir}).Errors; len(errs) != 1 || !strings.HasPrefix(errs[0].Error(), dir.File()+want) {
+			t.Errorf("%.40q: got %v, want %q", text, errs, want)
+		}
+	}
+}
+
+func TestPolicies(t *testing.T) {
+	dirs := []Dir{dirWith(t, nil), dirWith(t, map[string]string{
+		"policy/a.rego": "\ufeffpackage a", "policy/a_test.rego": "package a_test", "policy/.#a.rego": "", "policy/notes.md": "",
+	})}
+	if got := Policies(dirs, false); len(got) != 1 || len(got[0].Sources) != 1 || got[0].Sources[0].Text != "package a" {
+		t.Errorf("got %+v", got)
+	}
+	if got := Policies(dirs, true); len(got) != 1 || len(got[0].Sources) != 2 {
+		t.Errorf("with tests, got %+v", got)
+	}
+	unreadable := dirWith(t, map[string]string{"policy/a.rego/file": ""})
+	if got := Policies([]Dir{unreadable}, false); len(got) != 1 || got[0].Err == nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNoVariableHidesTheMachineDirectory(t *testing.T) {
+	want := Dirs()[0]
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "APPDATA", "ProgramData", "ALLUSERSPROFILE", "SystemDrive"} {
+		t.Setenv(name, ".")
+	}
+	if got := Dirs(); !slices.Equal(got, []Dir{want}) || want.Scope != Machine || !filepath.IsAbs(want.Path) {
+		t.Errorf("got %v, want only %v", got, want)
+	}
+}
+
+func TestNativePaths(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the paths in the table are not absolute on Windows")
+	}
+	env := map[string]string{"HOME": "/h", "APPDATA": "/roaming", "LOCALAPPDATA": "/local"}
+	check := func(goos, want string) {
+		t.Helper()
+		getenv := func(name string) string { return env[name] }
+		if got := strings.Join(append(userDirs(goos, getenv), stateDir(goos, getenv)), ", "); got != want {
+			t.Errorf("%s: got %s", goos, got)
+		}
+	}
+	check("linux", "/h/.config/guardctl, /h/.local/state/guardctl")
+	check("darwin", "/h/Library/Application Support/guardctl, /h/.config/guardctl, /h/Library/Logs/guardctl")
+	check("windows", "/roaming/guardctl, /local/guardctl")
+	env["XDG_CONFIG_HOME"], env["XDG_STATE_HOME"] = "/x", "/s"
+	check("linux", "/x/guardctl, /h/.config/guardctl, /s/guardctl")
+	env["XDG_CONFIG_HOME"], env["XDG_STATE_HOME"] = "/h/.config/", "relative"
+	check("linux", "/h/.config/guardctl, /h/.local/state/guardctl")
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("wrappers = ['a']\n[[protect]]\npattern = 'x'\nport = 1")
+	f.Add("protect = [{name = 1}]\n[a.b]")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parse("config.toml", text); err != nil && !strings.HasPrefix(err.Error(), "config.toml:") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
