@@ -25,6 +25,8 @@ func commands() []*cobra.Command {
 		newTreeCommand(),
 		newPolicyCommand(),
 		newHookCommand(),
+		newExecCommand(),
+		newBoundaryCommand(),
 	}
 }
 

@@ -1,0 +1,26 @@
+//go:build !linux
+
+package boundary
+
+import "runtime"
+
+// Run fails: only Linux has the mechanisms.
+func Run(opts Options, _ []string) (int, error) {
+	if _, err := opts.Mechanism.candidates(); err != nil {
+		return StatusCannotStart, err
+	}
+	return StatusCannotStart, errUnsupported()
+}
+
+// Serve fails: only Linux has the mechanisms.
+func Serve([]string) error { return errUnsupported() }
+
+func errUnsupported() error {
+	return &Error{
+		Cause: "isolation needs Linux, and this is " + runtime.GOOS,
+		Hint:  "run the command directly; the hook (`guardctl install`) and the watchdog (`guardctl run`) work here",
+	}
+}
+
+// ProbeArgs are never used: the command that would get them cannot start.
+func ProbeArgs() []string { return nil }
