@@ -1,0 +1,10 @@
+//go:build !linux
+
+package agenttest
+
+import "testing"
+
+func replaceEtc(t *testing.T, _ string) {
+	t.Helper()
+	t.Skip("needs Linux namespaces")
+}
