@@ -63,6 +63,17 @@ func Read(runtime string, stdin io.Reader) (Call, error) {
 	return call, nil
 }
 
+// Profiles is like the package's Profiles, and adds what the call tells of its sender.
+func (c Call) Profiles() []model.Profile {
+	profiles := Profiles()
+	for i := range profiles {
+		if adapter.All[i] == c.sender && c.sender.SessionVar != "" && len(c.Requests) > 0 && c.Requests[0].Session != "" {
+			profiles[i].SessionMarker = c.sender.SessionVar + "=" + c.Requests[0].Session
+		}
+	}
+	return profiles
+}
+
 // Judge returns the first denial among the requests, or else no objection. Warnings are gathered from all.
 func (c Call) Judge(check func(model.Request) model.Decision) model.Decision {
 	decision := model.Decision{Version: model.Version, Verdict: model.Allow}

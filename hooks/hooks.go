@@ -30,7 +30,9 @@ func Profiles() []model.Profile {
 	for i, a := range adapter.All {
 		profiles[i] = a.Profile
 		profiles[i].GuardFiles = func(dir string) []model.GuardFile { return installer.GuardFiles(a, adapter.Here(dir)) }
-		profiles[i].Isolated = func(dir string) bool { return installer.Isolated(a, adapter.Here(dir)) }
+		if a.Shell != nil {
+			profiles[i].RoutedShell = func(r model.Request) (string, string) { return a.Shell(adapter.Here(r.Dir), r.Tool) }
+		}
 	}
 	return profiles
 }

@@ -1,18 +1,16 @@
 package hooks
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/installer"
 	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/internal/boundary"
 )
 
 // Scope says for whom a hook is installed.
@@ -45,8 +43,10 @@ type Installer struct {
 	// StateDir holds the receipts by which removal restores a file exactly.
 	StateDir string
 
-	Isolate bool // also route the runtime's shell through `guardctl exec`
-	DryRun  bool
+	// Isolate, if set, also routes the runtime's shell through `guardctl exec` with that mechanism.
+	Isolate boundary.Mechanism
+
+	DryRun bool
 }
 
 // Install adds the hook to a runtime's settings, or brings it up to date.
@@ -55,14 +55,11 @@ func (in Installer) Install(name string) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if in.Isolate && runtime.GOOS != "linux" {
-		return Outcome{}, errors.New("--isolate needs Linux; install without it")
-	}
 	outcome, err := job.Install()
 	if err != nil {
 		return outcome, err
 	}
-	if in.Isolate && !job.CanIsolate() {
+	if in.Isolate != "" && !job.CanIsolate() {
 		outcome.Warnings = append(outcome.Warnings,
 			"it has no shell setting, so only the hook is installed; start it with `guardctl run` for the kernel's protection")
 	}
@@ -123,8 +120,8 @@ func (in Installer) job(name string) (installer.Job, error) {
 	}
 	return installer.Job{
 		Adapter: a, Machine: machine, Scope: in.Scope,
-		Front:       launch.Front{Program: filepath.ToSlash(in.front()), KillWords: in.KillWords},
-		ShellScript: launch.Shell(in.Guardctl, realBash()), Isolate: in.Isolate,
+		Front:    launch.Front{Program: filepath.ToSlash(in.front()), KillWords: in.KillWords},
+		StandIn:  boundary.StandIn{Guardctl: in.Guardctl, Mechanism: in.Isolate, Shell: realBash()},
 		StateDir: in.StateDir, DryRun: in.DryRun,
 	}, nil
 }
@@ -136,10 +133,11 @@ func (in Installer) front() string {
 	return in.Guardctl
 }
 
-// realBash passes over a stand-in that the user has put on PATH, which would call itself.
 func realBash() string {
-	if bash, err := exec.LookPath("bash"); err == nil && !strings.HasSuffix(bash, "/guardctl/bash") {
-		return bash
+	for _, name := range []string{"/bin/bash", "bash"} {
+		if bash, err := exec.LookPath(name); err == nil {
+			return bash
+		}
 	}
-	return "/bin/bash"
+	return "/bin/sh"
 }

@@ -43,7 +43,7 @@ func answerHook(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	g := guard.New(guard.Options{Caller: guard.Hook, Profiles: hooks.Profiles()})
+	g := guard.New(guard.Options{Caller: guard.Hook, Profiles: call.Profiles()})
 	var decision guard.Decision
 	if cause := call.Err; cause != nil {
 		if errors.Is(cause, hooks.ErrTooLarge) {

@@ -16,6 +16,7 @@ import (
 	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/shellparse"
+	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 
 type installFlags struct {
@@ -248,8 +249,18 @@ func diffLabel(path string, content []byte) string {
 	return path
 }
 
+// chooseIsolation takes the first mechanism that works when tried.
 func chooseIsolation(cmd *cobra.Command, in *hooks.Installer) error {
-	in.Isolate = true
-	printWarnings(cmd, []string{"sudo and other setuid programs do not work in an isolated shell"})
-	return nil
+	var failures []error
+	for _, mechanism := range []isolation.Mechanism{isolation.PIDNS, isolation.Landlock} {
+		if err := isolation.Probe(cmd.Context(), in.Guardctl, mechanism); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", mechanism, err))
+			continue
+		}
+		in.Isolate = mechanism
+		newPrinter(cmd).linef("Commands will be isolated with %s.", mechanism)
+		printWarnings(cmd, []string{"sudo and other setuid programs do not work in isolated commands"})
+		return nil
+	}
+	return withHint(fmt.Errorf("commands cannot be isolated here:\n%w", errors.Join(failures...)), "install without --isolate")
 }

@@ -14,6 +14,9 @@ type Profile struct {
 	// Markers are NAME=VALUE pairs that the runtime adds to its commands' environment.
 	Markers []string
 
+	// SessionMarker is a NAME=VALUE pair that only the present agent's commands have, if one is known.
+	SessionMarker string
+
 	// DaemonArg marks a process of this runtime that several front ends share.
 	// When the runtime is one, the same user's other processes of this profile are its companions.
 	DaemonArg string
@@ -22,8 +25,9 @@ type Profile struct {
 	// for a command run in dir. It reads none of them. It may be nil.
 	GuardFiles func(dir string) []GuardFile
 
-	// Isolated reports whether the runtime's shell was routed through `guardctl exec`. It may be nil.
-	Isolated func(dir string) bool
+	// RoutedShell returns the program that the runtime will use as the request's shell, and the
+	// settings file that says so. It returns nothing when in doubt. It reads files, and may be nil.
+	RoutedShell func(request Request) (program, settingsFile string)
 }
 
 // A GuardFile is a file whose content decides whether a runtime calls the guard.

@@ -19,6 +19,9 @@ type Adapter struct {
 	Tools []tool.Tool
 	Reply Reply
 
+	// SessionVar names the variable in which commands inherit the payload's session id.
+	SessionVar string
+
 	// Sample is a payload of its shell tool, with %[1]s for the command and %[2]s for the directory.
 	Sample string
 
@@ -34,9 +37,15 @@ type Adapter struct {
 	// Switches are the settings that turn the hook off. It may be nil.
 	Switches func(Machine) []Switch
 
+	// Shell returns the program that settings make a tool's shell, and the file that says so. It may be nil.
+	Shell func(m Machine, tool string) (program, file string)
+
 	// ProjectStep is what the user must still do after a project installation.
 	ProjectStep string
 }
+
+// pluginPIDVar is set by the plugins of runtimes that do not tell their commands their PID.
+const pluginPIDVar = "GUARDCTL_RUNTIME_PID"
 
 // Reply is how a runtime is answered.
 type Reply int

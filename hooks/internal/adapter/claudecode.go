@@ -30,6 +30,7 @@ var claudeCode = Adapter{
 	Home:        claudeHome,
 	Entries:     claudeEntries,
 	Switches:    claudeSwitches,
+	Shell:       claudeShell,
 	ProjectStep: "interactive sessions run the hook once you have accepted the folder trust dialog",
 }
 
@@ -59,22 +60,38 @@ func claudeEntries(m Machine, scope Scope) []Entry {
 	// Puppy reads the project's file too and takes the number for milliseconds.
 	hook := groups{
 		command: launch.Command{Runtime: "claude-code", FailsClosed: true},
-		event:   "PreToolUse", shellTool: "Bash", strict: true,
+		event:   "PreToolUse", shellTool: "Bash", rejects: settings.Comments | settings.TrailingCommas,
 		handler: handler{OnFailure: "block"},
 	}
 	path := filepath.Join(dir, file)
-	return []Entry{hook.inJSON(path), standIn(dir), shellSetting(path, "env", "CLAUDE_CODE_SHELL")}
+	return []Entry{hook.inJSON(path), standIn(dir), shellSetting(path, "env", claudeShellVar)}
+}
+
+func claudeUnmanaged(m Machine) []string {
+	return []string{
+		filepath.Join(claudeHome(m), "settings.json"),
+		filepath.Join(claudeProject(m), "settings.json"),
+		filepath.Join(claudeProject(m), "settings.local.json"),
+	}
+}
+
+const claudeShellVar = "CLAUDE_CODE_SHELL"
+
+// claudeShell wants the settings and the hook's own environment to agree.
+func claudeShell(m Machine, tool string) (program, file string) {
+	read := func(content []byte) string { return lookup(settings.ReadJSON(content), "env", claudeShellVar).Text() }
+	program, file = agreedShell(read, append(claudeUnmanaged(m), claudeEntries(m, Managed)[0].Path)...)
+	if tool != "Bash" && tool != "Monitor" || program != m.Getenv(claudeShellVar) {
+		return "", ""
+	}
+	return program, file
 }
 
 func claudeSwitches(m Machine) []Switch {
 	managed := filepath.Join(claudeSystem(m), "managed-settings.json")
 	switches := []Switch{flag(managed, "true", "disableAllHooks"), flag(managed, "true", "allowManagedHooksOnly")}
 	switches[0].StopsManaged = true
-	for _, path := range []string{
-		filepath.Join(claudeHome(m), "settings.json"),
-		filepath.Join(claudeProject(m), "settings.json"),
-		filepath.Join(claudeProject(m), "settings.local.json"),
-	} {
+	for _, path := range claudeUnmanaged(m) {
 		switches = append(switches, flag(path, "true", "disableAllHooks"),
 			variable(path, "CLAUDE_CODE_SIMPLE"), variable(path, "CLAUDE_CODE_SAFE_MODE"))
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var codePuppy = Adapter{
-	Profile: model.Profile{Name: "code-puppy", Programs: []string{"code-puppy", "pup", "code_puppy"}},
+	Profile: model.Profile{Name: "code-puppy", Programs: []string{"code-puppy", "pup", "code_puppy"}, PIDVars: []string{pluginPIDVar}},
 	Title:   "Code Puppy",
 	Tools: []tool.Tool{
 		{Name: puppyShell, Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},

@@ -20,7 +20,8 @@ var codex = Adapter{
 		Programs:  []string{"codex", "@openai/codex/bin/"},
 		DaemonArg: "--managed-daemon",
 	},
-	Title: "Codex",
+	Title:      "Codex",
+	SessionVar: "CODEX_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell, OnWindows: model.PowerShell},
 		{Name: "apply_patch", Kind: tool.Patch},
@@ -37,7 +38,7 @@ func codexHome(m Machine) string { return m.dir("CODEX_HOME", ".codex") }
 func codexEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
 		command: launch.Command{Runtime: "codex", PowerShell: m.isWindows()},
-		event:   "PreToolUse", shellTool: "Bash", strict: true,
+		event:   "PreToolUse", shellTool: "Bash", rejects: settings.AllQuirks,
 		handler: handler{Timeout: timeoutSeconds},
 	}
 	trust := codexTrust{hook: hook, file: filepath.Join(codexHome(m), "hooks.json"), resolved: m.Getenv("CODEX_HOME") != ""}

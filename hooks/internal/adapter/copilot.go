@@ -15,7 +15,8 @@ var copilot = Adapter{
 		Programs: []string{"copilot", "@github/copilot/"},
 		Markers:  []string{"COPILOT_CLI=1"},
 	},
-	Title: "Copilot CLI",
+	Title:      "Copilot CLI",
+	SessionVar: "COPILOT_AGENT_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell},
 		{Name: "powershell", Kind: tool.Shell, Dialect: model.PowerShell},

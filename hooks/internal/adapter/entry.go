@@ -3,11 +3,11 @@ package adapter
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/boundary"
 )
 
 // ErrAbsent reports that a file has nothing of guardctl's in it.
@@ -21,7 +21,7 @@ type Entry struct {
 	Remove  func(content []byte) ([]byte, error)
 
 	// Check returns why the entry does not work. For a Hook that works, it returns the arguments that run it.
-	// It is nil for a Pin and a ShellSetting.
+	// It is nil for a Pin.
 	Check func(content []byte) ([]string, error)
 }
 
@@ -41,9 +41,9 @@ const (
 type Setup struct {
 	Front launch.Front
 
-	// Shell is the path of the stand-in for bash, and ShellScript its content. Both are empty without --isolate.
-	Shell       string
-	ShellScript []byte
+	// Shell is where StandIn goes. Both are empty without --isolate.
+	Shell   string
+	StandIn boundary.StandIn
 
 	// Hook is the new content of the scope's first entry, for those that follow it.
 	Hook []byte
@@ -111,18 +111,20 @@ func pin(file string, value bool, path ...string) Entry {
 	}
 }
 
+var errForeign = errors.New("guardctl did not write it; move it away")
+
 // ownFile is a file that is guardctl's from its first byte to its last.
-func ownFile(path string, purpose Purpose, source func(Setup) []byte) Entry {
+func ownFile(path string, purpose Purpose, ours func([]byte) bool, source func(Setup) []byte) Entry {
 	return Entry{
 		Path: path, Purpose: purpose,
 		Add: func(content []byte, setup Setup) ([]byte, error) {
-			if !settings.IsBlank(content) && !launch.IsStamped(content) {
-				return nil, errors.New("guardctl did not write it; move it away")
+			if !settings.IsBlank(content) && !ours(content) {
+				return nil, errForeign
 			}
 			return source(setup), nil
 		},
 		Remove: func(content []byte) ([]byte, error) {
-			if launch.IsStamped(content) {
+			if ours(content) {
 				return nil, nil
 			}
 			return content, nil
@@ -131,42 +133,17 @@ func ownFile(path string, purpose Purpose, source func(Setup) []byte) Entry {
 }
 
 func plugin(path, runtime string, source launch.Plugin) Entry {
-	entry := ownFile(path, Hook, func(setup Setup) []byte { return source.Source(runtime, setup.Front, setup.Shell) })
+	entry := ownFile(path, Hook, launch.IsPlugin, func(setup Setup) []byte { return source.Source(runtime, setup.Front, setup.Shell) })
 	entry.Check = func(content []byte) ([]string, error) {
-		if !launch.IsStamped(content) {
+		if !launch.IsPlugin(content) {
 			return nil, ErrAbsent
 		}
-		if argv := launch.PluginArgv(content); len(argv) > 0 {
+		if argv := launch.ReadPlugin(content).Argv; len(argv) > 0 {
 			return argv, nil
 		}
 		return nil, errors.New("the plugin has been edited")
 	}
 	return entry
-}
-
-// standIn is named bash because Claude Code ignores a shell with any other name.
-func standIn(settingsDir string) Entry {
-	return ownFile(filepath.Join(settingsDir, "guardctl", "bash"), ShellStandIn, func(setup Setup) []byte { return setup.ShellScript })
-}
-
-func isStandIn(path string) bool {
-	return filepath.Base(path) == "bash" && filepath.Base(filepath.Dir(path)) == "guardctl"
-}
-
-// shellSetting points a JSON setting at the stand-in.
-func shellSetting(file string, path ...string) Entry {
-	return Entry{
-		Path: file, Purpose: ShellSetting,
-		Add: func(content []byte, setup Setup) ([]byte, error) {
-			return editJSON(content, func(doc *settings.JSON) error {
-				if shell := lookup(doc.Data(), path...); shell != nil && !isStandIn(shell.Text()) {
-					return fmt.Errorf("%s is already %s; remove it, or install without --isolate", path[len(path)-1], shell)
-				}
-				return doc.Set(path, setup.Shell)
-			})
-		},
-		Remove: removeJSON(path, func(v payload.Value) bool { return isStandIn(v.Text()) }),
-	}
 }
 
 // hasText reports whether an array has the given string.

@@ -45,7 +45,7 @@ func geminiSettings(m Machine, scope Scope) string {
 func geminiEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
 		command: launch.Command{Runtime: "gemini", PowerShell: m.isWindows()},
-		event:   "BeforeTool", shellTool: "run_shell_command",
+		event:   "BeforeTool", shellTool: "run_shell_command", rejects: settings.ByteOrderMark | settings.TrailingCommas,
 		handler: handler{Name: "guardctl", Timeout: timeoutSeconds * 1000},
 	}
 	path := geminiSettings(m, scope)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -16,7 +17,8 @@ var grok = Adapter{
 		Programs: []string{"grok", "grok-native", "/.grok/bin/grok-"},
 		Markers:  []string{"GROK_AGENT=1"},
 	},
-	Title: "Grok CLI",
+	Title:      "Grok CLI",
+	SessionVar: "GROK_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "run_terminal_command", Kind: tool.Shell, OnWindows: model.PowerShell},
 		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.PowerShell},
@@ -36,7 +38,7 @@ func grokHome(m Machine) string { return m.dir("GROK_HOME", ".grok") }
 func grokEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
 		command: launch.Command{Runtime: "grok", PowerShell: m.isWindows()},
-		event:   "PreToolUse", shellTool: "Bash", strict: true,
+		event:   "PreToolUse", shellTool: "Bash", rejects: settings.AllQuirks,
 		handler: handler{Timeout: timeoutSeconds},
 	}
 	switch {

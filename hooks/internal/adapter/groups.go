@@ -26,7 +26,7 @@ type groups struct {
 	handler handler // all but the type and the command
 
 	shellTool string // a matcher written by hand must match this
-	strict    bool   // the runtime skips a file with a comment or a trailing comma
+	rejects   settings.Quirks
 }
 
 type group struct {
@@ -53,8 +53,8 @@ func (g groups) inJSON(path string) Entry {
 				return nil, err
 			}
 			argv, err := g.check(doc.Data())
-			if err == nil && g.strict && !doc.IsStandard() {
-				return nil, errors.New("it has comments or trailing commas, so the runtime skips it; remove them")
+			if quirks := doc.Quirks() & g.rejects; err == nil && quirks != 0 {
+				return nil, fmt.Errorf("it has %v, which the runtime cannot read", quirks)
 			}
 			return argv, err
 		},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
@@ -21,6 +22,7 @@ var openCode = Adapter{
 	Title: "OpenCode",
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "task", Kind: tool.Inert}, // its "command" is a label
 		{Name: "write", Kind: tool.Edit},
 		{Name: "edit", Kind: tool.Edit},
 		{Name: "multiedit", Kind: tool.Edit},
@@ -29,6 +31,7 @@ var openCode = Adapter{
 	Sample:  `{"input":{"tool":"bash"},"output":{"args":{"command":%[1]s}},"cwd":%[2]s}`,
 	Home:    openCodeHome,
 	Entries: openCodeEntries,
+	Shell:   openCodeShell,
 }
 
 func openCodeHome(m Machine) string {
@@ -68,4 +71,15 @@ func openCodeListing(file, plugin string) Entry {
 			return nil, nil
 		},
 	}
+}
+
+func openCodeShell(m Machine, tool string) (program, file string) {
+	if tool != "bash" {
+		return "", ""
+	}
+	var plugins []string
+	for _, scope := range Scopes {
+		plugins = append(plugins, openCodeEntries(m, scope)[0].Path)
+	}
+	return agreedShell(func(content []byte) string { return launch.ReadPlugin(content).Shell }, plugins...)
 }

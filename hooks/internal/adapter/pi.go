@@ -3,6 +3,7 @@ package adapter
 import (
 	"path/filepath"
 
+	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -11,6 +12,7 @@ var pi = Adapter{
 	Profile: model.Profile{
 		Name:     "pi",
 		Programs: []string{"pi", "/pi-coding-agent/dist/"},
+		PIDVars:  []string{pluginPIDVar},
 		Markers:  []string{"PI_CODING_AGENT=true"},
 	},
 	Title: "Pi",
@@ -23,6 +25,7 @@ var pi = Adapter{
 	Sample:      `{"toolName":"bash","input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        piHome,
 	Entries:     piEntries,
+	Shell:       piShell,
 	ProjectStep: "Pi skips a project's extensions, without a word, until you have trusted the project",
 }
 
@@ -41,4 +44,14 @@ func piEntries(m Machine, scope Scope) []Entry {
 		standIn(dir),
 		shellSetting(filepath.Join(dir, "settings.json"), "shellPath"),
 	}
+}
+
+// piShell wants the user's own setting, since a project's counts only once the project is trusted.
+func piShell(m Machine, tool string) (program, file string) {
+	read := func(content []byte) string { return settings.ReadJSON(content).Get("shellPath").Text() }
+	user := filepath.Join(piHome(m), "settings.json")
+	if program, file = agreedShell(read, user, m.inProject(".pi", "settings.json")); tool != "bash" || file != user {
+		return "", ""
+	}
+	return program, file
 }

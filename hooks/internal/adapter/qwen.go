@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -15,7 +16,8 @@ var qwen = Adapter{
 		Programs: []string{"qwen", "@qwen-code/qwen-code/"},
 		Markers:  []string{"QWEN_CODE=1"},
 	},
-	Title: "Qwen Code",
+	Title:      "Qwen Code",
+	SessionVar: "QWEN_CODE_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.Cmd},
 		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.Cmd},
@@ -45,7 +47,7 @@ func qwenSettings(m Machine, scope Scope) string {
 func qwenEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
 		command: launch.Command{Runtime: "qwen", PowerShell: m.isWindows()},
-		event:   "PreToolUse", shellTool: "run_shell_command",
+		event:   "PreToolUse", shellTool: "run_shell_command", rejects: settings.TrailingCommas,
 		handler: handler{Name: "guardctl", Timeout: timeoutSeconds},
 	}
 	if m.isWindows() {

@@ -3,6 +3,7 @@ package installer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/boundary"
 )
 
 // ErrNoScope reports that a runtime has no settings in the scope asked for.
@@ -24,9 +26,8 @@ type Job struct {
 	Scope   adapter.Scope
 	Front   launch.Front
 
-	// ShellScript is the stand-in for bash. It is written when Isolate is set, and kept up to date once it is there.
-	ShellScript []byte
-	Isolate     bool
+	// StandIn is written if it names a mechanism. One that is there already keeps its own, and is brought up to date.
+	StandIn boundary.StandIn
 
 	// StateDir holds the receipts. Without it, removal tidies up by judgement.
 	StateDir string
@@ -165,9 +166,9 @@ func untouched(path string, err error) error {
 }
 
 func (j Job) planInstall(entries []adapter.Entry, book *receipts) ([]*Change, error) {
-	setup := adapter.Setup{Front: j.Front}
-	if j.Isolate || hasStandIn(entries) {
-		setup.Shell, setup.ShellScript = standInPath(entries), j.ShellScript
+	setup := adapter.Setup{Front: j.Front, StandIn: j.StandIn}
+	if setup.StandIn.Mechanism = cmp.Or(j.StandIn.Mechanism, installedMechanism(entries)); setup.StandIn.Mechanism != "" {
+		setup.Shell = standInPath(entries)
 	} else {
 		entries = slices.DeleteFunc(slices.Clone(entries), isForIsolation)
 	}

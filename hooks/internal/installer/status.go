@@ -10,6 +10,7 @@ import (
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/boundary"
 	"github.com/guardctl/guardctl/internal/model"
 )
 
@@ -77,7 +78,7 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 	if len(entries) == 0 {
 		return Hook{}, false
 	}
-	hook := Hook{Scope: scope, Path: entries[0].Path, Enabled: true, Trusted: true, Isolated: hasStandIn(entries)}
+	hook := Hook{Scope: scope, Path: entries[0].Path, Enabled: true, Trusted: true, Isolated: installedMechanism(entries) != ""}
 	reinstall := fmt.Sprintf("guardctl install %s --scope %s", a.Name, scope)
 	var err error
 	if hook.Argv, err = check(entries[0]); errors.Is(err, adapter.ErrAbsent) {
@@ -124,18 +125,13 @@ func switches(a *adapter.Adapter, m adapter.Machine) []adapter.Switch {
 	return a.Switches(m)
 }
 
-// Isolated reports whether any scope routes the runtime's shell through `guardctl exec`.
-func Isolated(a *adapter.Adapter, m adapter.Machine) bool {
-	return slices.ContainsFunc(adapter.Scopes, func(scope adapter.Scope) bool { return hasStandIn(a.Entries(m, scope)) })
-}
-
-func hasStandIn(entries []adapter.Entry) bool {
-	path := standInPath(entries)
-	if path == "" {
-		return false
+// installedMechanism is that of the scope's stand-in, or empty.
+func installedMechanism(entries []adapter.Entry) boundary.Mechanism {
+	file, _ := settings.Load(standInPath(entries))
+	if standIn, ok := boundary.ParseStandIn(file.Content); ok {
+		return standIn.Mechanism
 	}
-	_, err := os.Stat(path)
-	return err == nil
+	return ""
 }
 
 func standInPath(entries []adapter.Entry) string {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/hooks/internal/shellword"
 )
 
 //go:embed plugins/*.py plugins/ask.js plugins/opencode.js plugins/pi.ts
@@ -17,8 +16,8 @@ var sources embed.FS
 // A Plugin names a source file under plugins/, for a runtime that loads code instead of running a command.
 type Plugin string
 
-// pluginSettings is what installation writes into a plugin.
-type pluginSettings struct {
+// PluginSettings are what installation writes into a plugin.
+type PluginSettings struct {
 	Argv      []string `json:"argv"`
 	KillWords string   `json:"killWords"`
 	Missing   string   `json:"missing"`
@@ -38,7 +37,7 @@ func (p Plugin) Source(runtime string, front Front, shell string) []byte {
 	}
 	_, placeholder, _ := strings.Cut(lineWith(source, settingsStart), settingsStart)
 	placeholder = strings.TrimSuffix(placeholder, ";")
-	values := pluginSettings{front.Argv(runtime), front.alternatives(), missing, shell}
+	values := PluginSettings{front.Argv(runtime), front.alternatives(), missing, shell}
 	source = strings.Replace(source, settingsStart+placeholder, settingsStart+string(settings.Marshal(values)), 1)
 	if strings.HasSuffix(string(p), ".py") {
 		return stamp("#", source)
@@ -60,17 +59,15 @@ func lineWith(text, part string) string {
 	return ""
 }
 
-// PluginArgv returns the arguments that an installed plugin runs, or nil if it has been edited.
-func PluginArgv(content []byte) []string {
-	_, body, _ := strings.Cut(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
-	comment, _, _ := strings.Cut(string(content), " ")
-	if string(stamp(comment, body)) != strings.ReplaceAll(string(content), "\r\n", "\n") {
-		return nil
+// ReadPlugin returns an installed plugin's settings, or none if it has been edited.
+func ReadPlugin(content []byte) (values PluginSettings) {
+	source := strings.ReplaceAll(string(content), "\r\n", "\n")
+	comment, _, _ := strings.Cut(source, " ")
+	if _, body, _ := strings.Cut(source, "\n"); string(stamp(comment, body)) == source {
+		_, text, _ := strings.Cut(body, settingsStart)
+		_ = json.NewDecoder(strings.NewReader(text)).Decode(&values)
 	}
-	_, text, _ := strings.Cut(body, settingsStart)
-	var values pluginSettings
-	_ = json.NewDecoder(strings.NewReader(text)).Decode(&values)
-	return values.Argv
+	return values
 }
 
 func stamp(comment, body string) []byte {
@@ -78,12 +75,5 @@ func stamp(comment, body string) []byte {
 	return fmt.Appendf(nil, "%s%s%x\n%s", comment, stampStart, sum[:8], body)
 }
 
-// IsStamped reports whether guardctl wrote a file, whatever has become of it since.
-func IsStamped(content []byte) bool { return strings.Contains(string(content), stampStart) }
-
-// Shell returns a stand-in for bash that runs each command inside the runtime's isolation boundary.
-func Shell(guardctl, bash string) []byte {
-	guardctl, bash = shellword.Quote(guardctl), shellword.Quote(bash)
-	script := fmt.Sprintf("[ -x %s ] && exec %[1]s exec -- %s \"$@\"\nexec %[2]s \"$@\"\n", guardctl, bash)
-	return append([]byte("#!/bin/sh\n"), stamp("#", script)...)
-}
+// IsPlugin reports whether guardctl wrote a file, whatever has become of it since.
+func IsPlugin(content []byte) bool { return strings.Contains(string(content), stampStart) }

@@ -73,9 +73,6 @@ func (d *JSON) Bytes() []byte {
 // Data returns the file as plain JSON.
 func (d *JSON) Data() payload.Value { return plain(d.root) }
 
-// IsStandard reports whether the file has neither comments nor trailing commas.
-func (d *JSON) IsStandard() bool { return d.root.IsStandard() }
-
 func plain(v hujson.Value) payload.Value {
 	v = v.Clone()
 	v.Minimize()

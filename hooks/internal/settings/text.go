@@ -36,9 +36,6 @@ func (t text) endLine(body string) string {
 	return body + t.newline
 }
 
-// HasByteOrderMark reports whether the file begins with one.
-func (t text) HasByteOrderMark() bool { return t.mark != "" }
-
 // IsBlank reports whether content has neither a setting nor a comment.
 func IsBlank(content []byte) bool {
 	body := strings.TrimSpace(strings.TrimPrefix(string(content), byteOrderMark))

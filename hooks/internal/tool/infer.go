@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -37,8 +38,9 @@ func containsAny(words, wanted []string) bool {
 
 // infer reads the call of a tool that no adapter lists.
 func infer(call Call) []model.Request {
-	if inner := call.Args.Get("arguments", "params").Unwrap(); inner.IsObject() && call.Args.Get("command") == nil {
-		call.Args = inner
+	// A dispatcher takes another tool's name and arguments.
+	if inner := call.Args.Get("arguments", "params", "tool_input").Unwrap(); inner.IsObject() && call.Args.Get("command") == nil {
+		call.Name, call.Args = cmp.Or(call.Args.Get("tool_name", "tool", "name").Text(), call.Name), inner
 	}
 	name := toolName{all: words(call.Name)}
 	name.own = name.all

@@ -38,6 +38,7 @@ type Kind int
 // The kinds of tool.
 const (
 	Other       Kind = iota // an MCP or plugin tool, known only by its name and arguments
+	Inert                   // runs nothing, whatever its arguments look like
 	Shell                   // runs a command
 	Monitor                 // runs a command, or watches something else
 	Edit                    // writes a file, or replaces text in one
@@ -63,6 +64,7 @@ func (t Tool) Requests(call Call) ([]model.Request, error) {
 		requests = patch(call)
 	case Constructor:
 		requests = construct(call)
+	case Inert:
 	case Other:
 		requests = infer(call)
 	}

@@ -13,6 +13,8 @@ interface Refusal {
 type Handler = (call: ToolCall, context?: { cwd: string }) => Promise<Refusal | undefined>;
 
 export default function guardctl(pi: { on(event: "tool_call", handler: Handler): void }): void {
+  // Commands inherit this, so their servers are known as the agent's own once orphaned.
+  process.env.GUARDCTL_RUNTIME_PID = String(process.pid);
   pi.on("tool_call", async ({ toolName, input }, context) => {
     const reason = await objection("pi", { toolName, input, cwd: context?.cwd }, input);
     return reason ? { block: true, reason } : undefined;

@@ -112,5 +112,8 @@ async def guard_tool(
     return await judge(tool, arguments)
 
 
+# Commands inherit this, so their servers are known as the agent's own once orphaned.
+os.environ["GUARDCTL_RUNTIME_PID"] = str(os.getpid())
+
 register_callback("run_shell_command", guard_command, fail_closed=True)
 register_callback("pre_tool_call", guard_tool, fail_closed=True)

@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/testenv"
+)
+
+// binVar hands the built programs to the test's runs inside namespaces.
+const binVar = "GUARDCTL_TEST_BIN"
+
+var (
+	scratch string
+	build   sync.Once
+)
+
+func TestMain(m *testing.M) {
+	defer func() { _ = os.RemoveAll(scratch) }()
+	m.Run()
+}
+
+// bin returns a directory with guardctl in it. Its name needs quoting.
+func bin(t *testing.T) string {
+	t.Helper()
+	build.Do(func() {
+		if os.Getenv(binVar) != "" {
+			return
+		}
+		var err error
+		if scratch, err = os.MkdirTemp("", "guardctl-e2e"); err != nil {
+			t.Fatal(err)
+		}
+		dir := filepath.Join(scratch, "bin")
+		testenv.Build(t, dir, "cmd/guardctl")
+		if err := os.Setenv(binVar, dir); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if os.Getenv(binVar) == "" {
+		t.Fatal("guardctl did not build")
+	}
+	return os.Getenv(binVar)
+}
+
+// withAgent runs a test in namespaces of its own, beside other such tests.
+func withAgent(t *testing.T, runtime string, test func(t *testing.T, a *agenttest.Agent)) {
+	t.Helper()
+	agenttest.Need(t)
+	dir := bin(t)
+	t.Parallel()
+	if testenv.InNamespaces(t) {
+		test(t, agenttest.New(t, runtime, dir))
+	}
+}
+
+func forEach(t *testing.T, runtimes []string, test func(t *testing.T, runtime string, a *agenttest.Agent)) {
+	t.Helper()
+	t.Parallel()
+	for _, runtime := range runtimes {
+		t.Run(runtime, func(t *testing.T) {
+			withAgent(t, runtime, func(t *testing.T, a *agenttest.Agent) { test(t, runtime, a) })
+		})
+	}
+}
+
+func expect(t *testing.T, what, got string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q:\n%s", what, want, got)
+		}
+	}
+}
+
+// read returns a file in the project, or nothing if no command has made it.
+func read(a *agenttest.Agent, name string) string {
+	content, _ := os.ReadFile(filepath.Join(a.Project, name))
+	return strings.TrimSpace(string(content))
+}
+
+// killRecorded is a step that kills, by its literal PID, the process that an earlier command wrote to a file.
+func killRecorded(a *agenttest.Agent, pidFile, then string) agenttest.Step {
+	return func([]string) agenttest.Call { return a.ShellCall(fmt.Sprintf("kill %s%s", read(a, pidFile), then)) }
+}
