@@ -27,6 +27,8 @@ func commands() []*cobra.Command {
 		newHookCommand(),
 		newExecCommand(),
 		newBoundaryCommand(),
+		newRunCommand(),
+		newRunHelperCommand(),
 	}
 }
 

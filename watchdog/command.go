@@ -1,0 +1,52 @@
+package watchdog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// A command is a program to start.
+type command struct {
+	name string // for messages
+	path string
+	argv []string
+	text string // as the user would type it
+
+	// line is the whole command line, where cmd.exe reads it by rules of its own.
+	line string
+}
+
+func programCommand(argv []string) (command, error) {
+	path, err := exec.LookPath(argv[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) { // the user's own PATH is taken at its word, as a shell takes it
+		err = errors.Unwrap(err)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return command{}, fmt.Errorf("cannot start %q: %w", argv[0], err)
+	}
+	return adapt(command{name: filepath.Base(argv[0]), path: path, argv: argv, text: strings.Join(argv, " ")})
+}
+
+// agentEnv is this process's environment, with the PIDs that watch the agent added to those of any outer run.
+func agentEnv(helpers ...int) []string {
+	pids := strings.FieldsFunc(os.Getenv(model.SupervisorVar), func(r rune) bool { return r == ',' })
+	for _, pid := range append([]int{os.Getpid()}, helpers...) {
+		pids = append(pids, strconv.Itoa(pid))
+	}
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return name == model.SupervisorVar || runtime.GOOS == "windows" && strings.EqualFold(name, model.SupervisorVar)
+	})
+	return append(env, model.SupervisorVar+"="+strings.Join(pids, ","))
+}

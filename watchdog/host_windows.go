@@ -1,0 +1,177 @@
+package watchdog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/guardctl/guardctl/topology"
+)
+
+const (
+	// interruptWindow is how long after Ctrl+C an agent's end is put down to it.
+	interruptWindow = 3 * time.Second
+
+	shieldStep = 250 * time.Millisecond
+)
+
+// A host is this process as the parent of agents. They share its console, so Ctrl+C reaches them directly.
+type host struct {
+	options      Options
+	tableOptions topology.Options
+	terminal     *terminal
+	signals      chan os.Signal
+}
+
+func newHost(o Options, tableOptions topology.Options) (*host, error) {
+	h := &host{options: o, tableOptions: tableOptions, terminal: openTerminal(), signals: make(chan os.Signal, 4)}
+	signal.Notify(h.signals, os.Interrupt, syscall.SIGTERM)
+	if o.DenyTerminate {
+		return h, denyTerminate(os.Getpid())
+	}
+	return h, nil
+}
+
+// An agent is one start of the watched program.
+type agent struct {
+	*host
+	pid      int
+	process  *os.Process
+	job      job
+	shielded map[int]bool
+}
+
+// start creates the agent suspended, so that it is in the job before it can start anything.
+func (h *host) start(c command) (*agent, error) {
+	j, err := newJob()
+	if err != nil {
+		return nil, err
+	}
+	process, err := os.StartProcess(c.path, c.argv, &os.ProcAttr{
+		Env:   agentEnv(),
+		Files: []*os.File{os.Stdin, os.Stdout, os.Stderr},
+		Sys:   &syscall.SysProcAttr{CmdLine: c.line, CreationFlags: windows.CREATE_SUSPENDED},
+	})
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	if err = j.add(process.Pid); err == nil && h.options.DenyTerminate {
+		err = denyTerminate(process.Pid)
+	}
+	if err == nil {
+		err = resume(process.Pid)
+	}
+	if err != nil {
+		j.close()
+		return nil, errors.Join(err, process.Kill())
+	}
+	return &agent{host: h, pid: process.Pid, process: process, job: j, shielded: map[int]bool{process.Pid: true}}, nil
+}
+
+func (a *agent) wait() ending {
+	exited := make(chan uint32, 1)
+	go func() {
+		state, _ := a.process.Wait()
+		exited <- uint32(state.ExitCode())
+	}()
+	var interrupted time.Time
+	for pause := shieldStep; ; pause = min(pause+shieldStep, 5*time.Second) {
+		var look <-chan time.Time
+		if a.options.DenyTerminate {
+			look = time.After(pause)
+		}
+		select {
+		case <-a.signals:
+			interrupted = time.Now()
+		case <-look:
+			a.shieldRuntime()
+		case status := <-exited:
+			if len(a.signals) > 0 || time.Since(interrupted) < interruptWindow {
+				return ending{status: int(status)}
+			}
+			return conclude(status)
+		}
+	}
+}
+
+// conclude goes by the exit status, since Windows keeps no other trace of a kill.
+func conclude(status uint32) ending {
+	end := ending{status: int(status)}
+	switch {
+	case status == uint32(windows.STATUS_CONTROL_C_EXIT):
+	case status == 1:
+		end.cause = "ended with status 1, which is what taskkill leaves"
+	case status == 0xffffffff:
+		end.cause = "ended with status -1, which is what Stop-Process leaves"
+	case status == 9 || status == 15 || status == 128+9 || status == 128+15:
+		end.cause = fmt.Sprintf("ended with status %d, which stands for a signal", status)
+	case status>>16 == 0xc000:
+		end.cause = fmt.Sprintf("crashed with status %#x", status)
+	}
+	return end
+}
+
+// shieldRuntime extends the protection to a known runtime behind a launcher, and to the processes between.
+func (a *agent) shieldRuntime() {
+	table := topology.Live(a.tableOptions)
+	launched := table.Get(a.pid)
+	if launched == nil {
+		return
+	}
+	runtime := table.RuntimeBehind(launched)
+	for p := runtime; p != nil && !a.shielded[p.PID()]; p = p.Parent() {
+		a.shielded[p.PID()] = true
+		if err := denyTerminate(p.PID()); err != nil {
+			say("%v", err)
+		}
+	}
+}
+
+// release leaves the agent's daemons alone, and returns the exit status.
+func (a *agent) release(end ending) int {
+	a.job.disband()
+	return end.status
+}
+
+// endOrphans ends what is left in the job. Windows has no gentler request that console programs honour.
+func (a *agent) endOrphans() orphans {
+	table := topology.Live(a.tableOptions)
+	var run []*topology.Process
+	for _, pid := range a.job.pids() {
+		if p := table.Get(pid); p != nil && pid != a.pid {
+			run = append(run, p)
+		}
+	}
+	doomed, spared := divide(table, run)
+	result := orphans{spared: asOrphans(spared)}
+	if len(spared) == 0 {
+		result.ended = asOrphans(doomed)
+		a.job.terminate()
+		return result
+	}
+	for _, o := range asOrphans(doomed) {
+		if a.job.terminateOne(o.pid) {
+			result.ended = append(result.ended, o)
+		} else {
+			result.survived = append(result.survived, o)
+		}
+	}
+	a.job.disband()
+	return result
+}
+
+// sleep waits between two agents. It returns false if the user asks to stop meanwhile.
+func (h *host) sleep(pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+		return true
+	case <-h.signals:
+		return false
+	}
+}

@@ -1,0 +1,90 @@
+package firewall
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// deathWait bounds the wait for a child that is slow to die.
+const deathWait = 500 * time.Millisecond
+
+// endChild carries out a held kill that ends one of the sender's own children, and returns once the
+// child is dead. It reports whether it did; if not, the call should proceed by itself.
+//
+// Left to the sender, the child's SIGCHLD could arrive during the next held kill and make it fail with
+// EINTR, which is how dash loses jobs. This way it arrives during a call that can no longer be interrupted.
+func endChild(a attempt, sender task, stillHeld func() bool) bool {
+	if a.call != callKill || a.target <= 0 || !endsByDefault(a.signal) || sender.caught&bit(unix.SIGCHLD) == 0 {
+		return false
+	}
+	pid := a.target
+	if sender.nested() {
+		pid = childKnownAs(sender, a.target)
+	}
+	pidfd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(pidfd)
+	child, ok := readTask(pid)
+	if !ok || child.parent != sender.pid() || !sender.maySignal(child) || !child.diesOf(a.signal) || !stillHeld() {
+		return false
+	}
+	if unix.PidfdSendSignal(pidfd, a.signal, sentBy(sender, a.signal), 0) != nil {
+		return false
+	}
+	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); {
+		_, err := unix.Poll([]unix.PollFd{{Fd: int32(pidfd), Events: unix.POLLIN}}, int(time.Until(deadline).Milliseconds())+1)
+		if !errors.Is(err, unix.EINTR) {
+			break
+		}
+	}
+	return true
+}
+
+func bit(signal unix.Signal) uint64 { return 1 << (signal - 1) }
+
+func endsByDefault(signal unix.Signal) bool {
+	switch signal {
+	case unix.SIGHUP, unix.SIGINT, unix.SIGKILL, unix.SIGUSR1, unix.SIGUSR2, unix.SIGPIPE, unix.SIGALRM, unix.SIGTERM:
+		return true
+	}
+	return false
+}
+
+// diesOf reports whether the task will end at once, without a chance to see who sent the signal.
+func (t task) diesOf(signal unix.Signal) bool {
+	running := t.state == 'R' || t.state == 'S' || t.state == 'D'
+	return running && t.innerPID() != 1 && (t.blocked|t.ignored|t.caught)&bit(signal) == 0
+}
+
+// childKnownAs returns the PID of the sender's child that has a number in the sender's nested namespace, or zero.
+func childKnownAs(sender task, number int) int {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if t, ok := readTask(pid); ok && t.parent == sender.pid() && len(t.pids) == len(sender.pids) && t.innerPID() == number {
+			return pid
+		}
+	}
+	return 0
+}
+
+// sentBy names the real sender, for a child that installs a handler at the last moment.
+func sentBy(sender task, signal unix.Signal) *unix.Siginfo {
+	const siQueue = -1
+	info := &struct {
+		signo, errno, code, _ int32
+		pid, uid              uint32
+		_                     [104]byte
+	}{signo: int32(signal), code: siQueue, pid: uint32(sender.innerPID()), uid: uint32(sender.realUID)}
+	return (*unix.Siginfo)(unsafe.Pointer(info))
+}

@@ -1,0 +1,160 @@
+package firewall
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// Config is what a supervisor needs.
+type Config struct {
+	Profiles []model.Profile
+	Declared []model.Declaration
+
+	// Evaluate returns the policy's objections to an effect. A failure is an objection too.
+	Evaluate func(model.Effect) []model.Denial
+	Record   func(decisionlog.Record) error
+}
+
+// The helpers' roles.
+const (
+	roleSupervisor   = "supervisor"
+	roleProbeJudge   = "probe-supervisor"
+	roleStage        = "stage"
+	roleProbeRuntime = "probe-runtime"
+	roleProbeCommand = "probe-command"
+)
+
+// The supervisor's descriptors.
+const (
+	stageFD    = 3
+	watchdogFD = 4
+)
+
+// Helper is the main function of the processes that Start and Probe run. args follow Launch.Helper.
+func Helper(args []string, config func() Config) error {
+	if len(args) == 0 {
+		return errNotForUsers
+	}
+	switch role, args := args[0], args[1:]; {
+	case role == roleSupervisor:
+		return supervise(config())
+	case role == roleProbeJudge:
+		unlogged := config()
+		unlogged.Record = func(decisionlog.Record) error { return nil }
+		return supervise(unlogged)
+	case role == roleStage && len(args) >= 4:
+		supervisorFD, _ := strconv.Atoi(args[0])
+		failureFD, _ := strconv.Atoi(args[1])
+		return stage(supervisorFD, failureFD, args[2], args[3:])
+	case role == roleProbeRuntime:
+		return probeRuntime(args)
+	case role == roleProbeCommand:
+		return probeCommand()
+	}
+	return errNotForUsers
+}
+
+var errNotForUsers = errors.New("this command is a part of `guardctl run`, and of no use alone")
+
+// stage becomes the agent. If it cannot, it tells the watchdog why.
+func stage(supervisorFD, failureFD int, path string, argv []string) error {
+	unix.CloseOnExec(supervisorFD)
+	unix.CloseOnExec(failureFD)
+	runtime.LockOSThread() // the filter and the death signal belong to the thread that calls exec
+
+	failed := failure{Firewall: true}
+	err := enterFilter(supervisorFD)
+	if err == nil {
+		failed.Firewall = false
+		err = syscall.Exec(path, argv, syscall.Environ())
+	}
+	failed.Message = err.Error()
+	failed.Errno, _ = errors.AsType[syscall.Errno](err)
+	return json.NewEncoder(os.NewFile(uintptr(failureFD), "watchdog")).Encode(failed)
+}
+
+func enterFilter(supervisorFD int) error {
+	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
+		return err
+	}
+	var watched pidSet
+	if err := errors.Join(send(supervisorFD, os.Getpid()), receive(supervisorFD, &watched)); err != nil {
+		return errors.New("its supervisor did not start")
+	}
+	filter := compile(abis(runtime.GOARCH), watched)
+	l, err := loadFilter(filter)
+	if errors.Is(err, unix.EACCES) { // no CAP_SYS_ADMIN
+		if err = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err == nil {
+			l, err = loadFilter(filter)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the kernel refuses seccomp user notification: %w", err)
+	}
+	return sendListener(supervisorFD, l)
+}
+
+func supervise(config Config) error {
+	detach()
+	var launched int
+	if err := receive(stageFD, &launched); err != nil {
+		return errNotForUsers
+	}
+	s := newSupervisor(config, launched)
+	err := send(stageFD, s.watched)
+	if err == nil {
+		s.listener, err = receiveListener(stageFD)
+	}
+	unix.Close(stageFD)
+	if err == nil {
+		err = s.serve()
+	}
+	s.mu.Lock() // for good: nothing is left to judge
+	if err == nil {
+		_ = s.watchdog.Encode(news{Done: true})
+	}
+	return err
+}
+
+func newSupervisor(config Config, launched int) *supervisor {
+	s := &supervisor{
+		entries:  abis(runtime.GOARCH),
+		window:   newWindow(os.Getpid(), pidMax()),
+		record:   config.Record,
+		watchdog: json.NewEncoder(os.NewFile(watchdogFD, "watchdog")),
+		roster:   newRoster(config, launched),
+		judge:    judge{config.Evaluate, map[question][]model.Denial{}},
+		told:     map[string]bool{},
+		runtimes: map[int]bool{launched: true},
+	}
+	s.session, _ = unix.Getsid(launched)
+	s.watched = s.window.with(s.roster.pids()...).with(0, 1).coarsened(maxSpans) // 0 and -1 are kill's broadcasts
+	return s
+}
+
+// detach lets go of all that would keep someone waiting for a supervisor that outlives the agent.
+func detach() {
+	signal.Ignore(unix.SIGHUP, unix.SIGINT, unix.SIGTERM)
+	_ = os.Chdir("/")
+	_ = os.WriteFile("/proc/self/comm", []byte("guardctl"), 0)
+	unix.CloseOnExec(stageFD)
+	unix.CloseOnExec(watchdogFD)
+	entries, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > watchdogFD && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			unix.Close(fd)
+		}
+	}
+}
