@@ -12,16 +12,17 @@ import (
 
 // portableSource reads the facts that gopsutil gives cheaply on every OS.
 type portableSource struct {
+	root  string // the directory that holds proc, if not the root
 	users map[int]string
 }
 
 // realProc keeps $HOST_PROC from pointing gopsutil at a made-up table.
-func realProc() context.Context {
-	return context.WithValue(context.Background(), common.EnvKey, common.EnvMap{common.HostProcEnvKey: "/proc"})
+func (s *portableSource) realProc() context.Context {
+	return context.WithValue(context.Background(), common.EnvKey, common.EnvMap{common.HostProcEnvKey: s.root + "/proc"})
 }
 
-func (*portableSource) pids() ([]int, error) {
-	listed, err := process.PidsWithContext(realProc())
+func (s *portableSource) pids() ([]int, error) {
+	listed, err := process.PidsWithContext(s.realProc())
 	pids := make([]int, len(listed))
 	for i, pid := range listed {
 		pids[i] = int(pid)
@@ -29,8 +30,8 @@ func (*portableSource) pids() ([]int, error) {
 	return pids, err
 }
 
-func (*portableSource) load(p *Process, what part) bool {
-	ctx, r, live := realProc(), &p.record, &process.Process{Pid: int32(p.PID())}
+func (s *portableSource) load(p *Process, what part) bool {
+	ctx, r, live := s.realProc(), &p.record, &process.Process{Pid: int32(p.PID())}
 	var err error
 	switch what {
 	case partArgv:

@@ -241,7 +241,7 @@ func (p *Process) Parent() *Process {
 		return p.parent
 	}
 	if p.planned {
-		return p.table.Runtime()
+		return p.table.commandParent()
 	}
 	if p.PPID() == p.PID() {
 		return nil

@@ -20,12 +20,15 @@ type kin struct {
 // Role says what a process is to the agent.
 func (t *Table) Role(p *Process) model.Role {
 	if p.role == "" {
-		p.role = t.findRole(p)
+		p.role = p.table.findRole(p)
 	}
 	return p.role
 }
 
 func (t *Table) findRole(p *Process) model.Role {
+	if t.outer != nil {
+		return t.roleInside(p)
+	}
 	runtime, kin := t.Runtime(), t.findKin()
 	switch {
 	case p == runtime:

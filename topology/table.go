@@ -33,6 +33,12 @@ type Options struct {
 	Runtime  string
 	Profiles []model.Profile
 	Declared []model.Declaration
+
+	// Boundary, if set, is asked when the command first looks at a process.
+	Boundary Boundary
+
+	// BeforeSweep, if set, is called before all processes are listed.
+	BeforeSweep func()
 }
 
 // A source supplies the facts behind a table.
@@ -67,6 +73,8 @@ type Table struct {
 	runtime *Process
 	leaving []int // this process and its wrappers, which are gone when the command runs
 	kin     *kin
+
+	inner, outer *Table // the two sides of the command's PID namespace; see inside
 }
 
 // Live returns this machine's table. Nothing is read until something is asked.
@@ -153,6 +161,9 @@ func (t *Table) All() []*Process {
 		return t.all
 	}
 	t.listed = true
+	if t.options.BeforeSweep != nil {
+		t.options.BeforeSweep()
+	}
 	t.Runtime()
 	pids, err := t.source.pids()
 	if err != nil {

@@ -23,7 +23,7 @@ type Match struct {
 
 // View returns what planned process self sees: the table, its own line of descent, and others that the command started.
 func (t *Table) View(self *Process, others []*Process) View {
-	view := View{Table: t, Self: self}
+	view := View{Table: t.tableFor(self), Self: self}
 	for p := self; p != nil && p.planned; p = p.parent {
 		view.planned = append(view.planned, p)
 	}

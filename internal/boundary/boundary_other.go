@@ -24,3 +24,6 @@ func errUnsupported() error {
 
 // ProbeArgs are never used: the command that would get them cannot start.
 func ProbeArgs() []string { return nil }
+
+// Routed is false: no command is isolated here.
+func Routed(int, string, string) (keeper int, routed bool) { return 0, false }

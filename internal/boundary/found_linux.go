@@ -51,9 +51,10 @@ func (c *client) join(address address, slot int) (conn, bool) {
 	return 0, false
 }
 
-// mark may fail: without the mark the hook only denies more.
+// mark notes that the runtime itself, not one of its commands, has called a stand-in.
+// It may fail: without the mark the hook only denies more.
 func (c *client) mark(socket string) {
-	if c.opts.AsShell {
+	if c.opts.AsShell && c.runtime.pid == os.Getppid() {
 		_ = unix.Mknod(shellMark(socket), unix.S_IFREG|0o600, 0)
 	}
 }

@@ -46,6 +46,9 @@ type Options struct {
 	Dirs     []config.Dir     // config.Dirs when nil
 	Snapshot []byte           // the live table when nil
 	Log      *decisionlog.Log // where a Hook notes that it fired; nowhere when nil
+
+	// BeforeSweep, if set, is called before all processes are listed.
+	BeforeSweep func()
 }
 
 // An Inspector is safe for concurrent use.
@@ -172,6 +175,8 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		Runtime:         request.Runtime,
 		Profiles:        in.options.Profiles,
 		Declared:        settings.Protect,
+		Boundary:        boundaryFor(request),
+		BeforeSweep:     in.options.BeforeSweep,
 	}
 	if in.options.Snapshot != nil {
 		return topology.Load(bytes.NewReader(in.options.Snapshot), options)

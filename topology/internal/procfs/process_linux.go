@@ -19,9 +19,14 @@ const (
 )
 
 // A Reader reads the files of processes through one buffer.
-type Reader struct{ buffer []byte }
+type Reader struct {
+	Root   string // the directory that holds proc, if not the root
+	buffer []byte
+}
 
-func pathOf(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+func (r *Reader) pathOf(pid int, name string) string {
+	return r.Root + "/proc/" + strconv.Itoa(pid) + "/" + name
+}
 
 func (r *Reader) scratch() []byte {
 	if r.buffer == nil {
@@ -32,7 +37,7 @@ func (r *Reader) scratch() []byte {
 
 // read returns a file's bytes, valid until the next call. A file that is whole comes in one read.
 func (r *Reader) read(pid int, name string, whole bool) ([]byte, bool) {
-	fd, err := unix.Open(pathOf(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(r.pathOf(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, false
 	}
@@ -171,7 +176,7 @@ func (r *Reader) EachDescriptor(pid int, visit func(fd int, path string)) {
 }
 
 func (r *Reader) eachNumber(pid int, directory string, visit func(dir, number int, name string)) {
-	dir, err := unix.Open(pathOf(pid, directory), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	dir, err := unix.Open(r.pathOf(pid, directory), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return
 	}

@@ -1,0 +1,13 @@
+package topology
+
+import (
+	"strconv"
+
+	"github.com/guardctl/guardctl/topology/internal/procfs"
+)
+
+// newNamespaceSource reads the /proc that is mounted for the process init.
+func newNamespaceSource(init int) source {
+	root := "/proc/" + strconv.Itoa(init) + "/root"
+	return &linuxSource{portableSource: portableSource{root: root}, reader: procfs.Reader{Root: root}}
+}
