@@ -94,7 +94,11 @@ _make_prefix)
 _test)
 	boot
 	share "$GOTMPDIR"
-	CGO_ENABLED=0 GOOS=windows go test -count=1 -timeout 5m -exec "'$self' _exec" "$@"
+	export CGO_ENABLED=0 GOOS=windows
+	# There is no compiler inside Wine, so tests that start guardctl find it here.
+	go build -ldflags='-s -w' -o "$GOTMPDIR/programs/" "$(dirname "$self")/../cmd/guardctl"
+	export GUARDCTL_TEST_PROGRAMS=Z:$GOTMPDIR/programs
+	go test -count=1 -timeout 5m -exec "'$self' _exec" "$@"
 	;;
 _run)
 	boot

@@ -1,0 +1,3 @@
+package watchdog_test
+
+func platformStandIn(string) func([]string) error { return nil }
