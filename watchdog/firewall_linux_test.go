@@ -136,6 +136,17 @@ func TestVerdictsAreThePolicys(t *testing.T) {
 	}
 }
 
+func TestUnreadableDescriptorIsRefused(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	s := newSession(t, underRun(t, "", standInPath(t), "runtime")...).asOrdinaryUser().start()
+	r := s.sh("stand-in killer undumpable %d", s.runtime.PID)
+	if blocks := s.logged(decisionlog.KindFirewall); r.Status == 0 || len(blocks) != 1 {
+		t.Errorf("%+v, logged %+v", r, blocks)
+	}
+}
+
 func TestOrdinaryWorkIsUntouched(t *testing.T) {
 	if !isolated(t) {
 		return

@@ -64,6 +64,11 @@ func playKiller(args []string) error {
 		return errnoOf(unix.Syscall(unix.SYS_RT_SIGQUEUEINFO, uintptr(pid), sigkill, uintptr(unsafe.Pointer(info))))
 	case "tgsigqueue":
 		return errnoOf(unix.Syscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(pid), uintptr(other), sigkill, uintptr(unsafe.Pointer(info)), 0, 0))
+	case "undumpable":
+		if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+			return err
+		}
+		fallthrough
 	case "pidfd", "pidfd-group":
 		fd, err := unix.PidfdOpen(pid, 0)
 		if err != nil {

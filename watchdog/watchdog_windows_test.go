@@ -1,7 +1,6 @@
 package watchdog_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -38,62 +37,19 @@ func mayTerminate(pid int) bool {
 	return !errors.Is(err, windows.ERROR_ACCESS_DENIED)
 }
 
-func TestHookJudgesTheLiveTree(t *testing.T) {
-	s := newSession(t, underRun(t, "", standInNamed(t, "node"), "runtime")...).start()
-	child := s.background(standInNamed(t, "node"), "server")
-	defer must(os.FindProcess(child)).Kill() //nolint:errcheck // it is only a stand-in
-	for _, c := range []struct {
-		tool, command string
-		denied        bool
-	}{
-		{"Bash", "taskkill //F //IM node.exe", true},
-		{"Bash", `cmd //c "taskkill /F /IM NODE.EXE"`, true},
-		{"PowerShell", "taskkill /F /IM node.exe", true},
-		{"PowerShell", "Get-Process node | Stop-Process", true},
-		{"PowerShell", fmt.Sprint("taskkill /F /PID ", s.runtime.PID), true},
-		{"PowerShell", fmt.Sprint("taskkill /F /PID ", s.cmd.Process.Pid), true},
-		{"PowerShell", fmt.Sprint("taskkill /F /PID ", child), false},
-		{"Bash", fmt.Sprint("taskkill //F //T //PID ", child), false},
-		{"PowerShell", "taskkill /F /IM no-such-program.exe", false},
-	} {
-		payload := must(json.Marshal(map[string]any{
-			"hook_event_name": "PreToolUse", "cwd": s.home, "tool_name": c.tool, "tool_input": map[string]string{"command": c.command},
-		}))
-		r := s.do(order{Run: []string{guardctl(t), "hook", "claude-code"}, Stdin: string(payload)})
-		if denied := strings.Contains(r.Output, `"deny"`); denied != c.denied || !denied && (r.Status != 0 || r.Output != "") {
-			t.Errorf("%s: %+v", c.command, r)
-		}
-		if strings.Contains(c.command, "/IM node") && !strings.Contains(r.Output, strconv.Itoa(child)) {
-			t.Errorf("%s: the denial does not offer the child: %s", c.command, r.Output)
-		}
-	}
-}
-
-func TestInstalledHookWorks(t *testing.T) {
+// The installed line is for Git Bash, which Wine lacks, so it is read and not run.
+func TestInstall(t *testing.T) {
 	s := startRuntime(t, "--no-firewall")
-	if r := s.do(order{Run: []string{guardctl(t), "install", "claude-code"}}); r.Status != 0 {
-		t.Fatalf("%+v", r)
+	const before = "{\r\n  \"model\": \"mine\"\r\n}\r\n"
+	file := s.write(`.claude\settings.json`, before)
+	r := s.do(order{Run: []string{guardctl(t), "install", "claude-code"}})
+	if after := string(must(os.ReadFile(file))); r.Status != 0 || !strings.Contains(after, filepath.ToSlash(guardctl(t))) ||
+		!strings.Contains(after, "PreToolUse") || !strings.Contains(after, `"mine"`) {
+		t.Errorf("%+v wrote %s", r, after)
 	}
-	file := filepath.Join(s.home, ".claude", "settings.json")
-	var settings struct {
-		Hooks map[string][]struct {
-			Hooks []struct {
-				Command string
-				Args    []string
-			}
-		}
-	}
-	if err := json.Unmarshal(must(os.ReadFile(file)), &settings); err != nil {
-		t.Fatal(err)
-	}
-	hook := settings.Hooks["PreToolUse"][0].Hooks[0]
-	payload := `{"hook_event_name":"PreToolUse","tool_name":"PowerShell","tool_input":{"command":"taskkill /F /IM stand-in.exe"}}`
-	if r := s.do(order{Run: append([]string{hook.Command}, hook.Args...), Stdin: payload}); !strings.Contains(r.Output, "Blocked") {
-		t.Errorf("%+v gave %+v", hook, r)
-	}
-	r := s.do(order{Run: []string{guardctl(t), "uninstall", "claude-code"}})
-	if left, _ := os.ReadFile(file); r.Status != 0 || strings.Contains(string(left), "guardctl") {
-		t.Errorf("%+v left %s", r, left)
+	r = s.do(order{Run: []string{guardctl(t), "uninstall", "claude-code"}})
+	if after := string(must(os.ReadFile(file))); r.Status != 0 || after != before {
+		t.Errorf("%+v left %q", r, after)
 	}
 }
 

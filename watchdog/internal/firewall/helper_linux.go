@@ -106,33 +106,41 @@ func enterFilter(supervisorFD int) error {
 }
 
 func supervise(config Config) error {
-	detach()
-	var launched int
-	if err := receive(stageFD, &launched); err != nil {
+	if kind, _ := unix.GetsockoptInt(stageFD, unix.SOL_SOCKET, unix.SO_TYPE); kind != unix.SOCK_SEQPACKET {
 		return errNotForUsers
 	}
-	s := newSupervisor(config, launched)
-	err := send(stageFD, s.watched)
-	if err == nil {
-		s.listener, err = receiveListener(stageFD)
+	detach()
+	watchdog := json.NewEncoder(os.NewFile(watchdogFD, "watchdog"))
+	// A handshake fails when the stage has ended, and the watchdog learns why from there.
+	if s, err := shakeHands(config, watchdog); err == nil {
+		if err := s.serve(); err != nil {
+			return err
+		}
+		s.mu.Lock() // for good: nothing is left to judge
 	}
-	unix.Close(stageFD)
-	if err == nil {
-		err = s.serve()
-	}
-	s.mu.Lock() // for good: nothing is left to judge
-	if err == nil {
-		_ = s.watchdog.Encode(news{Done: true})
-	}
-	return err
+	return watchdog.Encode(news{Done: true})
 }
 
-func newSupervisor(config Config, launched int) *supervisor {
+func shakeHands(config Config, watchdog *json.Encoder) (s *supervisor, err error) {
+	defer unix.Close(stageFD)
+	var launched int
+	if err := receive(stageFD, &launched); err != nil {
+		return nil, err
+	}
+	s = newSupervisor(config, watchdog, launched)
+	if err := send(stageFD, s.watched); err != nil {
+		return nil, err
+	}
+	s.listener, err = receiveListener(stageFD)
+	return s, err
+}
+
+func newSupervisor(config Config, watchdog *json.Encoder, launched int) *supervisor {
 	s := &supervisor{
 		entries:  abis(runtime.GOARCH),
 		window:   newWindow(os.Getpid(), pidMax()),
 		record:   config.Record,
-		watchdog: json.NewEncoder(os.NewFile(watchdogFD, "watchdog")),
+		watchdog: watchdog,
 		roster:   newRoster(config, launched),
 		judge:    judge{config.Evaluate, map[question][]model.Denial{}},
 		told:     map[string]bool{},

@@ -136,3 +136,11 @@ func (r *roster) reach(at aim, sender task) []member {
 		return !visible || isInit || !sender.maySignal(t)
 	})
 }
+
+// exposedTo reports whether the kernel would let the sender signal any member.
+func (r *roster) exposedTo(sender task) bool {
+	return slices.ContainsFunc(r.all(), func(m member) bool {
+		t, ok := readTask(m.PID)
+		return ok && sender.maySignal(t)
+	})
+}

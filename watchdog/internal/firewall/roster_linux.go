@@ -121,13 +121,26 @@ func (r *roster) freshen() {
 }
 
 func (r *roster) findDeclared(table *topology.Table) {
-	if len(r.options.Declared) == 0 {
+	if len(r.options.Declared) > 0 {
+		for _, p := range table.All() {
+			r.addIfDeclared(table, p)
+		}
+	}
+}
+
+func (r *roster) checkDeclared(pid int) {
+	if len(r.options.Declared) > 0 {
+		table := r.table()
+		r.addIfDeclared(table, table.Get(pid))
+	}
+}
+
+func (r *roster) addIfDeclared(table *topology.Table, p *topology.Process) {
+	if p == nil {
 		return
 	}
-	for _, p := range table.All() {
-		if _, known := r.get(p.PID()); !known && table.IsDeclared(p) {
-			r.add(p, model.RoleDeclared)
-		}
+	if _, known := r.get(p.PID()); !known && table.IsDeclared(p) {
+		r.add(p, model.RoleDeclared)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/guardctl/guardctl/internal/checkin"
 	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
@@ -103,14 +105,11 @@ func (s *supervisor) permits(a attempt, thread int, sender task) (allowed, unpro
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at, err := s.roster.aimOf(a, thread, sender)
-	hit := s.roster.reach(at, sender)
-	if !s.trusts(sender) && s.mayBeUnknown(at, sender, hit) {
-		s.roster.freshen()
-		s.review()
-		at, err = s.roster.aimOf(a, thread, sender)
-		hit = s.roster.reach(at, sender)
+	if !s.trusts(sender) {
+		s.learn(at)
 	}
-	if len(hit) == 0 && err == nil {
+	hit := s.roster.reach(at, sender)
+	if len(hit) == 0 && (err == nil || !s.roster.exposedTo(sender)) {
 		return true, true
 	}
 	return s.trusts(sender) || !s.objects(a, at, hit, sender), false
@@ -122,13 +121,21 @@ func (s *supervisor) trusts(sender task) bool {
 	return ok && !m.wrapper
 }
 
-// mayBeUnknown reports whether a survey could change the verdict, by finding that the target or the sender is protected.
-func (s *supervisor) mayBeUnknown(at aim, sender task, hit []member) bool {
-	if len(hit) > 0 || at.kind != model.ByPID || len(s.roster.options.Declared) > 0 {
-		return true
+// learn brings the roster up to date, as far as that could change the verdict on an aim.
+func (s *supervisor) learn(at aim) {
+	if at == nobody {
+		return
 	}
-	target, ok := readTask(at.id)
-	return ok && target.pid() != sender.pid() && target.session == s.session && !s.roster.settled()
+	if at.kind == model.ByPID {
+		_, protected := s.roster.get(at.id) // then it may be the sender that is not yet known
+		session, _ := unix.Getsid(at.id)
+		if mayBeRuntime := session == s.session && !s.roster.settled(); !protected && !mayBeRuntime {
+			s.roster.checkDeclared(at.id)
+			return
+		}
+	}
+	s.roster.freshen()
+	s.review()
 }
 
 // objects asks the policy about an attempt that reaches protected processes, or whose target cannot be read.
