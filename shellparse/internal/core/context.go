@@ -57,6 +57,9 @@ func (c Context) AtLine(line int) Context {
 	return c
 }
 
+// Line is the line that AtLine set.
+func (c Context) Line() int { return c.line }
+
 // Nested returns c one level deeper. Past the limit, typed text ends the
 // analysis with a refusal; for a file on disk it returns false, and the caller treats the rest as opaque.
 func (c Context) Nested() (Context, bool) {

@@ -157,6 +157,17 @@ func (c Context) Stat(name string) Info {
 	return info
 }
 
+// Presence says whether a path exists, for a status that decides what runs next. An opaque
+// program is taken to change nothing, but `make && cd build && ...` must not end at the cd,
+// so after one a path that is missing from the project may be there.
+func (c Context) Presence(name string) Status {
+	exists := c.Stat(name).Exists
+	if file := c.Abs(name); exists == Failure && name != "" && c.m.opaqueRan && c.written(file) == nil && (within(file, c.m.Dir) || within(file, c.Dir) || within(file, "/tmp")) {
+		return Undecided
+	}
+	return exists
+}
+
 // ReadFile returns a file's content, and whether it exists. What cannot be read is Unknown, and a missing file empty.
 func (c Context) ReadFile(name string) (Value, Status) {
 	file := c.resolve(c.Abs(name))

@@ -39,3 +39,10 @@ func (in *Input) reset(rest string) {
 		in.rest = rest
 	}
 }
+
+// Blur makes whatever has not been read unknown.
+func (in *Input) Blur() {
+	if in.Rest() != "" {
+		in.reset(UnknownFrom(in.Rest()))
+	}
+}

@@ -61,6 +61,23 @@ func (c Context) LookPath(name string) string {
 	return ""
 }
 
+// Which is what `which` says of a name.
+func (c Context) Which(name string) Result {
+	file := name
+	if !c.hasDirectory(name) {
+		file = c.LookPath(name)
+	}
+	switch {
+	case !Known(name):
+		return Opaque()
+	case c.Stat(file).Exists == Success:
+		return Output(file + "\n")
+	case c.m.Processes.Recorded() || c.m.opaqueRan: // another machine's, or installed meanwhile
+		return Result{OneOf("/usr/bin/"+name+"\n", ""), Undecided}
+	}
+	return Exit(Failure)
+}
+
 // identify follows links and copies, so that a killer under another name is still one.
 func (c Context) identify(file string, modelled located) located {
 	if c.OS() == topology.Windows && c.Stat(file).Exists == Failure {

@@ -47,6 +47,7 @@ type Machine struct {
 	shell      *topology.Process
 	newestPID  int
 	background []*topology.Process
+	opaqueRan  bool
 	widened    map[string]bool // scripts that were evaluated with unknown arguments
 }
 

@@ -77,8 +77,12 @@ func (c Context) Run(argv []string) Result {
 	c.background = false
 	result := c.dispatch(name, argv)
 	c.SpendOn(result.Out.first)
+	c.m.opaqueRan = c.m.opaqueRan || result.Status == Undecided && !Known(result.Out.first)
 	return result
 }
+
+// OpaqueRan reports whether something has run whose doings are not known.
+func (c Context) OpaqueRan() bool { return c.m.opaqueRan }
 
 // Builtin evaluates a modelled program inside Self, as a shell does its own commands.
 func (c Context) Builtin(program Program, argv []string) Result {
