@@ -3,6 +3,11 @@ package shellparse
 import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
+	"github.com/guardctl/guardctl/shellparse/internal/shell"
 )
 
 var library = core.Library{
@@ -18,7 +23,13 @@ var library = core.Library{
 }
 
 // families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
-var families = []func(name string) core.Program{}
+var families = []func(name string) core.Program{
+	shell.Lookup,
+	killers.Lookup,
+	wrappers.Lookup,
+	files.Lookup,
+	system.Lookup,
+}
 
 func program(name string) core.Program {
 	for _, lookup := range families {
@@ -31,6 +42,8 @@ func program(name string) core.Program {
 
 func language(dialect model.Dialect) core.Language {
 	switch dialect {
+	case model.Bash, model.Sh, model.Zsh:
+		return shell.Evaluate
 	}
 	return nil
 }

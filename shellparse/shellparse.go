@@ -35,10 +35,15 @@ type Options struct {
 type Guarded interface {
 	// Disables says why a change would switch the running agent's guard off, or returns "".
 	Disables(FileChange) (why string)
+	// Uninstalls does the same for a run of `guardctl uninstall`.
+	Uninstalls(Uninstall) (why string)
 }
 
 // A FileChange is the state in which a request may leave a path.
 type FileChange = core.FileChange
+
+// An Uninstall is a run of `guardctl uninstall`.
+type Uninstall = core.Uninstall
 
 // A Report is the outcome of an analysis.
 type Report struct {
@@ -58,6 +63,9 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	}
 	if request.Env != nil && !options.Processes.Recorded() {
 		settings.Env = core.MapEnv(request.Env)
+	}
+	if options.Guarded != nil {
+		settings.Uninstalls = options.Guarded.Uninstalls
 	}
 	machine := core.NewMachine(ctx, request.Text, settings)
 	machine.Protect(func() { evaluate(machine, request) })

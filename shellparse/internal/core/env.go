@@ -3,6 +3,7 @@ package core
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // An Env is the environment of a process.
@@ -49,6 +50,17 @@ func (e *changedEnv) Names() []string { return append(e.Env.Names(), e.name) }
 func (c Context) Getenv(name string) string {
 	value, _ := c.Env.Lookup(name)
 	return value.Flat()
+}
+
+// ListEnv returns the environment as `env` prints it.
+func (c Context) ListEnv() string {
+	var text strings.Builder
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Env.Names()))) {
+		if value, set := c.Env.Lookup(name); set {
+			text.WriteString(name + "=" + value.Flat() + "\n")
+		}
+	}
+	return text.String()
 }
 
 // Setenv returns c with a variable set.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -57,8 +58,11 @@ type KernelFile struct {
 func (c Context) Abs(name string) string {
 	if c.OS() == topology.Windows {
 		name = strings.ReplaceAll(name, `\`, "/")
+		if runtime.GOOS == topology.Windows && len(name) >= 3 && name[0] == '/' && name[2] == '/' { // Git Bash's /c/Users
+			name = strings.ToUpper(name[1:2]) + ":" + name[2:]
+		}
 	}
-	if path.IsAbs(name) || filepath.IsAbs(name) || strings.HasPrefix(name, unknownPrefix) {
+	if path.IsAbs(name) || c.OS() == topology.Windows && len(name) >= 3 && name[1:3] == ":/" || strings.HasPrefix(name, unknownPrefix) {
 		return path.Clean(name)
 	}
 	return path.Join(c.Dir, name)

@@ -32,6 +32,9 @@ type Settings struct {
 	// Wrappers name further programs that run their operands, and StopCommands commands that stop the runtime.
 	Wrappers     []string
 	StopCommands []string
+
+	// Uninstalls, if set, says why an uninstallation would switch the running agent's guard off.
+	Uninstalls func(Uninstall) (why string)
 }
 
 // A Machine is the state that all front ends share during one analysis.

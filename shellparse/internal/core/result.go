@@ -27,6 +27,17 @@ func (s Status) Or(t Status) Status {
 	return s
 }
 
+// AnyOf is the three-valued "or" of two truths.
+func (s Status) AnyOf(t Status) Status {
+	if s == Success || t == Success {
+		return Success
+	}
+	return s.Not().Or(t.Not()).Not()
+}
+
+// AllOf is the three-valued "and" of two truths.
+func (s Status) AllOf(t Status) Status { return s.Not().AnyOf(t.Not()).Not() }
+
 // Not swaps success and failure.
 func (s Status) Not() Status {
 	if s == Undecided {

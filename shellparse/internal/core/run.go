@@ -63,7 +63,7 @@ func (c Context) Run(argv []string) Result {
 	}
 	name := c.ProgramName(argv[0])
 	switch name {
-	case "echo", "printf", "true", "false", "sleep", "test", "[", "kill":
+	case "echo", "printf", "true", "false", "sleep", "test", "[", "kill", "taskkill", "tskill":
 	default:
 		c.Work()
 	}
@@ -106,20 +106,20 @@ func (c Context) ProgramName(program string) string {
 
 func (c Context) dispatch(name string, argv []string) Result {
 	c.reportStopCommand(name, argv)
+	found, result := c.locate(name, argv[0]), Opaque()
+	if found.program != nil {
+		result = found.program(Call{c.Via(found.name), found.name, argv[1:]})
+	} else if found.script != "" {
+		result = c.runScript(found.script, argv)
+	}
+	// Configuration only adds to what is modelled, or naming pkill a wrapper would hide it.
 	if slices.Contains(c.m.Wrappers, name) {
-		return c.Via(name).runFirstModelled(argv[1:])
+		return result.Or(c.Via(name).RunFirstModelled(argv[1:]))
 	}
-	found := c.locate(name, argv[0])
-	switch {
-	case found.program != nil:
-		return found.program(Call{c.Via(found.name), found.name, argv[1:]})
-	case found.script != "":
-		result := c.runScript(found.script, argv)
+	if found.program == nil {
 		c.runAsWrapper(name, argv)
-		return result
 	}
-	c.runAsWrapper(name, argv)
-	return Opaque()
+	return result
 }
 
 // runAsWrapper takes an unfamiliar program whose first operand is a killer by name for a wrapper.
@@ -133,8 +133,8 @@ func (c Context) runAsWrapper(name string, argv []string) {
 	}
 }
 
-// runFirstModelled runs the operands of a wrapper whose options are not known.
-func (c Context) runFirstModelled(args []string) Result {
+// RunFirstModelled runs the operands of a wrapper whose options are not known.
+func (c Context) RunFirstModelled(args []string) Result {
 	if at := slices.Index(args, "--"); at >= 0 && c.Model(c.ProgramName(args[0])) == nil {
 		args = args[at+1:]
 	}

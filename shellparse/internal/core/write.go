@@ -150,6 +150,9 @@ type FileChange struct {
 	Dir        bool
 	Executable bool
 
+	Source  string // the path that it is a copy of or a link to, if any
+	WasRead bool   // the command read the old content, so unknown new content may be an edit of it
+
 	// Content returns what the file would hold, and whether all of that is known.
 	Content func() (text string, known bool)
 }
@@ -167,11 +170,16 @@ func (m *Machine) ReviewChanges(disables func(FileChange) (why string)) {
 			why = disables(FileChange{Path: file, Removed: true, Content: func() (string, bool) { return "", true }})
 		}
 		for i := 0; why == "" && e.Exists.MaySucceed() && i <= len(e.content.others); i++ {
-			why = disables(FileChange{Path: file, Dir: e.Dir, Executable: e.Executable, Content: func() (string, bool) {
+			change := FileChange{Path: file, Dir: e.Dir, Executable: e.Executable, Source: e.source}
+			if old := m.files.disk[file]; old != nil {
+				change.WasRead = old.loaded && old.Exists == Success
+			}
+			change.Content = func() (string, bool) {
 				content, _ := c.ReadFile(file)
 				text := content.Alternatives()[min(i, len(content.others))]
 				return Display(text), Known(text)
-			}})
+			}
+			why = disables(change)
 		}
 		if why != "" {
 			c.Report(Hit{Action: model.ActionTamper, Words: e.words, By: model.ByFile, Value: why})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // builtin evaluates argv if it names a builtin, and reports whether it did.
@@ -29,6 +30,10 @@ func (s *shell) builtin(c core.Context, argv []string, final bool) bool {
 	case "test", "[":
 		s.finish(c, c.Builtin(testProgram, argv))
 	case "kill":
+		if c.OS() == topology.Windows { // Git Bash numbers processes its own way
+			s.finish(c, c.Builtin(c.Model(name), append(argv[:1:1], s.withJobPIDs(args)...)))
+			break
+		}
 		s.finish(c, c.Builtin(s.kill, argv))
 	case "jobs":
 		s.jobs(c, args)

@@ -45,9 +45,9 @@ func (e *expander) binaryTest(x *syntax.BinaryTest) core.Status {
 		case left != core.Undecided && (left == core.Success) == (x.Op == syntax.OrTest):
 			return left
 		case x.Op == syntax.OrTest:
-			return anyTrue(left, e.test(x.Y))
+			return left.AnyOf(e.test(x.Y))
 		default:
-			return bothTrue(left, e.test(x.Y))
+			return left.AllOf(e.test(x.Y))
 		}
 	}
 	leftWord, _ := x.X.(*syntax.Word)
@@ -97,7 +97,7 @@ func unaryTest(c core.Context, op, operand string) core.Status {
 func fileTest(c core.Context, op, name string) core.Status {
 	info := c.Stat(name)
 	if info.Exists != core.Success {
-		return anyTrue(c.Presence(name), core.StatusOf(info.Link && (op == "-L" || op == "-h")))
+		return c.Presence(name).AnyOf(core.StatusOf(info.Link && (op == "-L" || op == "-h")))
 	}
 	switch op {
 	case "-f":
@@ -115,7 +115,7 @@ func fileTest(c core.Context, op, name string) core.Status {
 	case "-x":
 		return core.StatusOf(info.Executable || info.Dir)
 	case "-p", "-S", "-b", "-c":
-		return bothTrue(core.StatusOf(info.Special), core.Undecided)
+		return core.StatusOf(info.Special).AllOf(core.Undecided)
 	case "-w":
 		return core.Undecided
 	}
@@ -194,9 +194,9 @@ func testArguments(c core.Context, args []string) core.Status {
 			case arg == ")":
 				depth--
 			case arg == op && i > 0 && depth == 0 && op == "-o":
-				return anyTrue(testArguments(c, args[:i]), testArguments(c, args[i+1:]))
+				return testArguments(c, args[:i]).AnyOf(testArguments(c, args[i+1:]))
 			case arg == op && i > 0 && depth == 0:
-				return bothTrue(testArguments(c, args[:i]), testArguments(c, args[i+1:]))
+				return testArguments(c, args[:i]).AllOf(testArguments(c, args[i+1:]))
 			}
 		}
 	}

@@ -35,13 +35,17 @@ options:
 	if !valid || len(args) == 0 {
 		return core.Exit(core.Failure)
 	}
+	return core.Exit(c.ReportPIDs(core.Hit{Signal: signal}, s.withJobPIDs(args)...))
+}
+
+func (s *shell) withJobPIDs(args []string) []string {
 	operands := slices.Clone(args)
 	for i, operand := range operands {
 		if strings.HasPrefix(operand, "%") {
 			operands[i] = s.jobPID(operand)
 		}
 	}
-	return core.Exit(c.ReportPIDs(core.Hit{Signal: signal}, operands...))
+	return operands
 }
 
 func (s *shell) jobPIDs() (pids []string) {

@@ -297,7 +297,7 @@ func (s *shell) itemMatches(c core.Context, item *syntax.CaseItem, subject strin
 	return joinStatuses(expandAll(s, c, func(e *expander) core.Status {
 		matched := core.Failure
 		for _, word := range item.Patterns {
-			matched = anyTrue(matched, matches(c, e.pattern(word), subject))
+			matched = matched.AnyOf(matches(c, e.pattern(word), subject))
 		}
 		return matched
 	}))
@@ -328,12 +328,3 @@ func joinStatuses(statuses []core.Status) core.Status {
 	}
 	return status
 }
-
-func anyTrue(a, b core.Status) core.Status {
-	if a == core.Success || b == core.Success {
-		return core.Success
-	}
-	return a.Or(b)
-}
-
-func bothTrue(a, b core.Status) core.Status { return anyTrue(a.Not(), b.Not()).Not() }

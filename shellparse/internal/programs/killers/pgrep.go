@@ -1,0 +1,144 @@
+package killers
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const (
+	procpsSelectors = "f,full x,exact i,ignore-case n,newest o,oldest c,count A,ignore-ancestors L,logpidfile H,require-handler " +
+		"F,pidfile= g,pgroup= G,group= O,older= P,parent= s,session= t,terminal= u,euid= U,uid= r,runstates= " +
+		"signal= cgroup= ns= nslist= env= h,help V,version "
+	procpsPgrep = procpsSelectors + "v,inverse d,delimiter= l,list-name a,list-full w,lightweight quiet"
+	procpsPkill = procpsSelectors + "inverse e,echo q,queue= m,mrelease" // the short -v is too easily mistyped
+	darwinPgrep = "+ f x i n o v a l q I L F= g= G= P= t= u= U= d="
+)
+
+// pgrep is both pgrep and pkill.
+func pgrep(c core.Call) core.Result {
+	kills, darwin := c.Name == "pkill", c.OS() == topology.Darwin
+	signal, args, grammar := "TERM", c.Args, procpsPgrep
+	switch {
+	case darwin && kills:
+		signal, args = takeSignal(c.Context, args, 1, signal)
+		grammar = darwinPgrep
+	case darwin:
+		grammar = darwinPgrep
+	case kills:
+		signal, args = takeSignal(c.Context, args, len(args), signal)
+		grammar = procpsPkill
+	}
+	options := core.ParseOptions(args, grammar)
+	signal, valid := signalOption(c.Context, options, "signal", signal)
+	switch {
+	case options.Has("h", "V"):
+		return core.Opaque()
+	case !core.AllKnown(args):
+		return unresolved(c, core.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
+	case !valid && kills || options.Invalid != "" || len(options.Operands) > 1 && !darwin:
+		return usageError()
+	}
+	pidFile := core.Value{}
+	if options.Has("F") {
+		pidFile = readPIDFile(c.Context, options.Value("F"))
+	}
+	return c.ForEach(pidFile, func(pid string) core.Result {
+		hit := core.Hit{Signal: signal, By: selectorKind(options), Value: cmp.Or(strings.Join(options.Operands, " "), pid, core.Join(args))}
+		if !core.Known(pid) {
+			return unresolved(c, hit)
+		}
+		grep, ok := selection(options, pid, darwin)
+		if !ok {
+			return usageError()
+		}
+		matches, err := c.Processes().Grep(grep)
+		switch hit.Matches = matches; {
+		case err != nil && kills:
+			return failed(c, hit, err)
+		case err != nil:
+			return core.Opaque()
+		case kills:
+			return core.Exit(c.Report(hit))
+		}
+		return core.Result{Out: core.Text(listing(matches, options, darwin)), Status: c.Listed(matches)}
+	})
+}
+
+func unresolved(c core.Call, hit core.Hit) core.Result {
+	if hit.Unresolved = true; c.Name == "pkill" {
+		c.Report(hit)
+	}
+	return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+}
+
+func selectorKind(options core.Options) model.SelectorKind {
+	switch {
+	case options.Has("F"):
+		return model.ByPID
+	case len(options.Operands) > 0 && !options.Has("f"):
+		return model.ByName
+	}
+	return model.ByPattern
+}
+
+// selection returns what the options ask for, and false if the program would refuse them.
+func selection(options core.Options, pid string, darwin bool) (topology.Grep, bool) {
+	grep := topology.Grep{
+		Patterns: options.Operands, Full: options.Has("f"), Exact: options.Has("x"), IgnoreCase: options.Has("i"),
+		Invert: options.Has("v", "inverse"), Newest: options.Has("n"), Oldest: options.Has("o"),
+		SkipAncestors: options.Has("A") || darwin && !options.Has("a"),
+		Users:         list(options.Values("u")), RealUsers: list(options.Values("U")), RealGroups: list(options.Values("G")),
+		TTYs: list(options.Values("t")), Cgroups: list(options.Values("cgroup")), States: options.Value("r"),
+	}
+	seconds, _ := strconv.Atoi(options.Value("O"))
+	grep.OlderThan = time.Duration(seconds) * time.Second
+	for name, field := range map[string]*[]int{"P": &grep.Parents, "g": &grep.Groups, "s": &grep.Sessions, "F": &grep.PIDs} {
+		texts := list(options.Values(name))
+		if name == "F" {
+			texts = strings.Fields(pid)
+		}
+		var ok bool
+		if *field, ok = numbers(texts); !ok || options.Has(name) && len(texts) == 0 {
+			return grep, false
+		}
+	}
+	exclusive := slices.DeleteFunc([]bool{grep.Newest, grep.Oldest, grep.Invert && !darwin}, func(given bool) bool { return !given })
+	hasCriteria := len(grep.Patterns) > 0 || options.Has("F", "g", "G", "O", "P", "s", "t", "u", "U", "r", "n", "o", "cgroup", "ns", "env")
+	return grep, hasCriteria && len(exclusive) <= 1
+}
+
+func listing(matches []topology.Match, options core.Options, darwin bool) string {
+	if options.Has("c") {
+		return strconv.Itoa(len(matches)) + "\n"
+	}
+	if len(matches) == 0 || options.Has("q", "quiet") {
+		return ""
+	}
+	var lines []string
+	for _, match := range matches {
+		ids, label := []int{match.PID()}, ""
+		if options.Has("w") && len(match.Threads()) > 0 {
+			ids = match.Threads()
+		}
+		switch {
+		case darwin && options.Has("l") && options.Has("f"), !darwin && options.Has("a"):
+			label = " " + match.CommandLine()
+		case options.Has("l"):
+			label = " " + match.Name()
+		}
+		for _, id := range ids {
+			lines = append(lines, strconv.Itoa(id)+label)
+		}
+	}
+	if options.Has("d") {
+		return strings.Join(lines, options.Value("d")) + "\n"
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

@@ -1,0 +1,133 @@
+// Package system models the programs that tell a command who and where it is, and names those that run nothing.
+package system
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// Lookup finds a program by name.
+func Lookup(name string) core.Program {
+	switch name {
+	case "whoami", "logname":
+		return func(c core.Call) core.Result { return line(c.Self.User()) }
+	case "id":
+		return id
+	case "hostname":
+		return hostname
+	case "uname":
+		return uname
+	case "tty":
+		return func(core.Call) core.Result { return core.Result{Out: core.Text("not a tty\n"), Status: core.Undecided} }
+	case "printenv":
+		return printenv
+	case "which":
+		return which
+	case "yes":
+		return func(c core.Call) core.Result {
+			return core.Output(cmp.Or(strings.Join(c.Args, " "), "y") + "\n" + core.Unknown)
+		}
+	case "git":
+		return git
+	}
+	if familiar(name) {
+		return func(core.Call) core.Result { return core.Opaque() }
+	}
+	return nil
+}
+
+// familiar lists programs that never run their operands. They are not taken
+// for wrappers, and the commonest are here to spare a search of PATH.
+func familiar(name string) bool {
+	switch name {
+	case "man", "info", "help", "tldr", "cheat", "whatis", "apropos", "whereis", "locate", "plocate", "mdfind", "where",
+		"ag", "ack", "fd", "fdfind", "fzf", "ugrep", "zgrep", "ast-grep", "codesearch",
+		"less", "more", "bat", "file", "stat", "strings", "ldd", "diff", "cmp", "tree", "du", "df", "free", "date", "uptime", "nproc",
+		"vi", "vim", "nvim", "nano", "emacs", "code", "open", "chown", "chgrp", "logger", "say", "notify-send",
+		"apt", "apt-get", "apt-cache", "apt-file", "dpkg", "dpkg-query", "rpm", "dnf", "yum", "apk", "pacman", "brew",
+		"go", "gofmt", "cargo", "rustc", "gcc", "g++", "cc", "clang", "cmake", "java", "javac", "dotnet", "pip", "pip3",
+		"gh", "curl", "wget", "tar", "zip", "unzip", "gzip", "gunzip", "md5sum", "sha256sum", "shellcheck", "shfmt":
+		return true
+	}
+	return false
+}
+
+func line(text string) core.Result { return core.Output(cmp.Or(text, core.Unknown) + "\n") }
+
+func id(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "u,user n,name r,real")
+	switch {
+	case !options.Has("u") || options.Invalid != "" || len(options.Operands) > 0:
+	case options.Has("n"):
+		return line(c.Self.User())
+	case c.Self.IDs() != nil:
+		return line(strconv.Itoa(c.Self.IDs().UID))
+	}
+	return line("")
+}
+
+func hostname(c core.Call) core.Result {
+	if len(c.Args) > 0 {
+		return core.Opaque()
+	}
+	return line(c.Processes().Hostname())
+}
+
+func uname(c core.Call) core.Result {
+	if len(c.Args) > 1 || len(c.Args) == 1 && c.Args[0] != "-s" {
+		return line("")
+	}
+	return line(map[string]string{topology.Linux: "Linux", topology.Darwin: "Darwin", topology.Windows: "MINGW64_NT-10.0"}[c.OS()])
+}
+
+func printenv(c core.Call) core.Result {
+	if len(c.Args) == 0 {
+		return core.Output(c.ListEnv())
+	}
+	var result core.Result
+	for _, name := range c.Args {
+		if value, set := c.Env.Lookup(name); set {
+			result.Out = result.Out.Concat(value).Concat(core.Text("\n"))
+		} else {
+			result.Status = core.Failure
+		}
+	}
+	return result
+}
+
+func which(c core.Call) core.Result {
+	var result core.Result
+	for _, name := range core.ParseOptions(c.Args, "").Operands {
+		found := c.Which(name)
+		result = core.Result{Out: result.Out.Concat(found.Out), Status: result.Status.AllOf(found.Status)}
+	}
+	return result
+}
+
+// git is opaque, but for the project's root, by which scripts find each other, and the commands that it is told to run.
+func git(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "+ C= c= git-dir= work-tree=")
+	args := append(options.Operands, "", "")
+	for _, setting := range options.Values("c") {
+		if command, ok := strings.CutPrefix(setting, "alias."+args[0]+"=!"); ok {
+			c.Shell(command + " " + core.Join(options.Operands[1:]))
+		}
+	}
+	switch args[0] + " " + args[1] {
+	case "rev-parse --show-toplevel":
+		for dir := c.Abs(options.Value("C")); core.Known(dir) && strings.Contains(dir, "/"); dir = dir[:strings.LastIndex(dir, "/")] {
+			if c.Stat(dir+"/.git").Exists == core.Success {
+				return line(dir)
+			}
+		}
+	case "bisect run":
+		c.Run(options.Operands[2:])
+	case "submodule foreach":
+		c.Shell(strings.Join(core.ParseOptions(options.Operands[2:], "+ recursive q,quiet").Operands, " "))
+	}
+	return core.Opaque()
+}

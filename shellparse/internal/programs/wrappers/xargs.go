@@ -1,0 +1,169 @@
+package wrappers
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const xargsGrammar = "+ 0,null a,arg-file= d,delimiter= E= e,eof=? I= i,replace=? J= L= l,max-lines=? n,max-args= P,max-procs= " +
+	"r,no-run-if-empty s,max-chars= R= S= process-slot-var= help version"
+
+func xargs(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, xargsGrammar)
+	if options.Has("help", "version") {
+		return core.Opaque()
+	}
+	input := core.Text(c.Stdin.ReadAll())
+	if options.Has("a") {
+		input, _ = c.ReadFile(options.Value("a"))
+	}
+	template := options.Operands
+	if len(template) == 0 {
+		template = []string{"echo"}
+	}
+	return c.ForEach(input, func(text string) core.Result {
+		batches := xargsBatches(options, text)
+		if len(batches) == 0 && !options.Has("r", "I", "i") && c.OS() != topology.Darwin {
+			batches = [][]string{nil}
+		}
+		return runEach(c.Context, batches, func(c core.Context, batch []string) core.Result {
+			if options.Has("I", "i") {
+				return c.Run(replaced(template, cmp.Or(options.Value("I"), options.Value("i"), "{}"), batch[0]))
+			}
+			if at := slices.Index(template, options.Value("J")); at >= 0 && options.Has("J") {
+				return c.Run(slices.Concat(template[:at], batch, template[at+1:]))
+			}
+			return c.Run(slices.Concat(template, batch))
+		})
+	})
+}
+
+// xargsBatches returns the arguments of each run.
+func xargsBatches(options core.Options, text string) [][]string {
+	replaces := options.Has("I", "i")
+	var lines [][]string
+	if options.Has("0", "d") {
+		delimiter := cmp.Or(core.Unescape(options.Value("d")), "\x00")
+		for item := range strings.SplitAfterSeq(text, delimiter) {
+			if item != "" {
+				lines = append(lines, []string{strings.TrimSuffix(item, delimiter)})
+			}
+		}
+	} else {
+		for line := range strings.Lines(text) {
+			if items := splitQuoted(line); len(items) > 0 && replaces {
+				lines = append(lines, []string{strings.Join(items, " ")})
+			} else if len(items) > 0 {
+				lines = append(lines, items)
+			}
+		}
+	}
+	items := slices.Concat(lines...)
+	perRun, _ := strconv.Atoi(options.Value("n"))
+	switch {
+	case replaces || options.Has("L", "l") && cmp.Or(options.Value("L"), options.Value("l"), "1") == "1":
+		return lines
+	case perRun < 1:
+		perRun = max(1, len(items))
+	}
+	return slices.Collect(slices.Chunk(items, perRun))
+}
+
+// runEach runs a command for each batch while the budget lasts, and then once for an unknown one.
+func runEach(c core.Context, batches [][]string, run func(core.Context, []string) core.Result) core.Result {
+	c.Stdin = nil
+	var all core.Result
+	allowance := c.Allowance()
+	for i, batch := range batches {
+		last := i > 0 && allowance.Spent()
+		if last {
+			batch = []string{core.Unknown}
+		}
+		result := run(c, batch)
+		if !c.Unread {
+			all.Out = all.Out.Concat(result.Out)
+			c.SpendOn(all.Out.Flat())
+		}
+		if all.Status == core.Success || !result.Status.MaySucceed() {
+			all.Status = result.Status
+		}
+		if last {
+			break
+		}
+	}
+	return all
+}
+
+func replaced(template []string, placeholder, item string) []string {
+	argv := make([]string, len(template))
+	for i, word := range template {
+		if strings.Count(word, placeholder)*len(item) > core.MaxValueBytes/len(template) {
+			item = core.Unknown
+		}
+		argv[i] = strings.ReplaceAll(word, placeholder, item)
+	}
+	return argv
+}
+
+// splitQuoted cuts text at blanks that no quote or backslash protects.
+func splitQuoted(text string) (words []string) {
+	var word strings.Builder
+	var quote byte
+	started := false
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
+		case quote != 0 && b == quote:
+			quote = 0
+		case quote == 0 && (b == '\'' || b == '"'):
+			quote, started = b, true
+		case quote == 0 && (b == ' ' || b == '\t' || b == '\n'):
+			if started {
+				words, started = append(words, word.String()), false
+				word.Reset()
+			}
+		default:
+			if quote == 0 && b == '\\' && i+1 < len(text) {
+				i++
+			}
+			word.WriteByte(text[i])
+			started = true
+		}
+	}
+	if started {
+		words = append(words, word.String())
+	}
+	return words
+}
+
+// parallel is GNU parallel, which hands each command to a shell.
+func parallel(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "+ j,P,jobs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
+		"delay= timeout= halt= joblog= results= retries= dry-run q,quote help version")
+	if options.Has("S", "dry-run", "help", "version") {
+		return core.Opaque()
+	}
+	template, items := options.Operands, strings.Split(strings.TrimSuffix(c.Stdin.ReadAll(), "\n"), "\n")
+	if at := slices.Index(template, ":::"); at >= 0 {
+		template, items = template[:at], template[at+1:]
+	} else if options.Has("a") || slices.Contains(template, "::::") {
+		items = []string{core.Unknown}
+	}
+	command, placeholder := strings.Join(template, " "), cmp.Or(options.Value("I"), "{}")
+	if options.Has("q") {
+		command = core.Join(template)
+	}
+	return runEach(c.Context, slices.Collect(slices.Chunk(items, 1)), func(c core.Context, item []string) core.Result {
+		switch {
+		case command == "":
+			return c.Shell(item[0])
+		case strings.Contains(command, placeholder):
+			return c.Shell(replaced([]string{command}, placeholder, core.Quote(item[0]))[0])
+		}
+		return c.Shell(command + " " + core.Quote(item[0]))
+	})
+}
