@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -183,12 +184,12 @@ func (r *request) start(sys *syscall.SysProcAttr) (int, error) {
 }
 
 // directory prefers the path, because the descriptor belongs to the client's mount namespace,
-// where getcwd would find the directory unreachable.
+// where getcwd would find the directory unreachable, and /proc is another file system.
 func (r *request) directory() string {
 	var byPath, byDescriptor unix.Stat_t
 	fd := r.files[fileDir]
 	if unix.Stat(r.dir, &byPath) == nil && unix.Fstat(fd, &byDescriptor) == nil &&
-		byPath.Dev == byDescriptor.Dev && byPath.Ino == byDescriptor.Ino {
+		(byPath.Dev == byDescriptor.Dev && byPath.Ino == byDescriptor.Ino || strings.HasPrefix(r.dir+"/", "/proc/")) {
 		return r.dir
 	}
 	return "/proc/self/fd/" + strconv.Itoa(fd)

@@ -26,6 +26,7 @@ var faithful = []string{
 	`printf 'a\nb\n' >lines; { $X sh -c 'read a'; cat; } <lines`,
 	`$X yes | head -1; echo ${PIPESTATUS[0]}`,
 	`mkdir -p 'a dir'; cd 'a dir'; $X pwd -P`,
+	`cd /proc; $X sh -c 'cat $$/comm'`,
 	`mkdir removed; cd removed; rmdir ../removed; $X stat -c %h .`,
 	`echo 'echo no interpreter: $1' >bare; chmod +x bare; $X ./bare arg; PATH=.:$PATH $X bare`,
 	`umask 027; $X sh -c umask`,
