@@ -104,6 +104,9 @@ func (g *Guard) decide(ctx context.Context, found inspect.Findings) Decision {
 	}
 
 	d.Time = time.Now()
+	if table := found.Processes; table != nil && table.Touched() {
+		d.Request.RuntimePID = table.Runtime().PID()
+	}
 	result := g.judge(ctx, found)
 	d.Denials, d.Failures = result.Denials, result.Failures
 	if len(d.Denials) > 0 {

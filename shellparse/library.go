@@ -4,9 +4,11 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/guardctl"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
 	"github.com/guardctl/guardctl/shellparse/internal/shell"
 )
 
@@ -28,6 +30,8 @@ var families = []func(name string) core.Program{
 	killers.Lookup,
 	wrappers.Lookup,
 	files.Lookup,
+	guardctl.Lookup,
+	writers.Lookup,
 	system.Lookup,
 }
 

@@ -20,6 +20,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newInstallCommand(),
 		newUninstallCommand(),
+		newDoctorCommand(),
 		newExplainCommand(),
 		newLogCommand(),
 		newTreeCommand(),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/secrets"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -53,7 +54,11 @@ func runTree(cmd *cobra.Command, pid int, asJSON bool) error {
 		return fmt.Errorf("cannot read the process table: %w", err)
 	}
 	if asJSON {
-		return printJSON(cmd.OutOrStdout(), table.Snapshot(), true)
+		snapshot := table.Snapshot()
+		for i, process := range snapshot.Processes {
+			snapshot.Processes[i].Argv = new(secrets.Masker).Argv(process.Argv)
+		}
+		return printJSON(cmd.OutOrStdout(), snapshot, true)
 	}
 	printTree(newPrinter(cmd), table)
 	return nil

@@ -44,35 +44,40 @@ func (e *Error) Error() string {
 func Load(dirs []Dir) Config {
 	var merged Config
 	for _, dir := range dirs {
-		f, err := loadFile(dir.File())
-		if err != nil {
-			merged.Errors = append(merged.Errors, err)
-			continue
-		}
-		merged.Protect = append(merged.Protect, f.Protect...)
-		merged.Wrappers = append(merged.Wrappers, f.Wrappers...)
-		merged.StopCommands = append(merged.StopCommands, f.StopCommands...)
+		c := loadFile(dir.File())
+		merged.Protect = append(merged.Protect, c.Protect...)
+		merged.Wrappers = append(merged.Wrappers, c.Wrappers...)
+		merged.StopCommands = append(merged.StopCommands, c.StopCommands...)
+		merged.Errors = append(merged.Errors, c.Errors...)
 	}
 	return merged
 }
 
-func loadFile(path string) (file, error) {
-	data, err := regularfile.Read(path, maxFileBytes)
-	if absent(path, err) {
-		return file{}, nil
+func loadFile(path string) Config {
+	switch data, err := regularfile.Read(path, maxFileBytes); {
+	case absent(path, err):
+		return Config{}
+	case err != nil:
+		return Config{Errors: []error{fileError(path, err)}}
+	default:
+		return Parse(path, data)
 	}
-	text, err := decodeText(path, data, err)
-	if err != nil {
-		return file{}, err
-	}
-	return parse(path, text)
 }
 
-// decodeText turns the outcome of reading a file into its text, or into an error that names it.
-func decodeText(path string, data []byte, err error) (string, error) {
-	if err != nil {
-		return "", fileError(path, err)
+// Parse reads the content of one config.toml. If it has a fault, the result holds nothing else.
+func Parse(path string, data []byte) Config {
+	var f file
+	text, err := decodeText(path, data)
+	if err == nil {
+		f, err = parse(path, text)
 	}
+	if err != nil {
+		return Config{Errors: []error{err}}
+	}
+	return Config{Protect: f.Protect, Wrappers: f.Wrappers, StopCommands: f.StopCommands}
+}
+
+func decodeText(path string, data []byte) (string, error) {
 	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
 		return "", &Error{path, 1, "the file is UTF-16; save it as UTF-8"}
 	}

@@ -63,6 +63,9 @@ func ReadPolicy(scope Scope, dir string, withTests bool) Policy {
 // ReadSource reads one file of Rego.
 func ReadSource(path string) (Source, error) {
 	data, err := regularfile.Read(path, maxFileBytes)
-	text, err := decodeText(path, data, err)
+	if err != nil {
+		return Source{Path: path}, fileError(path, err)
+	}
+	text, err := decodeText(path, data)
 	return Source{path, text}, err
 }

@@ -20,6 +20,8 @@ const (
 	rotateBytes = 4 << 20
 	generations = 4 // the current file and three older ones
 
+	appendFlags = os.O_RDWR | os.O_APPEND | os.O_CREATE | noFollow
+
 	// lockWait bounds the wait for a writer that was stopped while it held the lock.
 	lockWait = 500 * time.Millisecond
 )
@@ -30,10 +32,20 @@ type Log struct {
 	Dir string // the state directory when empty
 }
 
-// Path is the file that records are appended to.
-func (l Log) Path() (string, error) {
+// Check reports whether records could be appended, and to which file. It appends none.
+func (l Log) Check() (path string, err error) {
 	dir, err := l.dir()
-	return generation(dir, 0), err
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return "", err
+	}
+	f, _, err := regularfile.Open(generation(dir, 0), appendFlags)
+	if err != nil {
+		return "", err
+	}
+	return f.Name(), f.Close()
 }
 
 func (l Log) dir() (string, error) {
@@ -132,7 +144,7 @@ func rotate(dir string) {
 }
 
 func appendLine(path string, line []byte, locked bool) error {
-	f, info, err := regularfile.Open(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|noFollow)
+	f, info, err := regularfile.Open(path, appendFlags)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/tamper"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -156,6 +157,7 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, setting
 		Processes:    table,
 		Wrappers:     settings.Wrappers,
 		StopCommands: settings.StopCommands,
+		Guarded:      &tamper.Watch{Request: request, Profiles: in.profilesOf(request), Dirs: in.options.Dirs, Program: in.options.Caller != InProcess},
 	})
 	f = Findings{Request: request, Effects: report.Effects, Failures: report.Failures, Processes: table}
 	if err := table.Err(); err != nil && !slices.ContainsFunc(f.Failures, isProcessesFailure) {
@@ -166,6 +168,18 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, setting
 		e.Route, e.Targets = orEmpty(e.Route), orEmpty(e.Targets)
 	}
 	return f
+}
+
+// profilesOf returns the profile of a request's runtime. A person who asks without naming one may mean any.
+func (in *Inspector) profilesOf(request model.Request) []model.Profile {
+	all := in.options.Profiles
+	if i := slices.IndexFunc(all, func(p model.Profile) bool { return p.Name == request.Runtime }); i >= 0 {
+		return all[i : i+1]
+	}
+	if in.options.Caller == Child {
+		return all
+	}
+	return nil
 }
 
 func (in *Inspector) table(request model.Request, settings config.Config) (*topology.Table, error) {
