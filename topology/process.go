@@ -43,6 +43,7 @@ type record struct {
 	Env       map[string]string `json:"env,omitempty"`
 	Cgroup    string            `json:"cgroup,omitempty"`
 	Mountinfo string            `json:"mountinfo,omitempty"`
+	Usage     Usage             `json:"usage,omitzero"`
 	Role      model.Role        `json:"role,omitempty"`
 
 	isThread bool

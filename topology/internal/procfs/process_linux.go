@@ -79,6 +79,10 @@ type Stat struct {
 	PPID, PGID, SID  int
 	SinceBoot        time.Duration
 	IsThread         bool
+
+	CPU                           time.Duration
+	Foreground, Nice, ThreadCount int
+	VirtualBytes, ResidentPages   int64
 }
 
 // Stat reads a process's stat file.
@@ -107,9 +111,22 @@ func parseStat(line string) (Stat, bool) {
 		case 7:
 			device, _ := strconv.ParseUint(text, 10, 64)
 			stat.TTY = terminalName(device)
+		case 8:
+			stat.Foreground, _ = strconv.Atoi(text)
+		case 14, 15:
+			ticks, _ := strconv.ParseInt(text, 10, 64)
+			stat.CPU += time.Duration(ticks) * tick
+		case 19:
+			stat.Nice, _ = strconv.Atoi(text)
+		case 20:
+			stat.ThreadCount, _ = strconv.Atoi(text)
 		case 22:
 			ticks, _ := strconv.ParseInt(text, 10, 64)
 			stat.SinceBoot = time.Duration(ticks) * tick
+		case 23:
+			stat.VirtualBytes, _ = strconv.ParseInt(text, 10, 64)
+		case 24:
+			stat.ResidentPages, _ = strconv.ParseInt(text, 10, 64)
 		case 38: // only threads have no exit signal
 			stat.IsThread = text == "-1"
 		}

@@ -1,0 +1,152 @@
+package filters
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// maxUnreadFiles is how many files are worth reading for a status alone.
+const maxUnreadFiles = 16
+
+// An input is one operand's content.
+type input struct {
+	name, text string
+	exists     core.Status
+}
+
+// withInputs reads the operands, or else standard input, and runs the filter on each thing that they may hold.
+func withInputs(c core.Call, operands []string, run func([]input) core.Result) core.Result {
+	if len(operands) == 0 {
+		operands = []string{"-"}
+	}
+	if c.Unread && len(operands) > maxUnreadFiles && !strings.HasPrefix(operands[0], "/proc/") {
+		return core.Opaque()
+	}
+	contents, inputs := make([]core.Value, len(operands)), make([]input, len(operands))
+	for i, name := range operands {
+		inputs[i].name = name
+		contents[i], inputs[i].exists = c.ReadData(name)
+	}
+	var result core.Result
+	choices := core.Combinations(contents)
+	c.Either(len(choices), func(choice int) bool {
+		for i, text := range choices[choice] {
+			inputs[i].text = text
+			c.SpendOn(text)
+		}
+		if r := run(inputs); choice == 0 {
+			result = r
+		} else {
+			result = result.Or(r)
+		}
+		return true
+	})
+	return result
+}
+
+// readStatus is the status of a filter that fails only for a missing file.
+func readStatus(inputs []input) core.Status {
+	status := core.Success
+	for _, in := range inputs {
+		if in.exists == core.Failure {
+			return core.Failure
+		}
+		status = status.Or(in.exists)
+	}
+	return status
+}
+
+// transform runs a filter that has no effects, and fails only for a missing file.
+func transform(c core.Call, operands []string, convert func([]input) string) core.Result {
+	if c.Unread {
+		return statusOnly(c, operands)
+	}
+	return withInputs(c, operands, func(inputs []input) core.Result {
+		return core.Result{Out: core.Text(convert(inputs)), Status: readStatus(inputs)}
+	})
+}
+
+func statusOnly(c core.Call, operands []string) core.Result {
+	var inputs []input
+	for _, name := range operands {
+		if name != "-" {
+			inputs = append(inputs, input{exists: c.Stat(name).Exists})
+		}
+	}
+	if len(inputs) == 0 {
+		c.Stdin.ReadAll()
+	}
+	return core.Result{Out: core.Text(core.Unknown), Status: readStatus(inputs)}
+}
+
+// transformKnown is transform for a filter that can say nothing unless it knows all of its input.
+func transformKnown(c core.Call, operands []string, convert func([]input) string) core.Result {
+	return transform(c, operands, func(inputs []input) string {
+		for _, in := range inputs {
+			if !core.Known(in.text) {
+				return core.UnknownFrom(in.text)
+			}
+		}
+		return convert(inputs)
+	})
+}
+
+// eachLine runs a filter that treats every line alone. Convert returns the output for one known line.
+func eachLine(c core.Call, operands []string, end string, convert func(line string) string) core.Result {
+	return transform(c, operands, func(inputs []input) string {
+		var out output
+		for _, line := range allLines(inputs, end) {
+			if core.Known(line) {
+				out.add(convert(line))
+			} else {
+				out.add(core.UnknownFrom(line), end)
+			}
+		}
+		return out.String()
+	})
+}
+
+// splitLines returns lines without their ends.
+func splitLines(text, end string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, end), end)
+}
+
+func allLines(inputs []input, end string) []string {
+	var lines []string
+	for _, in := range inputs {
+		lines = append(lines, splitLines(in.text, end)...)
+	}
+	return lines
+}
+
+func joinLines(lines []string, end string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, end) + end
+}
+
+// lineEnd honours the option that most GNU filters have for NUL-terminated records.
+func lineEnd(o core.Options) string {
+	if o.Has("z") {
+		return "\x00"
+	}
+	return "\n"
+}
+
+// An output is text that stops growing once it is too long for a Value, which then ends in Unknown.
+type output struct{ strings.Builder }
+
+func (o *output) add(parts ...string) {
+	for _, part := range parts {
+		if !o.full() {
+			o.WriteString(part)
+		}
+	}
+}
+
+func (o *output) full() bool { return o.Len() > core.MaxValueBytes+len(core.Unknown) }

@@ -1,0 +1,134 @@
+package filters
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+func uniq(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "c,count d,repeated u,unique i,ignore-case z,zero-terminated")
+	if o.Invalid != "" || len(o.Operands) > 1 {
+		return unmodelled(c)
+	}
+	run, fold := transformKnown, o.Has("i")
+	if !o.Has("c", "d", "u") { // dropping repeats never drops a line altogether
+		run = transform
+	}
+	return run(c, o.Operands, func(inputs []input) string {
+		var out output
+		for lines := allLines(inputs, lineEnd(o)); len(lines) > 0; {
+			count := 1
+			for count < len(lines) && (lines[count] == lines[0] || fold && strings.EqualFold(lines[count], lines[0])) {
+				count++
+			}
+			if count > 1 && !o.Has("u") || count == 1 && !o.Has("d") {
+				if o.Has("c") {
+					out.add(fmt.Sprintf("%7d ", count))
+				}
+				out.add(lines[0], lineEnd(o))
+			}
+			lines = lines[count:]
+		}
+		return out.String()
+	})
+}
+
+func rev(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "")
+	if o.Invalid != "" {
+		return unmodelled(c)
+	}
+	return eachLine(c, o.Operands, "\n", func(line string) string {
+		runes := []rune(line)
+		slices.Reverse(runes)
+		return string(runes) + "\n"
+	})
+}
+
+func tac(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "")
+	if o.Invalid != "" {
+		return unmodelled(c)
+	}
+	return transform(c, o.Operands, func(inputs []input) string {
+		var out output
+		for _, in := range inputs {
+			for _, line := range slices.Backward(strings.SplitAfter(in.text, "\n")) {
+				if !core.Known(line) {
+					line = core.UnknownFrom(line) + "\n"
+				}
+				out.add(line)
+			}
+		}
+		return out.String()
+	})
+}
+
+func wc(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "l,lines w,words m,chars c,bytes")
+	if o.Invalid != "" || len(o.Operands) > 1 {
+		return unmodelled(c)
+	}
+	return transformKnown(c, o.Operands, func(inputs []input) string {
+		text, all := inputs[0].text, len(o.List) == 0
+		var counts []int
+		for i, count := range []int{strings.Count(text, "\n"), len(strings.Fields(text)), utf8.RuneCountInString(text), len(text)} {
+			if option := "lwmc"[i : i+1]; o.Has(option) || all && option != "m" {
+				counts = append(counts, count)
+			}
+		}
+		width := 7
+		if len(counts) == 1 {
+			width = 1
+		} else if len(o.Operands) > 0 {
+			width = len(strconv.Itoa(len(text)))
+		}
+		var words []string
+		for _, count := range counts {
+			words = append(words, fmt.Sprintf("%*d", width, count))
+		}
+		if inputs[0].exists == core.Failure {
+			return ""
+		}
+		return strings.Join(append(words, o.Operands...), " ") + "\n"
+	})
+}
+
+func nl(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "b,body-numbering=")
+	style := cmp.Or(o.Value("b"), "t")
+	if o.Invalid != "" || style != "a" && style != "t" {
+		return unmodelled(c)
+	}
+	return transformKnown(c, o.Operands, func(inputs []input) string {
+		var out output
+		number := 0
+		for _, line := range allLines(inputs, "\n") {
+			if line == "" && style == "t" {
+				out.add("       \n")
+			} else {
+				number++
+				out.add(fmt.Sprintf("%6d\t%s\n", number, line))
+			}
+		}
+		return out.String()
+	})
+}
+
+func printableStrings(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "a,all n,bytes=")
+	least, err := strconv.Atoi(cmp.Or(o.Value("n"), "4"))
+	if o.Invalid != "" || err != nil {
+		return unmodelled(c)
+	}
+	return eachLine(c, o.Operands, "\n", func(line string) string {
+		runs := strings.FieldsFunc(line, func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') })
+		return joinLines(slices.DeleteFunc(runs, func(run string) bool { return len(run) < least }), "\n")
+	})
+}

@@ -1,0 +1,120 @@
+package filters
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const sedGrammar = "n,quiet,silent e,expression= f,file= E,r,regexp-extended i,in-place=? s,separate z,null-data u,unbuffered " +
+	"l,line-length= posix follow-symlinks"
+
+// A sedScript is a parsed script with the options that it runs under.
+type sedScript struct {
+	commands []sedCommand
+	quiet    bool
+	end      string
+}
+
+func sed(c core.Call) core.Result {
+	o := core.ParseOptions(joinBackupSuffix(c), sedGrammar)
+	text, operands := scriptOf(c, o)
+	if c.Unread && o.Invalid == "" && !o.Has("i") && !strings.ContainsAny(text, "ewqQ") {
+		return core.Opaque() // it cannot have an effect
+	}
+	var flags posixre.Flags
+	if o.Has("E") {
+		flags = posixre.Extended
+	}
+	c.Spend(len(text) / 16)
+	commands, err := parseSed(text, flags)
+	script := sedScript{commands, o.Has("n") || strings.HasPrefix(text, "#n\n"), lineEnd(o)}
+	switch {
+	case o.Has("i") && o.Invalid == "":
+		return script.editFiles(c, operands, o.Value("i"), err == nil)
+	case o.Invalid != "" || err != nil:
+		return unmodelled(c)
+	case script.uses("ew"):
+		c.Unread = false
+	}
+	return withInputs(c, operands, func(inputs []input) core.Result {
+		if !o.Has("s") {
+			return script.run(c.Context, inputs)
+		}
+		var result core.Result
+		for i := range inputs {
+			result = result.Then(script.run(c.Context, inputs[i:i+1]))
+		}
+		return result
+	})
+}
+
+// joinBackupSuffix turns BSD's `-i SUFFIX` into GNU's form.
+func joinBackupSuffix(c core.Call) []string {
+	at := slices.Index(c.Args, "-i")
+	if at < 0 || at+1 == len(c.Args) || c.OS() != topology.Darwin || c.Name != "sed" {
+		return c.Args
+	}
+	if suffix := c.Args[at+1]; suffix == "" || suffix[0] == '.' {
+		return slices.Concat(c.Args[:at], []string{"-i" + suffix}, c.Args[at+2:])
+	}
+	return c.Args
+}
+
+func scriptOf(c core.Call, o core.Options) (script string, operands []string) {
+	var pieces []string
+	for _, option := range o.List {
+		switch option.Name {
+		case "e":
+			pieces = append(pieces, option.Value)
+		case "f":
+			content, _ := c.ReadData(option.Value)
+			pieces = append(pieces, content.Flat())
+		}
+	}
+	if len(pieces) == 0 && len(o.Operands) > 0 {
+		return o.Operands[0], o.Operands[1:]
+	}
+	return strings.Join(pieces, "\n"), o.Operands
+}
+
+func (s sedScript) editFiles(c core.Call, files []string, backupSuffix string, parsed bool) core.Result {
+	status := core.StatusOf(len(files) > 0)
+	for _, file := range files {
+		content, exists := c.Captured().ReadData(file)
+		if exists == core.Failure {
+			status = 2
+			continue
+		}
+		if backupSuffix != "" {
+			c.Copy(file, file+backupSuffix)
+		}
+		edited := c.ForEach(content, func(text string) core.Result {
+			if c.SpendOn(text); !parsed { // it may also be refused, which leaves the file alone
+				return anything(c.Args...).Or(core.Output(text))
+			}
+			return s.run(c.Context, []input{{text: text}})
+		})
+		c.WriteFile(file, edited.Out)
+		status = status.Or(edited.Status)
+	}
+	return core.Exit(status)
+}
+
+// uses reports whether the script has any of the commands, or the flags of "s" that stand for them.
+func (s sedScript) uses(names string) bool {
+	return slices.ContainsFunc(s.commands, func(command sedCommand) bool {
+		return strings.IndexByte(names, command.name) >= 0 ||
+			command.executes && strings.Contains(names, "e") || command.file != "" && strings.Contains(names, "w")
+	})
+}
+
+// lineByLine reports whether what happens to a line depends on that line alone.
+func (s sedScript) lineByLine() bool {
+	return !s.uses("=DgGhHnNqQx") && !slices.ContainsFunc(s.commands, func(command sedCommand) bool {
+		return command.to.kind != 0 || command.from.kind != 0 && command.from.kind != '/'
+	})
+}

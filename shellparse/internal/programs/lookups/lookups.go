@@ -1,0 +1,139 @@
+// Package lookups models the programs that list processes and sockets, and /proc.
+//
+// Each prints what the real program would print for the process table, so that
+// any pipeline of filters after it resolves. Figures that the table lacks and
+// that select nothing, such as queue lengths and device numbers, are fixed.
+package lookups
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// Lookup returns the model of a lookup program, or nil.
+func Lookup(name string) core.Program {
+	switch name {
+	case "ps":
+		return on(ps, topology.Linux, topology.Darwin)
+	case "lsof":
+		return on(lsof, topology.Linux, topology.Darwin)
+	case "netstat":
+		return on(netstat, topology.Linux, topology.Darwin)
+	case "ss":
+		return on(ss, topology.Linux)
+	case "pstree":
+		return on(pstree, topology.Linux)
+	case "top":
+		return on(top, topology.Linux)
+	case "pwdx":
+		return on(pwdx, topology.Linux)
+	}
+	return nil
+}
+
+// on limits a model to the systems whose program it imitates, and to known arguments.
+func on(program core.Program, systems ...string) core.Program {
+	return func(c core.Call) core.Result {
+		if !slices.Contains(systems, c.OS()) || !core.AllKnown(c.Args) {
+			return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+		}
+		return program(c)
+	}
+}
+
+// unread is the result of a lookup that always succeeds, when nothing reads it. It spares the process table.
+func unread() core.Result { return core.Output(core.Unknown) }
+
+// report renders rows twice if the command has signalled any of their processes: those may or may not be there still.
+func report[Row any](c core.Context, rows []Row, process func(Row) *topology.Process, render func([]Row) string) core.Value {
+	if c.Unread {
+		return core.Text(core.Unknown)
+	}
+	c.Spend(len(rows) / 4)
+	out := core.Text(render(rows))
+	survivors := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return !process(row).Planned() && c.MayBeGone(process(row)) })
+	if len(survivors) < len(rows) {
+		out = out.Or(core.Text(render(survivors)))
+	}
+	return out
+}
+
+// found is the status of a lookup with these matches. If its output is read, their PIDs count as given out.
+func found(c core.Context, matches []topology.Match) core.Status {
+	if !c.Unread {
+		return c.Listed(matches)
+	}
+	return presence(c, matches)
+}
+
+func presence(c core.Context, matches []topology.Match) core.Status {
+	switch {
+	case len(matches) == 0:
+		return core.Failure
+	case slices.ContainsFunc(matches, func(m topology.Match) bool { return !c.MayBeGone(m.Process) }):
+		return core.Success
+	}
+	return core.Undecided
+}
+
+func processOf(m topology.Match) *topology.Process { return m.Process }
+
+// printable is a name or command line as a listing shows it: on one line, and with no part unknown.
+// Only the command's own processes have unknown parts, and these would blur the whole line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r == 0x7f {
+			return '?'
+		}
+		return r
+	}, core.Display(text))
+}
+
+// terminalOf gives a planned process the runtime's terminal, unless it has left that session.
+func terminalOf(p *topology.Process) string {
+	for p.Planned() && p.Session() == p.Parent().Session() {
+		p = p.Parent()
+	}
+	return p.TTY()
+}
+
+func cwdOf(c core.Context, p *topology.Process) string {
+	if p.Planned() {
+		return core.Display(c.Dir)
+	}
+	return p.Cwd()
+}
+
+// idsOf falls back on the first ordinary account.
+func idsOf(p *topology.Process) topology.IDs {
+	if ids := p.IDs(); ids != nil {
+		return *ids
+	}
+	return topology.IDs{UID: 1000, RealUID: 1000, GID: 1000}
+}
+
+func usageOf(p *topology.Process) topology.Usage {
+	usage, _ := p.Usage()
+	return usage
+}
+
+func threadsOf(p *topology.Process) []int {
+	if threads := p.Threads(); len(threads) > 0 {
+		return threads
+	}
+	return []int{p.PID()}
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' || r == '\n' })
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+func clip(text string, width int) string { return text[:max(0, min(len(text), width))] }

@@ -1,0 +1,109 @@
+package lookups
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const netstatGrammar = "t,tcp u,udp l,listening a,all n,numeric p,programs e,extend o,timers W,wide v,verbose w,raw 4 6 inet,ip inet6 numeric-ports numeric-hosts"
+
+func netstat(c core.Call) core.Result {
+	if c.OS() == topology.Darwin {
+		return darwinNetstat(c)
+	}
+	o := core.ParseOptions(c.Args, netstatGrammar)
+	if o.Invalid != "" {
+		return core.Opaque()
+	} else if c.Unread {
+		return unread()
+	}
+	view, only4, only6 := c.Processes(), o.Has("4", "inet"), o.Has("6", "inet6")
+	wantsTCP, wantsUDP := o.Has("t") || !o.Has("u", "w"), o.Has("u") || !o.Has("t", "w")
+	sockets, incomplete := heldSockets(view, func(s topology.Socket) bool {
+		return (s.Proto == "tcp" && wantsTCP || s.Proto == "udp" && wantsUDP) && (o.Has("a") || s.Listening() == o.Has("l")) &&
+			(only4 == only6 || isIPv6(s) == only6)
+	})
+	if o.Has("p") {
+		c.Listed(holders(sockets))
+	}
+	names := &namer{view: view, numeric: o.Has("n", "numeric-ports")}
+	out := report(c.Context, sockets, holderOf, func(sockets []held) string { return renderNetstat(o, names, sockets) })
+	return core.Result{Out: withHidden(out, incomplete)}
+}
+
+func renderNetstat(o core.Options, names *namer, sockets []held) string {
+	var out strings.Builder
+	line := func(cells ...string) {
+		fmt.Fprintf(&out, "%-5s %6s %6s %-23s %-23s %-11s", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])
+		out.WriteString(whyIf(o.Has("e"), fmt.Sprintf(" %-10s %-10s", cells[6], cells[7])))
+		out.WriteString(whyIf(o.Has("p"), fmt.Sprintf(" %-20s", cells[8])) + whyIf(o.Has("o"), " "+cells[9]) + "\n")
+	}
+	endpoint := func(host string, port int, proto string) string {
+		if addr := parseAddr(host); o.Has("n", "numeric-hosts") {
+			host = strings.TrimPrefix(host, "::ffff:")
+		} else if addr.IsLoopback() {
+			host = "localhost"
+		} else if host == "::" {
+			host = "[::]"
+		}
+		return host + ":" + names.name(port, proto)
+	}
+	scope := cmp.Or(whyIf(o.Has("a"), "servers and established"), whyIf(o.Has("l"), "only servers"), "w/o servers")
+	out.WriteString("Active Internet connections (" + scope + ")\n")
+	line("Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "State", "User", "Inode", "PID/Program name", "Timer")
+	for _, group := range grouped(sockets, false) {
+		s, p := group[0], group[0].holder
+		program := p.Name() // netstat takes what follows the last slash of the first argument
+		if argv := p.Argv(); len(argv) > 0 {
+			program = argv[0][strings.LastIndexByte(argv[0], '/')+1:]
+		}
+		line(s.Proto+whyIf(isIPv6(s.Socket), "6"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto), endpoint(s.RemoteAddr, s.RemotePort, s.Proto),
+			strings.ToUpper(s.State), cmp.Or(whyIf(o.Has("n"), itoa(idsOf(p).UID)), p.User()), s.inode(),
+			clip(itoa(p.PID())+"/"+printable(program), 19), "off (0.00/0/0)")
+	}
+	return out.String()
+}
+
+// darwinNetstat has the layout of macOS 14 and earlier, where -v puts the PID in the ninth column.
+func darwinNetstat(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "a n v l W t p= f=")
+	proto := strings.ToLower(o.Value("p"))
+	switch {
+	case o.Invalid != "" && !strings.HasSuffix(o.Invalid, "p") && !strings.Contains(o.Invalid, "u"):
+		return core.Opaque()
+	case o.Invalid != "" || proto != "" && proto != "tcp" && proto != "udp": // Linux's -tulpn
+		return core.Exit(core.Failure)
+	case c.Unread:
+		return unread()
+	}
+	view := c.Processes()
+	sockets, _ := heldSockets(view, func(s topology.Socket) bool {
+		return (proto == "" || s.Proto == proto) && (o.Has("a") || !s.Listening())
+	})
+	if o.Has("v") {
+		c.Listed(holders(sockets))
+	}
+	names := &namer{view: view, numeric: o.Has("n")}
+	endpoint := func(host string, port int, proto string) string {
+		if parseAddr(host).IsUnspecified() {
+			host = "*"
+		}
+		return host + "." + names.name(port, proto)
+	}
+	return core.Result{Out: report(c.Context, sockets, holderOf, func(sockets []held) string {
+		const layout = "%-5s %6s %6s  %-22s %-22s %-11s%s\n"
+		var out strings.Builder
+		out.WriteString("Active Internet connections" + whyIf(o.Has("a"), " (including servers)") + "\n")
+		fmt.Fprintf(&out, layout, "Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "(state)", whyIf(o.Has("v"), " rhiwat shiwat    pid   epid"))
+		for _, group := range grouped(sockets, false) {
+			s := group[0]
+			fmt.Fprintf(&out, layout, s.Proto+cmp.Or(whyIf(isIPv6(s.Socket), "6"), "4"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto),
+				endpoint(s.RemoteAddr, s.RemotePort, s.Proto), strings.ToUpper(s.State), whyIf(o.Has("v"), fmt.Sprintf(" 131072 131072 %6d      0", s.holder.PID())))
+		}
+		return out.String()
+	})}
+}

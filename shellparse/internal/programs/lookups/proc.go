@@ -1,0 +1,220 @@
+package lookups
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// ReadKernelFile stands in for /proc. What says nothing about which processes exist and what they are is unknown, as is /sys.
+func ReadKernelFile(c core.Context, file string) core.KernelFile {
+	parts := strings.Split(file, "/")[1:]
+	switch {
+	case !core.Known(file) || parts[0] != "proc":
+		return unknownFile(file)
+	case len(parts) == 1:
+		return listProc(c)
+	case len(parts) == 3 && parts[1] == "net":
+		return socketTable(c, parts[2])
+	case parts[1] == "self" || parts[1] == "thread-self":
+		found := processFile(c, c.Self, parts[2:])
+		if len(parts) == 2 {
+			found.Link, found.Text = true, "/proc/"+itoa(c.Self.PID())
+		}
+		return found
+	case !isDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
+		return missingFile()
+	case !isDigits(parts[1]):
+		return otherKernelFile(parts[1:])
+	}
+	pid, _ := strconv.Atoi(parts[1])
+	owners := c.Glance().ByPID(max(pid, 1))
+	if len(owners) == 0 || pid == 0 {
+		return missingFile()
+	}
+	found := processFile(c, owners[0].Process, parts[2:])
+	if found.Exists == core.Success && c.MayBeGone(owners[0].Process) {
+		found.Exists = core.Undecided
+	}
+	return found
+}
+
+func otherProcEntries() []string {
+	return []string{"cpuinfo", "loadavg", "meminfo", "net", "self", "sys", "thread-self", "uptime", "version"}
+}
+
+func processEntries() []string {
+	return []string{"cgroup", "cmdline", "comm", "cwd", "environ", "exe", "fd", "oom_adj", "oom_score_adj", "stat", "status", "task"}
+}
+
+// otherKernelFile knows that /proc/net and /proc/sys are no processes, since patterns such as /proc/*/cmdline reach them.
+func otherKernelFile(parts []string) core.KernelFile {
+	if len(parts) > 1 && (parts[0] == "net" || parts[0] == "sys") && slices.Contains(processEntries(), parts[1]) || strings.ContainsAny(parts[0], "*?[") {
+		return missingFile()
+	}
+	return unknownFile("")
+}
+
+func unknownFile(from string) core.KernelFile {
+	return core.KernelFile{Exists: core.Undecided, Text: core.UnknownFrom(from)}
+}
+
+func missingFile() core.KernelFile         { return core.KernelFile{Exists: core.Failure} }
+func textFile(text string) core.KernelFile { return core.KernelFile{Text: text} }
+
+func link(target string) core.KernelFile {
+	if target == "" { // it cannot be read, or is not on record
+		return core.KernelFile{Exists: core.Failure, Link: true}
+	}
+	return core.KernelFile{Text: target, Link: true}
+}
+
+func directory(names []string) core.KernelFile {
+	slices.Sort(names)
+	return core.KernelFile{Entries: append([]string{}, names...)}
+}
+
+func listProc(c core.Context) core.KernelFile {
+	names := otherProcEntries()
+	var matches []topology.Match
+	for _, p := range c.Processes().All() {
+		names = append(names, itoa(p.PID()))
+		matches = append(matches, topology.Match{Process: p, Why: "the search of /proc selects it"})
+	}
+	c.Listed(matches)
+	return directory(names)
+}
+
+func processFile(c core.Context, p *topology.Process, parts []string) core.KernelFile {
+	if len(parts) == 0 {
+		return directory(processEntries())
+	}
+	switch parts[0] {
+	case "fd":
+		return descriptorFile(p, parts[1:])
+	case "task":
+		return taskFile(c, p, parts[1:])
+	case "net":
+		return socketTable(c, path.Join(parts[1:]...))
+	}
+	switch path.Join(parts...) {
+	case "comm":
+		return textFile(core.Display(p.Name()) + "\n")
+	case "cmdline":
+		return textFile(core.Display(nulTerminated(p.Argv())))
+	case "environ":
+		return environFile(c, p)
+	case "stat":
+		return textFile(statText(c, p))
+	case "status":
+		return textFile(statusText(p))
+	case "cgroup":
+		for p.Planned() {
+			p = p.Parent()
+		}
+		return textFile(cmp.Or(p.Cgroup(), core.Unknown))
+	case "cwd":
+		return link(cwdOf(c, p))
+	case "exe":
+		if p.Planned() || p.Exe() == "" && c.Glance().Recorded() {
+			return link("/usr/bin/" + core.Display(p.Program()))
+		}
+		return link(p.Exe())
+	}
+	return unknownFile("")
+}
+
+func nulTerminated(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return strings.Join(items, "\x00") + "\x00"
+}
+
+// environFile gives the command's own processes what they inherit.
+func environFile(c core.Context, p *topology.Process) core.KernelFile {
+	if !p.Planned() {
+		return textFile(nulTerminated(environment(p)))
+	}
+	var pairs []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Env.Names()))) {
+		if value, set := c.Env.Lookup(name); set {
+			pairs = append(pairs, name+"="+core.Display(value.Flat()))
+		}
+	}
+	return textFile(nulTerminated(pairs))
+}
+
+func taskFile(c core.Context, p *topology.Process, parts []string) core.KernelFile {
+	var threads []string
+	for _, thread := range threadsOf(p) {
+		threads = append(threads, itoa(thread))
+	}
+	switch {
+	case len(parts) == 0:
+		return directory(threads)
+	case !slices.Contains(threads, parts[0]):
+		return missingFile()
+	case len(parts) == 1:
+		return directory([]string{"children", "cmdline", "comm", "stat", "status"})
+	case parts[1] == "task":
+		return missingFile()
+	case parts[1] != "children":
+		return processFile(c, p, parts[1:])
+	case parts[0] != itoa(p.PID()): // the table does not say which thread started a child, so the first has them all
+		return textFile("")
+	}
+	children := c.Processes().Where("it is a child of PID "+itoa(p.PID()), func(child *topology.Process) bool { return child.PPID() == p.PID() })
+	c.Listed(children)
+	var text strings.Builder
+	for _, child := range children {
+		text.WriteString(itoa(child.PID()) + " ")
+	}
+	return textFile(text.String())
+}
+
+func descriptorFile(p *topology.Process, parts []string) core.KernelFile {
+	if p.Planned() && len(parts) > 0 {
+		return unknownFile("")
+	}
+	files := p.Files()
+	if len(files) == 0 {
+		for _, s := range socketsOf(p) {
+			files = append(files, topology.OpenFile{FD: s.FD, Path: "socket:[" + s.inode() + "]"})
+		}
+	}
+	var names []string
+	for _, file := range files {
+		if names = append(names, itoa(file.FD)); len(parts) == 1 && parts[0] == itoa(file.FD) {
+			return link(file.Path)
+		}
+	}
+	if len(parts) > 0 {
+		return missingFile()
+	}
+	return directory(names)
+}
+
+func statText(c core.Context, p *topology.Process) string {
+	const tickMillis, pageKiB, laterFields = 10, 4, 28
+	usage, started := usageOf(p), p.Started().Sub(c.Glance().Limits().Booted)
+	return fmt.Sprintf("%d (%s) %s %d %d %d 0 %d 0 0 0 0 0 %d 0 0 0 %d %d %d 0 %d %d %d%s\n",
+		p.PID(), core.Display(p.Name()), p.State(), p.PPID(), p.Group(), p.Session(), cmp.Or(usage.Foreground, -1), usage.CPUMillis/tickMillis,
+		20+usage.Nice, usage.Nice, usage.Threads, started.Milliseconds()/tickMillis, usage.VirtualKiB<<10, usage.ResidentKiB/pageKiB, strings.Repeat(" 0", laterFields))
+}
+
+func statusText(p *topology.Process) string {
+	state := map[string]string{"R": "running", "D": "disk sleep", "T": "stopped", "t": "tracing stop", "Z": "zombie", "I": "idle"}[p.State()]
+	usage, ids := usageOf(p), idsOf(p)
+	return fmt.Sprintf("Name:\t%s\nUmask:\t0022\nState:\t%s (%s)\nTgid:\t%d\nNgid:\t0\nPid:\t%[4]d\nPPid:\t%d\nTracerPid:\t0\n"+
+		"Uid:\t%d\t%d\t%[7]d\t%[7]d\nGid:\t%d\t%[8]d\t%[8]d\t%[8]d\nNStgid:\t%[4]d\nNSpid:\t%[4]d\nNSpgid:\t%[9]d\nNSsid:\t%d\n"+
+		"VmSize:\t%8d kB\nVmRSS:\t%8d kB\nThreads:\t%d\n",
+		core.Display(p.Name()), p.State(), cmp.Or(state, "sleeping"), p.PID(), p.PPID(), ids.RealUID, ids.UID, ids.GID, p.Group(), p.Session(),
+		usage.VirtualKiB, usage.ResidentKiB, usage.Threads)
+}

@@ -1,0 +1,166 @@
+package lookups
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// A held socket is one that a process has open.
+type held struct {
+	topology.Socket
+	holder *topology.Process
+}
+
+func holderOf(h held) *topology.Process { return h.holder }
+
+// socketsOf fills in what a snapshot may leave out: addresses and descriptors.
+func socketsOf(p *topology.Process) []held {
+	var sockets []held
+	for i, s := range p.Sockets() {
+		const firstFD = 20
+		s.FD = cmp.Or(s.FD, firstFD+i)
+		if s.RemotePort != 0 {
+			s.LocalAddr = cmp.Or(s.LocalAddr, "127.0.0.1")
+			s.RemoteAddr = cmp.Or(s.RemoteAddr, s.LocalAddr)
+		}
+		if s.LocalAddr == "" || s.LocalAddr == "*" {
+			s.LocalAddr = "0.0.0.0"
+		}
+		if s.RemoteAddr == "" && isIPv6(s) {
+			s.RemoteAddr = "::"
+		}
+		s.RemoteAddr = cmp.Or(s.RemoteAddr, "0.0.0.0")
+		sockets = append(sockets, held{s, p})
+	}
+	return sockets
+}
+
+// heldSockets lists the sockets that pass a test. Incomplete says that the
+// viewer, being root, would also see a holder that is hidden from this process.
+func heldSockets(view topology.View, test func(topology.Socket) bool) (sockets []held, incomplete bool) {
+	count, counted := view.CountSockets(test)
+	if counted && count == 0 {
+		return nil, false
+	}
+	for _, p := range view.All() {
+		for _, s := range socketsOf(p) {
+			if test(s.Socket) {
+				sockets = append(sockets, s)
+			}
+		}
+	}
+	return sockets, len(sockets) < count && view.Self.User() == "root" && view.Runtime().User() != "root"
+}
+
+// holders says of each process why its sockets were listed. A socket that passes a wide test says little, so all are named.
+func holders(sockets []held) []topology.Match {
+	const mostReasons = 3
+	var matches []topology.Match
+	index := map[int]int{}
+	for _, s := range sockets {
+		at, seen := index[s.holder.PID()]
+		if !seen {
+			index[s.holder.PID()] = len(matches)
+			matches = append(matches, topology.Match{Process: s.holder, Why: s.holder.DescribeSocket(s.Socket)})
+			continue
+		}
+		if strings.Count(matches[at].Why, ", and ") == mostReasons-1 {
+			continue
+		}
+		if why := s.holder.DescribeSocket(s.Socket); !slices.Contains(strings.Split(matches[at].Why, ", and "), why) {
+			matches[at].Why += ", and " + why
+		}
+	}
+	return matches
+}
+
+// withHidden adds the lines that root would see.
+func withHidden(out core.Value, incomplete bool) core.Value {
+	if incomplete {
+		return out.Concat(core.Text(core.Unknown))
+	}
+	return out
+}
+
+// inode is the kernel's number for the socket, or one made up for a snapshot.
+func (h held) inode() string {
+	for _, file := range h.holder.Files() {
+		if number, ok := strings.CutPrefix(file.Path, "socket:["); ok && file.FD == h.FD {
+			return strings.TrimSuffix(number, "]")
+		}
+	}
+	return itoa(1_000_000_000 + h.holder.PID()*100 + h.FD%100)
+}
+
+// grouped puts the holders of each socket together, in the kernel's order: UDP first if asked, then IPv4 before IPv6, listeners first.
+func grouped(sockets []held, udpFirst bool) [][]held {
+	var groups [][]held
+	index := map[topology.Socket]int{}
+	for _, s := range sockets {
+		key := s.Socket
+		key.FD = 0
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], s)
+	}
+	rank := func(group []held) (n int) {
+		for _, later := range [...]bool{(group[0].Proto == "udp") != udpFirst, isIPv6(group[0].Socket), !group[0].Listening()} {
+			if n *= 2; later {
+				n++
+			}
+		}
+		return n
+	}
+	slices.SortStableFunc(groups, func(a, b []held) int { return rank(a) - rank(b) })
+	return groups
+}
+
+func isIPv6(s topology.Socket) bool { return strings.Contains(s.LocalAddr, ":") }
+
+func parseAddr(text string) netip.Addr {
+	if text == "localhost" {
+		text = "127.0.0.1"
+	}
+	addr, _ := netip.ParseAddr(strings.Trim(text, "[]"))
+	return addr.Unmap()
+}
+
+// A namer prints ports by name or by number. It reads the table of names only if it needs it.
+type namer struct {
+	view     topology.View
+	numeric  bool
+	services *topology.Services
+}
+
+func (n *namer) table() *topology.Services {
+	if n.services == nil {
+		n.services = n.view.Services()
+	}
+	return n.services
+}
+
+func (n *namer) name(port int, proto string) string {
+	switch {
+	case port == 0:
+		return "*"
+	case n.numeric:
+		return itoa(port)
+	}
+	return n.table().Name(port, proto)
+}
+
+// port reads a number or a service's name.
+func (n *namer) port(text string) (int, bool) {
+	if port, err := strconv.ParseUint(text, 10, 16); err == nil {
+		return int(port), true
+	}
+	port := n.table().Port(text)
+	return port, port != 0
+}

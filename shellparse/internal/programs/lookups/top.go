@@ -1,0 +1,67 @@
+package lookups
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// top models one round of batch mode. The real one orders by recent use of the CPU, for which lifetime use stands in.
+func top(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "b,batch-mode n,iterations= c,cmdline-toggle p,pid= u,U,filter-only-euser= o,sort-override= w,width=? d,delay=")
+	key := strings.ToLower(strings.TrimPrefix(cmp.Or(o.Value("o"), "%cpu"), "+"))
+	if o.Invalid != "" || !o.Has("b") || o.Value("n") != "1" || c.Unread || key != "%cpu" && key != "%mem" && key != "res" {
+		return core.Opaque()
+	}
+	r := &psRun{psRequest: &psRequest{sortBy: []string{"-" + strings.Replace(key, "res", "rss", 1)}}, c: c, view: c.Processes()}
+	r.limits = r.view.Limits()
+	pids := psList{"pid", splitList(strings.Join(o.Values("p"), ","))}
+	matches := r.view.Where("`top` listed it", func(p *topology.Process) bool {
+		return (len(pids.values) == 0 || pids.selects(p)) && (!o.Has("u") || p.OwnedBy(o.Value("u")))
+	})
+	r.sort(matches)
+	c.Listed(matches)
+	width, _ := strconv.Atoi(cmp.Or(o.Value("w"), whyIf(o.Has("w"), "512"), c.Getenv("COLUMNS"), "80"))
+	return core.Result{Out: report(c.Context, matches, processOf, func(matches []topology.Match) string { return r.renderTop(matches, o.Has("c"), width) })}
+}
+
+func (r *psRun) renderTop(matches []topology.Match, withArguments bool, width int) string {
+	const layout = "%*s %-8s %3s %3s %7s %6s %6s %s %5s %5s %9s %s"
+	var out strings.Builder
+	fmt.Fprintf(&out, "top - %s up 1 min,  0 user,  load average: 0.00, 0.00, 0.00\nTasks: %3d total\n%%Cpu(s):\nMiB Mem :\nMiB Swap:\n\n",
+		r.view.Now().Format(time.TimeOnly), len(matches))
+	fmt.Fprintf(&out, layout+"\n", r.limits.PIDDigits, "PID", "USER", "PR", "NI", "VIRT", "RES", "SHR", "S", "%CPU", "%MEM", "TIME+", "COMMAND")
+	for _, m := range matches {
+		cell := func(name string) string { return r.cell(psColumn{name: name}, psRow{Process: m.Process}) }
+		line := fmt.Sprintf(layout, r.limits.PIDDigits, cell("pid"), cell("user"), cell("priority"), cell("ni"), cell("vsz"), cell("rss"), "0",
+			cell("s"), cell("%cpu"), cell("%mem"), cell("bsdtime")+".00", cell(cmp.Or(whyIf(withArguments, "args"), "comm")))
+		if width > 0 && len(line) > width {
+			line = line[:width-1] + "+"
+		}
+		out.WriteString(line + "\n")
+	}
+	return out.String()
+}
+
+func pwdx(c core.Call) core.Result {
+	if c.Unread || slices.ContainsFunc(c.Args, func(arg string) bool { return !isDigits(arg) }) {
+		return core.Opaque()
+	}
+	var out strings.Builder
+	status := core.StatusOf(len(c.Args) > 0)
+	for _, arg := range c.Args {
+		pid, _ := strconv.Atoi(arg)
+		if p := c.Glance().Get(pid); p == nil {
+			status = core.Failure
+		} else {
+			out.WriteString(arg + ": " + cmp.Or(cwdOf(c.Context, p), core.Unknown) + "\n")
+		}
+	}
+	return core.Result{Out: core.Text(out.String()), Status: status}
+}

@@ -1,0 +1,47 @@
+package topology
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/topology/internal/procfs"
+)
+
+func usageOf(stat procfs.Stat) Usage {
+	return Usage{
+		CPUMillis: stat.CPU.Milliseconds(), ResidentKiB: stat.ResidentPages * int64(os.Getpagesize()) >> 10, VirtualKiB: stat.VirtualBytes >> 10,
+		Nice: stat.Nice, Threads: stat.ThreadCount, Foreground: max(0, stat.Foreground),
+	}
+}
+
+func (*linuxSource) limits() Limits {
+	limits := Limits{Booted: procfs.BootTime()}
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) == nil {
+		limits.MemoryKiB = int64(info.Totalram) * int64(info.Unit) >> 10
+	}
+	text, _ := os.ReadFile("/proc/sys/kernel/pid_max")
+	if most, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		limits.PIDDigits = max(5, len(strconv.Itoa(most-1)))
+	}
+	return limits
+}
+
+func (s *linuxSource) countSockets(test func(Socket) bool) (count int) {
+	if s.sockets == nil {
+		s.sockets = procfs.AllSockets()
+	}
+	for inode, found := range s.sockets {
+		if inode != 0 && test(Socket{
+			Proto: found.Proto, State: found.State,
+			LocalAddr: found.Local.Addr().String(), LocalPort: int(found.Local.Port()),
+			RemoteAddr: found.Remote.Addr().String(), RemotePort: int(found.Remote.Port()),
+		}) {
+			count++
+		}
+	}
+	return count
+}
