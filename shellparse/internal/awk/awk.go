@@ -1,0 +1,111 @@
+// Package awk interprets awk programs, over input that may be partly unknown.
+//
+// Known input gives what POSIX awk prints, with gawk's gensub and three-argument
+// match. For an unknown record every action that may run is evaluated with unknown
+// fields, so the commands that it starts with system, print and getline are still found.
+package awk
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+const grammar = "+ F,field-separator= v,assign= f,file= e,source= i,include= W= posix traditional re-interval b,characters-as-bytes"
+
+// Lookup returns the model of an awk, or nil.
+func Lookup(name string) core.Program {
+	switch name {
+	case "awk", "gawk", "mawk", "nawk", "original-awk":
+		return awk
+	}
+	return nil
+}
+
+func awk(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, grammar)
+	source, operands := sourceOf(c, o)
+	if o.Invalid != "" && len(operands) == 0 && source == "" || o.Has("W") && source == "" {
+		return core.Opaque()
+	}
+	shellsOut, inPlace := strings.Contains(source, "system") || strings.Contains(source, "|"), o.Value("i") == "inplace"
+	if c.Unread && !shellsOut && !inPlace && !strings.Contains(source, ">") && !strings.Contains(source, "exit") {
+		return core.Opaque()
+	}
+	c.Spend(len(source) / 32)
+	parsed, err := parse(source)
+	switch {
+	case err != nil && shellsOut:
+		return c.Unparsed(core.Source{Dialect: "awk program", Text: source}, err)
+	case err != nil:
+		return core.Result{Out: core.Text(core.UnknownFrom(source, c.Stdin.ReadAll())), Status: core.Undecided}
+	case inPlace:
+		for _, file := range operands {
+			c.WriteFile(file, newInterpreter(c.Captured(), parsed, o, []string{file}).run().Out)
+		}
+		return core.Exit(core.Undecided)
+	case len(o.Values("f")) == 1 && !o.Has("e"): // so that its effects count as the file's
+		return c.Include(core.Source{}, o.Value("f"), func(c core.Context, _ core.Source) core.Result {
+			return newInterpreter(c, parsed, o, operands).run()
+		})
+	}
+	return newInterpreter(c.Context, parsed, o, operands).run()
+}
+
+func sourceOf(c core.Call, o core.Options) (source string, operands []string) {
+	var pieces []string
+	for _, option := range o.List {
+		switch option.Name {
+		case "e":
+			pieces = append(pieces, option.Value)
+		case "f":
+			content, _ := c.ReadFile(option.Value)
+			pieces = append(pieces, content.Flat())
+		}
+	}
+	if len(pieces) == 0 && len(o.Operands) > 0 {
+		return o.Operands[0], o.Operands[1:]
+	}
+	return strings.Join(pieces, "\n"), o.Operands
+}
+
+func newInterpreter(c core.Context, parsed *program, o core.Options, operands []string) *interpreter {
+	in := &interpreter{
+		program: parsed, c: c, allowance: c.Allowance(), globals: map[string]*cell{}, patterns: map[string]*regexp.Regexp{},
+		inRange: slices.Repeat([]core.Status{core.Failure}, len(parsed.rules)),
+		streams: streams{operands: operands, sources: map[string]*string{}},
+	}
+	for _, assignment := range [...]string{"FS= ", "OFS= ", "RS=\n", "ORS=\n", "SUBSEP=\034", "NR=0", "FNR=0"} {
+		in.preset(assignment)
+	}
+	in.fill(in.array("ARGV"), operands)
+	in.array("ARGV").cells["0"] = &cell{value: text("awk")}
+	in.global("ARGC").value = integer(len(operands) + 1)
+	if o.Has("F") {
+		in.preset("FS=" + o.Value("F"))
+	}
+	for _, assignment := range o.Values("v") {
+		in.preset(assignment)
+	}
+	if !slices.ContainsFunc(operands, func(operand string) bool { return !isAssignment(operand) }) {
+		in.operands = append(slices.Clip(operands), "-")
+	}
+	return in
+}
+
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && name != "" && strings.Trim(name, nameLetters) == ""
+}
+
+// preset carries out NAME=VALUE from the command line, and reports whether the word had that form.
+func (in *interpreter) preset(word string) bool {
+	if !isAssignment(word) {
+		return false
+	}
+	name, given, _ := strings.Cut(word, "=")
+	in.set(in.global(name), input(unescape(given)))
+	return true
+}
