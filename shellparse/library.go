@@ -2,10 +2,13 @@ package shellparse
 
 import (
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/awk"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/filters"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/guardctl"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/lookups"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
@@ -17,9 +20,7 @@ var library = core.Library{
 	Language:  language,
 	NamesKill: NamesKill,
 
-	ReadKernelFile: func(core.Context, string) core.KernelFile {
-		return core.KernelFile{Exists: core.Undecided, Text: core.Unknown}
-	},
+	ReadKernelFile: lookups.ReadKernelFile,
 
 	WriteKernelFile: func(core.Context, string, string) {},
 }
@@ -32,6 +33,9 @@ var families = []func(name string) core.Program{
 	files.Lookup,
 	guardctl.Lookup,
 	writers.Lookup,
+	filters.Lookup,
+	awk.Lookup,
+	lookups.Lookup,
 	system.Lookup,
 }
 
