@@ -69,6 +69,9 @@ func newGuard(options Options, dirs []config.Dir) *Guard {
 		Dirs:     dirs,
 		Snapshot: slices.Clone(options.Snapshot),
 		Log:      g.log,
+
+		// A search of the process table is slow and usually ends in a verdict, so compile meanwhile.
+		BeforeSweep: sync.OnceFunc(func() { go rego.Prepare() }),
 	})
 	return &g
 }

@@ -3,6 +3,7 @@ package rego
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -135,7 +136,7 @@ func TestInputIsTheJSONFormWithoutEnvironmentOrPorts(t *testing.T) {
 
 func BenchmarkCompileBuiltin(b *testing.B) {
 	for b.Loop() {
-		if _, err := compileBuiltin(); err != nil {
+		if _, err := compileBuiltin("effects"); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -149,5 +150,27 @@ func BenchmarkJudge(b *testing.B) {
 				New(nil).Judge(b.Context(), in)
 			}
 		})
+	}
+}
+
+func TestEveryRuleIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/policy.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules, _ := Rules(Builtin())
+	for _, r := range rules {
+		if !strings.Contains(string(page), "\n| `"+r.ID+"` |") {
+			t.Errorf("docs/policy.md has no row for %s", r.ID)
+		}
+	}
+
+	// The page's own example works as it says.
+	_, example, _ := strings.Cut(string(page), "```rego")
+	example, _, _ = strings.Cut(example, "```")
+	in := kill("HUP", model.RoleOther)
+	in.Effects[0].Targets[0].Name = "nginx"
+	if got := ruleIDs(New([]config.Policy{policy(config.User, example)}).Judge(t.Context(), in)); !slices.Equal(got, []string{"user/no_hup"}) {
+		t.Errorf("the example was denied by %v", got)
 	}
 }

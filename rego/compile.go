@@ -18,10 +18,10 @@ var embedded embed.FS
 
 const libPath = "policy/lib.rego"
 
-// embeddedSources returns the built-in policy's files.
-func embeddedSources(withTests bool) []config.Source {
+// embeddedSources returns the files of the built-in policy that match the patterns.
+func embeddedSources(withTests bool, patterns ...string) []config.Source {
 	var sources []config.Source
-	for _, pattern := range []string{"policy/*.rego", "policy/rules/*.rego"} {
+	for _, pattern := range patterns {
 		paths, _ := fs.Glob(embedded, pattern)
 		for _, path := range paths {
 			if withTests || !(config.Source{Path: path}).IsTest() {
@@ -37,11 +37,18 @@ func embeddedSource(path string) config.Source {
 	return config.Source{Path: path, Text: string(text)}
 }
 
-var builtin = sync.OnceValues(compileBuiltin)
+// The built-in rules come in two groups, so that the usual decision does not compile those about failures.
+var (
+	effectRules  = sync.OnceValues(func() (*program, error) { return compileBuiltin("effects") })
+	failureRules = sync.OnceValues(func() (*program, error) { return compileBuiltin("failures") })
+)
+
+// Prepare compiles the rules about effects now, for a caller that has something else to do meanwhile.
+func Prepare() { _, _ = effectRules() }
 
 // compileBuiltin runs in every hook that meets an effect, so it offers only the functions that the rules
 // use, and skips the checks that the tests have already made.
-func compileBuiltin() (*program, error) {
+func compileBuiltin(group string) (*program, error) {
 	capabilities := &ast.Capabilities{
 		Builtins: []*ast.Builtin{ast.Equality, ast.Assign, ast.Equal, ast.NotEqual, ast.Member, ast.MemberWithKey},
 		Features: ast.Features,
@@ -52,7 +59,7 @@ func compileBuiltin() (*program, error) {
 		ast.StageCheckVoidCalls, ast.StageRewritePrintCalls, ast.StageRewriteTemplateStrings,
 		ast.StageRewriteRegoMetadataCalls, ast.StageBuildComprehensionIndices, ast.StageBuildRequiredCapabilities,
 	)
-	return compile(compiler, "", embeddedSources(false))
+	return compile(compiler, "", withLib(embeddedSources(false, "policy/"+group+"/*.rego")))
 }
 
 // offline is every capability but those that reach the network, files or the environment.

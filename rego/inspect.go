@@ -13,7 +13,7 @@ import (
 
 // Builtin returns the built-in policy with its tests. Its scope is empty.
 func Builtin() config.Policy {
-	return config.Policy{Dir: "built-in", Sources: embeddedSources(true)}
+	return config.Policy{Dir: "built-in", Sources: embeddedSources(true, "policy/*.rego", "policy/*/*.rego")}
 }
 
 // A Rule describes one rule, from the METADATA of its package.

@@ -17,7 +17,8 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 )
 
-const builtinTimeLimit = 2 * time.Second
+// evaluationBackstop bounds even the built-in rules, whose work grows with the number of targets.
+const evaluationBackstop = 2 * time.Second
 
 // Input is what the rules judge.
 type Input struct {
@@ -59,27 +60,25 @@ func New(added []config.Policy) *Evaluator {
 // The time limits are its own: a caller that has run out of time still needs a verdict.
 func (e *Evaluator) Judge(ctx context.Context, in Input) Result {
 	ctx = context.WithoutCancel(ctx)
-	input := inputTerm(in)
-	result := Result{judgeBuiltin(ctx, input, len(in.Effects)), in.Failures}
-	if len(in.Effects) == 0 {
-		return result
+	result := Result{Failures: in.Failures}
+	var added []model.Denial
+	if len(in.Effects) > 0 {
+		input := inputTerm(in)
+		result.Denials = judgeBuiltin(ctx, effectRules, input, len(in.Effects))
+		var failures []model.Failure
+		added, failures = e.judgeAdded(ctx, input, len(in.Effects))
+		result.Failures = slices.Concat(in.Failures, failures)
 	}
-
-	denials, failures := e.judgeAdded(ctx, input, len(in.Effects))
-	if len(failures) > 0 {
-		in.Failures = slices.Concat(in.Failures, failures)
-		again := judgeBuiltin(ctx, inputTerm(in), len(in.Effects))
-		result = Result{again, in.Failures}
+	if in.Failures = result.Failures; len(in.Failures) > 0 {
+		result.Denials = append(result.Denials, judgeBuiltin(ctx, failureRules, inputTerm(in), len(in.Effects))...)
 	}
-	result.Denials = append(result.Denials, denials...)
+	result.Denials = append(result.Denials, added...)
 	return result
 }
 
 // judgeBuiltin denies when the built-in rules cannot be evaluated, the one verdict that Rego cannot give.
-func judgeBuiltin(ctx context.Context, input *ast.Term, effects int) []model.Denial {
-	ctx, cancel := context.WithTimeoutCause(ctx, builtinTimeLimit, errTimeLimit)
-	defer cancel()
-	denials, err := run(ctx, builtin, input, effects)
+func judgeBuiltin(ctx context.Context, rules func() (*program, error), input *ast.Term, effects int) []model.Denial {
+	denials, err := run(ctx, rules, input, effects)
 	if err != nil {
 		return []model.Denial{{Rule: model.RuleBrokenGuard, Message: "the built-in rules failed: " + err.Error()}}
 	}
@@ -107,5 +106,7 @@ func run(ctx context.Context, compile func() (*program, error), input *ast.Term,
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, evaluationBackstop, errTimeLimit)
+	defer cancel()
 	return p.evaluate(ctx, input, effects)
 }
