@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
@@ -39,6 +40,9 @@ func (c Call) Reply(decision model.Decision, stdout, stderr io.Writer) (status i
 func (c Call) deny(decision model.Decision, stdout, stderr io.Writer) int {
 	// Several runtimes run the command when exit 2 comes without a reason.
 	reason := cmp.Or(decision.Reason, "Blocked by guardctl. Details: guardctl explain --last")
+	if c.sender != nil && c.sender.ClipsReason {
+		reason = frontLoad(reason, decision)
+	}
 	switch {
 	case c.sender == nil:
 		fmt.Fprintf(stdout, "%s\n", settings.Marshal(decision))
@@ -53,4 +57,17 @@ func (c Call) deny(decision model.Decision, stdout, stderr io.Writer) int {
 	}
 	fmt.Fprintln(stderr, reason)
 	return statusDenied
+}
+
+// frontLoad moves what the model can act on to the start of a reason: what to run, and where the details are.
+func frontLoad(reason string, decision model.Decision) string {
+	verdict, rest, _ := strings.Cut(reason, "\n")
+	lines := []string{termtext.Cut(verdict, 120)}
+	if decision.Suggestion != "" {
+		lines = append(lines, "To stop only what this agent started, run: "+decision.Suggestion)
+	}
+	if decision.ID != "" {
+		lines = append(lines, "Details: guardctl explain --id "+decision.ID)
+	}
+	return strings.Join(append(lines, rest), "\n")
 }

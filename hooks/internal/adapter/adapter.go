@@ -19,6 +19,9 @@ type Adapter struct {
 	Tools []tool.Tool
 	Reply Reply
 
+	// ClipsReason says that the model gets only the first 256 characters of a reason.
+	ClipsReason bool
+
 	// SessionVar names the variable in which commands inherit the payload's session id.
 	SessionVar string
 

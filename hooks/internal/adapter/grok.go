@@ -17,8 +17,9 @@ var grok = Adapter{
 		Programs: []string{"grok", "grok-native", "/.grok/bin/grok-"},
 		Markers:  []string{"GROK_AGENT=1"},
 	},
-	Title:      "Grok CLI",
-	SessionVar: "GROK_SESSION_ID",
+	Title:       "Grok CLI",
+	ClipsReason: true,
+	SessionVar:  "GROK_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "run_terminal_command", Kind: tool.Shell, OnWindows: model.PowerShell},
 		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.PowerShell},

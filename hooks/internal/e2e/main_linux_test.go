@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/guardctl/guardctl/internal/agenttest"
@@ -20,12 +22,23 @@ var (
 	build   sync.Once
 )
 
+// killerArg makes this program a killer that no hook can read: it sends SIGKILL to the PIDs that follow.
+const killerArg = "be-a-killer"
+
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == killerArg {
+		for _, arg := range os.Args[2:] {
+			if pid, _ := strconv.Atoi(arg); pid > 1 {
+				fmt.Println("result:", syscall.Kill(pid, syscall.SIGKILL))
+			}
+		}
+		return
+	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	m.Run()
 }
 
-// bin returns a directory with guardctl in it. Its name needs quoting.
+// bin returns a directory with guardctl and guardhook in it.
 func bin(t *testing.T) string {
 	t.Helper()
 	build.Do(func() {
@@ -38,6 +51,7 @@ func bin(t *testing.T) string {
 		}
 		dir := filepath.Join(scratch, "bin")
 		testenv.Build(t, dir, "cmd/guardctl")
+		testenv.Build(t, dir, "cmd/guardhook")
 		if err := os.Setenv(binVar, dir); err != nil {
 			t.Fatal(err)
 		}
@@ -82,9 +96,4 @@ func expect(t *testing.T, what, got string, wanted ...string) {
 func read(a *agenttest.Agent, name string) string {
 	content, _ := os.ReadFile(filepath.Join(a.Project, name))
 	return strings.TrimSpace(string(content))
-}
-
-// killRecorded is a step that kills, by its literal PID, the process that an earlier command wrote to a file.
-func killRecorded(a *agenttest.Agent, pidFile, then string) agenttest.Step {
-	return func([]string) agenttest.Call { return a.ShellCall(fmt.Sprintf("kill %s%s", read(a, pidFile), then)) }
 }

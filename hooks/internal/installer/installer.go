@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -119,6 +120,7 @@ func (j Job) apply(change *Change, book *receipts) error {
 	var err error
 	if change.After == nil {
 		err = change.file.Delete()
+		removeBytecode(change.Path)
 	} else if err = book.makeDirs(filepath.Dir(change.file.Target), 0o755); err == nil {
 		err = change.file.Save(change.After, change.mode)
 	}
@@ -126,6 +128,13 @@ func (j Job) apply(change *Change, book *receipts) error {
 		book.commit(change.Path)
 	}
 	return err
+}
+
+// removeBytecode removes what Python has compiled from a plugin, which would keep its directory from going.
+func removeBytecode(plugin string) {
+	if filepath.Ext(plugin) == ".py" {
+		_ = os.RemoveAll(filepath.Join(filepath.Dir(plugin), "__pycache__"))
+	}
 }
 
 // load reads each of the entries' files once.

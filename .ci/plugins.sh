@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Lints and type-checks the plugins that guardctl installs into Code Puppy, OpenCode and Pi.
+set -euo pipefail
+cd "$(dirname "$0")/../hooks/internal/launch/plugins"
+
+conda_packages=(python=3.12 ruff=0.16.9 mypy=1.20.0)
+npm_packages=(typescript@7.1.2 @biomejs/biome@2.6.11 @types/node@24.19.3)
+
+dir=${XDG_CACHE_HOME:-$HOME/.cache}/guardctl-ci/plugins
+pins="${conda_packages[*]} ${npm_packages[*]}"
+if [[ $(cat "$dir/pins" 2>/dev/null) != "$pins" ]]; then
+	rm -rf "$dir"
+	mkdir -p "$dir"
+	micromamba create -q -y -p "$dir/python" -c conda-forge "${conda_packages[@]}"
+	npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund --save-exact "${npm_packages[@]}"
+	echo "$pins" >"$dir/pins"
+fi
+PATH=$dir/python/bin:$dir/node_modules/.bin:$PATH
+
+suite=../../e2e/testdata/code_puppy_suite.py
+ruff check --no-cache --target-version py311 --select E,F,W,I,B,UP,SIM . "$suite" ../testdata
+ruff format --no-cache --check . "$suite" ../testdata
+MYPYPATH=../testdata mypy --strict --cache-dir "$dir/mypy-cache" register_callbacks.py
+biome ci --colors=off --error-on-warnings --indent-style=space --line-width=100 --vcs-enabled=false ./*.js ./*.ts
+tsc --noEmit --strict --allowJs --checkJs --module preserve --target es2022 --skipLibCheck \
+	--typeRoots "$dir/node_modules/@types" --types node ./*.js ./*.ts

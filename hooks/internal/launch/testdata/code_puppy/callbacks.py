@@ -1,0 +1,12 @@
+"""A stand-in for the one part of Code Puppy that the plugin imports."""
+
+from collections.abc import Callable
+from typing import Any
+
+registered: dict[str, tuple[Callable[..., Any], bool]] = {}
+
+
+def register_callback(
+    phase: str, func: Callable[..., Any], fail_closed: bool = False
+) -> None:
+    registered[phase] = (func, fail_closed)
