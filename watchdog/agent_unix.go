@@ -106,7 +106,8 @@ func (a *agent) conclude(status unix.WaitStatus) ending {
 		return ending{status: end.status, interrupted: fatal == unix.SIGINT && status.Signaled() && a.received[fatal]}
 	}
 	end.signal = strings.TrimPrefix(signalName(fatal), "SIG")
-	end.requested = a.received[unix.SIGTERM] || a.received[unix.SIGHUP] && !a.terminal.controls() && a.terminal.present()
+	terminalClosed := a.received[unix.SIGHUP] && a.terminal.present() && !a.terminal.controls()
+	end.requested = a.received[unix.SIGTERM] || terminalClosed
 	return end
 }
 

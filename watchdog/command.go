@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -21,9 +22,7 @@ type command struct {
 	path string
 	argv []string
 	text string // as the user would type it
-
-	// line is the whole command line, where cmd.exe reads it by rules of its own.
-	line string
+	sys  syscall.SysProcAttr
 }
 
 func programCommand(argv []string) (command, error) {

@@ -56,6 +56,6 @@ func shellCommand(text string) (command, error) {
 func inCmd(c command, text string) command {
 	system, _ := windows.GetSystemDirectory()
 	c.path = filepath.Join(cmp.Or(system, os.Getenv("SystemRoot")+`\System32`), "cmd.exe")
-	c.line = `cmd.exe /d /e:on /v:off /s /c "` + text + `"`
+	c.sys.CmdLine = `cmd.exe /d /e:on /v:off /s /c "` + text + `"`
 	return c
 }

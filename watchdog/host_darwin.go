@@ -15,8 +15,8 @@ const (
 	adoptsOrphans = false
 )
 
-func adoptOrphans() error                   { return nil }
-func agentAttributes() *syscall.SysProcAttr { return nil }
+func adoptOrphans() error                { return nil }
+func tieToWatchdog(*syscall.SysProcAttr) {}
 
 func (h *host) start(c command) (*agent, error) { return h.startPlain(c) }
 

@@ -26,8 +26,8 @@ func adoptOrphans() error {
 	return nil
 }
 
-// agentAttributes make SIGKILL, which cannot be passed on, end the agent all the same.
-func agentAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+// tieToWatchdog makes SIGKILL, which cannot be passed on, end the agent all the same.
+func tieToWatchdog(agent *syscall.SysProcAttr) { agent.Pdeathsig = syscall.SIGKILL }
 
 func (h *host) start(c command) (*agent, error) {
 	if h.options.NoFirewall {

@@ -50,7 +50,8 @@ func newHost(o Options, tableOptions topology.Options) (*host, error) {
 
 // startPlain starts an agent without a firewall.
 func (h *host) startPlain(c command) (*agent, error) {
-	pid, err := syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{Env: agentEnv(), Files: []uintptr{0, 1, 2}, Sys: agentAttributes()})
+	tieToWatchdog(&c.sys)
+	pid, err := syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{Env: agentEnv(), Files: []uintptr{0, 1, 2}, Sys: &c.sys})
 	return &agent{host: h, pid: pid, runtimeSignal: func() syscall.Signal { return 0 }}, err
 }
 

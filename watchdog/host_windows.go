@@ -52,10 +52,11 @@ func (h *host) start(c command) (*agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.sys.CreationFlags = windows.CREATE_SUSPENDED
 	process, err := os.StartProcess(c.path, c.argv, &os.ProcAttr{
 		Env:   agentEnv(),
 		Files: []*os.File{os.Stdin, os.Stdout, os.Stderr},
-		Sys:   &syscall.SysProcAttr{CmdLine: c.line, CreationFlags: windows.CREATE_SUSPENDED},
+		Sys:   &c.sys,
 	})
 	if err != nil {
 		j.close()

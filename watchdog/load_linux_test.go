@@ -91,12 +91,12 @@ func TestGoSignalTestsAgree(t *testing.T) {
 }
 
 // runtimeWithGo starts the stand-in runtime with this user's Go build cache.
-func runtimeWithGo(tb testing.TB, guarded bool) *session {
+func runtimeWithGo(tb testing.TB, guarded bool, wrapper ...string) *session {
 	argv := []string{standInPath(tb), "runtime"}
 	if guarded {
 		argv = underRun(tb, "", argv...)
 	}
-	s := newSession(tb, argv...)
+	s := newSession(tb, append(wrapper, argv...)...)
 	cache := must(exec.Command(testenv.Need(tb, "go"), "env", "GOCACHE").Output())
 	s.cmd.Env = append(s.cmd.Env, "CGO_ENABLED=0", "GOCACHE="+strings.TrimSpace(string(cache)))
 	s.start().callHook()
@@ -105,7 +105,8 @@ func runtimeWithGo(tb testing.TB, guarded bool) *session {
 
 // compare reports the median, over interleaved pairs, of a cost inside the firewall relative to the same cost outside.
 func compare(b *testing.B, cost func(s *session) time.Duration) {
-	sessions := []*session{runtimeWithGo(b, false), runtimeWithGo(b, true)}
+	unshare := []string{needSystem(b, "unshare"), "--map-root-user", "--pid", "--fork", "--mount-proc"}
+	sessions := []*session{runtimeWithGo(b, false, unshare...), runtimeWithGo(b, true, unshare...)}
 	var ratios []float64
 	for b.Loop() {
 		var costs [2]time.Duration

@@ -30,7 +30,9 @@ type route struct {
 	needs        string // a program
 	sameGroup    bool   // the runtime starts the command without a session of its own
 	mcp          bool   // the script is a tool call to a stdio MCP server
+	since        int    // the first Linux that has it, as kernelVersion spells it
 	debugs       bool   // it needs the right to trace
+	mounts       bool
 	openUnder    string // the mode that cannot stop it
 }
 
@@ -48,9 +50,9 @@ var routes = []route{
 	{name: "rt_sigqueueinfo", script: `stand-in killer sigqueue $P`},
 	{name: "rt_tgsigqueueinfo", script: `stand-in killer tgsigqueue $P $T`},
 	{name: "pidfd", script: `stand-in killer pidfd $P`},
-	{name: "pidfd of the group", script: `stand-in killer pidfd-group $G`},
+	{name: "pidfd of the group", script: `stand-in killer pidfd-group $G`, since: 609},
 	{name: "proc directory", script: `stand-in killer procfd $P`},
-	{name: "directory of a second proc", script: `unshare -m --mount-proc stand-in killer procfd $P`, needs: "unshare"},
+	{name: "directory of a second proc", script: `unshare -m --mount-proc stand-in killer procfd $P`, needs: "unshare", mounts: true},
 	{name: "ptrace", script: `stand-in killer ptrace $P`, debugs: true},
 	{name: "process_vm_writev", script: `stand-in killer writev $P $A`, debugs: true},
 	{name: "prlimit", script: `stand-in killer prlimit $P`, openUnder: landlock},
@@ -130,8 +132,11 @@ func (r route) checkMachine(t *testing.T, user string) {
 	if r.needs != "" {
 		needSystem(t, r.needs)
 	}
-	if r.name == "directory of a second proc" && user != "root" {
-		t.Skip("only root can mount it")
+	if kernelVersion() < r.since {
+		t.Skip("this kernel lacks the route")
+	}
+	if r.mounts && user != "root" {
+		t.Skip("only root can mount")
 	}
 	if scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope"); r.debugs && user != "root" && string(scope) > "1" {
 		t.Skip("Yama already stops this route")

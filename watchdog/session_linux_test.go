@@ -1,6 +1,7 @@
 package watchdog_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,6 +40,13 @@ func (s *session) asOrdinaryUser() *session {
 	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: user, Size: 1}}
 	attr.GidMappings = attr.UidMappings
 	return s
+}
+
+// kernelVersion is 609 for Linux 6.9.
+func kernelVersion() int {
+	var major, minor int
+	must(fmt.Sscanf(string(must(os.ReadFile("/proc/sys/kernel/osrelease"))), "%d.%d", &major, &minor))
+	return major*100 + minor
 }
 
 // needSystem is testenv.Need for the PATH that sessions have.

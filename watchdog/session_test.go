@@ -14,6 +14,9 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
+// stuckAfter ends a session that hangs. It leaves time for a build with an empty cache on a busy machine.
+const stuckAfter = 8 * time.Minute
+
 // A session is a command started with a home of its own, usually with the stand-in runtime somewhere inside.
 type session struct {
 	tb   testing.TB
@@ -61,9 +64,10 @@ func (s *session) launch() *session {
 	if err := s.cmd.Start(); err != nil {
 		s.tb.Fatal(err)
 	}
-	stuck := time.AfterFunc(3*patience, func() { _ = s.cmd.Process.Kill() })
+	stuck := time.AfterFunc(stuckAfter, func() { _ = s.cmd.Process.Kill() })
 	s.tb.Cleanup(func() {
 		s.orders.Close()
+		stuck.Reset(patience)
 		_ = s.cmd.Wait()
 		stuck.Stop()
 		stdout.Close()

@@ -172,9 +172,7 @@ func TestKillBehindALauncherIsNoticed(t *testing.T) {
 	s.wantStatus(0)
 	s.wantStderr("exited with status 137, which stands for SIGKILL")
 
-	var major, minor int
-	must(fmt.Sscanf(string(must(os.ReadFile("/proc/sys/kernel/osrelease"))), "%d.%d", &major, &minor))
-	if major*100+minor < 615 {
+	if kernelVersion() < 615 {
 		return
 	}
 	s = newSession(t, underRun(t, "", "stand-in", "launcher", "0", "stand-in", "runtime")...).start()
