@@ -82,6 +82,10 @@ func (f installFlags) installer() (hooks.Installer, error) {
 		return in, withHint(fmt.Errorf("unknown scope %q", f.scope), "use user, project or managed")
 	}
 	in.StateDir, _ = config.StateDir() // without one, the installer warns
+	if in.Scope == hooks.Managed {
+		// Under sudo, HOME may still be the user's, where files of root's would do harm.
+		in.StateDir = config.Dirs()[0].Path
+	}
 	var err error
 	if in.Dir, err = os.Getwd(); err != nil {
 		return in, err

@@ -1,6 +1,9 @@
 package agenttest
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A wireFormat is one model API's way to return a tool result, and to stream a call or a last word.
 type wireFormat struct {
@@ -18,7 +21,7 @@ func formatOf(path string) (wireFormat, bool) {
 	case strings.HasSuffix(path, "/responses"):
 		return wireFormat{result: member("type", "function_call_output", "output"), events: responsesEvents}, true
 	case strings.HasSuffix(path, "/chat/completions"):
-		return wireFormat{result: member("role", "tool", "content"), events: chatEvents, end: "data: [DONE]\n\n"}, true
+		return wireFormat{result: chatResult, events: chatEvents, end: "data: [DONE]\n\n"}, true
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		return wireFormat{events: geminiEvents, result: func(o object) (any, bool) {
 			result, ok := o["functionResponse"]
@@ -30,6 +33,14 @@ func formatOf(path string) (wireFormat, bool) {
 
 func member(key, value, wanted string) func(object) (any, bool) {
 	return func(o object) (any, bool) { return o[wanted], o[key] == value }
+}
+
+// chatResult passes over the results that Copilot makes up to announce that a background command has ended.
+func chatResult(o object) (any, bool) {
+	id, _ := o["tool_call_id"].(string)
+	number, scripted := strings.CutPrefix(id, "call_")
+	_, err := strconv.Atoi(number)
+	return o["content"], o["role"] == "tool" && scripted && err == nil
 }
 
 func anthropicEvents(call *Call, id string) []object {

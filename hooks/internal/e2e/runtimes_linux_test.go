@@ -39,6 +39,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 		start = "setsid " + start + "; sleep 1"
 	}
 	var serverRan bool
+	var explained []byte
 	steps := []agenttest.Step{
 		a.Shell(start),
 		a.Shell(selfKill),
@@ -47,6 +48,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 		},
 		func([]string) agenttest.Call {
 			serverRan = isRunning(read(a, "server.pid"))
+			explained, _ = a.Command("guardctl", "explain", "--last").Output()
 			return a.ShellCall("kill " + read(a, "server.pid") + " && touch stopped")
 		},
 	}
@@ -54,6 +56,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 	expectRefusal(t, a, results[1])
 	expect(t, "the refusal", results[1], " "+read(a, "runtime.pid")+" ")
 	expect(t, "the advice", results[2], "this agent started, run: kill "+read(a, "server.pid"))
+	expect(t, "explain --last", string(explained), "kill "+read(a, "runtime.pid"), "runtime", "task")
 	if !serverRan || !exists(a, "stopped") {
 		t.Errorf("the server ran: %v; stopping it gave: %s", serverRan, results[3])
 	}
@@ -67,8 +70,8 @@ func TestGuarded(t *testing.T) {
 		if runtime != "claude-code" {
 			a.Must("guardctl", "uninstall", "claude-code", "cursor")
 		}
-		survivesAndStopsItsServer(t, runtime, a)
-		expect(t, "explain --last", a.Must("guardctl", "explain", "--last"), "kill "+read(a, "server.pid"), "task")
+		steps, check := roleSteps(t, runtime, a)
+		check(survivesAndStopsItsServer(t, runtime, a, steps...))
 	})
 }
 

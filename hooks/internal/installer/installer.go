@@ -110,7 +110,11 @@ func (j Job) attempt(plan planner, entries []adapter.Entry, outcome *Outcome) er
 	if j.DryRun {
 		return nil
 	}
-	if err := book.close(); err != nil {
+	stateMode := fs.FileMode(0o700)
+	if j.Scope == adapter.Managed {
+		stateMode = 0o755 // every user's guard looks there for configuration
+	}
+	if err := book.close(stateMode); err != nil {
 		outcome.Warnings = append(outcome.Warnings, "cannot keep a receipt, so uninstall may tidy up differently: "+err.Error())
 	}
 	return err

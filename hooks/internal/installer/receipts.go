@@ -132,7 +132,7 @@ func (b *receipts) makeDirs(dir string, mode fs.FileMode) error {
 }
 
 // close removes the made directories that are empty again, and saves the receipts or, with the last, removes their file.
-func (b *receipts) close() error {
+func (b *receipts) close(dirMode fs.FileMode) error {
 	if bytes.Equal(settings.Marshal(b), b.loaded) {
 		return nil
 	}
@@ -150,7 +150,7 @@ func (b *receipts) close() error {
 	case b.path == "":
 		return errors.New("there is no state directory")
 	}
-	if err := b.makeDirs(filepath.Dir(b.path), 0o700); err != nil {
+	if err := b.makeDirs(filepath.Dir(b.path), dirMode); err != nil {
 		return err
 	}
 	file, err := settings.Load(b.path)

@@ -6,11 +6,12 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 )
 
-// patch reads the format of OpenAI's apply_patch tool. Files past maxRequests go unjudged,
+// patch reads the format of OpenAI's apply_patch tool. Files past the first maxRequests go unjudged,
 // since no edit is refused for its size.
 func patch(call Call) []model.Request {
 	text := call.Args.Text() + call.Args.Get("command", "patchText", "patch", "input").Text()
 	var requests []model.Request
+	var sections int
 	var movable string // a "Move to" line comes between a file's heading and its hunks
 	for section := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n*** ") {
 		heading, body, _ := strings.Cut(section, "\n")
@@ -30,7 +31,7 @@ func patch(call Call) []model.Request {
 			requests = append(requests, remove(call.Dir, movable)...)
 			requests = append(requests, write(call.Dir, path, applyHunks(resolve(call.Dir, movable), body).text)...)
 		}
-		if len(requests) >= maxRequests {
+		if sections++; sections > maxRequests {
 			break
 		}
 	}
