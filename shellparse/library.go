@@ -4,6 +4,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/awk"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/jq"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/filters"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/guardctl"
@@ -35,6 +36,7 @@ var families = []func(name string) core.Program{
 	writers.Lookup,
 	filters.Lookup,
 	awk.Lookup,
+	jq.Lookup,
 	lookups.Lookup,
 	system.Lookup,
 }

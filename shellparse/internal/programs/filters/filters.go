@@ -1,4 +1,4 @@
-// Package filters models the programs that stand between a lookup and a kill: grep, sed, cut, jq and their kin.
+// Package filters models the programs that stand between a lookup and a kill: grep, sed, cut and their kin.
 //
 // Known input gives the real program's output. A line with an unknown part may
 // be any number of lines, so it stays unknown, and so does whatever depends on counting past it.
