@@ -5,7 +5,7 @@ import "github.com/guardctl/guardctl/internal/model"
 const (
 	// stepBudget is how much work is done exactly. Past it loops and recursion
 	// widen to unknown, and straight-line code carries on.
-	stepBudget = 200_000
+	stepBudget = 100_000
 
 	// bytesPerStep converts text handled into steps.
 	bytesPerStep = 128

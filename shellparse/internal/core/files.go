@@ -22,7 +22,7 @@ type files struct {
 	bytesRead int
 }
 
-// An entry is a file's state. Once in written, it changes only by having its content loaded.
+// An entry is a file's state. Once in written, it changes only by being read.
 type entry struct {
 	Info
 	content  Value
@@ -31,6 +31,7 @@ type entry struct {
 	listed   []string
 	source   string // what a link points to, or what this is a copy of
 	fresh    bool   // a directory with nothing from the disk in it
+	read     bool   // the command has looked at the content
 	typed    bool   // the request supplied the content
 
 	change *Context // where it was last changed
@@ -193,6 +194,7 @@ func (c Context) ReadFile(name string) (Value, Status) {
 		return Value{}, Failure
 	}
 	c.SpendOn(e.content.first)
+	e.read = true
 	return e.content, e.Exists
 }
 
@@ -255,11 +257,11 @@ func (c Context) isScript(name string) bool {
 func (f *files) join(a, b *entry) *entry {
 	f.load(a)
 	f.load(b)
-	if a.Exists == Failure {
+	if a.Exists == Failure || b.Exists != Failure && b.change != nil { // a side that was changed says what kind of file it is
 		a, b = b, a
 	}
 	joined := *a
-	if b.change != nil {
+	if joined.change == nil {
 		joined.change, joined.words = b.change, b.words
 	}
 	joined.Exists, joined.typed = a.Exists.Or(b.Exists), a.typed || b.typed

@@ -172,7 +172,7 @@ func (m *Machine) ReviewChanges(disables func(FileChange) (why string)) {
 		for i := 0; why == "" && e.Exists.MaySucceed() && i <= len(e.content.others); i++ {
 			change := FileChange{Path: file, Dir: e.Dir, Executable: e.Executable, Source: e.source}
 			if old := m.files.disk[file]; old != nil {
-				change.WasRead = old.loaded && old.Exists == Success
+				change.WasRead = old.read && old.Exists == Success
 			}
 			change.Content = func() (string, bool) {
 				content, _ := c.ReadFile(file)

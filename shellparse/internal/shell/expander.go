@@ -8,7 +8,11 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
-const maxCombinations = 2 * core.MaxAlternatives
+// Bounds on the runs of one expansion, within the budget and past it.
+const (
+	maxCombinations = 2 * core.MaxAlternatives
+	fewCombinations = 3
+)
 
 // An expander expands words to plain strings. Wherever it meets alternatives it
 // chooses one, and expandAll runs it again until every combination was tried.
@@ -38,7 +42,7 @@ func expandAll[T any](s *shell, c core.Context, expand func(*expander) T) []T {
 	assigned := []map[string]variable{s.vars.Changes(mark)}
 	for s.vars.Rewind(mark); !e.blurred && e.advance(); s.vars.Rewind(mark) {
 		c.Spend(1)
-		e.blurred = len(results) >= maxCombinations
+		e.blurred = len(results) >= maxCombinations || c.Exhausted() && len(results) >= fewCombinations
 		results = append(results, expand(e))
 		assigned = append(assigned, s.vars.Changes(mark))
 	}

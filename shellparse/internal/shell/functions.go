@@ -48,6 +48,10 @@ func (a *activation) save(s *shell, name string) bool {
 }
 
 func (s *shell) define(c core.Context, declaration *syntax.FuncDecl) {
+	if list, ok := declaration.Body.Cmd.(*syntax.BinaryCmd); ok {
+		s.command(c, hoist(declaration, list), false)
+		return
+	}
 	f := &function{body: declaration.Body, home: c.Home(), text: s.text, file: s.file}
 	names := declaration.Names
 	if declaration.Name != nil {

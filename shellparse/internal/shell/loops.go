@@ -56,13 +56,18 @@ func (s *shell) repeat(c core.Context, body []*syntax.Stmt, condition func(end *
 		if idle {
 			idleRounds++
 		}
-		if widened || idle && len(s.changedSince(mark)) == 0 {
+		if s.lastRounds > 0 && !widened { // one round each, or nested loops would double the work
+			s.widen(c, mark)
+		}
+		if s.lastRounds > 0 || idle && len(s.changedSince(mark)) == 0 {
 			if s.out != out {
 				s.print(c, core.Text(core.Unknown))
 			}
 			break
 		}
 		if widened = allowance.Spent() || idleRounds > maxIdleRounds || idle && len(end.vars) > maxExits; widened {
+			s.lastRounds++
+			defer func() { s.lastRounds-- }()
 			s.widen(c, mark)
 			if !idle {
 				c.Stdin.Blur()
@@ -114,14 +119,16 @@ func (s *shell) iterate(c core.Context, name string, items []string, clause *syn
 	s.status = core.Success
 	for i := 0; i < len(items) && !s.dead; i++ {
 		switch item := items[i]; {
-		case allowance.Spent():
+		case allowance.Spent() || s.lastRounds > 0:
 			s.widen(c, end.mark)
 			rest := variable{bindings: []binding{scalar(item)}}
 			for _, item := range items[i+1:] {
 				rest = rest.or(variable{bindings: []binding{scalar(item)}})
 			}
 			s.vars.Set(name, rest)
+			s.lastRounds++
 			s.round(c, end, clause.Do)
+			s.lastRounds--
 			s.print(c, core.Text(core.Unknown))
 			i = len(items)
 		case clause.Select || wholly(item):

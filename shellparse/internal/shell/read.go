@@ -128,7 +128,9 @@ func (e *expander) nextOption(letters, name string, args []string) core.Status {
 	switch {
 	case letter == ":" || !strings.Contains(letters, letter) || takesValue && rest == "" && index > len(args):
 		letter, rest = "?", letter
-	case takesValue && rest == "":
+	case !takesValue:
+		rest = ""
+	case rest == "":
 		rest, index = args[index-1], index+1
 	}
 	e.set(name, letter)

@@ -47,10 +47,10 @@ func familiar(name string) bool {
 	case "man", "info", "help", "tldr", "cheat", "whatis", "apropos", "whereis", "locate", "plocate", "mdfind", "where",
 		"ag", "ack", "fd", "fdfind", "fzf", "ugrep", "zgrep", "ast-grep", "codesearch",
 		"less", "more", "bat", "file", "stat", "strings", "ldd", "diff", "cmp", "tree", "du", "df", "free", "date", "uptime", "nproc",
-		"vi", "vim", "nvim", "nano", "emacs", "code", "open", "chown", "chgrp", "logger", "say", "notify-send",
+		"nano", "emacs", "code", "open", "chown", "chgrp", "logger", "say", "notify-send",
 		"apt", "apt-get", "apt-cache", "apt-file", "dpkg", "dpkg-query", "rpm", "dnf", "yum", "apk", "pacman", "brew",
 		"go", "gofmt", "cargo", "rustc", "gcc", "g++", "cc", "clang", "cmake", "java", "javac", "dotnet", "pip", "pip3",
-		"gh", "curl", "wget", "tar", "zip", "unzip", "gzip", "gunzip", "md5sum", "sha256sum", "shellcheck", "shfmt":
+		"gh", "tar", "zip", "unzip", "gzip", "gunzip", "md5sum", "sha256sum", "shellcheck", "shfmt":
 		return true
 	}
 	return false

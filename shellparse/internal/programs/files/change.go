@@ -1,0 +1,185 @@
+package files
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+func tee(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "a,append")
+	input := core.Text(c.Stdin.ReadAll())
+	for _, file := range options.Operands {
+		if options.Has("a") {
+			c.AppendFile(file, input)
+		} else {
+			c.WriteFile(file, input)
+		}
+	}
+	return core.Result{Out: input}
+}
+
+// place is cp, mv, install and ln, which agree on where the new file goes.
+func place(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "t,target-directory= T,no-target-directory s,symbolic n,no-clobber d,directory m,mode= o,owner= g,group= S,suffix=")
+	sources, target := options.Operands, options.Value("t")
+	switch {
+	case c.Name == "install" && options.Has("d"):
+		return mkdir(c)
+	case len(sources) == 1 && c.Name == "ln":
+		target = cmp.Or(target, ".")
+	case target == "" && len(sources) > 1:
+		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
+	case target == "":
+		return core.Opaque()
+	}
+	status := core.Success
+	for _, source := range sources {
+		file := target
+		if (c.Stat(target).Dir || strings.HasSuffix(target, "/")) && !options.Has("T") {
+			file = path.Join(target, path.Base(source))
+		}
+		switch {
+		case options.Has("n") && c.Name != "ln" && c.Stat(file).Exists == core.Success:
+		case options.Has("s") && c.Name != "install":
+			c.Symlink(source, file)
+		default:
+			status = status.AllOf(transfer(c, source, file))
+		}
+	}
+	return core.Exit(status)
+}
+
+func transfer(c core.Call, source, file string) core.Status {
+	exists := c.Presence(source)
+	if c.Stat(source).Exists == core.Failure {
+		if exists == core.Undecided {
+			c.WriteFile(file, core.Text(core.Unknown))
+		}
+		return exists
+	}
+	if c.Abs(source) == c.Abs(file) {
+		return core.Failure
+	}
+	if c.Name != "cp" && c.Stat(file).Link { // these replace a link rather than write through it
+		c.Remove(file)
+	}
+	c.Copy(source, file)
+	switch c.Name {
+	case "mv":
+		c.Remove(source)
+	case "install":
+		c.SetExecutable(file, true)
+	}
+	return exists
+}
+
+func remove(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "f,force r,R,recursive n,iterations= s,size=")
+	status := core.Success
+	for _, file := range options.Operands {
+		if !options.Has("f") {
+			status = status.AllOf(c.Presence(file))
+		}
+		if info := c.Stat(file); info.Dir && !info.Link && !options.Has("r") {
+			status = core.Undecided // it goes only if it is empty
+		} else if file != "" {
+			c.Remove(file)
+		}
+	}
+	return core.Exit(status)
+}
+
+func touch(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "c,no-create d,date= r,reference= t=")
+	for _, file := range options.Operands {
+		if !options.Has("c") && c.Stat(file).Exists != core.Success {
+			c.AppendFile(file, core.Value{})
+		}
+	}
+	return core.Result{}
+}
+
+func truncate(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "s,size= r,reference=")
+	content := core.Text(core.Unknown)
+	if options.Value("s") == "0" {
+		content = core.Value{}
+	}
+	for _, file := range options.Operands {
+		c.WriteFile(file, content)
+	}
+	return core.Result{}
+}
+
+func mkdir(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "p,parents d m,mode= o,owner= g,group=")
+	status := core.Success
+	for _, dir := range options.Operands {
+		if !options.Has("p", "d") {
+			status = status.AllOf(c.Presence(dir).Not())
+		}
+		c.MakeDir(dir)
+	}
+	return core.Exit(status)
+}
+
+func mktemp(c core.Call) core.Result {
+	options := core.ParseOptions(c.Args, "d,directory u,dry-run p= tmpdir=? suffix= t")
+	template := append(options.Operands, "tmp.XXXXXX")[0]
+	if len(options.Operands) == 0 || options.Has("p", "tmpdir", "t") {
+		template = path.Join(cmp.Or(options.Value("p"), options.Value("tmpdir"), c.Getenv("TMPDIR"), "/tmp"), template)
+	}
+	before, after, _ := strings.Cut(template, "XXX")
+	file := before + c.UniqueName() + strings.TrimLeft(after, "X") + options.Value("suffix")
+	if options.Has("d") && !options.Has("u") {
+		c.MakeDir(file)
+	} else if !options.Has("u") {
+		c.WriteFile(file, core.Value{})
+	}
+	return core.Output(file + "\n")
+}
+
+func mkfifo(c core.Call) core.Result {
+	for _, file := range core.ParseOptions(c.Args, "m,mode=").Operands {
+		c.WriteFile(file, core.Text(core.Unknown))
+	}
+	return core.Result{}
+}
+
+func chmod(c core.Call) core.Result {
+	mode, status := "", core.Success
+	for _, arg := range c.Args {
+		switch {
+		case strings.HasPrefix(arg, "--") || arg == "-R" || arg == "-v" || arg == "-f" || arg == "-c":
+		case mode == "":
+			mode = arg
+		default:
+			status = status.AllOf(c.Presence(arg))
+			if executable, decided := modeExecutable(mode); decided {
+				c.SetExecutable(arg, executable)
+			}
+		}
+	}
+	return core.Exit(status)
+}
+
+// modeExecutable says whether a mode lets the owner run a file, if it decides that at all.
+func modeExecutable(mode string) (executable, decided bool) {
+	if strings.Trim(mode, "01234567") == "" {
+		mode = "00" + mode
+		return mode[len(mode)-3]&1 != 0, true
+	}
+	for clause := range strings.SplitSeq(mode, ",") {
+		at := strings.IndexAny(clause, "+-=")
+		if at < 0 || at > 0 && !strings.ContainsAny(clause[:at], "ua") {
+			continue
+		}
+		if has := strings.Contains(clause[at:], "x"); has || clause[at] == '=' {
+			executable, decided = has && clause[at] != '-', true
+		}
+	}
+	return executable, decided
+}

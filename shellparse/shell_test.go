@@ -1,0 +1,101 @@
+package shellparse
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// printing lists harmless scripts and their output, for the analyser and for the real shells alike.
+var printing = []struct {
+	dialect      model.Dialect
+	script, want string
+}{
+	{model.Bash, `printf '<%s>' a\ b "c\d\$" 'e\f' $'g\th' "" ''x`, "<a b><c\\d$><e\\f><g\th><><x>"},
+	{model.Bash, `x=' a  b '; printf '<%s>' $x "$x" c${x}d`, "<a><b>< a  b ><c><a><b><d>"},
+	{model.Bash, `IFS=:; x=a::b:; printf '<%s>' $x`, "<a><><b>"},
+	{model.Bash, `IFS=' ,'; x='a , b,,c'; printf '<%s>' $x`, "<a><b><><c>"},
+	{model.Bash, `set -- 'a b' '' c; printf '<%s>' "x$@y" "$*" $@ $#`, "<xa b><><cy><a b  c><a><b><c><3>"},
+	{model.Bash, `set --; printf '<%s>' a "$@" "${none[@]}" b`, "<a><b>"},
+	{model.Bash, `e=; printf '<%s>' ${u-a} ${e-b} ${e:-c d} "${e:-c d}" ${e+f} "${e:+g}"`, "<a><c><d><c d><f><>"},
+	{model.Bash, `x=a.b.c; echo ${x#*.} ${x##*.} ${x%.*} ${x%%.*} ${x#z} ${#x}`, "b.c c a.b a a.b.c 5\n"},
+	{model.Bash, `x=aXbXc; echo ${x/X/-} ${x//X} ${x/#a/1} ${x/%c/2} ${x//[a-b]/_} ${x^} ${x,,}`, "a-bXc abc 1XbXc aXbX2 _X_Xc AXbXc axbxc\n"},
+	{model.Bash, `x='a*b'; echo "${x#"a*"}" "${x#a*}" "${x/\*/-}"`, "b *b a-b\n"},
+	{model.Bash, `x=abcdef; echo ${x:2} ${x:1:2} ${x: -2} ${x:1:-1} ${x:9}.`, "cdef bc ef bcde .\n"},
+	{model.Bash, `a=(x 'y z'); a+=(w); a[5]=v; printf '<%s>' "${a[@]}" ${#a[@]} "${!a[*]}" "${a[1]}"`, "<x><y z><w><v><4><0 1 2 5><y z>"},
+	{model.Bash, `declare -A m=([a-b]=1); k=c; m[$k]=2; echo ${m[a-b]} ${m[c]} ${m[d]:-none}`, "1 2 none\n"},
+	{model.Bash, `echo {a,b}{1..2} {3..1} x{,y} {a} '{a,b}'`, "a1 a2 b1 b2 3 2 1 x xy {a} {a,b}\n"},
+	{model.Bash, `i=2; j=i; echo $((j*3+1)) $((i++)) $((++i)) $((i<<=1)) $((7/2)) $((2**5)) $((0x10)) $((2#11)) $((i>3&&0||5))`, "7 2 4 8 3 32 16 3 1\n"},
+	{model.Bash, `echo $((1<2)) $((2<=2)) $((1>2)) $((2>=3)) $((1==1)) $((1!=1)) $((!0)) $((-i))`, "1 1 0 0 1 0 1 0\n"},
+	{model.Bash, `touch b.x a.x .h.x c.y; mkdir d; : > d/e.x; echo *.x ?.[!x] */*.x *.z "*.x"`, "a.x b.x c.y d/e.x *.z *.x\n"},
+	{model.Bash, `shopt -s nullglob; echo a *.z b`, "a b\n"},
+	{model.Bash, "x=1; cat <<-E\n\ta $x \\$x \"q\"\n\tE\ncat <<'E'\n$x\nE", "a 1 $x \"q\"\n$x\n"},
+	{model.Bash, `echo a > f; echo b >> f; echo c >&2; echo d > /dev/null; cat f; echo "$(<f)"`, "a\nb\na\nb\n"},
+	{model.Bash, `printf 'a b  c\nd' | while read x y || [ -n "$x" ]; do echo "$x|$y"; done`, "a|b  c\nd|\n"},
+	{model.Bash, `mapfile -t l <<< $'a\nb'; echo ${#l[@]} ${l[1]}`, "2 b\n"},
+	{model.Bash, `for i in 1 2 3; do for j in a b; do [ $i = 2 ] && continue 2; [ $i = 3 ] && break 2; echo $i$j; done; done`, "1a\n1b\n"},
+	{model.Bash, `for ((i = 0; i < 3; i++)); do printf $i; done; until ((i == 0)); do ((i--)); printf $i; done`, "012210"},
+	{model.Bash, `f() { local x=in; g; return 3; }; g() { echo $x $#; }; x=out; f a; echo $? $x`, "in 0\n3 out\n"},
+	{model.Bash, `f() { [ $1 = 0 ] && return; echo $1; f $(($1-1)); }; f 3`, "3\n2\n1\n"},
+	{model.Bash, `x=1; (x=2; exit 4); echo $? $x; x=3 eval 'echo $x'; echo $x`, "4 1\n3\n1\n"},
+	{model.Bash, `trap 'echo bye' EXIT; (echo sub); echo main; exit; echo never`, "sub\nmain\nbye\n"},
+	{model.Bash, `case abc in a) echo 1;; a*) echo 2;;& z) echo 3;; *c) echo 4;& q) echo 5;; *) echo 6;; esac`, "2\n4\n5\n"},
+	{model.Bash, `[[ ab == a? && ! ab == "a?" && 10 -gt 9 && b > a ]] && [ 1 -lt 2 -a \( x = y -o -z '' \) ] && echo yes`, "yes\n"},
+	{model.Bash, `set -o pipefail; false | true; echo $?; ! true; echo $?`, "1\n1\n"},
+	{model.Bash, `set -- -ab1 -c 2 rest; while getopts ab:c: o; do printf $o$OPTARG,; done; shift $((OPTIND-1)); echo $1`, "a,b1,c2,rest\n"},
+	{model.Bash, `printf '%3s|%-3s|%03d|%x|%b|%%\n' a b 7 255 'x\ty'; echo -ne 'a\x41\0101'`, "  a|b  |007|ff|x\ty|%\naAA"},
+	{model.Bash, `printf 'a "b c"\nd\n' | xargs -n2 printf '<%s>'; printf 'a b\nc\n' | xargs -I{} echo {}.`, "<a><b c><d>a b.\nc.\n"},
+	{model.Bash, `mkdir -p a/b; touch a/b/x.pid a/y; find a -name b -prune -o -type f -print; find . -path '*/b/*' -exec echo {} +`, "a/y\n./a/b/x.pid\n"},
+	{model.Bash, `mkdir d; echo 1 > d/f; cp -r d e; mv e/f e/g; ln -s g e/l; rm -r d; cat e/l; ls e; [ -e d/f ] || echo gone`, "1\ng\nl\ngone\n"},
+	{model.Sh, `echo 'a\tb'; f() { local x=1; export y=2; }; f; sh -c 'echo "$x$y"'`, "a\tb\n2\n"},
+	{model.Zsh, `x='a b'; a=(c d); printf '<%s>' $x ${=x} $(echo e f) $a[1] $a`, "<a b><a><b><e><f><c><c><d>"},
+	{model.Zsh, `echo a | read x; echo $x`, "a\n"},
+}
+
+func TestPrinting(t *testing.T) {
+	for _, c := range printing {
+		if got := printed(t, filepath.ToSlash(t.TempDir()), c.dialect, c.script); !got.Equal(core.Text(c.want)) {
+			t.Errorf("%s\ngot  %q\nwant %q", c.script, got.Alternatives(), c.want)
+		}
+	}
+}
+
+func TestPrintingWithRealShells(t *testing.T) {
+	programs := map[model.Dialect]string{model.Bash: testenv.Need(t, "bash"), model.Sh: testenv.Need(t, "dash"), model.Zsh: testenv.Need(t, "zsh")}
+	if exec.Command(programs[model.Bash], "-c", "declare -A m").Run() != nil {
+		testenv.Unavailable(t, "bash is older than version 4")
+	}
+	for _, c := range printing {
+		cmd := exec.Command(programs[c.dialect], "-c", c.script)
+		cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=/usr/bin:/bin", "LC_ALL=C"}
+		if got, _ := cmd.Output(); string(got) != c.want {
+			t.Errorf("%s\ngot  %q\nwant %q", c.script, got, c.want)
+		}
+	}
+}
+
+func TestUndecidedBranchesKeepEveryAlternative(t *testing.T) {
+	for script, want := range map[string][]string{
+		`if opaque >&2; then x=a; else x=b; fi; printf $x$x`:                        {"aa", "bb"},
+		`opaque >&2 && printf a; printf b`:                                          {"ab", "b"},
+		`f() { opaque >&2 && { x=a; return; }; x=b; }; f; printf $x`:                {"a", "b"},
+		`for i in a b; do opaque >&2 && break; done; printf $i`:                     {"a", "b"},
+		`x=a; opaque >&2 || { x=b; printf early; exit; }; printf $x`:                {"a", "early"},
+		`printf a > f; opaque >&2 && printf b > f; cat f`:                           {"a", "b"},
+		`case $(opaque) in x) printf a;; y) printf b;; *) printf c;; esac`:          {"a", "b", "c"},
+		`x=$(opaque); printf "${x:+set}"`:                                           {"", "set"},
+		`mkdir d; printf a > f; printf b > d/f; opaque >&2 && cd d; cat f`:          {"a", "b"},
+		`x=1; while opaque >&2; do x=2; done; printf $x`:                            {"1", "2"},
+		`opaque >&2 && f() { printf a; } || f() { printf b; }; f; printf "|$((2))"`: {"a|2", "b|2"},
+	} {
+		got := printed(t, filepath.ToSlash(t.TempDir()), model.Bash, script).Alternatives()
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%s\ngot  %q\nwant %q", script, got, want)
+		}
+	}
+}
