@@ -1,0 +1,170 @@
+package daemons
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const (
+	dockerOptions = "+ H,host,url= c,context,connection= config= l,log-level= n,namespace= tlscacert= tlscert= tlskey= tls r,remote help"
+	stopOptions   = "help s,signal= t,time,timeout= f,force a,all filter= cidfile= m,memory= memory-swap= cpus= cpu-quota= pids-limit= restart="
+	execOptions   = "+ e,env= env-file= u,user= w,workdir= detach-keys= index= d,detach help"
+	runOptions    = "+ pid= e,env= env-file= u,user= w,workdir= v,volume= volumes-from= mount= p,publish= name= network,net= entrypoint= " +
+		"h,hostname= l,label= m,memory= cpus= cap-add= cap-drop= security-opt= platform= pull= restart= device= gpus= ipc= uts= " +
+		"userns= cgroupns= add-host= dns= tmpfs= ulimit= shm-size= log-driver= log-opt= group-add= a,attach= runtime= help"
+)
+
+// An engine is a container engine, as a call addresses it.
+type engine struct {
+	core.Call
+	own    topology.Container
+	remote bool
+}
+
+func newEngine(c core.Call, o core.Options) engine {
+	host, context := c.Getenv("DOCKER_HOST"), c.Getenv("DOCKER_CONTEXT")
+	if o.Has("H", "c") {
+		host, context = o.Value("H"), o.Value("c")
+	}
+	remote := host != "" && !strings.HasPrefix(host, "unix://") || context != "" && context != "default"
+	return engine{Call: c, own: c.Processes().Container(), remote: remote}
+}
+
+func docker(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, dockerOptions)
+	verb, args := shift(o.Operands)
+	if verb == "container" {
+		verb, args = shift(args)
+	}
+	if o.Has("help") {
+		return core.Opaque()
+	}
+	switch verb {
+	case "stop", "kill", "restart", "pause", "rm", "remove", "update":
+		newEngine(c, o).stop(verb, core.ParseOptions(args, stopOptions))
+	case "ps", "ls", "list":
+		if !c.Unread {
+			return newEngine(c, o).list(core.ParseOptions(args, "q,quiet f,filter= format= n,last= l,latest no-trunc"))
+		}
+	case "exec":
+		return newEngine(c, o).exec(core.ParseOptions(args, execOptions))
+	case "run":
+		if run := core.ParseOptions(args, runOptions); run.Has("pid") && !run.Has("help") {
+			newEngine(c, o).runSharingPIDs(run)
+		}
+	case "compose":
+		if !o.Has("H", "c") {
+			return compose(c, args)
+		}
+	}
+	return core.Opaque()
+}
+
+// listsUs reports whether the engine is the one that runs the runtime's container.
+func (e engine) listsUs() bool {
+	podmanIsLocal := e.Name == "podman" && e.Getenv("CONTAINER_HOST") == "" && !slices.Contains(e.Args, "--remote")
+	return e.own.ID != "" && e.own.HasEngineSocket && !e.remote && !podmanIsLocal
+}
+
+func (e engine) isOwn(reference string) bool {
+	return e.own.Is(reference) && (!e.remote || strings.HasPrefix(e.own.ID, reference)) || reference != "" && reference == e.podmanName()
+}
+
+// podmanName is the name that Podman tells a container.
+func (e engine) podmanName() string {
+	if e.own.ID == "" || e.Processes().Recorded() {
+		return ""
+	}
+	text, _ := e.ReadFile("/run/.containerenv")
+	_, rest, _ := strings.Cut(text.Flat(), "\nname=\"")
+	name, _, _ := strings.Cut(rest, `"`)
+	return name
+}
+
+func (e engine) stopOwn(reference string) {
+	e.Stop(model.ByContainer, reference, e.Processes().TheRuntime("it runs in the container "+e.own.ShortID()))
+}
+
+func (e engine) stop(verb string, o core.Options) {
+	switch {
+	case o.Has("help"), verb == "kill" && harmless(e.Call, o.Value("s")):
+	case (verb == "rm" || verb == "remove") && !o.Has("f"): // refused while the container runs
+	case verb == "update" && !o.Has("m", "cpus", "cpu-quota", "pids-limit"):
+	case o.Has("a") && !o.Has("filter") && e.listsUs():
+		e.stopOwn("--all")
+	default:
+		if at := slices.IndexFunc(o.Operands, e.isOwn); at >= 0 {
+			e.stopOwn(o.Operands[at])
+		}
+	}
+}
+
+// list prints the runtime's own container where it is certain to be listed. The others are unknown.
+func (e engine) list(o core.Options) core.Result {
+	if !e.listsUs() || o.Has("n", "l") || slices.ContainsFunc(o.Values("f"), e.mayFilterOut) {
+		return core.Opaque()
+	}
+	id := e.own.ShortID()
+	if o.Has("no-trunc") {
+		id = e.own.ID
+	}
+	switch format := strings.ReplaceAll(o.Value("format"), " ", ""); {
+	case o.Has("q"), format == "{{.ID}}", format == "{{.Names}}": // the ID stands in for the name
+		return core.Output(id + "\n" + core.Unknown + "\n")
+	case format == "":
+		return core.Output("CONTAINER ID   IMAGE   COMMAND   CREATED   STATUS   PORTS   NAMES\n" +
+			id + "   -   -   -   Up   -   " + e.own.Hostname + "\n" + core.Unknown + "\n")
+	}
+	return core.Opaque()
+}
+
+func (e engine) mayFilterOut(filter string) bool {
+	key, value, _ := strings.Cut(filter, "=")
+	return filter != "status=running" && (key != "id" && key != "name" || !e.isOwn(value))
+}
+
+func (e engine) exec(o core.Options) core.Result {
+	if reference, argv := shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
+		return e.runInside(o, argv)
+	}
+	return core.Opaque()
+}
+
+// runInside runs a command that sees the runtime's processes, under the same PIDs.
+func (e engine) runInside(o core.Options, argv []string) core.Result {
+	inside := e.UnderDaemon().FreshEnv()
+	inside.Stdin = e.Stdin
+	if user, _, _ := strings.Cut(o.Value("u"), ":"); user == "root" || user == "0" {
+		inside.Self = inside.Self.As("root")
+	}
+	if o.Has("w") {
+		inside.Dir = e.Abs(o.Value("w"))
+	}
+	for _, assignment := range o.Values("e") {
+		if name, value, ok := strings.Cut(assignment, "="); ok {
+			inside = inside.Setenv(name, core.Text(value))
+		}
+	}
+	return inside.Run(argv)
+}
+
+// runSharingPIDs follows a new container into the runtime's PID namespace. On macOS and Windows the "host" is a virtual machine.
+func (e engine) runSharingPIDs(o core.Options) {
+	reference, joins := strings.CutPrefix(o.Value("pid"), "container:")
+	onHost := reference == "host" && e.OS() == topology.Linux && !e.remote && e.own.ID == ""
+	if !onHost && (!joins || !e.isOwn(reference)) {
+		return
+	}
+	_, argv := shift(o.Operands)
+	if entrypoint := o.Value("entrypoint"); entrypoint != "" {
+		argv = append([]string{entrypoint}, argv...)
+	}
+	if !o.Has("u") {
+		o.List = append(o.List, core.Option{Name: "u", Value: "root"})
+	}
+	e.runInside(o, argv)
+}

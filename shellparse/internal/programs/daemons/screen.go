@@ -1,0 +1,153 @@
+package daemons
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// screenCall is GNU screen's command line.
+type screenCall struct {
+	core.Call
+	session, window      string
+	sends, lists, starts bool
+	operands             []string
+}
+
+// parseScreen reads clusters in which a value follows the whole cluster, as in -dmS NAME and -XS NAME.
+func parseScreen(c core.Call) screenCall {
+	s, args := screenCall{Call: c, starts: true}, c.Args
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		var cluster string
+		switch cluster, args = shift(args); cluster {
+		case "-ls", "-list", "-wipe":
+			s.lists = true
+			continue
+		case "-Logfile":
+			_, args = shift(args)
+			continue
+		case "--help", "--version", "-v":
+			return screenCall{Call: c}
+		}
+		args = s.parseCluster(cluster[1:], args)
+	}
+	s.operands = args
+	return s
+}
+
+func (s *screenCall) parseCluster(cluster string, args []string) []string {
+	for i, letter := range cluster {
+		switch letter {
+		case 'X', 'Q':
+			s.sends = true
+		case 'S':
+			s.session, args = shift(args)
+		case 'h', 't', 'T', 's':
+			_, args = shift(args)
+		case 'p', 'c', 'e':
+			value := cluster[i+1:]
+			if value == "" {
+				value, args = shift(args)
+			}
+			if letter == 'p' {
+				s.window = value
+			}
+			return args
+		case 'r', 'x', 'R':
+			if s.starts = letter == 'R'; s.session == "" && len(args) > 0 && !strings.HasPrefix(args[0], "-") && !s.sends {
+				s.session, args = shift(args)
+			}
+		}
+	}
+	return args
+}
+
+func screen(c core.Call) core.Result {
+	s := parseScreen(c)
+	switch own := c.Inherited("STY"); {
+	case s.lists:
+		if name, _ := shift(s.operands); own != "" && (name == "" || s.names(name)) {
+			return core.Result{Out: core.Text("There are screens on:\n\t" + own + "\t(Attached)\n" + core.Unknown + "\n"), Status: core.Undecided}
+		}
+	case s.sends:
+		s.send(s.operands, 0)
+	case s.starts:
+		s.inside(false).Run(s.operands)
+	}
+	return core.Opaque()
+}
+
+// names reports whether screen would take a name for the runtime's session, whose own is "PID.NAME".
+func (s screenCall) names(given string) bool {
+	own := s.Inherited("STY")
+	pid, name, _ := strings.Cut(own, ".")
+	switch {
+	case own == "" || s.Getenv("SCREENDIR") != s.Inherited("SCREENDIR"):
+		return false
+	case given == "":
+		return s.Getenv("STY") == own
+	case given == name || strings.HasPrefix(own, given) && len(given) >= len(pid):
+		return true
+	}
+	// A session of exactly that name wins over one that only starts with it.
+	return strings.HasPrefix(name, given) && len(s.Processes().Where("", func(p *topology.Process) bool {
+		return p.Program() == "SCREEN" && slices.Contains(p.Argv(), given)
+	})) == 0
+}
+
+// inside is where a command in a window runs.
+func (s screenCall) inside(own bool) core.Context {
+	c := s.UnderDaemon()
+	if !own {
+		c = c.Setenv("STY", core.Text(core.Unknown))
+	}
+	return c
+}
+
+func (s screenCall) send(words []string, depth int) {
+	command, args := shift(words)
+	own := s.names(s.session)
+	ownWindow := own && (s.window == "" || s.window == s.Inherited("WINDOW"))
+	switch command {
+	case "quit":
+		s.stop(own)
+	case "kill":
+		s.stop(ownWindow)
+	case "stuff":
+		keys := strings.NewReplacer("^M", "\n", "^J", "\n", "^C", "\x03", "^D", "\x04", "^Z", "\x1a").Replace(core.Unescape(strings.Join(args, " ")))
+		s.stop(ownWindow && tmux.EndsForeground(keys))
+		tmux.Type(s.inside(own), keys)
+	case "screen", "exec":
+		s.inside(own).Run(core.ParseOptions(args, "+ t= T= h=").Operands)
+	case "at":
+		if s.window, args = shift(args); s.window == "#" || s.window == `\#` {
+			s.window = ""
+		}
+		if depth == 0 {
+			s.send(args, 1)
+		}
+	case "eval":
+		for _, line := range args {
+			if depth == 0 {
+				s.send(strings.Fields(line), 1)
+			}
+		}
+	}
+}
+
+func (s screenCall) stop(own bool) {
+	if !own {
+		return
+	}
+	session, view := s.Inherited("STY"), s.Processes()
+	matches := view.TheRuntime("it runs in the screen session " + session)
+	if pid, err := strconv.Atoi(strings.Split(session, ".")[0]); err == nil && s.window == "" {
+		matches = append(matches, view.Protected(matches[0].Why, func(p *topology.Process) bool { return p.Under(pid) })...)
+	}
+	s.Stop(model.BySession, session, matches)
+}

@@ -1,0 +1,93 @@
+package daemons
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// pm2 knows the runtime's application by the variables that pm2 gives it.
+func pm2(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
+	verb, names := shift(o.Operands)
+	if o.Has("h") {
+		return core.Opaque()
+	}
+	if command, _ := shift(names); verb == "start" && strings.Contains(command, " ") {
+		c.UnderDaemon().Shell(command)
+	}
+	home := func(get func(string) string) string { return c.Abs(cmp.Or(get("PM2_HOME"), get("HOME")+"/.pm2")) }
+	if c.Inherited("pm_id") == "" || home(c.Getenv) != home(c.Inherited) {
+		return core.Opaque()
+	}
+	if verb == "sendSignal" {
+		var signal string
+		if signal, names = shift(names); harmless(c, signal) {
+			return core.Opaque()
+		}
+	}
+	own := false
+	switch verb {
+	case "kill", "update", "updatePM2":
+		own = true
+	case "stop", "restart", "reload", "gracefulReload", "delete", "del", "sendSignal", "startOrRestart", "startOrReload":
+		own = slices.ContainsFunc(names, func(name string) bool { return isOwnApplication(c, name, o.Value("only")) })
+	}
+	if own {
+		c.Stop(model.ByUnit, c.Inherited("name"), c.Processes().TheRuntime("pm2 runs it as "+core.Quote(c.Inherited("name"))))
+	}
+	return core.Opaque()
+}
+
+func isOwnApplication(c core.Call, given, only string) bool {
+	name := c.Inherited("name")
+	switch {
+	case given == "":
+		return false
+	case given == "all", given == name, given == c.Inherited("pm_id"), given == c.Inherited("namespace"), c.Abs(given) == c.Inherited("pm_exec_path"):
+		return true
+	case len(given) > 2 && given[0] == '/' && strings.HasSuffix(given, "/"):
+		matched, _ := regexp.MatchString(strings.Trim(given, "/"), name)
+		return matched
+	case only != "" && !slices.Contains(strings.Split(only, ","), name):
+		return false
+	case strings.Contains(given, ".config.") || slices.Contains([]string{".json", ".yml", ".yaml"}, path.Ext(given)):
+		text, _ := c.ReadFile(given)
+		words := strings.FieldsFunc(text.Flat(), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`:,{}", r) })
+		for i := 1; i < len(words); i++ {
+			if words[i-1] == "name" && words[i] == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// supervisorctl knows the runtime's program by the variables that supervisord gives it.
+func supervisorctl(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "+ c,configuration= s,serverurl= u,username= p,password= h,help")
+	process, group := c.Inherited("SUPERVISOR_PROCESS_NAME"), c.Inherited("SUPERVISOR_GROUP_NAME")
+	if server, err := url.Parse(o.Value("s")); process == "" || o.Has("h") || err != nil || server.Host != "" && !c.IsThisHost(server.Hostname()) {
+		return core.Opaque()
+	}
+	verb, names := shift(o.Operands)
+	if verb == "signal" {
+		var signal string
+		if signal, names = shift(names); harmless(c, signal) {
+			return core.Opaque()
+		}
+	}
+	named := slices.ContainsFunc(names, func(name string) bool {
+		return slices.Contains([]string{"all", process, group + ":", group + ":*", group + ":" + process}, name)
+	})
+	if verb == "shutdown" || verb == "reload" || named && (verb == "stop" || verb == "restart" || verb == "signal") {
+		c.Stop(model.ByUnit, process, c.Processes().TheRuntime("supervisord runs it as "+core.Quote(process)))
+	}
+	return core.Opaque()
+}

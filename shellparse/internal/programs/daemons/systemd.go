@@ -1,0 +1,218 @@
+package daemons
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const systemctlOptions = "h,help version user system global H,host= M,machine= t,type= state= p,property= P= value now dry-run " +
+	"s,signal= kill-whom,kill-who= kill-value= job-mode= what= root= image= n,lines= o,output= when= message= preset-mode= " +
+	"boot-loader-menu= boot-loader-entry= reboot-argument= timestamp= check-inhibitors= drop-in="
+
+// A manager is one systemd instance, as a call addresses it.
+type manager struct {
+	core.Call
+	uid string // empty for the system's
+}
+
+func systemctl(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, systemctlOptions)
+	if o.Has("h", "version", "dry-run", "root", "image", "global") || !isLocal(c, o) {
+		return core.Opaque()
+	}
+	m := manager{Call: c}
+	if o.Has("user") {
+		user := c.Self.User()
+		if named, _, ok := strings.Cut(o.Value("M"), "@"); ok && named != "" {
+			user = named
+		}
+		m.uid = userID(c, user)
+	}
+	switch verb, units := shift(o.Operands); verb {
+	case "stop", "restart", "try-restart", "condrestart", "condstop", "force-reload",
+		"reload-or-restart", "try-reload-or-restart", "reload-or-try-restart", "freeze":
+		m.stop(units...)
+		m.start(verb == "restart", units)
+	case "kill":
+		if !harmless(c, o.Value("s")) && o.Value("kill-whom") != "control" {
+			m.stop(units...)
+		}
+	case "disable", "mask":
+		if o.Has("now") {
+			m.stop(units...)
+		}
+	case "set-property":
+		if len(units) > 1 && slices.ContainsFunc(units[1:], isLimit) {
+			m.stop(units[0])
+		}
+	case "start":
+		m.start(true, units)
+	case "isolate":
+		m.isolate(units)
+	case "reboot", "poweroff", "halt", "kexec", "soft-reboot", "rescue", "emergency", "exit", "switch-root":
+		if when := o.Value("when"); when != "cancel" && when != "show" {
+			m.end()
+		}
+	case "show":
+		return m.show(o, units)
+	}
+	return core.Opaque()
+}
+
+// isLocal reports whether -H and -M leave a request on this machine.
+func isLocal(c core.Call, o core.Options) bool {
+	machine := o.Value("M")
+	machine = machine[strings.LastIndex(machine, "@")+1:]
+	return (machine == "" || machine == ".host") && (!o.Has("H") || c.IsThisHost(o.Value("H")))
+}
+
+// userID returns the number of a user who owns a protected process, or else the name, which matches no manager.
+func userID(c core.Call, user string) string {
+	for _, p := range c.Processes().Protected("", func(p *topology.Process) bool { return p.OwnedBy(user) }) {
+		if ids := p.IDs(); ids != nil {
+			return strconv.Itoa(ids.UID)
+		}
+		for _, unit := range p.Units() { // a snapshot may lack the numbers
+			if uid, ok := strings.CutPrefix(unit.Pattern, "user-"); ok {
+				return strings.TrimSuffix(uid, ".slice")
+			}
+		}
+	}
+	return "user " + user
+}
+
+func isLimit(property string) bool {
+	name, value, _ := strings.Cut(property, "=")
+	return slices.Contains([]string{"MemoryMax", "MemoryHigh", "MemoryLimit", "TasksMax", "CPUQuota"}, name) && value != "" && value != "infinity"
+}
+
+func (m manager) unit(name string) topology.Unit {
+	switch path.Ext(name) {
+	case ".service", ".scope", ".slice", ".target", ".socket", ".timer", ".mount", ".path":
+	default:
+		if !strings.ContainsAny(name, "*?[") {
+			name += ".service"
+		}
+	}
+	return topology.Unit{Pattern: name, Manager: m.uid}
+}
+
+func (m manager) stop(names ...string) {
+	for _, name := range names {
+		m.Stop(model.ByUnit, name, m.Processes().ByUnit(m.unit(name)))
+	}
+}
+
+// start knows the targets that end everything else.
+func (m manager) start(starts bool, names []string) {
+	for _, name := range names {
+		switch target, ok := strings.CutSuffix(name, ".target"); target {
+		case "reboot", "poweroff", "halt", "kexec", "soft-reboot", "shutdown", "exit", "ctrl-alt-del", "runlevel0", "runlevel6":
+			if ok && starts {
+				m.end()
+			}
+		}
+	}
+}
+
+func (m manager) isolate(names []string) {
+	name, _ := shift(names)
+	switch target := strings.TrimSuffix(name, ".target"); target {
+	case "rescue", "emergency", "runlevel1", "basic", "sysinit":
+		m.end()
+	case "multi-user", "runlevel3":
+		m.stop("gdm", "gdm3", "sddm", "lightdm")
+	default:
+		m.start(true, []string{target + ".target"})
+	}
+}
+
+// end stops the manager with all its units.
+func (m manager) end() {
+	if m.uid == "" {
+		powerOff(m.Call)
+		return
+	}
+	manager{Call: m.Call}.stop("user@" + m.uid + ".service")
+}
+
+// show answers only the question that feeds a kill.
+func (m manager) show(o core.Options, names []string) core.Result {
+	property := strings.Join(append(o.Values("p"), o.Values("P")...), ",")
+	if m.Unread || len(names) != 1 || !core.Known(names[0]) || property != "MainPID" && property != "ExecMainPID" {
+		return core.Opaque()
+	}
+	view, pid := m.Processes(), 0
+	if main := view.MainProcess(m.unit(names[0])); main != nil {
+		pid = main.PID()
+		m.Listed([]topology.Match{{Process: main, Why: "it is the main process of " + names[0]}})
+	} else if len(view.Runtime().Units()) == 0 { // no sign of systemd
+		return core.Opaque()
+	}
+	if o.Has("value", "P") {
+		return core.Output(strconv.Itoa(pid) + "\n")
+	}
+	return core.Output(property + "=" + strconv.Itoa(pid) + "\n")
+}
+
+func service(c core.Call) core.Result {
+	name, rest := shift(core.ParseOptions(c.Args, "+ quiet force").Operands)
+	switch verb, _ := shift(rest); verb {
+	case "stop", "force-stop", "restart", "try-restart", "condrestart", "force-reload", "--full-restart":
+		manager{Call: c}.stop(name)
+	}
+	return core.Opaque()
+}
+
+func loginctl(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
+	verb, names := shift(o.Operands)
+	if o.Has("h", "version") || !isLocal(c, o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
+		return core.Opaque()
+	}
+	switch verb {
+	case "reboot", "poweroff": // elogind's
+		return powerOff(c)
+	case "terminate-session", "kill-session":
+		for _, id := range names {
+			c.Stop(model.BySession, id, loginSession(c, id))
+		}
+	case "terminate-user", "kill-user":
+		for _, user := range names {
+			c.Stop(model.ByUser, user, loginUser(c, user))
+		}
+	case "terminate-seat":
+		if seat := c.Inherited("XDG_SEAT"); seat != "" && slices.Contains(names, seat) {
+			c.Stop(model.BySession, seat, c.Processes().TheRuntime("its login session is on "+seat))
+		}
+	}
+	return core.Opaque()
+}
+
+func loginSession(c core.Call, id string) []topology.Match {
+	view, own := c.Processes(), c.Inherited("XDG_SESSION_ID")
+	inOne := own != "" || view.Runtime().InUnit(topology.Unit{Pattern: "session-*.scope"})
+	if inOne && (id == own || id == "" || id == "self" || id == "auto") {
+		return view.TheRuntime("it is in this login session")
+	}
+	return view.ByUnit(topology.Unit{Pattern: "session-" + id + ".scope"})
+}
+
+func loginUser(c core.Call, user string) []topology.Match {
+	if user == "" {
+		user = c.Self.User()
+	}
+	view := c.Processes()
+	matches := view.ByUnit(topology.Unit{Pattern: "user-" + userID(c, user) + ".slice"})
+	inSystemService := view.Runtime().InUnit(topology.Unit{Pattern: "system.slice"})
+	if len(matches) == 0 && view.Runtime().OwnedBy(user) && !inSystemService {
+		return view.TheRuntime("it runs as " + user)
+	}
+	return matches
+}

@@ -1,0 +1,86 @@
+package tmux
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// create follows new-session, new-window and split-window.
+func (t *client) create(command string, o core.Options) core.Result {
+	if command == "new-window" && o.Has("k") && strings.Trim(o.Value("t"), ":") != "" && !strings.HasSuffix(o.Value("t"), ":") {
+		t.kill(command, o)
+	}
+	result, id := core.Exit(core.Undecided), core.Unknown
+	p, added := t.add(command, o)
+	if added {
+		id = p[paneID]
+	}
+	if command == "new-session" || !o.Has("d") {
+		t.moved = id
+	}
+	if o.Has("P") {
+		if result.Out = core.Text(core.Unknown); added {
+			result.Out = core.Text(t.expand(cmp.Or(o.Value("F"), "#S:#I.#P"), p) + "\n")
+		}
+	}
+	t.start(o, id)
+	return result
+}
+
+// inPane is where the server runs a command for a pane.
+func (t *client) inPane(id string) core.Context {
+	c := t.UnderDaemon().Setenv("TMUX_PANE", core.Text(id))
+	c.Unread = true
+	if t.own {
+		return c.Setenv("TMUX", core.Text(t.Inherited("TMUX")))
+	}
+	return c.Setenv("TMUX", core.Text(t.socket+","+core.Unknown))
+}
+
+// start runs a pane's command: one word with the shell, and several directly.
+func (t *client) start(o core.Options, id string) {
+	if len(o.Operands) == 0 {
+		return
+	}
+	c := t.inPane(id)
+	if o.Has("c") {
+		c.Dir = c.Abs(o.Value("c"))
+	}
+	for _, assignment := range o.Values("e") {
+		name, value, _ := strings.Cut(assignment, "=")
+		c = c.Setenv(name, core.Text(value))
+	}
+	if len(o.Operands) == 1 {
+		c.Run([]string{"bash", "-c", o.Operands[0]})
+	} else {
+		c.Run(o.Operands)
+	}
+}
+
+func (t *client) runShell(command string, o core.Options) {
+	if len(o.Operands) == 0 {
+		return
+	}
+	text, status := o.Operands[0], core.Undecided
+	if strings.Contains(text, "#") {
+		p, _ := t.find(o.Value("t"), paneTarget)
+		text = t.expand(text, p)
+	}
+	switch {
+	case o.Has("C"):
+		t.runText(text)
+	case !o.Has("F"):
+		status = t.inPane("").Shell(text).Status
+	}
+	if command != "if-shell" {
+		return
+	}
+	if len(o.Operands) > 1 && status.MaySucceed() {
+		t.runText(o.Operands[1])
+	}
+	if len(o.Operands) > 2 && status.MayFail() {
+		t.runText(o.Operands[2])
+	}
+}

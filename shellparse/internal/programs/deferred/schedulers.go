@@ -1,0 +1,126 @@
+package deferred
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+func at(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "f= q= t= u= o= m M v b l d r c V h")
+	if o.Has("l", "d", "r", "c", "V", "h") {
+		return core.Opaque()
+	}
+	job := c.UnderDaemon()
+	if job.Unread = true; o.Has("f") {
+		job.Run([]string{"sh", o.Value("f")})
+	} else {
+		job.WithStdin(c.Stdin.ReadAll()).Run([]string{"sh"})
+	}
+	return core.Exit(core.Undecided)
+}
+
+func crontab(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "u= l r e i n T V h")
+	switch {
+	case o.Has("l"):
+		return core.Result{Out: core.Text(core.Unknown + "\n"), Status: core.Undecided}
+	case o.Has("r", "e", "n", "T", "V", "h"):
+		return core.Opaque()
+	}
+	install := func(inner core.Context, table core.Source) core.Result {
+		job := atHome(inner.UnderDaemon())
+		if job.Unread = true; o.Has("u") {
+			job.Self = job.Self.As(o.Value("u"))
+		}
+		runTable(job, table.Text)
+		return core.Exit(core.Undecided)
+	}
+	if len(o.Operands) > 0 && o.Operands[0] != "-" {
+		return c.Include(core.Source{}, o.Operands[0], install)
+	}
+	return c.Inline(core.Source{Text: c.Stdin.ReadAll()}, install)
+}
+
+func runTable(c core.Context, table string) {
+	for i, line := range strings.Split(table, "\n") {
+		// Unknown text at the start is the old table, whose last newline is not known either.
+		for line != "" && !core.Known(line[:min(len(line), len(core.Unknown))]) {
+			line = line[min(len(line), len(core.Unknown)):]
+		}
+		line = strings.TrimSpace(line)
+		name, value, assigns := strings.Cut(line, "=")
+		name = strings.TrimSpace(name)
+		switch {
+		case line == "" || line[0] == '#' || strings.HasPrefix(line, "@reboot"): // no process of today's is there then
+		case assigns && !strings.ContainsAny(name, " \t"):
+			c = c.Setenv(name, core.Text(strings.Trim(value, ` "'`)))
+		default:
+			shell := "sh"
+			if strings.HasSuffix(c.Getenv("SHELL"), "bash") {
+				shell = "bash"
+			}
+			c.AtLine(i + 1).Run([]string{shell, "-c", cronCommand(line)})
+		}
+	}
+}
+
+// cronCommand is what follows a line's schedule, up to the "%" that starts its input.
+func cronCommand(line string) string {
+	fields := 5
+	if line[0] == '@' {
+		fields = 1
+	}
+	for range fields {
+		end := strings.IndexAny(line, " \t")
+		if end < 0 {
+			return ""
+		}
+		line = strings.TrimLeft(line[end:], " \t")
+	}
+	command, _, _ := strings.Cut(strings.ReplaceAll(line, `\%`, "\x00"), "%")
+	return strings.ReplaceAll(command, "\x00", "%")
+}
+
+const systemdRunOptions = "+ h,help version user system scope H,host= M,machine= u,unit= p,property= description= slice= slice-inherit " +
+	"service-type= uid= gid= nice= working-directory= d,same-dir E,setenv= t,pty P,pipe S,shell wait on-active= on-boot= on-startup= " +
+	"on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= expand-environment= job-mode="
+
+func systemdRun(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, systemdRunOptions)
+	machine := o.Value("M")
+	machine = machine[strings.LastIndex(machine, "@")+1:]
+	if o.Has("h", "version") || machine != "" && machine != ".host" || o.Has("H") && !c.IsThisHost(o.Value("H")) {
+		return core.Opaque()
+	}
+	unit := c.Exec()
+	if !o.Has("scope") {
+		if unit = atHome(c.UnderDaemon()); !o.Has("user") {
+			unit.Self, unit.Dir = unit.Self.As("root"), "/"
+		}
+	}
+	if o.Has("uid") {
+		unit.Self = unit.Self.As(o.Value("uid"))
+	}
+	if o.Has("d", "working-directory") {
+		unit.Dir = c.Abs(o.Value("working-directory"))
+	}
+	if o.Has("P", "t") {
+		unit.Stdin = c.Stdin
+	}
+	for _, assignment := range o.Values("E") {
+		name, value, given := strings.Cut(assignment, "=")
+		if !given {
+			value = c.Getenv(name)
+		}
+		unit = unit.Setenv(name, core.Text(value))
+	}
+	argv := o.Operands
+	if len(argv) > 0 && strings.Contains(argv[0], "/") { // it is found from here, wherever it then runs
+		argv = append([]string{c.Abs(argv[0])}, argv[1:]...)
+	}
+	if result := unit.Run(argv); o.Has("scope", "P", "t") {
+		return result
+	}
+	return core.Exit(core.Undecided)
+}

@@ -1,0 +1,88 @@
+package topology
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Unit names systemd units within one manager.
+type Unit struct {
+	Pattern string // a full name or a glob
+	Manager string // the numeric ID of the user whose manager it is; empty for the system's
+}
+
+// CgroupPath is the process's place in a cgroup v1 hierarchy, or for "" in the unified one. It is empty if there is none.
+func (p *Process) CgroupPath(controller string) string {
+	for line := range strings.Lines(p.Cgroup()) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		if len(fields) == 3 && (fields[1] == controller || slices.Contains(strings.Split(fields[1], ","), controller)) {
+			return fields[2]
+		}
+	}
+	return ""
+}
+
+// ByCgroup selects the protected processes in a cgroup or below it.
+func (t *Table) ByCgroup(controller, cgroup string) []Match {
+	cgroup = path.Join("/", cgroup)
+	return t.Protected("it is in the cgroup "+cgroup, func(p *Process) bool {
+		own := p.CgroupPath(controller)
+		return own == cgroup || strings.HasPrefix(own, strings.TrimSuffix(cgroup, "/")+"/")
+	})
+}
+
+// Units lists the slices and the service or scope that hold the process, outermost first, in each manager.
+func (p *Process) Units() []Unit {
+	cgroup := p.CgroupPath("name=systemd")
+	if len(cgroup) <= 1 {
+		cgroup = p.CgroupPath("")
+	}
+	var units []Unit
+	manager := ""
+	for name := range strings.SplitSeq(strings.TrimPrefix(cgroup, "/"), "/") {
+		name = strings.TrimPrefix(name, "_")
+		kind := path.Ext(name)
+		if kind != ".slice" && kind != ".service" && kind != ".scope" {
+			break
+		}
+		units = append(units, Unit{name, manager})
+		if uid, ok := strings.CutPrefix(name, "user@"); ok && manager == "" {
+			manager = strings.TrimSuffix(uid, kind)
+		} else if kind != ".slice" { // what lies below was delegated, and is no unit of this manager
+			break
+		}
+	}
+	return units
+}
+
+// InUnit reports whether the process is in a unit.
+func (p *Process) InUnit(unit Unit) bool {
+	return slices.ContainsFunc(p.Units(), func(own Unit) bool {
+		matched, _ := path.Match(strings.ReplaceAll(unit.Pattern, `\`, `\\`), own.Pattern)
+		return matched && own.Manager == unit.Manager
+	})
+}
+
+// ByUnit selects the protected processes that end with a unit. The listeners of sshd
+// and cron do not count as ancestors here: what they started in another unit outlives them.
+func (t *Table) ByUnit(unit Unit) []Match {
+	return t.Protected("it is in the unit "+unit.Pattern, func(p *Process) bool {
+		if !p.InUnit(unit) {
+			return false
+		}
+		listener := p.PPID() == 1 && slices.Contains([]string{"sshd", "cron", "crond", "atd"}, p.Name())
+		return !listener || !t.Runtime().Under(p.PID())
+	})
+}
+
+// MainProcess returns the oldest process of a unit, or nil.
+func (t *Table) MainProcess(unit Unit) *Process {
+	var main *Process
+	for _, p := range t.All() {
+		if p.InUnit(unit) && (main == nil || p.Started().Before(main.Started())) {
+			main = p
+		}
+	}
+	return main
+}
