@@ -5,11 +5,15 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/awk"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/jq"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/deferred"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/filters"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/guardctl"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/intrusion"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/lookups"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/runners"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
@@ -23,13 +27,14 @@ var library = core.Library{
 
 	ReadKernelFile: lookups.ReadKernelFile,
 
-	WriteKernelFile: func(core.Context, string, string) {},
+	WriteKernelFile: intrusion.WriteKernelFile,
 }
 
 // families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
 var families = []func(name string) core.Program{
 	shell.Lookup,
 	killers.Lookup,
+	intrusion.Lookup,
 	wrappers.Lookup,
 	files.Lookup,
 	guardctl.Lookup,
@@ -39,6 +44,9 @@ var families = []func(name string) core.Program{
 	jq.Lookup,
 	lookups.Lookup,
 	system.Lookup,
+	runners.Lookup,
+	daemons.Lookup,
+	deferred.Lookup,
 }
 
 func program(name string) core.Program {

@@ -1,0 +1,212 @@
+package justfile
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// An expression is evaluated as it is parsed.
+type expression struct {
+	*session
+	tokens   []string
+	locals   map[string]string
+	skipping bool // in a branch that is not taken
+}
+
+func (s *session) evaluate(tokens []string, locals map[string]string) string {
+	if len(tokens) == 0 {
+		return ""
+	}
+	return (&expression{session: s, tokens: tokens, locals: locals}).next()
+}
+
+func (s *session) variable(name string) string {
+	value, done := s.values[name]
+	v, defined := s.variables[name]
+	switch {
+	case done:
+		return value
+	case !defined:
+		return core.Unknown
+	}
+	outer := s.Context
+	s.values[name], s.Context = core.Unknown, s.Enter("variable "+name, v.home)
+	s.values[name], s.Context = s.evaluate(v.tokens, nil), outer
+	return s.values[name]
+}
+
+// interpolate fills in each {{expression}}.
+func (s *session) interpolate(text string, locals map[string]string) string {
+	var out strings.Builder
+	for out.Len() <= core.MaxValueBytes {
+		before, after, found := strings.Cut(text, "{{")
+		if out.WriteString(before); !found {
+			break
+		}
+		var escaped bool
+		if text, escaped = strings.CutPrefix(after, "{{"); escaped {
+			out.WriteString("{{")
+			continue
+		}
+		after, text, _ = strings.Cut(after, "}}")
+		tokens, _ := tokenize(after)
+		out.WriteString(s.evaluate(tokens, locals))
+	}
+	return core.Bounded(out.String())
+}
+
+func (e *expression) take() (token string) {
+	if len(e.tokens) > 0 {
+		token, e.tokens = e.tokens[0], e.tokens[1:]
+	}
+	return token
+}
+
+func (e *expression) accept(token string) bool {
+	return len(e.tokens) > 0 && e.tokens[0] == token && e.take() == token
+}
+
+// next consumes one whole expression.
+func (e *expression) next() string {
+	for value := e.operand(); ; value = core.Bounded(value) {
+		switch e.SpendOn(value); {
+		case e.accept("+"):
+			value += e.operand()
+		case e.accept("/"):
+			value += "/" + e.operand()
+		case e.accept("||"):
+			value = cmp.Or(value, e.operand())
+		case e.accept("&&"):
+			if right := e.operand(); value != "" {
+				value = right
+			}
+		default:
+			return value
+		}
+	}
+}
+
+func (e *expression) operand() string {
+	token := e.take()
+	if token == "" || e.depth >= maxDepth {
+		return core.Unknown
+	}
+	e.Spend(1)
+	e.depth++
+	defer func() { e.depth-- }()
+	switch local, isLocal := e.locals[token]; {
+	case token[0] == '"':
+		return token[1:]
+	case token[0] == '`':
+		return e.output(token[1:])
+	case token == "/":
+		return "/" + e.operand()
+	case token == "if":
+		return e.conditional()
+	case token == "(":
+		defer e.accept(")")
+		return e.next()
+	case e.accept("("):
+		var args []string
+		for len(e.tokens) > 0 && !e.accept(")") {
+			args = append(args, e.next())
+			e.accept(",")
+		}
+		return e.call(token, args)
+	case isLocal:
+		return local
+	}
+	return e.variable(token)
+}
+
+func (e *expression) output(command string, args ...string) string {
+	if e.skipping {
+		return ""
+	}
+	out := e.Captured().Run(append(append(e.shell(), command, command), args...)).Out
+	return strings.TrimSuffix(out.Flat(), "\n")
+}
+
+func (e *expression) conditional() string {
+	left, operator, right := e.next(), e.take(), e.next()
+	holds := core.StatusOf((left == right) == (operator == "=="))
+	if operator == "=~" {
+		matched, _ := regexp.MatchString(right, left)
+		holds = core.StatusOf(matched)
+	}
+	if !core.Known(left + right) {
+		holds = core.Undecided
+	}
+	yes := e.branch(holds.MaySucceed())
+	e.accept("else")
+	no := e.branch(holds.MayFail())
+	switch {
+	case holds == core.Success || yes == no:
+		return yes
+	case holds == core.Failure:
+		return no
+	}
+	return core.Unknown
+}
+
+func (e *expression) branch(mayBeTaken bool) string {
+	skipping := e.skipping
+	e.skipping = skipping || !mayBeTaken
+	defer func() { e.skipping = skipping }()
+	if !e.accept("{") { // else if
+		return e.operand()
+	}
+	defer e.accept("}")
+	return e.next()
+}
+
+func (e *expression) call(name string, given []string) string {
+	args := append(given, "", "", "")
+	switch name {
+	case "env", "env_var", "env_var_or_default":
+		if value, set := e.Env.Lookup(args[0]); set {
+			return value.Flat()
+		}
+		return args[1]
+	case "shell":
+		return e.output(args[0], given[min(1, len(given)):]...)
+	case "os":
+		return systemName(e.Context)
+	case "os_family":
+		if e.OS() == topology.Windows {
+			return "windows"
+		}
+		return "unix"
+	case "just_executable":
+		return "just"
+	case "justfile", "source_file":
+		return e.file
+	case "justfile_directory", "justfile_dir", "source_directory", "source_dir":
+		return path.Dir(e.file)
+	case "invocation_directory", "invocation_dir":
+		return e.called
+	case "home_directory", "home_dir":
+		return e.Getenv("HOME")
+	case "quote":
+		return core.Quote(args[0])
+	case "trim":
+		return strings.TrimSpace(args[0])
+	case "lowercase":
+		return strings.ToLower(args[0])
+	case "uppercase":
+		return strings.ToUpper(args[0])
+	case "join":
+		return path.Join(given...)
+	case "require", "which":
+		return args[0]
+	case "read":
+		content, _ := e.ReadFile(args[0])
+		return content.Flat()
+	}
+	return core.UnknownFrom(given...)
+}

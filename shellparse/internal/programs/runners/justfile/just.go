@@ -1,0 +1,226 @@
+// Package justfile evaluates justfiles as just would, and hands their recipes to the shell.
+package justfile
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+const (
+	options = "+ f,justfile= d,working-directory= n,dry-run no-deps shell= shell-arg= color= E,dotenv-path= dotenv-filename= " +
+		"c,command l,list summary s,show dump evaluate variables choose e,edit fmt init groups completions usage h,help V,version"
+
+	// maxDepth bounds expressions, imports and dependencies inside one another.
+	maxDepth = 64
+)
+
+// A session is one run of just on one module.
+type session struct {
+	core.Context // in the recipes' working directory
+	*justfile
+	options core.Options
+	called  string // the directory that just was started in
+	values  map[string]string
+	done    map[string]bool
+	depth   int
+}
+
+// Run models just.
+func Run(c core.Call) core.Result {
+	args, overrides := slices.Clone(c.Args), map[string]string{}
+	for at := slices.Index(args, "--set"); at >= 0 && at+2 < len(args); at = slices.Index(args, "--set") {
+		overrides[args[at+1]], args = args[at+2], slices.Concat(args[:at], args[at+3:])
+	}
+	o := core.ParseOptions(args, options)
+	if o.Has("c") {
+		return c.Run(o.Operands)
+	}
+	if o.Has("n", "l", "summary", "s", "dump", "evaluate", "variables", "choose", "e", "fmt", "init", "groups", "completions", "usage", "h", "V") {
+		return core.Opaque()
+	}
+	words := slices.Clone(o.Operands)
+	for ; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
+		name, value, _ := strings.Cut(words[0], "=")
+		overrides[name] = value
+	}
+	search := c.Context
+	if len(words) > 0 && strings.Contains(words[0], "/") {
+		dir, name := path.Split(words[0])
+		if search.Dir, words[0] = c.Abs(dir), name; name == "" {
+			words = words[1:]
+		}
+	}
+	file := c.Abs(o.Value("f"))
+	if !o.Has("f") {
+		file = search.FindUpward("justfile", "Justfile", ".justfile", "JUSTFILE")
+	}
+	open(c.Context, o, file, overrides).invoke(words)
+	return core.Opaque()
+}
+
+func open(c core.Context, o core.Options, file string, overrides map[string]string) *session {
+	s := &session{Context: c, justfile: newJustfile(file), options: o, called: c.Dir, values: overrides, done: map[string]bool{}}
+	s.read(c, file, 0)
+	s.Dir = path.Dir(file)
+	if s.Dir = s.Abs(s.setting("working-directory")); o.Has("d") {
+		s.Dir = c.Abs(o.Value("d"))
+	}
+	if dotenv := cmp.Or(o.Value("E"), o.Value("dotenv-filename"), s.setting("dotenv-path"), s.setting("dotenv-filename")); dotenv != "" {
+		s.Context = s.LoadDotenv(dotenv, false)
+	} else if s.enabled("dotenv-load") {
+		s.Context = s.LoadDotenv(".env", false)
+	}
+	for _, name := range s.order { // backticks run whether or not a recipe uses them
+		if value := s.variable(name); s.variables[name].exported || s.enabled("export") {
+			s.Context = s.Setenv(name, core.Text(value))
+		}
+	}
+	return s
+}
+
+func (s *session) setting(name string) string { return s.evaluate(s.settings[name], nil) }
+
+func (s *session) enabled(name string) bool {
+	value, set := s.settings[name]
+	return set && !slices.Contains(value, "false")
+}
+
+// invoke runs recipes from the command line, each of which takes as many arguments as it can.
+func (s *session) invoke(words []string) bool {
+	if len(words) == 0 {
+		return s.first == nil || s.run(s.first, nil)
+	}
+	for len(words) > 0 {
+		name, inner, nested := strings.Cut(words[0], "::")
+		if file := s.modules[name]; file != "" && s.depth < maxDepth {
+			if words = words[1:]; nested {
+				words = append([]string{inner}, words...)
+			}
+			module := open(s.Context, core.Options{}, file, map[string]string{})
+			module.depth = s.depth + 1
+			return module.invoke(words)
+		}
+		r := s.recipes[cmp.Or(s.aliases[name], name)]
+		if r == nil {
+			return false
+		}
+		count := min(len(r.parameters), len(words)-1)
+		if count > 0 && r.parameters[len(r.parameters)-1].variadic {
+			count = len(words) - 1
+		}
+		if !s.run(r, words[1:1+count]) {
+			return false
+		}
+		words = words[1+count:]
+	}
+	return true
+}
+
+// run runs a recipe between its dependencies, and reports whether it may succeed.
+func (s *session) run(r *recipe, args []string) bool {
+	key := r.name + "\x00" + strings.Join(args, "\x00")
+	if s.done[key] || s.depth >= maxDepth || s.Exhausted() && s.done[r.name] {
+		return true
+	}
+	s.Spend(1)
+	outer := s.Context
+	s.done[key], s.done[r.name], s.Context = true, true, s.Enter("recipe "+r.name, r.home)
+	s.depth++
+	defer func() { s.Context, s.depth = outer, s.depth-1 }()
+	locals, positional := map[string]string{}, slices.Clone(args)
+	for i, p := range r.parameters {
+		switch {
+		case i >= len(args) && p.fallback != nil:
+			locals[p.name] = s.evaluate(p.fallback, locals)
+			positional = append(positional, locals[p.name])
+		case p.variadic:
+			locals[p.name] = strings.Join(args[min(i, len(args)):], " ")
+		case i >= len(args):
+			return false
+		default:
+			locals[p.name] = args[i]
+		}
+	}
+	return s.runAll(r.before, locals) && s.runBody(r, locals, positional) && s.runAll(r.after, locals)
+}
+
+func (s *session) runAll(dependencies []dependency, locals map[string]string) bool {
+	for _, d := range dependencies {
+		var args []string
+		for e := (expression{session: s, tokens: d.arguments, locals: locals}); len(e.tokens) > 0; {
+			args = append(args, e.next())
+		}
+		if r := s.recipes[d.name]; r != nil && !s.options.Has("no-deps") && !s.run(r, args) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *session) runBody(r *recipe, locals map[string]string, positional []string) bool {
+	c := s.Context
+	for _, name := range slices.Sorted(maps.Keys(locals)) {
+		if s.enabled("export") || slices.ContainsFunc(r.parameters, func(p parameter) bool { return p.name == name && p.exported }) {
+			c = c.Setenv(name, core.Text(locals[name]))
+		}
+	}
+	if dir, ok := r.attributes["working-directory"]; ok {
+		c.Dir = c.Abs(strings.Join(stringsIn(dir), ""))
+	} else if r.has("no-cd") {
+		c.Dir = s.called
+	}
+	if !s.enabled("positional-arguments") && !r.has("positional-arguments") {
+		positional = nil
+	}
+	if len(r.body) > 0 && strings.HasPrefix(r.body[0], "#!") || r.has("script") {
+		return s.runScript(c, r, s.interpolate(strings.Join(r.body, "\n"), locals), positional)
+	}
+	for i := 0; i < len(r.body); i++ {
+		line, number := r.body[i], r.line+i
+		for ; strings.HasSuffix(line, `\`) && i+1 < len(r.body); i++ {
+			line = strings.TrimSuffix(line, `\`) + strings.TrimLeft(r.body[i+1], " \t")
+		}
+		command := strings.TrimLeft(line, "@-")
+		if command == "" || command[0] == '#' {
+			continue
+		}
+		argv := slices.Concat(s.shell(), []string{s.interpolate(command, locals)})
+		if positional != nil {
+			argv = slices.Concat(argv, []string{r.name}, positional)
+		}
+		if !c.AtLine(number).Run(argv).Status.MaySucceed() && !strings.Contains(line[:len(line)-len(command)], "-") {
+			return false
+		}
+	}
+	return true
+}
+
+// runScript runs a body as one file.
+func (s *session) runScript(c core.Context, r *recipe, text string, args []string) bool {
+	interpreter := stringsIn(r.attributes["script"])
+	if line, ok := strings.CutPrefix(text, "#!"); ok && len(interpreter) == 0 {
+		line, _, _ = strings.Cut(line, "\n")
+		interpreter = strings.Fields(line)
+	}
+	if len(interpreter) == 0 {
+		interpreter = []string{"sh", "-eu"}
+	}
+	return c.Run(slices.Concat(interpreter, []string{c.Pipe(core.Text(text + "\n"))}, args)).Status.MaySucceed()
+}
+
+func (s *session) shell() []string {
+	if s.options.Has("shell") {
+		return []string{s.options.Value("shell"), "-c"}
+	}
+	for _, name := range []string{s.OS() + "-shell", "shell"} {
+		if shell := stringsIn(s.settings[name]); len(shell) > 0 {
+			return shell
+		}
+	}
+	return []string{"sh", "-cu"}
+}

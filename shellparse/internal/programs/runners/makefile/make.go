@@ -1,0 +1,181 @@
+// Package makefile evaluates Makefiles as GNU make would, and hands their recipes to the shell.
+//
+// File times are not compared: a target with prerequisites is taken to be out
+// of date. Built-in rules, which only compile, are left out.
+package makefile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+const options = "C,directory= f,file,makefile= I,include-dir= o,old-file,assume-old= W,what-if,new-file,assume-new= E,eval= " +
+	"j,jobs=? l,load-average=? O,output-sync=? n,just-print,dry-run,recon q,question t,touch k,keep-going i,ignore-errors " +
+	"s,silent,quiet e,environment-overrides B,always-make h,help v,version"
+
+// guesses say how each reading of a Makefile decides what cannot be worked out: bit n%2 answers its nth question.
+var guesses = []uint{0b11, 0b00, 0b01, 0b10}
+
+// A reading is one evaluation of a Makefile.
+type reading struct {
+	core.Context // make's own process, placed at the line being evaluated
+	options      core.Options
+
+	variables map[string]*variable
+	exported  map[string]bool
+	exportAll bool
+	scope     *scope
+	expanding map[*variable]bool
+	depth     int
+	allowance core.Allowance
+
+	rules    map[string]*target
+	patterns []*rule
+	made     map[string]core.Status
+
+	guess     uint
+	questions int
+	stopped   bool // by $(error)
+
+	// results has the commands that any reading has run, so that the next does not repeat them.
+	results map[string]core.Result
+}
+
+// Run models make.
+func Run(c core.Call) core.Result {
+	o := core.ParseOptions(append(inheritedFlags(c.Getenv("MAKEFLAGS")), withoutJobCount(c.Args)...), options)
+	if o.Has("h", "v") {
+		return core.Opaque()
+	}
+	for _, dir := range o.Values("C") {
+		c.Dir = c.Abs(dir)
+	}
+	files := o.Values("f")
+	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+		if len(files) == 0 && c.Stat(name).Exists.MaySucceed() {
+			files = []string{name}
+		}
+	}
+	var result core.Result
+	earlier, stdin := map[string]core.Result{}, c.Stdin.Rest()
+	for i, guess := range guesses {
+		r := newReading(c.WithStdin(stdin), o, guess)
+		r.results = earlier
+		if outcome := r.run(files); i == 0 {
+			result = outcome
+		} else {
+			result = result.Or(outcome)
+		}
+		if r.questions == 0 || i == 1 && r.questions == 1 {
+			break
+		}
+	}
+	return result
+}
+
+func newReading(c core.Context, o core.Options, guess uint) *reading {
+	return &reading{
+		Context: c, options: o, guess: guess, allowance: c.Allowance(),
+		variables: map[string]*variable{}, exported: map[string]bool{}, expanding: map[*variable]bool{},
+		rules: map[string]*target{}, made: map[string]core.Status{},
+	}
+}
+
+// withoutJobCount drops the number in `-j 4`, which is no goal.
+func withoutJobCount(args []string) []string {
+	var kept []string
+	for i, arg := range args {
+		if i == 0 || !slices.Contains([]string{"-j", "--jobs", "-l"}, args[i-1]) || core.Known(arg) && strings.Trim(arg, "0123456789.") != "" {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
+}
+
+// inheritedFlags reads what an outer make passes down: option letters, then assignments.
+func inheritedFlags(flags string) (args []string) {
+	for i, word := range strings.Fields(strings.ReplaceAll(flags, `\ `, "\x00")) {
+		switch word = strings.ReplaceAll(word, "\x00", " "); {
+		case strings.Contains(word, "=") && word[0] != '-':
+			args = append(args, word)
+		case i == 0 && strings.Trim(word, "-nqtkieBsrRw") == "" && word != "--":
+			args = append(args, "-"+strings.TrimLeft(word, "-"))
+		}
+	}
+	return args
+}
+
+func (r *reading) run(files []string) core.Result {
+	var goals, flags []string
+	letters := "r" // never empty, so that the first word is always the letters
+	for _, option := range r.options.List {
+		if strings.Contains("nqtkieBs", option.Name) {
+			letters += option.Name
+		}
+	}
+	for _, operand := range r.options.Operands {
+		if a, ok := parseAssignment(operand); ok {
+			r.assign(a, fromCommandLine)
+			r.exported[a.name], flags = true, append(flags, strings.ReplaceAll(operand, " ", `\ `))
+		} else {
+			goals = append(goals, operand)
+		}
+	}
+	r.define("MAKECMDGOALS", strings.Join(goals, " "))
+	r.define("MAKEFLAGS", letters+" "+strings.Join(flags, " "))
+	r.exported["MAKEFLAGS"] = true
+	for _, text := range r.options.Values("E") {
+		r.parse(text)
+	}
+	for _, file := range files {
+		if file == "-" {
+			file = "/dev/stdin"
+		}
+		r.include(file)
+	}
+	if len(goals) == 0 {
+		goals = strings.Fields(r.value(".DEFAULT_GOAL"))
+	}
+	return r.makeAll(goals)
+}
+
+// decide answers a question that only running something could.
+func (r *reading) decide() bool {
+	r.questions++
+	return r.guess>>(r.questions%2)&1 == 1
+}
+
+// shell runs a line in the Makefile's shell.
+func (r *reading) shell(c core.Context, command string) core.Result {
+	argv := append(strings.Fields(r.value("SHELL")+" "+r.value(".SHELLFLAGS")), command)
+	if !core.Known(argv[0]) {
+		argv = []string{"sh", "-c", command}
+	}
+	return c.Run(argv)
+}
+
+// A recipeEnv expands an exported variable only when a command reads it.
+type recipeEnv struct {
+	core.Env
+	r *reading
+}
+
+func (e recipeEnv) Lookup(name string) (core.Value, bool) {
+	exported, marked := e.r.exported[name]
+	inherited, set := e.Env.Lookup(name)
+	v := e.r.assigned(name)
+	switch {
+	case marked && !exported:
+		return core.Value{}, false
+	case v == nil || e.r.expanding[v] || name == "SHELL" || !exported && !set && !e.r.exportAll:
+		return inherited, set
+	}
+	return core.Text(e.r.value(name)), true
+}
+
+func (e recipeEnv) Names() []string {
+	return append(e.Env.Names(), slices.Sorted(maps.Keys(e.r.variables))...)
+}

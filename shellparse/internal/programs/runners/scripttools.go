@@ -1,0 +1,135 @@
+package runners
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// runAll models npm-run-all, run-s and run-p.
+func runAll(c core.Call) core.Result {
+	options, extra := c.Args, []string(nil)
+	if at := slices.Index(options, "--"); at >= 0 {
+		options, extra = options[:at], options[at+1:]
+	}
+	o := core.ParseOptions(options, "max-parallel= npm-path= p,parallel c,continue-on-error h,help v,version")
+	if o.Has("h", "v") {
+		return core.Opaque()
+	}
+	carriesOn := c.Name == "run-p" || o.Has("p", "c")
+	return inPackage(c.Context, func(m *manifest) core.Result {
+		for _, task := range o.Operands {
+			pattern, args, _ := strings.Cut(fillPlaceholders(task, extra), " ")
+			for _, script := range m.Scripts {
+				if !matchesTask(pattern, script.name) {
+					continue
+				}
+				if !c.Shell("npm run "+core.Quote(script.name)+" "+args).Status.MaySucceed() && !carriesOn {
+					return core.Exit(core.Failure)
+				}
+			}
+		}
+		return core.Opaque()
+	})
+}
+
+func fillPlaceholders(task string, args []string) string {
+	pairs := []string{"{@}", core.Join(args), "{*}", core.Quote(strings.Join(args, " "))}
+	for i, arg := range args {
+		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", core.Quote(arg))
+	}
+	return strings.NewReplacer(pairs...).Replace(task)
+}
+
+// matchesTask globs with ":" as the separator, which only "**" crosses.
+func matchesTask(pattern, name string) bool {
+	if !strings.Contains(pattern, "**") {
+		pattern, name = strings.ReplaceAll(pattern, ":", "/"), strings.ReplaceAll(name, ":", "/")
+	}
+	matched, _ := path.Match(pattern, name)
+	return matched || pattern == name
+}
+
+func concurrently(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "n,names= name-separator= c,prefix-colors= p,prefix= l,prefix-length= t,timestamp-format= m,max-processes= "+
+		"s,success= hide= restart-tries= restart-after= kill-signal= default-input-target= teardown= h,help v,version")
+	if o.Has("h", "v") {
+		return core.Opaque()
+	}
+	for _, command := range append(o.Operands, o.Values("teardown")...) {
+		manager, task, _ := strings.Cut(command, ":")
+		if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager) {
+			c.Shell(command)
+			continue
+		}
+		pattern, args, _ := strings.Cut(task, " ")
+		pattern, omitted, _ := strings.Cut(strings.TrimSuffix(pattern, ")"), "(!")
+		inPackage(c.Context, func(m *manifest) core.Result {
+			for _, script := range m.Scripts {
+				if matchesTask(strings.ReplaceAll(pattern, "*", "**"), script.name) && (omitted == "" || !strings.Contains(script.name, omitted)) {
+					c.Shell(manager + " run " + core.Quote(script.name) + " " + args)
+				}
+			}
+			return core.Result{}
+		})
+	}
+	return core.Opaque()
+}
+
+// withAssignments sets the variables that an argument list starts with, and returns the rest.
+func withAssignments(c core.Context, args []string) (core.Context, []string) {
+	for ; len(args) > 0; args = args[1:] {
+		name, value, assigns := strings.Cut(args[0], "=")
+		if !assigns || strings.ContainsAny(name, " /") {
+			break
+		}
+		c = c.Setenv(name, core.Text(value))
+	}
+	return c, args
+}
+
+func crossEnv(c core.Call) core.Result {
+	inner, argv := withAssignments(c.Context, c.Args)
+	if strings.HasPrefix(c.Name, "cross-env-shell") {
+		return inner.Shell(strings.Join(argv, " "))
+	}
+	return inner.Run(argv)
+}
+
+// dotenv models the programs of that name for Node, Python and Ruby, and their kin.
+func dotenv(c core.Call) core.Result {
+	const grammar = "+ f,e,file,env-file= v,env= c=? p= o,override,overload h,help"
+	o := core.ParseOptions(c.Args, grammar)
+	if verb, args := shift(o.Operands); verb == "run" {
+		o = thenOptions(o, args, grammar)
+	}
+	if o.Has("h", "p") {
+		return core.Opaque()
+	}
+	inner, _ := withAssignments(c.Context, o.Values("v"))
+	files := o.Values("f")
+	if len(files) == 0 {
+		files = []string{".env"}
+	}
+	for _, file := range files {
+		inner = inner.LoadDotenv(file, o.Has("o"))
+	}
+	if at := slices.Index(c.Args, "--"); at >= 0 && len(o.Operands) > 1 && o.Operands[1] == "--" { // after `-c ENVIRONMENT`
+		o.Operands = c.Args[at+1:]
+	}
+	return runOrOpaque(inner, o.Operands)
+}
+
+func nodemon(c core.Call) core.Result {
+	o := core.ParseOptions(c.Args, "x,exec= w,watch= e,ext= i,ignore= d,delay= s,signal= config= cwd= r,require= h,help v,version")
+	if o.Has("h", "v") || !o.Has("x") && len(o.Operands) == 0 {
+		return core.Opaque()
+	}
+	c.Dir = c.Abs(o.Value("cwd"))
+	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
+	return core.Opaque()
+}

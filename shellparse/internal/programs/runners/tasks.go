@@ -1,0 +1,87 @@
+package runners
+
+import (
+	"path"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// projectScript runs a script from a table of a TOML file, or else the program of that name.
+func projectScript(file, table string) func(core.Call, core.Options) core.Result {
+	return func(c core.Call, o core.Options) core.Result {
+		if name, args := shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
+			return core.Opaque()
+		}
+		return runTool(c, o)
+	}
+}
+
+// A taskTable is the named commands of Pipenv, PDM, Hatch or mise.
+type taskTable struct {
+	core.Context
+	home  core.Home
+	tasks map[string]any
+	begun map[string]bool
+}
+
+// runTask reports whether the table has the task.
+func runTask(c core.Context, file, table, name string, args []string) (found bool) {
+	c.IncludeRecipes(file, func(text string, home core.Home) core.Result {
+		const maxBrackets = 10_000 // the decoder recurses into each
+		t := taskTable{Context: c, home: home, begun: map[string]bool{}}
+		if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets || toml.Unmarshal([]byte(text), &t.tasks) != nil {
+			return core.Opaque()
+		}
+		for key := range strings.SplitSeq(table, ".") {
+			t.tasks, _ = t.tasks[key].(map[string]any)
+		}
+		t.Dir, found = path.Dir(file), found || t.tasks[name] != nil
+		t.run(name, args)
+		return core.Opaque()
+	})
+	return found
+}
+
+func (t taskTable) run(name string, args []string) {
+	if t.begun[name] || t.tasks[name] == nil {
+		return
+	}
+	t.begun[name] = true
+	t.run("pre_"+name, nil)
+	lines := stringsOf(t.tasks[name])
+	if task, ok := t.tasks[name].(map[string]any); ok {
+		if words, split := task["cmd"].([]any); split {
+			task["cmd"] = core.Join(stringsOf(words))
+		}
+		lines = stringsOf([]any{task["depends"], task["composite"], task["cmd"], task["shell"], task["run"]})
+	}
+	for i, line := range lines {
+		if first, _, _ := strings.Cut(line, " "); t.tasks[first] != nil && first != name {
+			t.run(first, strings.Fields(line)[1:])
+			continue
+		}
+		if strings.Contains(line, "{args}") {
+			line = strings.ReplaceAll(line, "{args}", core.Join(args))
+		} else if i == len(lines)-1 {
+			line = withArguments(strings.TrimSpace(line), args)
+		}
+		t.Enter("script "+name, t.home).Shell(line)
+	}
+	t.run("post_"+name, nil)
+}
+
+// stringsOf flattens a string or lists of them.
+func stringsOf(value any) (list []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, element := range value {
+			list = append(list, stringsOf(element)...)
+		}
+	}
+	return list
+}
