@@ -124,14 +124,14 @@ func TestVerdictsAreThePolicys(t *testing.T) {
 	}
 	s := newSession(t, underRun(t, "", standInPath(t), "runtime")...)
 	s.write("config/guardctl/policy/mine.rego", "package guardctl.rules.mine\n\ndeny contains \"no\" if input.effects[_].signal == \"HUP\"\n")
-	s.start().sh("for i in 1 2 3 4 5 6 7 8 9; do kill -TERM $PPID; done; kill -HUP $PPID")
+	s.start().sh("kill -TERM $PPID; kill -HUP $PPID")
 	var got []string
 	for _, block := range s.logged(decisionlog.KindFirewall) {
 		for _, denial := range block.Denials {
 			got = append(got, block.Effects[0].Signal+":"+denial.Rule)
 		}
 	}
-	if text := strings.Join(got, " "); len(got) > 5 || !strings.HasSuffix(text, "TERM:protected-process HUP:protected-process HUP:user/mine") {
+	if text := strings.Join(got, " "); text != "TERM:protected-process HUP:protected-process HUP:user/mine" {
 		t.Errorf("logged %s", text)
 	}
 }

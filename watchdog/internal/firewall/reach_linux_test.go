@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -76,6 +77,16 @@ func TestPolicyIsAskedOncePerRoleAndAction(t *testing.T) {
 	}
 	if asked != 2 {
 		t.Errorf("asked %d times", asked)
+	}
+}
+
+func TestRepeatsAreLoggedOnceASecond(t *testing.T) {
+	r := repeats{since: time.Now().Add(time.Hour), seen: map[repeat]bool{}}
+	term, hup := attempt{target: 5, signal: unix.SIGTERM}, attempt{target: 5, signal: unix.SIGHUP}
+	got := []bool{r.first(7, term), r.first(7, term), r.first(7, hup), r.first(8, term)}
+	r.since = time.Now().Add(-2 * time.Second)
+	if got = append(got, r.first(7, term)); !slices.Equal(got, []bool{true, false, true, true, true}) {
+		t.Errorf("got %v", got)
 	}
 }
 
