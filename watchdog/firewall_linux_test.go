@@ -213,6 +213,10 @@ func TestCommandsDoNotWaitOnTheSupervisor(t *testing.T) {
 	}
 	s := startRuntime(t, "")
 	s.callHook()
+	eventually(t, "the watched PIDs are used up", func() bool {
+		lastPID := strings.Fields(string(must(os.ReadFile("/proc/loadavg"))))[4]
+		return must(strconv.Atoi(lastPID)) >= supervisorOf(s)+2048
+	})
 	kill(t, supervisorOf(s), syscall.SIGSTOP)
 	defer kill(t, supervisorOf(s), syscall.SIGCONT)
 	if r := s.sh("setsid sleep 300 & a=$!; sleep 300 & kill -9 $a $! && kill -0 $PPID"); r.Status != 0 {

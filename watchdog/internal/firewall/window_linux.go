@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 )
 
 const (
@@ -25,17 +27,23 @@ func newWindow(first, pidMax int) pidSet {
 }
 
 // useUp starts and ends threads until new processes get PIDs beyond the window.
+// On an overloaded machine it returns early and goes on in the background, since a hook may be waiting.
 func useUp(window pidSet) {
-	const batch = 16
-	for started := 0; started < 2*windowSize && window.contains(lastPID()); started += batch {
-		for range batch {
-			done := make(chan struct{})
-			go func() {
-				runtime.LockOSThread() // the thread ends with the goroutine
-				close(done)
-			}()
-			<-done
+	const batch, longestWait = 16, 500 * time.Millisecond
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for started := 0; started < 2*windowSize && window.contains(lastPID()); started += batch {
+			var threads sync.WaitGroup
+			for range batch {
+				threads.Go(runtime.LockOSThread) // a locked thread ends with its goroutine
+			}
+			threads.Wait()
 		}
+	}()
+	select {
+	case <-done:
+	case <-time.After(longestWait):
 	}
 }
 
