@@ -159,7 +159,7 @@ func (v View) MaySignal(p *Process) bool {
 	}
 	mine, theirs := v.Self.IDs(), p.IDs()
 	if mine == nil {
-		return !v.Recorded() // another user, by way of sudo
+		return p.reallyOwnedBy(sender)
 	}
 	return mine.UID == 0 || theirs != nil && (theirs.RealUID == mine.UID || theirs.RealUID == mine.RealUID)
 }

@@ -67,7 +67,7 @@ func sudo(c core.Call) core.Result {
 }
 
 func asUser(c core.Context, user string) core.Context {
-	if user == "#0" || !core.Known(user) {
+	if user = strings.TrimPrefix(user, "#"); user == "0" || !core.Known(user) {
 		user = ""
 	}
 	c = c.Fork().Exec()
