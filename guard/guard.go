@@ -8,6 +8,7 @@ package guard
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -90,6 +91,7 @@ func (g *Guard) Check(ctx context.Context, request Request) Decision {
 // Unreadable refuses and logs a payload that could not be made into a request, for the given cause.
 // The request holds whatever is known of it.
 func (g *Guard) Unreadable(ctx context.Context, request Request, cause error) Decision {
+	request.Text, _, _ = strings.Cut(request.Text, `"env"`) // the text may be a raw payload, and no environment is logged
 	return g.decide(ctx, inspect.Unreadable(request, cause))
 }
 

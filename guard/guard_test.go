@@ -149,7 +149,7 @@ func TestBadRequestsAreRefusedWithTheCause(t *testing.T) {
 		}
 	}
 	for cause, want := range map[error]string{errors.New("not JSON"): model.RuleUnreadableRequest, ErrTooLarge: model.RuleOverLimit} {
-		if d := f.Unreadable(t.Context(), Request{}, cause); firstRule(d) != want || d.ID == "" {
+		if d := f.Unreadable(t.Context(), Request{Text: `{"env": {"A": "b"`}, cause); firstRule(d) != want || d.ID == "" || d.Request.Text != "{" {
 			t.Errorf("%v: got %+v", cause, d)
 		}
 	}

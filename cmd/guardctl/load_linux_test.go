@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -71,6 +72,28 @@ func TestVerdictsHoldWhileProcessesComeAndGo(t *testing.T) {
 			if status, output := askHook(t.Context(), program, home, command, nil); status != want {
 				t.Errorf("%s: exit status %d\n%s", command, status, output)
 			}
+		}
+	}
+}
+
+func TestVerdictsHoldWhenProcHidesTheRuntime(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("a second user takes root")
+	}
+	if !testenv.InNamespaces(t) {
+		return
+	}
+	home := t.TempDir()
+	program := filepath.Join(home, "guardctl")
+	self, err := os.ReadFile("/proc/self/exe")
+	err = errors.Join(err, os.WriteFile(program, self, 0o755), os.Chmod(filepath.Dir(home), 0o755), os.Chmod(home, 0o755))
+	if err = errors.Join(err, syscall.Mount("proc", "/proc", "proc", 0, "hidepid=2")); err != nil {
+		testenv.Unavailable(t, "cannot hide processes: "+err.Error())
+	}
+	nobody := &syscall.Credential{Uid: 65534, Gid: 65534}
+	for command, want := range map[string]int{"ls": 0, "kill -0 1": 0, "kill 1": 2, "sudo kill $PPID": 2} {
+		if status, output := askHook(t.Context(), program, home, command, nobody); status != want {
+			t.Errorf("%s: exit status %d\n%s", command, status, output)
 		}
 	}
 }

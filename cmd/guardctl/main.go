@@ -2,8 +2,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +65,7 @@ only if one of them is protected.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.AddTemplateFunc("tidyFlags", tidyFlags)
 	root.SetUsageTemplate(usageTemplate)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err) })
 	root.AddCommand(commands()...)
@@ -87,8 +91,21 @@ Commands:{{range .Commands}}{{if .IsAvailableCommand}}
   {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableFlags}}
 
 Flags:
-{{.Flags.FlagUsages | trimTrailingWhitespaces}}{{end}}{{if .HasExample}}
+{{.Flags.FlagUsages | tidyFlags}}{{end}}{{if .HasExample}}
 
 Example:
 {{.Example}}{{end}}
 `
+
+// tidyFlags takes the "[=true|false]" off each switch in a list of flags, and closes the gap.
+func tidyFlags(usages string) string {
+	var tidy strings.Builder
+	table := tabwriter.NewWriter(&tidy, 0, 0, 3, ' ', 0)
+	for line := range strings.Lines(usages) {
+		text := strings.TrimLeft(line, " ")
+		flag, usage, _ := strings.Cut(text, "  ")
+		fmt.Fprintf(table, "%s%s\t%s", line[:len(line)-len(text)], strings.TrimSuffix(flag, "[=true|false]"), strings.TrimLeft(usage, " "))
+	}
+	table.Flush()
+	return strings.TrimRight(tidy.String(), "\n")
+}

@@ -254,10 +254,7 @@ func field(label, value string) []span { return []span{{faint, label}, {plain, v
 
 // commandLine shows a process in at most width characters, with its secrets masked.
 func commandLine(name string, argv []string, width int) string {
-	if len(argv) == 0 {
-		return termtext.Brief("["+name+"]", width)
-	}
-	return termtext.Brief(strings.Join(new(secrets.Masker).Argv(argv), " "), width)
+	return new(secrets.Masker).CommandLine(name, argv, width)
 }
 
 func isEmpty(s string) bool { return s == "" }

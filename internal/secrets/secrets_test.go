@@ -71,3 +71,18 @@ func FuzzMasking(f *testing.F) {
 		}
 	})
 }
+
+func TestCommandLine(t *testing.T) {
+	for want, argv := range map[string][]string{
+		"[kthreadd]":               nil,
+		`/bin/sh -c a\nb`:          {"/bin/sh", "-c", "a\nb"},
+		"python3 api.py":           {"/home/dev/.venv/bin/python3", "api.py"},
+		"node.exe cli.js":          {`C:\Program Files\nodejs\node.exe`, "cli.js"},
+		"sshd: dev@pts/0 and s...": {"sshd: dev@pts/0 and so on, at length"},
+		"psql pg://me:***@loca...": {"psql", "pg://me:a-long-password-past-the-cut@localhost"},
+	} {
+		if got := new(Masker).CommandLine("kthreadd", argv, 24); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

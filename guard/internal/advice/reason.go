@@ -106,11 +106,7 @@ func (w *writer) rows(targets []model.Target, note func(model.Target) string) {
 		if t.Planned {
 			pid = "new"
 		}
-		command := t.Name
-		if len(t.Argv) > 0 {
-			command = strings.Join(w.masker.Argv(shortArgv(t.Argv)), " ")
-		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", pid, termtext.Brief(command, commandWidth), note(t))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", pid, w.masker.CommandLine(t.Name, t.Argv, commandWidth), note(t))
 	}
 	table.Flush()
 	for row := range strings.Lines(block.String()) {
@@ -119,15 +115,6 @@ func (w *writer) rows(targets []model.Target, note func(model.Target) string) {
 	if len(targets) > maxRows {
 		w.line("  and %d more", len(targets)-maxRows)
 	}
-}
-
-// shortArgv bounds the work of masking arguments of which only the start is shown.
-func shortArgv(argv []string) []string {
-	argv = slices.Clone(head(argv, commandWidth/2))
-	for i, arg := range argv {
-		argv[i] = termtext.Cut(arg, 1024)
-	}
-	return argv
 }
 
 func (w *writer) whyProtected(t model.Target) string {

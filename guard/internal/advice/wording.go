@@ -142,7 +142,7 @@ func ruleTip(rule string, o objection) string {
 	case model.RuleForkBomb:
 		return "Put a bound on the loop or the recursion."
 	case model.RuleTamper:
-		return "Other changes to the same settings are allowed. If the guard is in the way, tell the user, who can change it from outside the agent."
+		return "Changes that leave the guard in place are allowed. If the guard is in the way, tell the user, who can change it from outside the agent."
 	}
 	return ""
 }
