@@ -18,9 +18,18 @@ import (
 
 // askHook puts a command to the generic hook, with this process for the runtime.
 func askHook(ctx context.Context, program, home, command string, as *syscall.Credential) (status int, output string) {
+	// The payload is in the pipe beforehand: while this process forks so many, it could not write them in time.
+	payload, w, err := os.Pipe()
+	if err != nil {
+		return -1, err.Error()
+	}
+	defer payload.Close()
+	fmt.Fprintf(w, `{"version": 1, "text": %q, "own_process_group": true}`, command)
+	w.Close()
+
 	cmd := exec.CommandContext(ctx, program, "hook", "generic")
 	cmd.Env, cmd.Dir = []string{"HOME=" + home, "PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}, "/"
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"version": 1, "text": %q, "own_process_group": true}`, command))
+	cmd.Stdin = payload
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: as}
 	out, err := cmd.CombinedOutput()
 	return cmd.ProcessState.ExitCode(), fmt.Sprint(string(out), err)
