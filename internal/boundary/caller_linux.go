@@ -35,7 +35,7 @@ func sameProc() bool {
 // isWrapper reports whether p lives only to run one command line.
 func (p process) isWrapper() bool {
 	switch p.name {
-	case "timeout", "time", "setsid", "xargs":
+	case "timeout", "time", "setsid", "xargs", "flock", "sudo", "doas", "su", "runuser":
 		return true
 	case "sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish":
 		return p.forked || hasCommandOption(strings.Split(readProc(strconv.Itoa(p.pid)+"/cmdline"), "\x00"))
@@ -63,12 +63,12 @@ func hasCommandOption(argv []string) bool {
 
 // watch returns a descriptor that becomes readable when p ends.
 func (p process) watch() (int, error) {
-	fd, err := unix.PidfdOpen(p.pid, 0)
-	if err != nil && !errors.Is(err, unix.ESRCH) {
-		return 0, &Error{fmt.Sprintf("cannot watch the calling process: pidfd_open: %v", err), "isolation needs Linux 5.3; " + hintHook}
-	}
-	if now, _ := findProcess(p.pid); err != nil || now.started != p.started {
+	fd, err := p.open()
+	switch {
+	case errors.Is(err, unix.ESRCH):
 		return 0, &Error{"the calling process has ended", "keep it running until the command has finished"}
+	case err != nil:
+		return 0, &Error{fmt.Sprintf("cannot watch the calling process: pidfd_open: %v", err), "isolation needs Linux 5.3; " + hintHook}
 	}
 	return fd, nil
 }

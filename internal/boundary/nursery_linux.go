@@ -117,20 +117,21 @@ const (
 	patience = 5 * time.Second
 )
 
-// endAll ends every descendant, a generation at a time: as each child dies, this process adopts its children.
+// endAll ends every descendant. None can slip away, since this process adopts those whose parent dies.
 func (n *nursery) endAll() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.closed = true
-	warned := map[int]bool{}
+	if !n.reap() {
+		return
+	}
+	for _, p := range descendants() {
+		p.signal(unix.SIGTERM, unix.SIGCONT)
+	}
 	for start := time.Now(); n.reap() && time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
-		for _, pid := range ownChildren() {
-			if time.Since(start) > grace {
-				_ = unix.Kill(pid, unix.SIGKILL)
-			} else if !warned[pid] {
-				warned[pid] = true
-				_ = unix.Kill(pid, unix.SIGTERM)
-				_ = unix.Kill(pid, unix.SIGCONT)
+		if time.Since(start) > grace {
+			for _, p := range descendants() {
+				p.signal(unix.SIGKILL)
 			}
 		}
 	}

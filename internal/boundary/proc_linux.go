@@ -61,17 +61,47 @@ func parseStat(pid int, stat string) (process, bool) {
 	return process{pid, parent, stat[open+1 : end], fields[19], flags&forkedWithoutExec != 0}, true
 }
 
-// ownChildren lists the children of this process. Each keeps its PID until it is reaped.
-func ownChildren() []int {
+// descendants lists everything below this process.
+func descendants() []process {
 	entries, _ := os.ReadDir("/proc")
-	var children []int
+	children := map[int][]process{}
 	for _, entry := range entries {
-		// Asking the kernel, not the stat file, stays right even if /proc shows another namespace.
-		var info unix.Siginfo
-		pid, err := strconv.Atoi(entry.Name())
-		if err == nil && unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) == nil {
-			children = append(children, pid)
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := findProcess(pid); ok {
+				children[p.parent] = append(children[p.parent], p)
+			}
 		}
 	}
-	return children
+	var found []process
+	for parents := []int{os.Getpid()}; len(parents) > 0; parents = parents[1:] {
+		for _, child := range children[parents[0]] {
+			found, parents = append(found, child), append(parents, child.pid)
+		}
+		delete(children, parents[0])
+	}
+	return found
+}
+
+// open returns a pidfd for p, and never one for a later process with its PID.
+func (p process) open() (int, error) {
+	fd, err := unix.PidfdOpen(p.pid, 0)
+	if err != nil {
+		return 0, err
+	}
+	if now, _ := findProcess(p.pid); now.started != p.started {
+		unix.Close(fd)
+		return 0, unix.ESRCH
+	}
+	return fd, nil
+}
+
+func (p process) signal(signals ...unix.Signal) {
+	fd, err := p.open()
+	if err != nil {
+		return
+	}
+	defer unix.Close(fd)
+	for _, sig := range signals {
+		_ = unix.PidfdSendSignal(fd, sig, nil, 0)
+	}
 }

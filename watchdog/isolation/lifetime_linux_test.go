@@ -81,6 +81,20 @@ func TestBoundaryEndsWithRuntime(t *testing.T) {
 	})
 }
 
+func TestEverythingIsAskedToEndFirst(t *testing.T) {
+	eachSetting(t, func(s setting) {
+		// The shell in the middle outlives SIGTERM, so its child is not adopted in time.
+		must(s, os.WriteFile("child", []byte("trap ': >asked; exit' TERM; echo ready; sleep 300 & wait"), 0o600))
+		runtime, out := s.standIn(s.prefix() + "sh -c 'trap : TERM; sh child; true' 2>/dev/null")
+		_, err := out.ReadString('\n')
+		must(s, err)
+		must(s, runtime.Process.Kill())
+		rest(s, out)
+		_, err = os.Stat("asked")
+		must(s, err)
+	})
+}
+
 func TestEphemeralEndsWithCommand(t *testing.T) {
 	eachSetting(t, func(s setting) {
 		s.Ephemeral = true
