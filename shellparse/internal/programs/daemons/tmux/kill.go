@@ -3,6 +3,7 @@ package tmux
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
@@ -24,6 +25,9 @@ func (t *client) kill(command string, o core.Options) core.Result {
 	}
 	doomed := t.doomedBy(command, o)
 	t.stop(doomed, o.Value("t"))
+	if len(doomed) > 0 && strings.HasPrefix(command, "kill-") {
+		t.remove(doomed)
+	}
 	return core.Exit(core.Undecided)
 }
 

@@ -170,12 +170,15 @@ func (t *client) change(command string, o core.Options) {
 	case "rename-window":
 		t.set(p, windowID, windowName, name)
 	case "select-window":
+		if current, _ := t.current(); current[sessionID] == p[sessionID] {
+			t.moved = p[paneID]
+		}
 		t.activateWindow(p)
 	case "select-pane":
+		if p[paneActive] != "1" {
+			t.moved = p[paneID]
+		}
 		t.activatePane(p)
-	}
-	if strings.HasPrefix(command, "select") {
-		t.moved = p[paneID]
 	}
 	t.save()
 }
@@ -217,6 +220,21 @@ func (t *client) add(command string, o core.Options) (pane, bool) {
 	}
 	t.save()
 	return p, true
+}
+
+// remove notes that panes are gone. Which ones tmux then makes active depends on a history that is not known.
+func (t *client) remove(gone []pane) {
+	t.panes = slices.DeleteFunc(slices.Clone(t.panes), func(p pane) bool { return slices.Contains(gone, p) })
+	if own, found := first(where(t.panes, paneID, t.ownPaneID())); found {
+		if len(where(where(t.panes, sessionID, own[sessionID]), windowActive, "1")) == 0 {
+			t.activateWindow(own)
+		}
+		if len(where(where(t.panes, windowID, own[windowID]), paneActive, "1")) == 0 {
+			t.activatePane(own)
+		}
+	}
+	t.moved = ""
+	t.save()
 }
 
 func nextIndex(panes []pane, f field) string {

@@ -17,7 +17,7 @@ func (t *client) create(command string, o core.Options) core.Result {
 	if added {
 		id = p[paneID]
 	}
-	if command == "new-session" || !o.Has("d") {
+	if !o.Has("d") {
 		t.moved = id
 	}
 	if o.Has("P") {

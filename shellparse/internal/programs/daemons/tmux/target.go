@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -18,16 +19,18 @@ const (
 	paneTarget
 )
 
-// current is the pane that a command without a target means.
+// current is the pane that a command without a target means: not the
+// client's own, but the one that is active in the client's session.
 func (t *client) current() (pane, bool) {
-	id := t.moved
-	if id == "" {
-		// Without the variable, tmux goes by the terminal or the latest activity: the runtime's either way.
-		if id = t.Getenv("TMUX_PANE"); id == "" {
-			id = t.ownPaneID()
-		}
+	if t.moved != "" {
+		return first(where(t.layout(), paneID, t.moved))
 	}
-	return first(where(t.layout(), paneID, id))
+	// Without the variable, tmux goes by the terminal or the latest activity: the runtime's either way.
+	inside, found := first(where(t.layout(), paneID, cmp.Or(t.Getenv("TMUX_PANE"), t.ownPaneID())))
+	if !found {
+		return pane{}, false
+	}
+	return activePane(t.findWindow(where(t.panes, sessionID, inside[sessionID]), ""))
 }
 
 func first(panes []pane) (pane, bool) {
@@ -65,7 +68,7 @@ func (t *client) find(target string, kind targetKind) (pane, bool) {
 	case strings.HasPrefix(index, "%") && window == "":
 		panes = where(all, paneID, index)
 	case window == "":
-		if panes = t.findPanes(where(ownSession, windowID, current[windowID]), index); len(panes) == 0 && !dotted && !qualified {
+		if panes = t.findPanes(where(ownSession, windowID, current[windowID]), index); len(panes) == 0 && !dotted && !qualified && index[0] != '=' {
 			panes = t.findWindowOrSession(ownSession, index)
 		}
 	case qualified:

@@ -29,6 +29,7 @@ type reading struct {
 	exportAll bool
 	scope     *scope
 	expanding map[*variable]bool
+	including map[string]bool
 	depth     int
 	allowance core.Allowance
 
@@ -80,7 +81,7 @@ func newReading(c core.Context, o core.Options, guess uint) *reading {
 	return &reading{
 		Context: c, options: o, guess: guess, allowance: c.Allowance(),
 		variables: map[string]*variable{}, exported: map[string]bool{}, expanding: map[*variable]bool{},
-		rules: map[string]*target{}, made: map[string]core.Status{},
+		rules: map[string]*target{}, made: map[string]core.Status{}, including: map[string]bool{},
 	}
 }
 

@@ -19,10 +19,12 @@ type parser struct {
 type condition struct{ active, taken bool }
 
 func (r *reading) include(file string) {
-	if r.depth >= maxDepth {
+	if r.depth >= maxDepth || r.including[r.Abs(file)] {
 		return
 	}
 	outer := r.Context
+	r.including[r.Abs(file)] = true
+	defer delete(r.including, r.Abs(file))
 	r.depth++
 	r.define("MAKEFILE_LIST", strings.TrimSpace(r.value("MAKEFILE_LIST")+" "+file))
 	r.IncludeRecipes(file, func(text string, home core.Home) core.Result {
