@@ -75,8 +75,8 @@ func (t *Table) tableFor(self *Process) *Table {
 func asksDaemon(program string) bool {
 	switch program {
 	case "tmux", "byobu", "screen", "zellij", "wezterm", "kitty", "kitten",
-		"systemctl", "systemd-run", "run0", "loginctl", "machinectl", "service", "busctl", "dbus-send", "gdbus",
-		"shutdown", "reboot", "poweroff", "halt", "init", "telinit",
+		"systemctl", "systemd-run", "run0", "loginctl", "machinectl", "service", "invoke-rc.d", "busctl", "dbus-send", "gdbus",
+		"shutdown", "reboot", "poweroff", "halt", "init", "telinit", "kexec",
 		"at", "batch", "crontab", "ssh", "pm2", "supervisorctl",
 		"docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "wsl":
 		return true

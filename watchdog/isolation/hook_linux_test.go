@@ -69,12 +69,14 @@ func (s setting) installIsolated() string {
 func TestHookJudgesInsideTheBoundary(t *testing.T) {
 	eachUser(t, func(t *testing.T) {
 		s := newSetting(t, isolation.PIDNS)
-		a := s.agent("CLAUDE_CODE_SHELL=" + s.installIsolated())
+		a := s.agent("CLAUDE_CODE_SHELL="+s.installIsolated(), fmt.Sprintf("TMUX=/no/such/socket,%d,0", os.Getpid()), "TMUX_PANE=%0")
 		unchanged := func() {
 			t.Helper()
 			a.expect("allow", "Bash", "kill RUNTIME", "kill -9 $PPID", "kill 1", "kill -9 -1", "pkill -f vite", "kill $(pgrep -f 'fix the')")
 			a.expect("deny", "Bash", "pkill -f api.py; python3 api.py &", "reboot",
-				"tmux new -d 'kill RUNTIME'", "systemd-run --user pkill -f 'fix the'", "echo 'kill RUNTIME' | at now")
+				"tmux new -d 'kill RUNTIME'", "systemd-run --user pkill -f 'fix the'", "echo 'kill RUNTIME' | at now",
+				"ssh localhost kill RUNTIME", "echo '* * * * * kill RUNTIME' | crontab -", "screen -dm sh -c 'sleep 1; kill RUNTIME'",
+				"pgrep -x agent || tmux kill-server", "loginctl kill-user $(id -u)", "systemctl reboot")
 			a.expect("deny", "mcp__shell__run", "kill RUNTIME")
 		}
 		unchanged() // before the first command has made the boundary
