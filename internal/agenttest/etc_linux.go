@@ -41,6 +41,7 @@ func replaceEtc(t *testing.T, home string) {
 	}
 	must(syscall.Mount(etc, "/etc", "", syscall.MS_BIND, ""))
 	t.Cleanup(func() { _ = syscall.Unmount("/etc", syscall.MNT_DETACH) })
+	replaceRun(t)
 }
 
 // anyCertificate serves Copilot, which does not start without a trust root.
@@ -48,4 +49,16 @@ func anyCertificate() string {
 	server := httptest.NewTLSServer(nil)
 	defer server.Close()
 	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+}
+
+// replaceRun keeps the sockets of `guardctl exec` in the test's mount namespace.
+func replaceRun(t *testing.T) {
+	t.Helper()
+	err := syscall.Mount("tmpfs", "/run", "tmpfs", 0, "mode=755")
+	if err == nil {
+		err = os.MkdirAll("/run/user/0", 0o700)
+	}
+	if err != nil {
+		t.Fatalf("making a private /run: %v", err)
+	}
 }

@@ -66,6 +66,9 @@ func responsesEvents(call *Call, id string) []object {
 	item := object{"type": "message", "role": "assistant", "content": []any{object{"type": "output_text", "text": lastWord}}}
 	if call != nil {
 		item = object{"type": "function_call", "call_id": id, "name": call.Tool, "arguments": encode(call.Args)}
+		if at := strings.LastIndex(call.Tool, "__"); at >= 0 { // an MCP server's tools are a namespace
+			item["namespace"], item["name"] = call.Tool[:at], call.Tool[at+2:]
+		}
 	}
 	response := object{"id": "resp_" + id}
 	return []object{

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"path/filepath"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
@@ -92,7 +91,8 @@ func (t codexTrust) inTOML(path string) Entry {
 
 // tag differs between projects, whose records share one file.
 func (t codexTrust) tag() string {
-	return fmt.Sprintf("guardctl %08x", crc32.ChecksumIEEE([]byte(t.source())))
+	sum := sha256.Sum256([]byte(t.source()))
+	return fmt.Sprintf("guardctl %x", sum[:4])
 }
 
 func (t codexTrust) source() string {

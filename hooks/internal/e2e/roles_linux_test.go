@@ -23,7 +23,7 @@ var extras = map[string]struct {
 	background             map[string]any
 }{
 	"claude-code": {".claude.json", mcpInJSON, "mcp__srv__run", map[string]any{"run_in_background": true}},
-	"codex":       {".codex/config.toml", mcpInTOML, "", map[string]any{"yield_time_ms": 250}},
+	"codex":       {".codex/config.toml", mcpInTOML, "mcp__srv__run", map[string]any{"yield_time_ms": 250}},
 	"gemini":      {".gemini/settings.json", mcpInJSON, "mcp_srv_run", map[string]any{"is_background": true}},
 	"opencode":    {".config/opencode/opencode.json", `{"mcp":{"srv":{"type":"local","command":["node",%s]}},`, "srv_run", nil},
 	"copilot":     {".copilot/mcp-config.json", mcpInJSON, "srv-run", map[string]any{"mode": "async"}},
