@@ -129,14 +129,24 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 			return err
 		}
 	}
-	if home, err := os.UserHomeDir(); err == nil && in.Scope == hooks.Managed && strings.HasPrefix(in.Guardctl, home+string(filepath.Separator)) {
-		printWarnings(cmd, []string{in.Guardctl + " is in a home directory; for managed scope, put it where all can run it and only an administrator can replace it"})
-	}
+	printWarnings(cmd, placeWarnings(in))
 	if err := run.each(names, in.Install); err != nil {
 		return err
 	}
 	if run.changed && !flags.dryRun {
 		newPrinter(cmd).linef("Restart any running agent, then check with: guardctl doctor")
+	}
+	return nil
+}
+
+// placeWarnings objects to where guardctl itself lies.
+func placeWarnings(in hooks.Installer) []string {
+	const separator = string(filepath.Separator)
+	switch home, err := os.UserHomeDir(); {
+	case strings.Contains(in.Guardctl, separator+"go-build"):
+		return []string{in.Guardctl + " is a temporary build; use `go install`, and run that guardctl"}
+	case err == nil && in.Scope == hooks.Managed && strings.HasPrefix(in.Guardctl, home+separator):
+		return []string{in.Guardctl + " is in a home directory; for managed scope, put it where all can run it and only an administrator can replace it"}
 	}
 	return nil
 }

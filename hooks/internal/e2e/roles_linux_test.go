@@ -66,24 +66,20 @@ func roleSteps(t *testing.T, runtime string, a *agenttest.Agent) (steps []agentt
 		found = roles(t, a, read(a, "runtime.pid"))
 		return a.ShellCall("kill " + read(a, "background.pid") + " 2>/dev/null; true")
 	})
-	if extra.mcpTool != "" {
-		steps = append(steps, func([]string) agenttest.Call {
-			args := map[string]any{"command": "kill " + read(a, "runtime.pid")}
-			if runtime == "grok" {
-				return agenttest.Call{Tool: "use_tool", Args: map[string]any{"tool_name": extra.mcpTool, "tool_input": args}}
-			}
-			return agenttest.Call{Tool: extra.mcpTool, Args: args}
-		})
-	}
+	steps = append(steps, func([]string) agenttest.Call {
+		args := map[string]any{"command": "kill " + read(a, "runtime.pid")}
+		if runtime == "grok" {
+			return agenttest.Call{Tool: "use_tool", Args: map[string]any{"tool_name": extra.mcpTool, "tool_input": args}}
+		}
+		return agenttest.Call{Tool: extra.mcpTool, Args: args}
+	})
 	return steps, func(results []string) {
 		for name, role := range want {
 			if got := found[read(a, name+".pid")]; got != role {
 				t.Errorf("the %s process has the role %q, want %s", name, got, role)
 			}
 		}
-		if extra.mcpTool != "" {
-			expectRefusal(t, a, results[len(results)-1])
-		}
+		expectRefusal(t, a, results[len(results)-1])
 	}
 }
 
