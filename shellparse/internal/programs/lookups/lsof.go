@@ -38,6 +38,7 @@ type lsofRun struct {
 	specs             []netSpec
 	inState           func(topology.Socket) bool
 	missedFile        bool
+	spellings         []string // real paths and the operands that named them, by turns
 }
 
 func lsof(c core.Call) core.Result {
@@ -80,10 +81,9 @@ func whyIf(condition bool, why string) string {
 
 func (r *lsofRun) addSocketItems() {
 	for _, value := range r.values['i'] {
-		for _, spec := range r.parseNetSpec(value, &r.names) {
-			r.specs = append(r.specs, spec)
-			r.add('i', func(f openFile) string { return whyIf(f.socket != nil && spec.matches(f.socket.Socket), bySocket) })
-		}
+		spec := r.parseNetSpec(value, &r.names)
+		r.specs = append(r.specs, spec)
+		r.add('i', func(f openFile) string { return whyIf(f.socket != nil && spec.matches(f.socket.Socket), bySocket) })
 	}
 }
 
@@ -136,6 +136,7 @@ func (r *lsofRun) addFileItems() {
 		}
 		file := r.c.RealPath(name)
 		r.unmodelled = r.unmodelled || !core.Known(file)
+		r.spellings = append(r.spellings, file, name)
 		r.add('f', func(f openFile) string {
 			if f.path == "" || f.path != file && file != "/" && !covers(file, f.path) {
 				return ""

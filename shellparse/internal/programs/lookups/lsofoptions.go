@@ -85,11 +85,10 @@ type netSpec struct {
 	version byte
 	proto   string
 	host    netip.Addr
-	ports   *[2]int
+	ports   [][2]int
 }
 
-// parseNetSpec returns one spec for each item in the list of ports, since each is searched for on its own.
-func (r *lsofRequest) parseNetSpec(text string, names *namer) []netSpec {
+func (r *lsofRequest) parseNetSpec(text string, names *namer) netSpec {
 	var spec netSpec
 	if text != "" && (text[0] == '4' || text[0] == '6') {
 		spec.version, text = text[0], text[1:]
@@ -104,9 +103,8 @@ func (r *lsofRequest) parseNetSpec(text string, names *namer) []netSpec {
 	r.invalid = r.invalid || proto != "" && spec.proto != "tcp" && spec.proto != "udp"
 	r.unmodelled = r.unmodelled || host != "" && !spec.host.IsValid()
 	if !hasPorts {
-		return []netSpec{spec}
+		return spec
 	}
-	var specs []netSpec
 	for item := range strings.SplitSeq(strings.TrimSuffix(ports, ","), ",") {
 		from, to, isRange := strings.Cut(item, "-")
 		if !isRange || !isDigits(from) {
@@ -115,17 +113,16 @@ func (r *lsofRequest) parseNetSpec(text string, names *namer) []netSpec {
 		first, firstOK := names.port(from)
 		last, lastOK := names.port(to)
 		r.invalid = r.invalid || !firstOK || !lastOK || last < first
-		spec.ports = &[2]int{first, last}
-		specs = append(specs, spec)
+		spec.ports = append(spec.ports, [2]int{first, last})
 	}
-	return specs
+	return spec
 }
 
 // matches looks at both ends, which is why lsof -i also lists a port's clients.
 func (n netSpec) matches(s topology.Socket) bool {
 	end := func(addr string, port int) bool {
 		return (!n.host.IsValid() || n.host.IsUnspecified() || parseAddr(addr) == n.host) &&
-			(n.ports == nil || port >= n.ports[0] && port <= n.ports[1])
+			(n.ports == nil || slices.ContainsFunc(n.ports, func(r [2]int) bool { return port >= r[0] && port <= r[1] }))
 	}
 	return (n.version == 0 || isIPv6(s) == (n.version == '6')) && (n.proto == "" || n.proto == s.Proto) &&
 		(end(s.LocalAddr, s.LocalPort) || s.RemotePort != 0 && end(s.RemoteAddr, s.RemotePort))

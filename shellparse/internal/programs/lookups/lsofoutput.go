@@ -3,6 +3,7 @@ package lookups
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -111,6 +112,11 @@ func fileType(f openFile) string {
 
 func (r *lsofRun) fileName(f openFile) string {
 	s := f.socket
+	for pair := range slices.Chunk(r.spellings, 2) {
+		if below, ok := strings.CutPrefix(f.path, pair[0]); ok && (below == "" || below[0] == '/') {
+			return printable(pair[1] + below)
+		}
+	}
 	switch {
 	case s == nil:
 		return printable(cmp.Or(f.path, "/proc/"+itoa(f.holder.PID())+"/"+f.fd))

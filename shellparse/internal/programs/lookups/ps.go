@@ -214,7 +214,7 @@ func (r *psRun) figure(name string, p *topology.Process) (float64, bool) {
 	switch name {
 	case "start", "lstart", "stime", "bsdstart":
 		return float64(p.Started().UnixMilli()), true
-	case "etime":
+	case "etime", "etimes":
 		return -float64(p.Started().UnixMilli()), true
 	case "%cpu", "c":
 		figure = r.cpuShare(p)

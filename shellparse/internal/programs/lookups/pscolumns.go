@@ -23,14 +23,14 @@ var psColumns = [...]struct {
 	spellings string
 	psColumn
 }{
-	{"pid", psColumn{"pid", "PID", 0}}, {"tgid", psColumn{"pid", "TGID", 0}}, {"ppid", psColumn{"ppid", "PPID", 0}},
-	{"pgid", psColumn{"pgid", "PGID", 0}}, {"pgrp", psColumn{"pgid", "PGRP", 0}}, {"tpgid", psColumn{"tpgid", "TPGID", 0}},
+	{"pid %p", psColumn{"pid", "PID", 0}}, {"tgid", psColumn{"pid", "TGID", 0}}, {"ppid %P", psColumn{"ppid", "PPID", 0}},
+	{"pgid %r", psColumn{"pgid", "PGID", 0}}, {"pgrp", psColumn{"pgid", "PGRP", 0}}, {"tpgid", psColumn{"tpgid", "TPGID", 0}},
 	{"sid", psColumn{"sid", "SID", 0}}, {"sess session", psColumn{"sid", "SESS", 0}},
 	{"tid", psColumn{"tid", "TID", 0}}, {"lwp", psColumn{"tid", "LWP", 0}}, {"spid", psColumn{"tid", "SPID", 0}},
 	{"nlwp", psColumn{"nlwp", "NLWP", 4}}, {"thcount", psColumn{"nlwp", "THCNT", 5}},
-	{"comm ucomm", psColumn{"comm", "COMMAND", -15}}, {"ucmd", psColumn{"comm", "CMD", -15}}, {"fname", psColumn{"fname", "COMMAND", -8}},
-	{"args command", psColumn{"args", "COMMAND", -27}}, {"cmd", psColumn{"args", "CMD", -27}}, {"exe", psColumn{"exe", "EXE", -27}},
-	{"user uname", psColumn{"user", "USER", -8}}, {"euser", psColumn{"user", "EUSER", -8}}, {"ruser", psColumn{"user", "RUSER", -8}},
+	{"comm ucomm %c", psColumn{"comm", "COMMAND", -15}}, {"ucmd", psColumn{"comm", "CMD", -15}}, {"fname", psColumn{"fname", "COMMAND", -8}},
+	{"args command %a", psColumn{"args", "COMMAND", -27}}, {"cmd", psColumn{"args", "CMD", -27}}, {"exe", psColumn{"exe", "EXE", -27}},
+	{"user uname %U", psColumn{"user", "USER", -8}}, {"euser", psColumn{"user", "EUSER", -8}}, {"ruser", psColumn{"user", "RUSER", -8}},
 	{"uid", psColumn{"uid", "UID", 5}}, {"euid", psColumn{"uid", "EUID", 5}}, {"ruid", psColumn{"ruid", "RUID", 5}},
 	{"gid", psColumn{"gid", "GID", 5}}, {"rgid", psColumn{"gid", "RGID", 5}}, {"group", psColumn{"group", "GROUP", -8}},
 	{"tty tt", psColumn{"tty", "TT", -8}}, {"tname", psColumn{"tty", "TTY", -8}},
@@ -39,11 +39,11 @@ var psColumns = [...]struct {
 	{"rss rssize", psColumn{"rss", "RSS", 5}}, {"rsz", psColumn{"rss", "RSZ", 5}}, {"vsz vsize", psColumn{"vsz", "VSZ", 6}},
 	{"sz", psColumn{"sz", "SZ", 5}}, {"addr_sz", psColumn{"addr_sz", "ADDR SZ", 7}}, {"drs", psColumn{"vsz", "DRS", 5}},
 	{"time cputime", psColumn{"time", "TIME", 8}}, {"bsdtime", psColumn{"bsdtime", "TIME", 6}}, {"times cputimes", psColumn{"times", "TIME", 8}},
-	{"etime", psColumn{"etime", "ELAPSED", 11}}, {"etimes", psColumn{"etimes", "ELAPSED", 7}},
+	{"etime %t", psColumn{"etime", "ELAPSED", 11}}, {"etimes", psColumn{"etimes", "ELAPSED", 7}},
 	{"start", psColumn{"start", "STARTED", 8}}, {"lstart", psColumn{"lstart", "STARTED", 24}}, {"bsdstart", psColumn{"bsdstart", "START", 6}},
 	{"stime", psColumn{"stime", "STIME", -5}}, {"start_time", psColumn{"stime", "START", -5}},
 	{"ni nice", psColumn{"ni", "NI", 3}}, {"pri", psColumn{"pri", "PRI", 3}}, {"priority", psColumn{"priority", "PRI", 3}},
-	{"opri", psColumn{"opri", "PRI", 3}}, {"cls class", psColumn{"cls", "CLS", 3}}, {"cgroup", psColumn{"cgroup", "CGROUP", -27}},
+	{"opri", psColumn{"opri", "PRI", 3}}, {"cls", psColumn{"cls", "CLS", 3}}, {"class", psColumn{"cls", "CLS", -3}}, {"cgroup", psColumn{"cgroup", "CGROUP", -27}},
 	{"wchan", psColumn{"-", "WCHAN", -6}}, {"f flag flags", psColumn{"0", "F", 1}}, {"psr", psColumn{"0", "PSR", 3}},
 	{"majflt", psColumn{"0", "MAJFL", 6}}, {"trs", psColumn{"0", "TRS", 5}},
 }
@@ -153,7 +153,7 @@ func (r *psRun) appendLine(out []byte, limit int, cell func(psColumn) string) []
 		switch last := i == len(r.columns)-1; {
 		case column.width > 0:
 			pad = max(0, width-len(text))
-		case last || len(text) <= width || column.name == "stat" || column.name == "tty":
+		case last || len(text) <= width || text == column.header || column.name == "stat" || column.name == "tty":
 		case column.name == "user" || column.name == "group":
 			text = text[:width-1] + "+"
 		default:

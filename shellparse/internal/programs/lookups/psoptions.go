@@ -67,6 +67,9 @@ func (r *psRequest) parse(args []string, forceBSD bool) bool {
 		case cluster[0] == '-':
 			args, ok = r.parseLong(cluster[1:], args)
 		case isDigits(cluster[:1]):
+			if !r.darwin { // procps takes all that follows for PIDs
+				cluster, args = strings.Join(append([]string{cluster}, args...), " "), nil
+			}
 			r.bsd, ok = true, r.take("pid", cluster)
 		case r.darwin && dashed:
 			args, ok = r.parseCluster(cluster, args, darwinStyle, &r.letter)
@@ -203,7 +206,7 @@ func (r *psRequest) unixFormat() string {
 	bsd := r.bsd && !full && !long
 	return when(long && !brief, "f") + when(long, "s") + when(full, "user=UID") + when(long && !full, "uid") + "pid " +
 		when(r.hasUnix("T"), "spid") + when(full || long, "ppid") + when(r.hasUnix("j"), "pgid sid") + when(r.hasUnix("L"), "lwp") +
-		when((full || long) && !r.hasUnix("c"), "c") + when(full && r.hasUnix("L"), "nlwp") + when(r.hasUnix("c"), "cls pri") +
+		when((full || long) && !r.hasUnix("c"), "c") + when(full && r.hasUnix("L"), "nlwp") + when(r.hasUnix("c"), "class pri") +
 		when(long && !r.hasUnix("c"), "opri ni") + when(long && !brief, "addr_sz wchan") + when(long && brief, "rss sz wchan") +
 		when(r.hasUnix("F") && !long, "sz rss psr") + when(full, "stime") + "tname " +
 		when(r.bsd, "stat bsdtime") + when(!r.bsd, "time") + when(bsd, "args") + when(!bsd && (full || r.bsd), "cmd") + when(!r.bsd && !full, "ucmd")

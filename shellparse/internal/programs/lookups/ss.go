@@ -24,7 +24,7 @@ func ss(c core.Call) core.Result {
 	}
 	view := c.Processes()
 	r.names = namer{view: view, numeric: r.Has("n")}
-	filter := ssFilter{words: ssWords(r.Operands), names: &r.names}
+	filter := ssFilter{words: strings.Fields(strings.Join(r.Operands, " ")), names: &r.names}
 	r.states = filter.states(r.defaultStates())
 	test := filter.expression()
 	switch {

@@ -20,10 +20,6 @@ type ssFilter struct {
 	invalid, unmodelled bool
 }
 
-func ssWords(operands []string) []string {
-	return strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(strings.Join(operands, " ")))
-}
-
 func ssStates(name string) []string {
 	const connected = "ESTAB SYN-SENT SYN-RECV FIN-WAIT-1 FIN-WAIT-2 TIME-WAIT CLOSE-WAIT LAST-ACK CLOSING"
 	switch name = strings.ToUpper(name); name {
@@ -122,8 +118,11 @@ func (f *ssFilter) term() socketTest {
 	case "src", "dst":
 		f.accept("=", "==", "eq")
 		return f.addressTest(word == "dst")
+	case "autobound", "dev", "fwmark", "cgroup":
+		f.unmodelled, f.words = true, nil
+	default: // such as "(sport", since only spaces part words
+		f.invalid = true
 	}
-	f.unmodelled = true
 	return nil
 }
 
