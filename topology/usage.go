@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -51,11 +52,12 @@ func (v View) HasJobs() bool {
 	return len(v.planned) > own
 }
 
-// CountSockets says how many of the machine's sockets pass a test, whoever holds them, if that
-// can be told without a look at each process. A caller that learns of none is spared the sweep.
-func (t *Table) CountSockets(test func(Socket) bool) (count int, ok bool) {
-	if source, ok := t.source.(interface{ countSockets(func(Socket) bool) int }); ok {
-		return source.countSockets(test), true
+// MachineSockets lists the sockets that pass a test, whoever holds them, if that can be told without
+// a look at each process. A caller that learns of none is spared the sweep. They have no descriptors.
+func (t *Table) MachineSockets(test func(Socket) bool) (sockets []Socket, ok bool) {
+	source, ok := t.source.(interface{ machineSockets() []Socket })
+	if !ok {
+		return nil, false
 	}
-	return 0, false
+	return slices.DeleteFunc(source.machineSockets(), func(s Socket) bool { return !test(s) }), true
 }

@@ -1,7 +1,9 @@
 package topology
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,18 +32,20 @@ func (*linuxSource) limits() Limits {
 	return limits
 }
 
-func (s *linuxSource) countSockets(test func(Socket) bool) (count int) {
+// machineSockets leaves out those without an inode, which no process holds: connections that are closed or not yet accepted.
+func (s *linuxSource) machineSockets() []Socket {
 	if s.sockets == nil {
 		s.sockets = procfs.AllSockets()
 	}
-	for inode, found := range s.sockets {
-		if inode != 0 && test(Socket{
-			Proto: found.Proto, State: found.State,
-			LocalAddr: found.Local.Addr().String(), LocalPort: int(found.Local.Port()),
-			RemoteAddr: found.Remote.Addr().String(), RemotePort: int(found.Remote.Port()),
-		}) {
-			count++
+	var sockets []Socket
+	for _, inode := range slices.Sorted(maps.Keys(s.sockets)) {
+		if found := s.sockets[inode]; inode != 0 {
+			sockets = append(sockets, Socket{
+				Proto: found.Proto, State: found.State,
+				LocalAddr: found.Local.Addr().String(), LocalPort: int(found.Local.Port()),
+				RemoteAddr: found.Remote.Addr().String(), RemotePort: int(found.Remote.Port()),
+			})
 		}
 	}
-	return count
+	return sockets
 }

@@ -30,3 +30,6 @@ func (c Context) Glance() topology.View {
 	c.Spend(1 + len(c.m.background)/8)
 	return c.m.Processes.View(c.Self, c.m.background)
 }
+
+// Mentions reports whether a number, such as a port, stands in the request.
+func (c Context) Mentions(number int) bool { return c.spelledOut(number) }

@@ -55,7 +55,10 @@ func report[Row any](c core.Context, rows []Row, process func(Row) *topology.Pro
 	}
 	c.Spend(len(rows) / 4)
 	out := core.Text(render(rows))
-	survivors := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return !process(row).Planned() && c.MayBeGone(process(row)) })
+	survivors := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
+		p := process(row)
+		return p != nil && !p.Planned() && c.MayBeGone(p)
+	})
 	if len(survivors) < len(rows) {
 		out = out.Or(core.Text(render(survivors)))
 	}

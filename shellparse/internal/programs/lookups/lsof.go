@@ -171,7 +171,9 @@ func (r *lsofRun) selection() (files []openFile, incomplete bool) {
 			return r.inState(s) && slices.ContainsFunc(r.specs, func(spec netSpec) bool { return spec.matches(s) })
 		})
 		for _, s := range sockets {
-			files = r.keep(files, socketFile(s))
+			if s.holder != nil {
+				files = r.keep(files, socketFile(s))
+			}
 		}
 		return files, incomplete && len(r.specs) == len(r.items)
 	}
@@ -220,7 +222,7 @@ func (r *lsofRun) matches(files []openFile) []topology.Match {
 			matches = append(matches, topology.Match{Process: f.holder, Why: cmp.Or(f.why, "`lsof` listed it")})
 		}
 	}
-	return append(matches, holders(sockets)...)
+	return append(matches, holders(r.c, sockets)...)
 }
 
 func socketFile(s held) openFile { return openFile{holder: s.holder, fd: itoa(s.FD), socket: &s} }

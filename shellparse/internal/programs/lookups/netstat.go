@@ -28,11 +28,11 @@ func netstat(c core.Call) core.Result {
 			(only4 == only6 || isIPv6(s) == only6)
 	})
 	if o.Has("p") {
-		c.Listed(holders(sockets))
+		c.Listed(holders(c, sockets))
 	}
 	names := &namer{view: view, numeric: o.Has("n", "numeric-ports")}
 	out := report(c.Context, sockets, holderOf, func(sockets []held) string { return renderNetstat(o, names, sockets) })
-	return core.Result{Out: withHidden(out, incomplete)}
+	return core.Result{Out: withHidden(out, incomplete && o.Has("p"))}
 }
 
 func renderNetstat(o core.Options, names *namer, sockets []held) string {
@@ -56,16 +56,24 @@ func renderNetstat(o core.Options, names *namer, sockets []held) string {
 	out.WriteString("Active Internet connections (" + scope + ")\n")
 	line("Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "State", "User", "Inode", "PID/Program name", "Timer")
 	for _, group := range grouped(sockets, false) {
-		s, p := group[0], group[0].holder
-		program := p.Name() // netstat takes what follows the last slash of the first argument
-		if argv := p.Argv(); len(argv) > 0 {
-			program = argv[0][strings.LastIndexByte(argv[0], '/')+1:]
-		}
+		s := group[0]
+		user, uid := s.owner()
 		line(s.Proto+whyIf(isIPv6(s.Socket), "6"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto), endpoint(s.RemoteAddr, s.RemotePort, s.Proto),
-			strings.ToUpper(s.State), cmp.Or(whyIf(o.Has("n"), itoa(idsOf(p).UID)), p.User()), s.inode(),
-			clip(itoa(p.PID())+"/"+printable(program), 19), "off (0.00/0/0)")
+			strings.ToUpper(s.State), cmp.Or(whyIf(o.Has("n"), itoa(uid)), user), s.inode(), programOf(s.holder), "off (0.00/0/0)")
 	}
 	return out.String()
+}
+
+// programOf names a process as netstat does: by what follows the last slash of its first argument.
+func programOf(p *topology.Process) string {
+	if p == nil {
+		return "-"
+	}
+	name := p.Name()
+	if argv := p.Argv(); len(argv) > 0 {
+		name = argv[0][strings.LastIndexByte(argv[0], '/')+1:]
+	}
+	return clip(itoa(p.PID())+"/"+printable(name), 19)
 }
 
 // darwinNetstat has the layout of macOS 14 and earlier, where -v puts the PID in the ninth column.
@@ -85,7 +93,7 @@ func darwinNetstat(c core.Call) core.Result {
 		return (proto == "" || s.Proto == proto) && (o.Has("a") || !s.Listening())
 	})
 	if o.Has("v") {
-		c.Listed(holders(sockets))
+		c.Listed(holders(c, sockets))
 	}
 	names := &namer{view: view, numeric: o.Has("n")}
 	endpoint := func(host string, port int, proto string) string {

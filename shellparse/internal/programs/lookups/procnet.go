@@ -23,8 +23,9 @@ func socketTable(c core.Context, name string) core.KernelFile {
 	out.WriteString("  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid  timeout inode\n")
 	for i, group := range grouped(sockets, false) {
 		s := group[0]
+		_, uid := s.owner()
 		fmt.Fprintf(&out, "%4d: %s:%04X %s:%04X %02X 00000000:00000000 00:00000000 00000000 %5d        0 %s 1 0000000000000000 100 0 0 10 0\n",
-			i, kernelHex(s.LocalAddr), s.LocalPort, kernelHex(s.RemoteAddr), s.RemotePort, 1+slices.Index(states, s.State), idsOf(s.holder).UID, s.inode())
+			i, kernelHex(s.LocalAddr), s.LocalPort, kernelHex(s.RemoteAddr), s.RemotePort, 1+slices.Index(states, s.State), uid, s.inode())
 	}
 	return textFile(out.String())
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// A held socket is one that a process has open.
+// A held socket is one that a process has open. Its holder is nil if that process belongs to another user.
 type held struct {
 	topology.Socket
 	holder *topology.Process
@@ -41,40 +41,59 @@ func socketsOf(p *topology.Process) []held {
 	return sockets
 }
 
-// heldSockets lists the sockets that pass a test. Incomplete says that the
-// viewer, being root, would also see a holder that is hidden from this process.
+// heldSockets lists the sockets that pass a test, ending with those whose holder cannot be seen.
+// Incomplete says that the viewer, being root, would see those holders.
 func heldSockets(view topology.View, test func(topology.Socket) bool) (sockets []held, incomplete bool) {
-	count, counted := view.CountSockets(test)
-	if counted && count == 0 {
+	all, listed := view.MachineSockets(test)
+	if listed && len(all) == 0 {
 		return nil, false
 	}
+	seen := map[topology.Socket]bool{}
 	for _, p := range view.All() {
 		for _, s := range socketsOf(p) {
 			if test(s.Socket) {
-				sockets = append(sockets, s)
+				sockets, seen[s.identity()] = append(sockets, s), true
 			}
 		}
 	}
-	return sockets, len(sockets) < count && view.Self.User() == "root" && view.Runtime().User() != "root"
+	for _, s := range all {
+		if !seen[s] {
+			sockets, incomplete = append(sockets, held{Socket: s}), view.Self.User() == "root" && view.Runtime().User() != "root"
+		}
+	}
+	return sockets, incomplete
 }
 
-// holders says of each process why its sockets were listed. A socket that passes a wide test says little, so all are named.
-func holders(sockets []held) []topology.Match {
-	const mostReasons = 3
+// identity is the same for every holder of a socket.
+func (h held) identity() topology.Socket {
+	h.FD = 0
+	return h.Socket
+}
+
+// holders says of each process why its sockets were listed. Which of several lines
+// the filters will keep is not known yet, so a port that the command names comes first.
+func holders(c core.Call, sockets []held) []topology.Match {
 	var matches []topology.Match
-	index := map[int]int{}
+	index, named, mentions := map[int]int{}, map[int]bool{}, map[int]bool{}
+	mentioned := func(port int) bool {
+		if _, known := mentions[port]; !known {
+			mentions[port] = port != 0 && c.Mentions(port)
+		}
+		return mentions[port]
+	}
 	for _, s := range sockets {
-		at, seen := index[s.holder.PID()]
-		if !seen {
-			index[s.holder.PID()] = len(matches)
-			matches = append(matches, topology.Match{Process: s.holder, Why: s.holder.DescribeSocket(s.Socket)})
+		if s.holder == nil || named[s.holder.PID()] && !s.Listening() {
 			continue
 		}
-		if strings.Count(matches[at].Why, ", and ") == mostReasons-1 {
-			continue
-		}
-		if why := s.holder.DescribeSocket(s.Socket); !slices.Contains(strings.Split(matches[at].Why, ", and "), why) {
-			matches[at].Why += ", and " + why
+		pid, why := s.holder.PID(), s.holder.DescribeSocket(s.Socket)
+		at, seen := index[pid]
+		switch asked := mentioned(s.LocalPort) || mentioned(s.RemotePort); {
+		case !seen:
+			index[pid], named[pid], matches = len(matches), asked, append(matches, topology.Match{Process: s.holder, Why: why})
+		case asked:
+			named[pid], matches[at].Why = true, why
+		case !named[pid] && matches[at].Why != why:
+			matches[at].Why = "`" + c.Name + "` listed its sockets"
 		}
 	}
 	return matches
@@ -90,6 +109,9 @@ func withHidden(out core.Value, incomplete bool) core.Value {
 
 // inode is the kernel's number for the socket, or one made up for a snapshot.
 func (h held) inode() string {
+	if h.holder == nil {
+		return "0"
+	}
 	for _, file := range h.holder.Files() {
 		if number, ok := strings.CutPrefix(file.Path, "socket:["); ok && file.FD == h.FD {
 			return strings.TrimSuffix(number, "]")
@@ -98,13 +120,19 @@ func (h held) inode() string {
 	return itoa(1_000_000_000 + h.holder.PID()*100 + h.FD%100)
 }
 
+func (h held) owner() (name string, uid int) {
+	if h.holder == nil {
+		return "root", 0
+	}
+	return h.holder.User(), idsOf(h.holder).UID
+}
+
 // grouped puts the holders of each socket together, in the kernel's order: UDP first if asked, then IPv4 before IPv6, listeners first.
 func grouped(sockets []held, udpFirst bool) [][]held {
 	var groups [][]held
 	index := map[topology.Socket]int{}
 	for _, s := range sockets {
-		key := s.Socket
-		key.FD = 0
+		key := s.identity()
 		if _, seen := index[key]; !seen {
 			index[key], groups = len(groups), append(groups, nil)
 		}

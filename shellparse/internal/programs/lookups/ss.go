@@ -41,9 +41,9 @@ func ss(c core.Call) core.Result {
 			(r.Has("4") == r.Has("6") || isIPv6(s) == r.Has("6")) && test(s)
 	})
 	if r.Has("p") {
-		c.Listed(holders(sockets))
+		c.Listed(holders(c, sockets))
 	}
-	return core.Result{Out: withHidden(report(c.Context, sockets, holderOf, r.render), incomplete)}
+	return core.Result{Out: withHidden(report(c.Context, sockets, holderOf, r.render), incomplete && r.Has("p"))}
 }
 
 func (r *ssRun) defaultStates() []string {
@@ -113,6 +113,9 @@ func ssHost(addr string) string {
 }
 
 func ssUsers(group []held) string {
+	if group[0].holder == nil {
+		return ""
+	}
 	var users []string
 	for _, s := range slices.Backward(group) {
 		users = append(users, fmt.Sprintf(`("%s",pid=%d,fd=%d)`, printable(s.holder.Name()), s.holder.PID(), s.FD))
