@@ -1,0 +1,138 @@
+package windows
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const maxSocketReasons = 4
+
+func tasklist(c core.Call) core.Result {
+	o := parseSwitches(c.Args, "fi", "fo", "s", "u", "p")
+	filters, valid := parseFilters(o.Values("fi"))
+	switch {
+	case !onWindows(c) || c.Unread && !valid || o.Has("?") || !aimsHere(c, o, "s") || !core.AllKnown(c.Args):
+		return core.Opaque()
+	case !valid:
+		return core.Exit(core.Failure)
+	case c.Unread:
+		return says(core.Success)
+	}
+	why := "tasklist lists it"
+	matches := narrow(c.Processes().Where(why, func(*topology.Process) bool { return true }), filters)
+	if len(matches) == 0 {
+		return core.Output("INFO: No tasks are running which match the specified criteria.\n")
+	}
+	c.Listed(matches)
+	// Sessions, memory and times are not in the table. They are given typical values, to keep the columns in place.
+	table := [][]string{{"Image Name", "PID", "Session Name", "Session#", "Mem Usage"}}
+	if o.Has("v") {
+		table[0] = append(table[0], "Status", "User Name", "CPU Time", "Window Title")
+	}
+	for _, m := range matches {
+		row := []string{m.ImageName(), strconv.Itoa(windowsPID(m.Process)), "Console", "1", "1,024 K", "Unknown", m.User(), "0:00:00", "N/A"}
+		table = append(table, row[:len(table[0])])
+	}
+	return core.Output(formatTasks(table, strings.ToLower(o.Value("fo")), !o.Has("nh")))
+}
+
+func formatTasks(table [][]string, format string, header bool) string {
+	var out strings.Builder
+	if format != "csv" && format != "list" {
+		out.WriteString("\n")
+	}
+	for i, row := range table {
+		switch {
+		case i == 0 && (!header || format == "list"):
+		case format == "csv":
+			out.WriteString(`"` + strings.Join(row, `","`) + "\"\n")
+		case format == "list":
+			out.WriteString("\n")
+			for column, cell := range row {
+				fmt.Fprintf(&out, "%-14s%s\n", table[0][column]+":", cell)
+			}
+		default:
+			line := fmt.Sprintf("%-25.25s %8s %-16s %11s %12s", row[0], row[1], row[2], row[3], row[4])
+			out.WriteString(strings.Join(append([]string{line}, row[5:]...), " ") + "\n")
+			if i == 0 {
+				out.WriteString("========================= ======== ================ =========== ============\n")
+			}
+		}
+	}
+	return out.String()
+}
+
+func netstat(c core.Call) core.Result {
+	flags, protocol := "", ""
+	for _, arg := range c.Args {
+		if isSwitch(arg) {
+			flags += strings.ToLower(strings.TrimLeft(arg, "/-"))
+		} else {
+			protocol = strings.ToLower(arg)
+		}
+	}
+	if !onWindows(c) || c.Unread || !core.AllKnown(c.Args) || strings.Trim(flags, "abfnopqt") != "" {
+		return core.Opaque()
+	}
+	wanted := func(s topology.Socket) bool {
+		return (strings.ContainsAny(flags, "aq") || !s.Listening()) && (!strings.Contains(flags, "p") || strings.HasPrefix(protocol, s.Proto))
+	}
+	withPID := strings.Contains(flags, "o")
+	var out strings.Builder
+	out.WriteString("\nActive Connections\n\n")
+	writeConnection(&out, withPID, "Proto", "Local Address", "Foreign Address", "State", "PID")
+	holders := c.Processes().BySocket(wanted)
+	for i, holder := range holders {
+		var reasons []string
+		for _, s := range holder.Sockets() {
+			if !wanted(s) {
+				continue
+			}
+			local, remote := endpoints(s)
+			writeConnection(&out, withPID, strings.ToUpper(s.Proto), local, remote, stateName(s), strconv.Itoa(holder.PID()))
+			if strings.Contains(flags, "b") {
+				out.WriteString(" [" + holder.ImageName() + "]\n")
+			}
+			if reason := holder.DescribeSocket(s); len(reasons) < maxSocketReasons && !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
+			}
+		}
+		holders[i].Why = "netstat lists it: " + strings.Join(reasons, ", and ")
+	}
+	c.Listed(holders)
+	return core.Output(out.String())
+}
+
+func writeConnection(out *strings.Builder, withPID bool, protocol, local, remote, state, pid string) {
+	line := fmt.Sprintf("  %-6s %-22s %-22s %-15s", protocol, local, remote, state)
+	if withPID {
+		line += " " + pid
+	}
+	out.WriteString(strings.TrimRight(line, " ") + "\n")
+}
+
+func endpoints(s topology.Socket) (local, remote string) {
+	address := "127.0.0.1"
+	if s.Listening() {
+		address = "0.0.0.0"
+	}
+	local = net.JoinHostPort(cmp.Or(s.LocalAddr, address), strconv.Itoa(s.LocalPort))
+	if s.Proto == "udp" {
+		return local, "*:*"
+	}
+	return local, net.JoinHostPort(cmp.Or(s.RemoteAddr, address), strconv.Itoa(s.RemotePort))
+}
+
+func stateName(s topology.Socket) string {
+	if s.State == "listen" {
+		return "LISTENING"
+	}
+	return strings.ToUpper(s.State)
+}

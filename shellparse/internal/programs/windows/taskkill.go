@@ -1,0 +1,139 @@
+package windows
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// A selection is what a killing program was asked to end.
+type selection struct {
+	pids, images []string
+	filters      []filter
+	tree         bool
+}
+
+func taskkill(c core.Call) core.Result {
+	o := parseSwitches(c.Args, "pid", "im", "fi", "s", "u", "p")
+	filters, valid := parseFilters(o.Values("fi"))
+	switch {
+	case o.Has("?", "help") || !aimsHere(c, o, "s"):
+		return core.Opaque()
+	case !valid || o.Invalid != "" && !o.Has("pid", "im", "fi"):
+		return core.Exit(core.Failure)
+	}
+	s := selection{pids: o.Values("pid"), images: o.Values("im"), filters: filters, tree: o.Has("t")}
+	for _, operand := range o.Operands {
+		switch {
+		case o.Has("pid") || !core.Known(operand):
+			s.pids = append(s.pids, operand)
+		case o.Has("im"):
+			s.images = append(s.images, operand)
+		}
+	}
+	return s.terminate(c)
+}
+
+func tskill(c core.Call) core.Result {
+	o := parseSwitches(c.Args)
+	if len(o.Operands) == 0 || o.Has("?") || !aimsHere(c, o, "server") {
+		return core.Opaque()
+	}
+	return pidOrImage(o.Operands[0]).terminate(c)
+}
+
+func pskill(c core.Call) core.Result {
+	o := parseSwitches(c.Args, "u", "p")
+	if len(o.Operands) == 0 || strings.HasPrefix(o.Operands[0], `\\`) && !winsys.IsLocal(c.Context, o.Operands[0]) {
+		return core.Opaque()
+	}
+	s := pidOrImage(o.Operands[len(o.Operands)-1])
+	s.tree = o.Has("t")
+	return s.terminate(c)
+}
+
+func pidOrImage(operand string) selection {
+	if _, err := strconv.Atoi(operand); err == nil {
+		return selection{pids: []string{operand}}
+	}
+	return selection{images: []string{operand}}
+}
+
+func (s selection) terminate(c core.Call) core.Result {
+	if !onWindows(c) {
+		return s.terminateFromLinux(c)
+	}
+	view, status := c.Processes(), core.Success
+	report := func(hit core.Hit) {
+		hit.Action, hit.Words, hit.Matches = model.ActionTerminate, words(c), narrow(hit.Matches, s.filters)
+		if s.tree {
+			hit.Matches = view.WithRecordedChildren(hit.Matches)
+		}
+		hit.Matches = slices.DeleteFunc(hit.Matches, func(m topology.Match) bool { return m.PID() == c.Self.PID() })
+		if found := c.Report(hit); status == core.Success {
+			status = found
+		}
+	}
+	if len(s.pids) > 0 {
+		report(byPIDs(c, view, s.pids))
+	}
+	for _, image := range s.images {
+		matches := view.Where(`its image name matches "`+image+`"`, func(p *topology.Process) bool { return p.HasImage(image) })
+		report(core.Hit{By: model.ByName, Value: image, Matches: matches})
+	}
+	switch {
+	case len(s.pids)+len(s.images) > 0:
+	case len(s.filters) > 0:
+		report(s.byFilters(view))
+	default:
+		return core.Exit(core.Failure)
+	}
+	return says(status)
+}
+
+func (s selection) byFilters(view topology.View) core.Hit {
+	var texts []string
+	for _, f := range s.filters {
+		texts = append(texts, f.text)
+	}
+	hit := core.Hit{By: model.ByPattern, Value: strings.Join(texts, ", ")}
+	if core.Known(hit.Value) {
+		hit.Matches = view.Where("", func(*topology.Process) bool { return true })
+	}
+	return hit
+}
+
+func byPIDs(c core.Call, view topology.View, operands []string) core.Hit {
+	hit := core.Hit{By: model.ByPID}
+	var shown []string
+	for _, operand := range operands {
+		for _, word := range strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(" \t\r\n,\"", r) }) {
+			if pid, err := strconv.Atoi(word); err == nil && isMSYSPID(c, view.Get(pid)) {
+				word = c.Own(core.Unknown) + " (an MSYS PID: Windows numbers the process otherwise)"
+			} else if err == nil {
+				hit.Matches = append(hit.Matches, view.ByPID(pid)...)
+			}
+			shown = append(shown, word)
+		}
+	}
+	hit.Value = strings.Join(shown, " ")
+	return hit
+}
+
+// terminateFromLinux covers WSL, where only the processes that host it matter.
+func (s selection) terminateFromLinux(c core.Call) core.Result {
+	for _, f := range s.filters {
+		if f.field == "imagename" && f.operator == "eq" {
+			s.images = append(s.images, f.operand)
+		}
+	}
+	if winsys.InWSL(c.Context) && slices.ContainsFunc(s.images, winsys.HostsWSL) {
+		c.Report(winsys.WSLHit(c.Context, words(c)))
+	}
+	return core.Opaque()
+}

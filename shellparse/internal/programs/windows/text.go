@@ -1,0 +1,173 @@
+package windows
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+)
+
+func findstr(c core.Call) core.Result {
+	var flags string
+	var patterns, operands []string
+	for _, arg := range c.Args {
+		letters, value, attached := strings.Cut(strings.TrimLeft(arg, "/-"), ":")
+		letters = strings.ToLower(letters)
+		switch {
+		case !isSwitch(arg):
+			operands = append(operands, arg)
+		case attached && strings.HasSuffix(letters, "c"):
+			flags, patterns = flags+letters, append(patterns, value)
+		default:
+			flags += letters
+		}
+	}
+	if len(patterns) == 0 && len(operands) > 0 {
+		patterns, operands = strings.Fields(operands[0]), operands[1:]
+	}
+	if len(patterns) == 0 || len(operands) > 1 || !core.AllKnown(c.Args) || strings.Trim(flags, "/beclrixvnp") != "" {
+		return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+	}
+	re, err := compileSearch(patterns, flags)
+	if err != nil {
+		return core.Opaque()
+	}
+	return withInput(c, operands, func(text string) core.Result {
+		return selectLines(text, func(line string) bool { return re.MatchString(line) != strings.Contains(flags, "v") }, func(number int) string {
+			if strings.Contains(flags, "n") {
+				return strconv.Itoa(number) + ":"
+			}
+			return ""
+		})
+	})
+}
+
+func compileSearch(patterns []string, flags string) (*regexp.Regexp, error) {
+	literal := strings.ContainsAny(flags, "lc") && !strings.Contains(flags, "r")
+	for i, pattern := range patterns {
+		if patterns[i] = regexp.QuoteMeta(pattern); !literal {
+			patterns[i] = translateFindstr(pattern)
+		}
+	}
+	expression := "(?:" + strings.Join(patterns, "|") + ")"
+	if strings.ContainsAny(flags, "bx") {
+		expression = "^" + expression
+	}
+	if strings.ContainsAny(flags, "ex") {
+		expression += "$"
+	}
+	if strings.Contains(flags, "i") {
+		expression = "(?i)" + expression
+	}
+	return regexp.Compile(expression)
+}
+
+// translateFindstr knows . * ^ $ [sets] \< and \>. Everything else, + and | included, is itself.
+func translateFindstr(pattern string) string {
+	var re strings.Builder
+	for i := 0; i < len(pattern); i++ {
+		switch b := pattern[i]; {
+		case b == '\\' && i+1 < len(pattern):
+			if i++; pattern[i] == '<' || pattern[i] == '>' {
+				re.WriteString(`\b`)
+			} else {
+				re.WriteString(regexp.QuoteMeta(pattern[i : i+1]))
+			}
+		case strings.IndexByte(".^$[]", b) >= 0, b == '*' && i > 0:
+			re.WriteByte(b)
+		default:
+			re.WriteString(regexp.QuoteMeta(pattern[i : i+1]))
+		}
+	}
+	return re.String()
+}
+
+func find(c core.Call) core.Result {
+	o := parseSwitches(c.Args)
+	if len(o.Operands) == 0 || len(o.Operands) > 2 || !core.AllKnown(c.Args) {
+		return core.Opaque()
+	}
+	wanted, files := o.Operands[0], o.Operands[1:]
+	return withInput(c, files, func(text string) core.Result {
+		result := selectLines(text, func(line string) bool {
+			found := strings.Contains(line, wanted) || o.Has("i") && strings.Contains(strings.ToLower(line), strings.ToLower(wanted))
+			return (found && wanted != "") != o.Has("v")
+		}, func(number int) string {
+			if o.Has("n") {
+				return "[" + strconv.Itoa(number) + "]"
+			}
+			return ""
+		})
+		lines, known := result.Out.Exact()
+		switch {
+		case o.Has("c") && known && len(files) == 0:
+			result.Out = core.Text(strconv.Itoa(strings.Count(lines, "\n")) + "\n")
+		case o.Has("c"):
+			result.Out = core.Text(core.UnknownFrom(lines))
+		case len(files) > 0:
+			result.Out = core.Text("\n---------- " + strings.ToUpper(files[0]) + "\n" + lines)
+		}
+		return result
+	})
+}
+
+func selectLines(text string, keep func(line string) bool, prefix func(number int) string) core.Result {
+	var out strings.Builder
+	status := core.Failure
+	for i, line := range winsys.Lines(text) {
+		switch {
+		case !core.Known(line):
+			out.WriteString(core.UnknownFrom(line) + "\n")
+			status = winsys.Or(status, core.Undecided)
+		case keep(line):
+			out.WriteString(prefix(i+1) + line + "\n")
+			status = core.Success
+		}
+	}
+	return core.Result{Out: core.Text(out.String()), Status: status}
+}
+
+func sortLines(c core.Call) core.Result {
+	o := parseSwitches(c.Args)
+	return withInput(c, o.Operands, func(text string) core.Result {
+		lines := winsys.Lines(text)
+		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+		if o.Has("r") {
+			slices.Reverse(lines)
+		}
+		if o.Has("unique") {
+			lines = slices.Compact(lines)
+		}
+		return core.Output(strings.Join(append(lines, ""), "\n"))
+	})
+}
+
+func more(c core.Call) core.Result {
+	files, skip := parseSwitches(c.Args).Operands, 0
+	if len(files) > 0 && strings.HasPrefix(files[0], "+") {
+		skip, _ = strconv.Atoi(files[0])
+		files = files[1:]
+	}
+	return withInput(c, files, func(text string) core.Result {
+		if lines := winsys.Lines(text); core.Known(text) && skip > 0 {
+			text = strings.Join(append(lines[min(skip, len(lines)):], ""), "\n")
+		}
+		return core.Output(text)
+	})
+}
+
+// withInput applies a filter to a file, or else to standard input.
+func withInput(c core.Call, files []string, apply func(text string) core.Result) core.Result {
+	if len(files) == 0 {
+		c.SpendOn(c.Stdin.Rest())
+		return apply(c.Stdin.ReadAll())
+	}
+	if strings.ContainsAny(files[0], "*?") {
+		return core.Opaque()
+	}
+	content, _ := c.ReadFile(files[0])
+	return c.ForEach(content, apply)
+}

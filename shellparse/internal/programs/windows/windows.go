@@ -1,0 +1,117 @@
+// Package windows models the programs that come with Windows, and those that Git Bash changes.
+//
+// Away from Windows they end nothing, except from WSL, where they can stop the machine or the distribution.
+package windows
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// Lookup returns the model of a program that only Windows has, or nil.
+func Lookup(name string) core.Program {
+	switch name {
+	case "taskkill":
+		return taskkill
+	case "tskill":
+		return tskill
+	case "pskill", "pskill64":
+		return pskill
+	case "tasklist":
+		return tasklist
+	case "wmic":
+		return wmic
+	case "logoff":
+		return logoff
+	case "wsl", "wslconfig":
+		return wsl
+	case "schtasks":
+		return schtasks
+	case "findstr":
+		return findstr
+	case "winpty", "gsudo":
+		return runOperands
+	case "cygpath":
+		return cygpath
+	}
+	return nil
+}
+
+// Before puts Windows's program of a name in front of the POSIX one, which may be nil.
+// Which of them runs depends on the OS and on the calling shell.
+func Before(name string, posix core.Program) core.Program {
+	switch name {
+	case "netstat":
+		return choose(isWindowsProgram, netstat, posix)
+	case "shutdown":
+		return choose(isWindowsProgram, shutdown, posix)
+	case "where":
+		return choose(isWindowsProgram, opaque, posix)
+	case "find":
+		return choose(isFromSystem32, find, posix)
+	case "sort":
+		return choose(isFromSystem32, sortLines, posix)
+	case "more":
+		return choose(isFromSystem32, more, posix)
+	case "timeout":
+		return choose(isFromSystem32, opaque, posix)
+	case "start":
+		return choose(onWindows, msysStart, posix)
+	case "ps":
+		return choose(onWindows, msysPS, posix)
+	case "kill":
+		if posix != nil {
+			return choose(onWindows, func(c core.Call) core.Result { return msysKill(c, posix) }, posix)
+		}
+	}
+	return posix
+}
+
+func choose(isNative func(core.Call) bool, native, posix core.Program) core.Program {
+	return func(c core.Call) core.Result {
+		switch {
+		case isNative(c):
+			return native(c)
+		case posix != nil:
+			return posix(c)
+		}
+		return core.Opaque()
+	}
+}
+
+func opaque(core.Call) core.Result { return core.Opaque() }
+
+func onWindows(c core.Call) bool { return c.OS() == topology.Windows }
+
+// isWindowsProgram also holds in WSL for a name given with ".exe", or given to a Windows shell.
+func isWindowsProgram(c core.Call) bool {
+	if onWindows(c) {
+		return true
+	}
+	parent := c.Self.Parent()
+	return isExe(c.Self) || c.Self.Planned() && parent.Planned() && isExe(parent)
+}
+
+func isExe(p *topology.Process) bool {
+	return p.Planned() && strings.HasSuffix(strings.ToLower(p.Program()), ".exe")
+}
+
+// isFromSystem32 tells Windows's program from Git's of the same name. Git Bash
+// has its own first on PATH, and hands that PATH on, so the arguments count too.
+func isFromSystem32(c core.Call) bool {
+	if !isWindowsProgram(c) || len(c.Args) > 0 && c.Name == "timeout" && !isSwitch(c.Args[0]) && len(c.Args) > 2 {
+		return false
+	}
+	for _, arg := range c.Args {
+		if strings.HasPrefix(arg, "-exec") || c.Name == "sort" && strings.HasPrefix(arg, "-") {
+			return false
+		}
+	}
+	switch c.ProgramName(c.Self.Parent().Program()) {
+	case "cmd", "powershell", "pwsh":
+		return c.Self.Parent().Planned()
+	}
+	return isExe(c.Self) && !onWindows(c)
+}
