@@ -3,8 +3,10 @@ package shellparse
 import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/awk"
+	"github.com/guardctl/guardctl/shellparse/internal/cmdexe"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/jq"
+	"github.com/guardctl/guardctl/shellparse/internal/powershell"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/deferred"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
@@ -15,6 +17,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/lookups"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/runners"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/windows"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
 	"github.com/guardctl/guardctl/shellparse/internal/shell"
@@ -33,6 +36,9 @@ var library = core.Library{
 // families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
 var families = []func(name string) core.Program{
 	shell.Lookup,
+	powershell.Lookup,
+	cmdexe.Lookup,
+	windows.Lookup,
 	killers.Lookup,
 	intrusion.Lookup,
 	wrappers.Lookup,
@@ -52,16 +58,20 @@ var families = []func(name string) core.Program{
 func program(name string) core.Program {
 	for _, lookup := range families {
 		if found := lookup(name); found != nil {
-			return found
+			return windows.Before(name, found)
 		}
 	}
-	return nil
+	return windows.Before(name, nil)
 }
 
 func language(dialect model.Dialect) core.Language {
 	switch dialect {
 	case model.Bash, model.Sh, model.Zsh:
 		return shell.Evaluate
+	case model.PowerShell:
+		return powershell.Evaluate
+	case model.Cmd:
+		return cmdexe.Evaluate
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func Property(view topology.View, p *topology.Process, name string) string {
 	case "commandline":
 		return Join(p.Argv())
 	case "executablepath", "path":
-		return ExecutablePath(view, p)
+		return ExecutablePath(view.Table, p)
 	case "creationdate":
 		return p.Started().UTC().Format("20060102150405.000000") + "+000"
 	}
@@ -28,14 +28,14 @@ func Property(view topology.View, p *topology.Process, name string) string {
 }
 
 // ExecutablePath is the file that a process runs. Its directory is unknown if a snapshot did not record it.
-func ExecutablePath(view topology.View, p *topology.Process) string {
-	if exe := p.Exe(); exe != "" || !view.Recorded() && !p.Planned() {
+func ExecutablePath(table *topology.Table, p *topology.Process) string {
+	if exe := p.Exe(); exe != "" || !table.Recorded() && !p.Planned() {
 		return exe
 	}
 	if argv := p.Argv(); len(argv) > 0 && (strings.Contains(argv[0], `:\`) || strings.HasPrefix(argv[0], "/")) {
 		return argv[0]
 	}
-	if view.OS() != topology.Windows {
+	if table.OS() != topology.Windows {
 		return core.Unknown + "/" + p.Name()
 	}
 	return core.Unknown + `\` + p.ImageName()

@@ -170,7 +170,9 @@ func like(name, pattern string) Condition {
 	if err != nil || !core.Known(pattern) {
 		return always(core.Undecided)
 	}
-	return func(get func(string) string) core.Status { return MatchPartly(re, get(name), strings.HasPrefix(pattern, "%")) }
+	return func(get func(string) string) core.Status {
+		return MatchPartly(re, get(name), strings.HasPrefix(pattern, "%"))
+	}
 }
 
 // WildcardRegexp translates a pattern with [sets], given its marks for any text and any character.

@@ -11,6 +11,9 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
+// notFound is taskkill's status when nothing matches.
+const notFound core.Status = 128
+
 // A selection is what a killing program was asked to end.
 type selection struct {
 	pids, images []string
@@ -92,6 +95,9 @@ func (s selection) terminate(c core.Call) core.Result {
 		report(s.byFilters(view))
 	default:
 		return core.Exit(core.Failure)
+	}
+	if status == core.Failure {
+		status = notFound
 	}
 	return says(status)
 }

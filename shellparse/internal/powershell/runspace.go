@@ -1,0 +1,178 @@
+package powershell
+
+import (
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
+
+// sessionCmdlet has the cmdlets that run code, or change what names mean.
+func sessionCmdlet(name string) cmdlet {
+	switch name {
+	case "invoke-expression":
+		return cmdlet{"command@", func(c cmdletCall) {
+			for _, script := range c.singlesInOrder(c.objects("command")) {
+				c.evaluateText("Invoke-Expression", script)
+			}
+		}}
+	case "invoke-command":
+		return cmdlet{"first@ second@ scriptblock,command filepath argumentlist,args computername,cn,hostname,vmname session,containerid " +
+			"credential inputobject asjob! nonewscope!", invokeCommand}
+	case "start-job", "start-threadjob":
+		return cmdlet{"scriptblock,command@ filepath argumentlist,args name initializationscript workingdirectory", startJob}
+	case "receive-job", "wait-job":
+		return cmdlet{"job@ wait! keep! autoremovejob! timeout", receiveJob}
+	case "import-module":
+		return cmdlet{"name@ force!", func(c cmdletCall) {
+			if file := c.path(c.text("name")); strings.HasSuffix(file, ".psm1") || strings.HasSuffix(file, ".ps1") {
+				c.runScript(file, call{dot: true})
+			}
+		}}
+	case "set-variable", "new-variable":
+		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) {
+			c.setVariable(strings.TrimPrefix(c.text("scope")+":", ":")+c.text("name"), collapse(c.objects("value")))
+		}}
+	case "get-variable":
+		return cmdlet{"name@ valueonly! scope", func(c cmdletCall) {
+			if v := c.variable(c.text("name")); c.on("valueonly") {
+				c.emit(c.items(v)...)
+			} else {
+				c.emit(record("Name", c.text("name"), "Value", v))
+			}
+		}}
+	case "set-alias", "new-alias":
+		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.text("name"), c.values["value"]) }}
+	case "get-command":
+		return cmdlet{"name@", func(c cmdletCall) { c.emit(maybe{c.values["name"]}) }}
+	case "new-object":
+		return cmdlet{"typename@ argumentlist,args@ comobject property", newObject}
+	case "get-date":
+		return cmdlet{"date@", getDate}
+	case "new-timespan":
+		return cmdlet{"start@ end@ days hours minutes seconds", newTimeSpan}
+	case "new-scheduledtaskaction":
+		return cmdlet{"execute@ argument@ workingdirectory@", func(c cmdletCall) {
+			c.emit(record("FileName", c.values["execute"], "Arguments", c.values["argument"]))
+		}}
+	case "register-scheduledtask", "set-scheduledtask", "new-scheduledtask":
+		return cmdlet{"taskname@ action session,cimsession", scheduleTask}
+	}
+	return cmdlet{}
+}
+
+func invokeCommand(c cmdletCall) {
+	script := c.first("scriptblock", "filepath", "second", "first")
+	if c.has("first") && (c.has("second") || c.has("scriptblock") || c.has("filepath")) {
+		if _, isName := itemAt(c.items(c.values["first"]), 0).(string); !isName || isUnknown(c.values["first"]) {
+			c.values["session"] = true
+		}
+		c.values["computername"] = c.values["first"]
+	}
+	if !c.aimsHere() {
+		c.c.Work()
+		c.emit(unknown)
+		return
+	}
+	c.runBlockOrFile("Invoke-Command", script, call{args: positional(c.items(c.values["argumentlist"])), dot: c.on("nonewscope")})
+}
+
+func (f frame) runBlockOrFile(via string, script value, c call) {
+	f.choose(script, func(f frame, script value) value {
+		if block, ok := script.(closure); ok {
+			f.invoke(via, block, c)
+		} else {
+			f.runScript(f.path(flat(script)), c)
+		}
+		return nil
+	})
+}
+
+// startJob gives the job none of the caller's variables, except through $using:.
+func startJob(c cmdletCall) {
+	c.c.Work()
+	c.emit(newJob(bounded(c.inBackground(func(f frame) {
+		f.using, f.scope = f.scope, &scope{}
+		f.script = f.scope
+		if c.has("initializationscript") {
+			f.runBlockOrFile(c.name, c.values["initializationscript"], call{dot: true})
+		}
+		f.runBlockOrFile(c.name, c.first("scriptblock", "filepath"), call{args: positional(c.items(c.values["argumentlist"])), input: c.input})
+	}))))
+}
+
+func receiveJob(c cmdletCall) {
+	for _, job := range c.singles(c.objects("job")) {
+		if o, ok := job.(*object); !ok || o.kind != "job" {
+			c.emit(unknown)
+		} else if strings.EqualFold(c.name, "wait-job") {
+			c.emit(o)
+		} else {
+			c.emit(uncertain(c.items(c.field(o, itemsField)))...)
+		}
+	}
+}
+
+func newObject(c cmdletCall) {
+	if c.has("comobject") {
+		c.emit(&object{kind: strings.ToLower(c.text("comobject")), open: true})
+		return
+	}
+	made := c.construct(shortTypeName(c.text("typename")), c.items(c.values["argumentlist"]))
+	o, isObject := made.(*object)
+	if table, ok := c.values["property"].(*object); ok && isObject {
+		for _, name := range c.fieldNames(table) {
+			c.setField(o, name, c.field(table, name))
+		}
+	}
+	c.emit(made)
+}
+
+func getDate(c cmdletCall) {
+	switch {
+	case len(c.unbound) > 0:
+		c.emit(unknown)
+	case c.has("date"):
+		c.emit(parseTime(c.values["date"]))
+	default:
+		c.emit(c.c.Processes().Now())
+	}
+}
+
+func spanOf(amount value, unit time.Duration) value {
+	if n, ok := number(amount); ok {
+		return time.Duration(n * float64(unit))
+	}
+	return unknown
+}
+
+func newTimeSpan(c cmdletCall) {
+	if c.has("start") {
+		end := c.values["end"]
+		if end == nil {
+			end = c.c.Processes().Now()
+		}
+		c.emit(c.binary("-", end, c.values["start"]))
+		return
+	}
+	var total time.Duration
+	for _, name := range []string{"days", "hours", "minutes", "seconds"} {
+		part, ok := spanOf(c.values[name], timeUnit(name)).(time.Duration)
+		if !ok {
+			c.emit(unknown)
+			return
+		}
+		total += part
+	}
+	c.emit(total)
+}
+
+// scheduleTask judges a task's actions as if they ran now.
+func scheduleTask(c cmdletCall) {
+	if c.status = core.Undecided; c.aimsHere() {
+		for _, action := range c.singles(c.values["action"]) {
+			c.startWith(action, nil)
+		}
+	}
+	c.emit(unknown)
+}

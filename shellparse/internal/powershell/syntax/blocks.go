@@ -1,0 +1,166 @@
+package syntax
+
+import "strings"
+
+func (p *parser) block() *Block {
+	defer p.restore(p.descend())
+	defer p.allowCommas(p.allowCommas(true))
+	p.expect("{")
+	block := p.blockUntil('}')
+	p.expect("}")
+	return block
+}
+
+func (p *parser) blockUntil(closer rune) *Block {
+	start, block := p.at, &Block{}
+	p.skipSeparators()
+	for p.keyword() == "using" {
+		p.statement()
+		p.skipSeparators()
+	}
+	if p.takeParamKeyword() {
+		block.Params = p.params()
+	}
+	if !p.namedBlocks(block) {
+		block.End = p.statements(closer)
+	} else if p.peek() != closer {
+		p.unexpected("a named block")
+	}
+	block.Text = p.text[start:p.at]
+	return block
+}
+
+// takeParamKeyword consumes "param", and attributes such as [CmdletBinding()] before it.
+func (p *parser) takeParamKeyword() bool {
+	start := p.at
+	for p.startsAttribute() {
+		p.bracketed()
+		p.skipLines()
+	}
+	if !p.takeKeyword("param") {
+		p.at = start
+		return false
+	}
+	return true
+}
+
+func (p *parser) startsAttribute() bool {
+	start := p.at
+	defer func() { p.at = start }()
+	if !p.take("[") {
+		return false
+	}
+	p.takeWhile(func(r rune) bool { return isNameRune(r) || r == '.' })
+	// A script block inside would be read twice at each level of nesting.
+	end := strings.Index(p.text[p.at:min(len(p.text), p.at+1024)], ")]")
+	return p.peek() == '(' && end >= 0 && !strings.Contains(p.text[p.at:p.at+end], "{")
+}
+
+func (p *parser) namedBlocks(block *Block) (found bool) {
+	for p.skipSeparators(); ; p.skipSeparators() {
+		start, keyword := p.at, p.keyword()
+		var list *[]Node
+		switch keyword {
+		case "begin", "dynamicparam":
+			list = &block.Begin
+		case "process":
+			list = &block.Process
+		case "end", "clean":
+			list = &block.End
+		}
+		p.at += len(keyword)
+		if p.skipLines(); list == nil || p.peek() != '{' {
+			p.at = start
+			return found
+		}
+		*list, found = append(*list, p.body()...), true
+	}
+}
+
+func (p *parser) params() []Param {
+	var params []Param
+	p.expect("(")
+	for p.skipLines(); !p.take(")"); p.skipLines() {
+		if len(params) > 0 {
+			p.expect(",")
+		}
+		var param Param
+		for p.skipLines(); p.peek() == '['; p.skipLines() {
+			param.annotate(strings.ToLower(p.bracketed()))
+		}
+		if p.peek() != '$' {
+			p.unexpected("a parameter")
+		}
+		param.Name = strings.ToLower(p.variable().Name)
+		if p.skipLines(); p.take("=") {
+			p.skipLines()
+			param.Default = p.item()
+		}
+		params = append(params, param)
+	}
+	return params
+}
+
+func (param *Param) annotate(attribute string) {
+	name, arguments, isAttribute := strings.Cut(attribute, "(")
+	words := strings.FieldsFunc(arguments, func(r rune) bool { return !isNameRune(r) })
+	switch {
+	case !isAttribute:
+		param.Type = name
+	case name == "alias":
+		param.Aliases = words
+	case name == "parameter":
+		for i, word := range words {
+			set := i+1 == len(words) || words[i+1] != "false"
+			switch word {
+			case "valuefrompipeline":
+				param.FromPipeline = set
+			case "valuefrompipelinebypropertyname":
+				param.FromProperty = set
+			case "valuefromremainingarguments":
+				param.Remaining = set
+			}
+		}
+	}
+}
+
+func (p *parser) function(isFilter bool) *Function {
+	p.skipLines()
+	f := &Function{}
+	f.Name, _ = p.word().Literal()
+	var params []Param
+	if p.skipLines(); p.peek() == '(' {
+		params = p.params()
+	}
+	f.Body = p.block()
+	f.Body.Params = append(params, f.Body.Params...)
+	if isFilter && f.Body.Process == nil {
+		f.Body.Process, f.Body.End = f.Body.End, nil
+	}
+	return f
+}
+
+func (p *parser) class() *Class {
+	class := &Class{}
+	p.takeWhile(func(r rune) bool { return r != '{' })
+	p.expect("{")
+	for p.skipSeparators(); !p.take("}"); p.skipSeparators() {
+		switch {
+		case p.takeKeyword("static"), p.takeKeyword("hidden"):
+		case p.peek() == '[':
+			p.bracketed()
+		case p.peek() == '$':
+			p.statement()
+		default:
+			name := p.takeWhile(isNameRune)
+			params := p.params()
+			if p.skipLines(); p.take(":") {
+				p.takeWhile(func(r rune) bool { return r != '{' })
+			}
+			method := &Function{name, p.block()}
+			method.Body.Params = params
+			class.Methods = append(class.Methods, method)
+		}
+	}
+	return class
+}
