@@ -136,7 +136,7 @@ func (in *interpreter) logical(n *node) value {
 	}
 	left, right := facing(in.eval(n.args[0]).truth()), core.Failure
 	in.when(left.Not(), func() flow { right = facing(in.eval(n.args[1]).truth()); return normal })
-	return truthValue(facing(either(left, right)))
+	return truthValue(facing(left.AnyOf(right)))
 }
 
 func (in *interpreter) choose(n *node) value {

@@ -134,20 +134,12 @@ func (in *interpreter) selects(index int) core.Status {
 	}
 	selected := *open
 	if selected != core.Success {
-		selected = either(selected, in.eval(r.from).truth())
+		selected = selected.AnyOf(in.eval(r.from).truth())
 	}
 	if selected != core.Failure {
-		*open = either(selected.Not(), in.eval(r.to).truth()).Not()
+		*open = selected.AllOf(in.eval(r.to).truth().Not())
 	}
 	return selected
-}
-
-// either is a three-valued "or".
-func either(a, b core.Status) core.Status {
-	if a == core.Success || b == core.Success {
-		return core.Success
-	}
-	return a.Or(b)
 }
 
 func (in *interpreter) tick() {

@@ -1,6 +1,10 @@
 package core
 
-import "github.com/guardctl/guardctl/topology"
+import (
+	"path"
+
+	"github.com/guardctl/guardctl/topology"
+)
 
 const (
 	// maxUnreadBytes is how much a filter reads when only its status matters.
@@ -22,7 +26,11 @@ func (c Context) ReadData(name string) (Value, Status) {
 			return Text(Unknown), e.Exists
 		}
 	}
-	return c.ReadFile(name)
+	content, exists := c.ReadFile(name)
+	if exists == Failure && !c.Stat(name).Dir {
+		exists = c.Presence(name)
+	}
+	return content, exists
 }
 
 // Glance is Processes for a caller that looks at a single process, and so is not charged for the table's size.
@@ -33,3 +41,18 @@ func (c Context) Glance() topology.View {
 
 // Mentions reports whether a number, such as a port, stands in the request.
 func (c Context) Mentions(number int) bool { return c.spelledOut(number) }
+
+// IsBusybox reports whether the program is BusyBox's applet of that name, as on Alpine.
+func (c Call) IsBusybox() bool {
+	if c.route != nil && c.route.outer != nil && c.route.outer.Via == "busybox" {
+		return true
+	}
+	if c.OS() != topology.Linux || c.m.Processes.Recorded() {
+		return false
+	}
+	file := c.Self.Argv()[0]
+	if !c.hasDirectory(file) {
+		file = c.LookPath(file)
+	}
+	return file != "" && path.Base(c.resolve(c.Abs(file))) == "busybox"
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,7 @@ const searchGrammar = "e,regexp= f,file= F,fixed-strings i,ignore-case v,invert-
 	"A,after-context= B,before-context= C,context= line-buffered "
 
 const grepGrammar = searchGrammar + "E,extended-regexp G,basic-regexp P,perl-regexp y no-ignore-case L,files-without-match " +
-	"s,no-messages h,no-filename z,null-data Z,null I U,binary color,colour=? no-group-separator binary-files= 0 1 2 3 4 5 6 7 8 9"
+	"s,no-messages h,no-filename z,null-data Z,null r,R,recursive I U,binary color,colour=? no-group-separator binary-files= 0 1 2 3 4 5 6 7 8 9"
 
 const ripgrepGrammar = searchGrammar + "P,pcre2 S,smart-case s,case-sensitive N,no-line-number I,no-filename r,replace= " +
 	"color= no-heading no-messages no-config trim"
@@ -26,7 +27,7 @@ const searchTrouble core.Status = 2
 
 func grep(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, grepGrammar)
-	if o.Invalid != "" || o.Value("color") == "always" { // recursion is not in the grammar
+	if o.Invalid != "" || o.Value("color") == "always" || o.Has("r") && mayWalk(c, o, true) {
 		return unmodelled(c)
 	}
 	syntax := map[string]string{"egrep": "E", "fgrep": "F"}[c.Name]
@@ -48,17 +49,8 @@ func grep(c core.Call) core.Result {
 
 func ripgrep(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, ripgrepGrammar)
-	files := len(o.Operands)
-	if !o.Has("e", "f") {
-		files--
-	}
-	if o.Invalid != "" || o.Value("color") == "always" || files <= 0 && c.Stdin == nil {
+	if o.Invalid != "" || o.Value("color") == "always" || mayWalk(c, o, c.Stdin == nil) {
 		return unmodelled(c)
-	}
-	for _, name := range o.Operands[len(o.Operands)-max(files, 0):] {
-		if c.Stat(name).Dir {
-			return core.Opaque()
-		}
 	}
 	s := search{end: "\n", ripgrep: true, hideNames: o.Has("I"), asText: o.Has("a"), trim: o.Has("trim"), smartCase: o.Has("S")}
 	if o.Has("r") {
@@ -69,6 +61,15 @@ func ripgrep(c core.Call) core.Result {
 		syntax = "F"
 	}
 	return s.run(c, o, syntax, "")
+}
+
+// mayWalk reports whether a recursive search reaches a directory, which is never worth reading.
+func mayWalk(c core.Call, o core.Options, walksByDefault bool) bool {
+	files := o.Operands
+	if !o.Has("e", "f") && len(files) > 0 {
+		files = files[1:]
+	}
+	return len(files) == 0 && walksByDefault || slices.ContainsFunc(files, func(name string) bool { return c.Stat(name).Dir })
 }
 
 // run completes the search from the options that grep and rg share.

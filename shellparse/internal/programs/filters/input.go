@@ -71,7 +71,7 @@ func statusOnly(c core.Call, operands []string) core.Result {
 	var inputs []input
 	for _, name := range operands {
 		if name != "-" {
-			inputs = append(inputs, input{exists: c.Stat(name).Exists})
+			inputs = append(inputs, input{exists: c.Presence(name)})
 		}
 	}
 	if len(inputs) == 0 {

@@ -1,6 +1,7 @@
 package lookups_test
 
 import (
+	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -18,7 +19,7 @@ import (
 
 // TestAgainstRealTools compares the models with the real programs, on stand-ins that end with the namespaces.
 func TestAgainstRealTools(t *testing.T) {
-	for _, tool := range []string{"bash", "ps", "lsof", "ss", "netstat", "pstree", "top", "pwdx"} {
+	for _, tool := range []string{"bash", "busybox", "ps", "lsof", "ss", "netstat", "pstree", "top", "pwdx"} {
 		testenv.Need(t, tool)
 	}
 	if !testenv.InNamespaces(t) {
@@ -26,6 +27,9 @@ func TestAgainstRealTools(t *testing.T) {
 	}
 	dir := t.TempDir()
 	fill := startStandIns(t, dir)
+	if err := errors.Join(os.Mkdir(dir+"/applets", 0o755), os.Symlink(testenv.Need(t, "busybox"), dir+"/applets/ps")); err != nil {
+		t.Fatal(err)
+	}
 	for _, row := range toolcheck.Rows(t, "testdata/live.txt") {
 		if row == "" || row[0] == '#' {
 			continue

@@ -18,9 +18,9 @@ import (
 func Lookup(name string) core.Program {
 	switch name {
 	case "ps":
-		return on(ps, topology.Linux, topology.Darwin)
+		return on(orApplet(ps, busyboxPS), topology.Linux, topology.Darwin)
 	case "lsof":
-		return on(lsof, topology.Linux, topology.Darwin)
+		return on(orApplet(lsof, busyboxLsof), topology.Linux, topology.Darwin)
 	case "netstat":
 		return on(netstat, topology.Linux, topology.Darwin)
 	case "ss":

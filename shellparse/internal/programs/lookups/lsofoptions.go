@@ -37,9 +37,9 @@ func parseLsof(args []string) lsofRequest {
 func (r *lsofRequest) parseCluster(arg string, rest []string) []string {
 	for i := 1; i < len(arg); i++ {
 		letter, value := arg[i], arg[i+1:]
-		optional := strings.IndexByte("isFg", letter) >= 0
+		optional := strings.IndexByte("isFgS", letter) >= 0
 		switch {
-		case strings.IndexByte("atnPlwbOQ", letter) >= 0:
+		case strings.IndexByte("atnPlwbOQRVM", letter) >= 0:
 			r.flags += string(letter)
 			continue
 		case !optional && strings.IndexByte("pcudD", letter) < 0:

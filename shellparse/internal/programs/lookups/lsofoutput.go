@@ -34,6 +34,7 @@ func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
 		nameWidth, _ = strconv.Atoi(given[0])
 	}
 	rows := [][9]string{{"COMMAND", "PID", "USER", "FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
+	parents := []string{whyIf(r.has("R"), "    PPID")}
 	for _, f := range files {
 		name := strings.ReplaceAll(printable(f.holder.Name()), " ", `\x20`)
 		row := [9]string{clip(name, cmp.Or(nameWidth, len(name))), itoa(f.holder.PID()), f.holder.User(), f.fd + " ", fileType(f), "0,0", "0t0", "0", r.fileName(f)}
@@ -47,7 +48,7 @@ func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
 			row[5], row[7] = f.socket.inode(), strings.ToUpper(f.socket.Proto)
 			row[8] += " " + whyIf(f.socket.Proto == "tcp", "("+strings.ToUpper(f.socket.State)+")")
 		}
-		rows = append(rows, row)
+		rows, parents = append(rows, row), append(parents, r.parentCell(f.holder))
 	}
 	widths := [9]int{3: 5}
 	for _, row := range rows {
@@ -55,10 +56,17 @@ func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
 			widths[i] = max(widths[i], len(cell))
 		}
 	}
-	for _, row := range rows {
-		fmt.Fprintf(out, "%-*s %*s %*s %*s  %*s %*s %*s %*s %s\n", widths[0], row[0], widths[1], row[1], widths[2], row[2],
+	for i, row := range rows {
+		fmt.Fprintf(out, "%-*s %*s%s %*s %*s  %*s %*s %*s %*s %s\n", widths[0], row[0], widths[1], row[1], parents[i], widths[2], row[2],
 			widths[3], row[3], widths[4], row[4], widths[5], row[5], widths[6], row[6], widths[7], row[7], row[8])
 	}
+}
+
+func (r *lsofRun) parentCell(p *topology.Process) string {
+	if !r.has("R") {
+		return ""
+	}
+	return fmt.Sprintf(" %7d", p.PPID())
 }
 
 // writeFields is the output for other programs: a letter and a value on each line.

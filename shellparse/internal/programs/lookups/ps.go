@@ -34,7 +34,12 @@ func ps(c core.Call) core.Result {
 		return core.Exit(core.Failure)
 	case request.unmodelled || !request.darwin && (request.has("m") || request.hasUnix("m")):
 		return core.Opaque()
-	case c.Unread && len(request.lists) == 0:
+	}
+	return listProcesses(c, request)
+}
+
+func listProcesses(c core.Call, request *psRequest) core.Result {
+	if c.Unread && len(request.lists) == 0 {
 		return unread()
 	}
 	r := &psRun{psRequest: request, c: c, view: c.Processes()}

@@ -74,6 +74,8 @@ func (r *psRun) command(kind string, p *topology.Process) string {
 			return p.Name() + " <defunct>"
 		}
 		return p.Name()
+	case r.busybox && !strings.HasPrefix(strings.TrimPrefix(p.Program(), "-"), p.Name()):
+		return "{" + p.Name() + "} " + p.CommandLine()
 	case r.has("E") || r.has("e") && r.bsd:
 		return strings.Join(append([]string{p.CommandLine()}, environment(p)...), " ")
 	}

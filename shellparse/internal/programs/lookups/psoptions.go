@@ -11,10 +11,10 @@ import (
 
 // A psRequest is a ps command line, understood.
 type psRequest struct {
-	darwin bool
-	bsd    bool   // some option was in the BSD style
-	unix   string // the letters of options without a value, in each style
-	letter string
+	darwin, busybox bool
+	bsd             bool   // some option was in the BSD style
+	unix            string // the letters of options without a value, in each style
+	letter          string
 
 	lists   []psList
 	formats []string // from -o and -O

@@ -9,7 +9,7 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options"
+const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options i,info m,memory"
 
 type ssRun struct {
 	core.Options
@@ -98,6 +98,9 @@ func (r *ssRun) render(sockets []held) string {
 		}
 		fmt.Fprintf(&out, "%-*s %-*s %*s:%-*s %*s:%-*s%s\n", widths[2], row[2], widths[3], row[3],
 			widths[4], row[4], widths[5], row[5], widths[6], row[6], widths[7], row[7], row[8])
+		if r.Has("i", "m") && !r.Has("O") && row[0] != "Netid" {
+			out.WriteString("\t cubic\n") // figures about the connection have a line of their own
+		}
 	}
 	return out.String()
 }
