@@ -41,6 +41,9 @@ func (w *Watch) Disables(change shellparse.FileChange) string {
 		w.files = w.list()
 	}
 	changed := filepath.FromSlash(change.Path)
+	if w.wouldFail(changed, change) {
+		return ""
+	}
 	for _, f := range w.files {
 		why := ""
 		switch w.disk.relate(changed, f.path) {
@@ -54,6 +57,13 @@ func (w *Watch) Disables(change shellparse.FileChange) string {
 		}
 	}
 	return w.joinsPolicy(changed, change)
+}
+
+// wouldFail recognises what an unset variable often makes of a path: a change to the root, or a write to a directory.
+func (w *Watch) wouldFail(path string, change shellparse.FileChange) bool {
+	info := w.disk.lstat(path)
+	isWrite := !change.Removed && !change.Dir && change.Source == ""
+	return path == filepath.Dir(path) || isWrite && info != nil && info.IsDir()
 }
 
 func (w *Watch) list() []file {
