@@ -64,6 +64,9 @@ func readProject(c core.Call, o core.Options) project {
 	}
 	p := project{services: map[string]string{}}
 	for _, file := range files {
+		if file == "-" {
+			file = "/dev/stdin"
+		}
 		text, _ := c.ReadFile(file)
 		p.read(text.Flat())
 	}

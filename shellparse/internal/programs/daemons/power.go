@@ -1,6 +1,7 @@
 package daemons
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -10,8 +11,20 @@ import (
 )
 
 func powerOff(c core.Call) core.Result {
-	c.Report(core.Hit{Action: model.ActionPower, By: model.ByAll})
+	if !isNamesake(c) {
+		c.Report(core.Hit{Action: model.ActionPower, By: model.ByAll})
+	}
 	return core.Opaque()
+}
+
+// isNamesake tells a project's own ./init or build/shutdown from the system's.
+func isNamesake(c core.Call) bool {
+	word, _ := shift(c.Self.Argv())
+	if path.Base(word) != c.Name || !strings.Contains(word, "/") {
+		return false
+	}
+	directory := path.Dir(c.Abs(word))
+	return core.Known(directory) && (!strings.HasSuffix(directory, "bin") || !path.IsAbs(word) && path.Dir(directory) == c.Dir)
 }
 
 func shutdown(c core.Call) core.Result {

@@ -25,6 +25,10 @@ func Lookup(name string) core.Program {
 		return func(c core.Call) core.Result {
 			return execPackage(c.Context, core.ParseOptions(c.Args, "+ "+npxOptions))
 		}
+	case "bun run": // the interpreters' models hand these two subcommands over, with all their arguments
+		return bunRun
+	case "deno task":
+		return denoTask
 	case "corepack":
 		return corepack
 	case "npm-run-all", "npm-run-all2", "run-s", "run-p":
@@ -37,6 +41,8 @@ func Lookup(name string) core.Program {
 		return dotenv
 	case "nodemon":
 		return nodemon
+	case "tree-kill":
+		return treeKill
 	case "turbo", "lerna":
 		return acrossWorkspaces
 	case "make", "gmake", "mingw32-make":

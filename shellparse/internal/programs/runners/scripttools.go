@@ -133,3 +133,14 @@ func nodemon(c core.Call) core.Result {
 	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
 	return core.Opaque()
 }
+
+// treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
+func treeKill(c core.Call) core.Result {
+	pid, rest := shift(c.Args)
+	name, _ := shift(rest)
+	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
+	if !valid || strings.HasPrefix(pid, "-") {
+		return core.Opaque()
+	}
+	return core.Exit(c.ReportPIDs(core.Hit{Signal: signal}, pid))
+}

@@ -1,10 +1,12 @@
 package runners
 
 import (
+	"encoding/json"
 	"path"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
@@ -19,7 +21,7 @@ func projectScript(file, table string) func(core.Call, core.Options) core.Result
 	}
 }
 
-// A taskTable is the named commands of Pipenv, PDM, Hatch or mise.
+// A taskTable is the named commands of Pipenv, PDM, Hatch, mise or Deno.
 type taskTable struct {
 	core.Context
 	home  core.Home
@@ -30,19 +32,30 @@ type taskTable struct {
 // runTask reports whether the table has the task.
 func runTask(c core.Context, file, table, name string, args []string) (found bool) {
 	c.IncludeRecipes(file, func(text string, home core.Home) core.Result {
-		const maxBrackets = 10_000 // the decoder recurses into each
-		t := taskTable{Context: c, home: home, begun: map[string]bool{}}
-		if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets || toml.Unmarshal([]byte(text), &t.tasks) != nil {
-			return core.Opaque()
-		}
+		t := taskTable{Context: c, home: home, tasks: decodeTables(file, text), begun: map[string]bool{}}
 		for key := range strings.SplitSeq(table, ".") {
 			t.tasks, _ = t.tasks[key].(map[string]any)
 		}
-		t.Dir, found = path.Dir(file), found || t.tasks[name] != nil
+		t.Dir, found = path.Dir(c.Abs(file)), found || t.tasks[name] != nil
 		t.run(name, args)
 		return core.Opaque()
 	})
 	return found
+}
+
+// decodeTables reads JSON with comments, or TOML. What does not parse is empty.
+func decodeTables(file, text string) (tables map[string]any) {
+	const maxBrackets = 10_000 // the decoders recurse into each
+	switch {
+	case strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets:
+	case strings.HasPrefix(path.Ext(file), ".json"):
+		if data, err := hujson.Standardize([]byte(text)); err == nil {
+			_ = json.Unmarshal(data, &tables)
+		}
+	case toml.Unmarshal([]byte(text), &tables) != nil:
+		return nil
+	}
+	return tables
 }
 
 func (t taskTable) run(name string, args []string) {
@@ -56,7 +69,7 @@ func (t taskTable) run(name string, args []string) {
 		if words, split := task["cmd"].([]any); split {
 			task["cmd"] = core.Join(stringsOf(words))
 		}
-		lines = stringsOf([]any{task["depends"], task["composite"], task["cmd"], task["shell"], task["run"]})
+		lines = stringsOf([]any{task["depends"], task["dependencies"], task["composite"], task["cmd"], task["shell"], task["run"], task["command"]})
 	}
 	for i, line := range lines {
 		if first, _, _ := strings.Cut(line, " "); t.tasks[first] != nil && first != name {
