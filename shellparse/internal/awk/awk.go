@@ -74,8 +74,9 @@ func sourceOf(c core.Call, o core.Options) (source string, operands []string) {
 func newInterpreter(c core.Context, parsed *program, o core.Options, operands []string) *interpreter {
 	in := &interpreter{
 		program: parsed, c: c, allowance: c.Allowance(), globals: map[string]*cell{}, patterns: map[string]*regexp.Regexp{},
-		inRange: slices.Repeat([]core.Status{core.Failure}, len(parsed.rules)),
-		streams: streams{operands: operands, sources: map[string]*string{}},
+		calledLate: map[string]bool{},
+		inRange:    slices.Repeat([]core.Status{core.Failure}, len(parsed.rules)),
+		streams:    streams{operands: operands, sources: map[string]*string{}},
 	}
 	for _, assignment := range [...]string{"FS= ", "OFS= ", "RS=\n", "ORS=\n", "SUBSEP=\034", "NR=0", "FNR=0"} {
 		in.preset(assignment)

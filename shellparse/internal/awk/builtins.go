@@ -25,12 +25,17 @@ func (in *interpreter) builtin(n *node) value {
 		return in.match(n.args)
 	}
 	args := in.evalAll(n.args)
+	for _, arg := range args {
+		in.c.SpendOn(arg.s)
+	}
 	switch {
 	case n.text == "fflush":
 		return number(0)
 	case len(args) == 0:
 	case n.text == "sprintf":
-		return text(format(args[0].String(), args[1:]))
+		formatted := format(args[0].String(), args[1:])
+		in.c.SpendOn(formatted)
+		return text(formatted)
 	case n.text == "system":
 		return in.system(args[0].String())
 	case n.text == "close":
@@ -110,6 +115,7 @@ func (in *interpreter) match(args []*node) value {
 		groups = in.array(args[2].text)
 	}
 	in.fill(groups, nil)
+	in.c.Spend(len(subject.s) / bytesPerSearchStep)
 	if re == nil || !subject.known() {
 		start, size, groups.vague = unknown(subject), unknown(subject), true
 	} else if span := re.FindStringSubmatchIndex(subject.String()); span != nil {
@@ -157,7 +163,7 @@ func (in *interpreter) replace(subject value, pattern, template string, withGrou
 	if re == nil || !subject.known() {
 		return unknown(subject), unknown(subject)
 	}
-	in.c.SpendOn(s)
+	in.c.Spend(len(s) / bytesPerSearchStep)
 	var out []byte
 	copied, replaced := 0, 0
 	for i, span := range re.FindAllStringSubmatchIndex(s, -1) {
@@ -182,6 +188,7 @@ func (in *interpreter) replace(subject value, pattern, template string, withGrou
 			}
 		}
 	}
+	in.c.Spend(replaced / 2)
 	return text(string(out) + s[copied:]), integer(replaced)
 }
 

@@ -154,9 +154,10 @@ func (in *interpreter) choose(n *node) value {
 }
 
 func (in *interpreter) call(n *node, f function) value {
-	if len(in.calls) >= maxCallDepth || (in.allowance.Spent() || !in.certain()) && slices.Contains(in.calls, n.text) {
+	if len(in.calls) >= maxCallDepth || in.calledLate[n.text] || (in.allowance.Spent() || !in.certain()) && slices.Contains(in.calls, n.text) {
 		return unknown(in.evalAll(n.args)...)
 	}
+	in.calledLate[n.text] = in.c.Exhausted()
 	locals := make(map[string]*cell, len(f.parameters))
 	for i, name := range f.parameters {
 		if locals[name] = (&cell{}); i < len(n.args) {

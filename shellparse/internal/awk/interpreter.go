@@ -2,13 +2,15 @@ package awk
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
-// nodesPerStep converts statements run into steps.
-const nodesPerStep = 8
+// Statements run, and text searched for all its matches, convert into steps.
+const (
+	nodesPerStep       = 8
+	bytesPerSearchStep = 32
+)
 
 // A flow says how a statement ended.
 type flow int
@@ -30,6 +32,7 @@ type interpreter struct {
 
 	globals, locals map[string]*cell
 	calls           []string
+	calledLate      map[string]bool // functions that ran after the whole budget was gone
 	returned        value
 	pending         flow // a jump out of a function, for the calling statement to finish
 	patterns        map[string]*regexp.Regexp
@@ -289,9 +292,7 @@ func (in *interpreter) delete(n *node) {
 }
 
 func (in *interpreter) key(subscripts []*node) string {
-	var parts []string
-	for _, v := range in.evalAll(subscripts) {
-		parts = append(parts, v.String())
-	}
-	return core.Bounded(strings.Join(parts, in.global("SUBSEP").String()))
+	key := join(in.evalAll(subscripts), in.global("SUBSEP").String())
+	in.c.SpendOn(key)
+	return key
 }

@@ -39,6 +39,7 @@ func (in *interpreter) splitText(s, separator string, isRegex bool) ([]string, b
 	if re == nil {
 		return nil, false
 	}
+	in.c.Spend(len(s) / bytesPerSearchStep)
 	var parts []string
 	from := 0
 	for _, span := range re.FindAllStringIndex(s, -1) {

@@ -46,18 +46,14 @@ func (in *interpreter) print(n *node) {
 	if len(args) == 0 {
 		args = []value{in.record.value}
 	}
-	to := in.destination(n)
+	var line string
 	if n.op == "printf" {
-		to.write(format(args[0].String(), args[1:]), in.certain())
-		return
+		line = format(args[0].String(), args[1:])
+	} else {
+		line = join(args, in.global("OFS").String()) + in.global("ORS").String()
 	}
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = arg.String()
-	}
-	line := strings.Join(words, in.global("OFS").String()) + in.global("ORS").String()
 	in.c.SpendOn(line)
-	to.write(line, in.certain())
+	in.destination(n).write(line, in.certain())
 }
 
 func (in *interpreter) destination(n *node) *output {

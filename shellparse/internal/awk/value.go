@@ -70,6 +70,17 @@ func (v value) String() string {
 	return strconv.FormatFloat(v.n, 'g', 6, 64)
 }
 
+func join(values []value, separator string) string {
+	var out strings.Builder
+	for i := 0; i < len(values) && out.Len() <= 2*core.MaxValueBytes; i++ {
+		if i > 0 {
+			out.WriteString(separator)
+		}
+		out.WriteString(values[i].String())
+	}
+	return core.Bounded(out.String())
+}
+
 // parsed returns the number that v starts with, and whether v is nothing but a number.
 func (v value) parsed() (n float64, whole bool) {
 	if v.kind == isNumber || v.kind == unset {

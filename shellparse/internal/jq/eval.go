@@ -150,7 +150,7 @@ func (e *evaluator) operate(op string, a, b any) any {
 		order := e.compare(a, b)
 		return strings.Contains(op, "<=>"[order+1:order+2])
 	case firstNumeric && secondNumeric:
-		result := map[string]float64{"+": x + y, "-": x - y, "*": x * y, "/": x / y}[op]
+		result := [...]float64{x + y, x - y, x * y, x / y}[strings.Index("+-*/", op)]
 		if math.IsInf(result, 0) || math.IsNaN(result) {
 			panic(beyond)
 		}

@@ -10,8 +10,11 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
-// sedCommandsPerStep converts commands run into steps.
-const sedCommandsPerStep = 16
+// Commands run, and the text that each handles, convert into steps.
+const (
+	sedCommandsPerStep = 16
+	sedBytesPerStep    = 64
+)
 
 // A sedRun is a script at work on its input.
 type sedRun struct {
@@ -105,8 +108,9 @@ func (r *sedRun) cycle() bool {
 func (r *sedRun) runScript() outcome {
 	for at := 0; at < len(r.commands); at++ {
 		if r.executed++; r.executed%sedCommandsPerStep == 0 {
-			r.c.Spend(1 + len(r.space)/64)
+			r.c.Spend(1)
 		}
+		r.c.Spend(len(r.space) / sedBytesPerStep)
 		if r.executed > sedCommandsPerStep && r.allowance.Spent() || !core.Known(r.space) || len(r.space)+len(r.hold) > core.MaxValueBytes {
 			return giveUp
 		}
