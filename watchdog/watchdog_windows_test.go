@@ -1,6 +1,7 @@
 package watchdog_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -35,6 +36,37 @@ func mayTerminate(pid int) bool {
 		windows.CloseHandle(handle)
 	}
 	return !errors.Is(err, windows.ERROR_ACCESS_DENIED)
+}
+
+func TestHookJudgesTheLiveTree(t *testing.T) {
+	s := newSession(t, underRun(t, "", standInNamed(t, "node"), "runtime")...).start()
+	child := s.background(standInNamed(t, "node"), "server")
+	defer must(os.FindProcess(child)).Kill() //nolint:errcheck // it is only a stand-in
+	for _, c := range []struct {
+		tool, command string
+		denied        bool
+	}{
+		{"Bash", "taskkill //F //IM node.exe", true},
+		{"Bash", `cmd //c "taskkill /F /IM NODE.EXE"`, true},
+		{"PowerShell", "taskkill /F /IM node.exe", true},
+		{"PowerShell", "Get-Process node | Stop-Process", true},
+		{"PowerShell", fmt.Sprint("taskkill /F /PID ", s.runtime.PID), true},
+		{"PowerShell", fmt.Sprint("taskkill /F /PID ", s.cmd.Process.Pid), true},
+		{"PowerShell", fmt.Sprint("taskkill /F /PID ", child), false},
+		{"Bash", fmt.Sprint("taskkill //F //T //PID ", child), false},
+		{"PowerShell", "taskkill /F /IM no-such-program.exe", false},
+	} {
+		payload := must(json.Marshal(map[string]any{
+			"hook_event_name": "PreToolUse", "cwd": s.home, "tool_name": c.tool, "tool_input": map[string]string{"command": c.command},
+		}))
+		r := s.do(order{Run: []string{guardctl(t), "hook", "claude-code"}, Stdin: string(payload)})
+		if denied := strings.Contains(r.Output, `"deny"`); denied != c.denied || !denied && (r.Status != 0 || r.Output != "") {
+			t.Errorf("%s: %+v", c.command, r)
+		}
+		if strings.Contains(c.command, "/IM node") && !strings.Contains(r.Output, strconv.Itoa(child)) {
+			t.Errorf("%s: the denial does not offer the child: %s", c.command, r.Output)
+		}
+	}
 }
 
 // The installed line is for Git Bash, which Wine lacks, so it is read and not run.
