@@ -39,7 +39,10 @@ func (v View) Grep(g Grep) ([]Match, error) {
 		}
 	}
 	matches := v.Where(g.why(), func(p *Process) bool {
-		return !skipped[p.PID()] && g.Invert != (v.meets(g, p) && v.matchesPattern(g, patterns, p))
+		if skipped[p.PID()] { // Apple's pkill drops its ancestors before it inverts, and so takes them back
+			return g.Invert && v.os == Darwin && p.PID() != v.Self.PID()
+		}
+		return g.Invert != (v.meets(g, p) && v.matchesPattern(g, patterns, p))
 	})
 	if len(matches) > 0 && (g.Newest || g.Oldest) {
 		slices.SortStableFunc(matches, func(a, b Match) int { return a.Started().Compare(b.Started()) })
@@ -76,7 +79,9 @@ func (v View) matchesPattern(g Grep, patterns []*regexp.Regexp, p *Process) bool
 	case len(patterns) == 0:
 		return true
 	case g.Full:
-		text = cmp.Or(p.CommandLine(), p.Name())
+		if text = p.CommandLine(); text == "" {
+			text = p.Name()
+		}
 	case v.os == Darwin:
 		text = p.Program()
 	default:

@@ -74,6 +74,14 @@ func (v View) ByPID(pid int) []Match {
 }
 
 func (v View) single(pid int) []Match {
+	matches := v.resolve(pid)
+	if len(matches) > 0 && !matches[0].planned && matches[0].Process != v.Runtime() && slices.Index(v.leaving, matches[0].PID()) == 0 {
+		return nil // the hook itself, which will be gone
+	}
+	return matches
+}
+
+func (v View) resolve(pid int) []Match {
 	if p := v.Get(pid); p != nil {
 		return []Match{{p, "its PID was given"}}
 	}

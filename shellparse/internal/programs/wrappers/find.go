@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 )
 
 // maxFound bounds a walk. The rest of a larger tree counts as one file of unknown name.
@@ -213,7 +214,11 @@ func (f *finder) exec(reached core.Status) core.Status {
 	if !reached.MaySucceed() {
 		return core.Failure
 	}
-	result := f.c.Run(replaced(template, "{}", f.file))
+	file := f.file
+	if reached == core.Undecided && len(template) > 0 && files.Lookup(f.c.ProgramName(template[0])) != nil {
+		file = core.Unknown // which files are read or changed is not known
+	}
+	result := f.c.Run(replaced(template, "{}", file))
 	if !f.c.Unread {
 		f.out = f.out.Concat(result.Out)
 	}
