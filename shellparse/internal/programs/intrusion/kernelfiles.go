@@ -99,7 +99,8 @@ func dd(c core.Call) core.Result {
 		operands[name] = value
 		exact = exact && (name == "if" || name == "of" || name == "bs" || name == "status")
 	}
-	content, status := core.Value{}, core.Success
+	var content core.Value
+	status := core.Success
 	if file, ok := operands["if"]; ok {
 		content, status = c.ReadFile(file)
 	} else {

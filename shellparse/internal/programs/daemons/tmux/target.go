@@ -155,7 +155,7 @@ func (t *client) byPosition(list []pane, active field, token string) (pane, bool
 	if len(list) == 0 || t.guessed {
 		return pane{}, false
 	}
-	offset := 0
+	var offset int
 	switch token {
 	case "^", "{start}", "{top-left}", "top-left":
 		return list[0], true
