@@ -35,7 +35,7 @@ func Reason(d model.Decision) string {
 		tips = append(tips, o.tips()...)
 	}
 	if len(all) > maxObjections {
-		w.line("So are %d more calls.", len(all)-maxObjections)
+		w.headline(plural(len(all)-maxObjections, "one more call.", "more calls."))
 	}
 	general := slices.DeleteFunc(slices.Clone(d.Denials), func(denial model.Denial) bool { return denial.Effect != nil })
 	for _, denial := range head(general, maxObjections) {

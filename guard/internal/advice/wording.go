@@ -23,6 +23,9 @@ func (w *writer) describe(o objection) string {
 	case o.has(model.RuleForkBomb):
 		return call + " would start processes without limit, until this agent can no longer run."
 	case o.has(model.RuleTamper):
+		if o.effect.Selector.Kind == model.ByFile {
+			call = "this change" + w.place(o.effect.Route) // its words would only repeat the path
+		}
 		return call + " would remove or disable this agent's guard: " + w.sentence(o.effect.Selector.Value)
 	}
 	return fmt.Sprintf("%s is refused by policy %s: %s", call, o.denials[0].Rule, w.sentence(o.denials[0].Message))
