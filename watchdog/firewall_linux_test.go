@@ -29,6 +29,15 @@ func supervisorOf(s *session) int {
 	return must(strconv.Atoi(pids[len(pids)-1]))
 }
 
+// awaitUnwatchedPIDs waits for what the first hook call does at once, unless the machine is overloaded.
+func awaitUnwatchedPIDs(s *session) {
+	s.tb.Helper()
+	eventually(s.tb, "the watched PIDs are used up", func() bool {
+		lastPID := strings.Fields(string(must(os.ReadFile("/proc/loadavg"))))[4]
+		return must(strconv.Atoi(lastPID)) >= supervisorOf(s)+2048
+	})
+}
+
 func TestWhoIsProtected(t *testing.T) {
 	if !isolated(t) {
 		return
@@ -114,6 +123,7 @@ func TestDeclaredProcessIsProtected(t *testing.T) {
 	wantRefused(s, outside.runtime.PID, model.RoleDeclared)
 	s.wantSilence()
 
+	awaitUnwatchedPIDs(s)
 	newSession(t, database, "runtime").start()
 	eventually(t, "the late one is reported", func() bool { return strings.Contains(s.stderr(), "does not cover database") })
 }
@@ -213,10 +223,7 @@ func TestCommandsDoNotWaitOnTheSupervisor(t *testing.T) {
 	}
 	s := startRuntime(t, "")
 	s.callHook()
-	eventually(t, "the watched PIDs are used up", func() bool {
-		lastPID := strings.Fields(string(must(os.ReadFile("/proc/loadavg"))))[4]
-		return must(strconv.Atoi(lastPID)) >= supervisorOf(s)+2048
-	})
+	awaitUnwatchedPIDs(s)
 	kill(t, supervisorOf(s), syscall.SIGSTOP)
 	defer kill(t, supervisorOf(s), syscall.SIGCONT)
 	if r := s.sh("setsid sleep 300 & a=$!; sleep 300 & kill -9 $a $! && kill -0 $PPID"); r.Status != 0 {

@@ -92,7 +92,7 @@ func (r route) try(t *testing.T, user, mode string) {
 	if user != "root" {
 		s.asOrdinaryUser()
 	}
-	s.start().callHook()
+	s.start()
 
 	attack, answered := s.try(r.order(s, mode))
 	_, alive := s.try(order{})

@@ -11,6 +11,8 @@ func Send() {
 	if _, watched := syscall.Getenv(model.SupervisorVar); !watched {
 		return
 	}
-	for syscall.Kill(PID, 0) == syscall.EINTR {
+	// Not syscall.Kill: the Go scheduler takes that for a call that cannot wait, and keeps interrupting it.
+	for errno := syscall.EINTR; errno == syscall.EINTR; {
+		_, _, errno = syscall.Syscall(syscall.SYS_KILL, PID, 0, 0)
 	}
 }

@@ -17,8 +17,9 @@ const deathWait = 500 * time.Millisecond
 // child is dead. It reports whether it did; if not, the call should proceed by itself.
 //
 // Left to the sender, the child's SIGCHLD could arrive during the next held kill and make it fail with
-// EINTR, which is how dash loses jobs. This way it arrives during a call that can no longer be interrupted.
-func endChild(a attempt, sender task, stillHeld func() bool) bool {
+// EINTR, which is how dash loses jobs. This way it arrives during a call that can no longer be interrupted,
+// which takes Linux 5.19.
+func endChild(a attempt, thread int, sender task, stillHeld func() bool) bool {
 	if a.call != callKill || a.target <= 0 || !endsByDefault(a.signal) || sender.caught&bit(unix.SIGCHLD) == 0 {
 		return false
 	}
@@ -38,13 +39,28 @@ func endChild(a attempt, sender task, stillHeld func() bool) bool {
 	if unix.PidfdSendSignal(pidfd, a.signal, sentBy(sender, a.signal), 0) != nil {
 		return false
 	}
+	awaitDeath(pidfd)
+	awaitSleep(thread)
+	return true
+}
+
+func awaitDeath(pidfd int) {
 	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); {
 		_, err := unix.Poll([]unix.PollFd{{Fd: int32(pidfd), Events: unix.POLLIN}}, int(time.Until(deadline).Milliseconds())+1)
 		if !errors.Is(err, unix.EINTR) {
-			break
+			return
 		}
 	}
-	return true
+}
+
+// awaitSleep lets a thread that SIGCHLD has woken settle into its call again. Some kernels
+// drop an answer that comes sooner, and return EINTR.
+func awaitSleep(thread int) {
+	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); time.Sleep(100 * time.Microsecond) {
+		if t, ok := readTask(thread); !ok || t.state != 'R' {
+			return
+		}
+	}
 }
 
 func bit(signal unix.Signal) uint64 { return 1 << (signal - 1) }

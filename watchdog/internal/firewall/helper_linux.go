@@ -146,6 +146,7 @@ func newSupervisor(config Config, watchdog *json.Encoder, launched int) *supervi
 		told:     map[string]bool{},
 		runtimes: map[int]bool{launched: true},
 	}
+	s.steadyHold = canHoldSteady()
 	s.session, _ = unix.Getsid(launched)
 	s.watched = s.window.with(s.roster.pids()...).with(0, 1).coarsened(maxSpans) // 0 and -1 are kill's broadcasts
 	return s

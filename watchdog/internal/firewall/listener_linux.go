@@ -43,20 +43,23 @@ type listener int
 func loadFilter(p program) (listener, error) {
 	// SPEC_ALLOW: older kernels otherwise slow every filtered process with a speculation barrier.
 	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW)
-	l, err := seccomp(p, flags|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	if errors.Is(err, unix.EINVAL) { // before Linux 5.19
-		return seccomp(p, flags)
+	if canHoldSteady() {
+		flags |= unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	}
-	return l, err
-}
-
-func seccomp(p program, flags uintptr) (listener, error) {
 	header := unix.SockFprog{Len: uint16(len(p)), Filter: &p[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&header)))
 	if errno != 0 {
 		return -1, errno
 	}
 	return listener(fd), nil
+}
+
+// canHoldSteady reports whether the kernel can keep signals from interrupting a call that the supervisor has taken.
+// It checks the flags before it finds that there is no program.
+func canHoldSteady() bool {
+	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, 0)
+	return errno == unix.EFAULT
 }
 
 // hurry asks that a held call wake the supervisor on the caller's own CPU. Before Linux 6.6 it does nothing.

@@ -24,6 +24,9 @@ type supervisor struct {
 	record   func(decisionlog.Record) error
 	watchdog *json.Encoder
 
+	// steadyHold says that only SIGKILL interrupts a call once it is taken from the listener.
+	steadyHold bool
+
 	mu       sync.Mutex
 	roster   *roster
 	judge    judge
@@ -82,7 +85,7 @@ func (s *supervisor) consider(n notification) response {
 	if a.call == callKill && !sender.nested() && s.window.contains(max(a.target, -a.target)) {
 		useUp(s.window)
 	}
-	if endChild(a, sender, func() bool { return s.listener.waiting(n.id) }) {
+	if s.steadyHold && endChild(a, int(n.thread), sender, func() bool { return s.listener.waiting(n.id) }) {
 		return succeeded
 	}
 	return proceed
