@@ -111,9 +111,10 @@ func (in *interpreter) global(name string) *cell {
 	if c == nil {
 		c = &cell{}
 		in.globals[name] = c
-		if name == "ENVIRON" {
+		switch name {
+		case "ENVIRON":
 			c.array = in.environment()
-		} else if name == "PROCINFO" {
+		case "PROCINFO":
 			c.array = &array{cells: map[string]*cell{"pid": {value: integer(in.c.Self.PID())}, "ppid": {value: integer(in.c.Self.PPID())}}}
 		}
 	}

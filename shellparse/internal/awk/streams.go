@@ -194,7 +194,8 @@ func (in *interpreter) getline(n *node) value {
 // source opens a file or starts a command, or returns nil for a file that is missing.
 func (in *interpreter) source(how, name string) *string {
 	if in.sources[name] == nil {
-		content, exists := core.Value{}, core.Success
+		var content core.Value
+		var exists core.Status
 		if how == "|" {
 			content = in.shell(in.c.Captured(), name).Out
 		} else if content, exists = in.c.Captured().ReadData(name); exists == core.Failure {

@@ -25,16 +25,13 @@ func base64Codec(c core.Call) core.Result {
 		if !core.Known(inputs[0].text) {
 			return anything(inputs[0].text)
 		}
-		decoded, ok := decodeBase64(inputs[0].text, o.Has("i"))
-		if !ok {
-			return core.Result{Out: core.Text(decoded), Status: core.Failure}
-		}
-		return core.Result{Out: core.Text(decoded), Status: readStatus(inputs)}
+		decoded, status := decodeBase64(inputs[0].text, o.Has("i"))
+		return core.Result{Out: core.Text(decoded), Status: status.AllOf(readStatus(inputs))}
 	})
 }
 
 // decodeBase64 returns what comes before any fault too, since the real program has printed that by then.
-func decodeBase64(text string, ignoreGarbage bool) (decoded string, ok bool) {
+func decodeBase64(text string, ignoreGarbage bool) (decoded string, status core.Status) {
 	garbage := func(r rune) bool {
 		return r > 'z' || !isDigit(byte(r)) && !isLetter(byte(r)) && !strings.ContainsRune("+/=", r)
 	}
@@ -53,7 +50,10 @@ func decodeBase64(text string, ignoreGarbage bool) (decoded string, ok bool) {
 		}
 		out, _ = base64.RawStdEncoding.AppendDecode(out, []byte(chunk))
 	}
-	return string(out), fault < 0 && len(text)%4 == 0
+	if fault < 0 && len(text)%4 != 0 { // versions differ on missing padding
+		return string(out), core.Undecided
+	}
+	return string(out), core.StatusOf(fault < 0)
 }
 
 func xxd(c core.Call) core.Result {

@@ -144,7 +144,7 @@ func (k sortKey) cut(line, separator string) string {
 func fieldBounds(line, separator string, number int) (start, end int) {
 	for ; number > 0 && start < len(line); number-- {
 		start = end
-		size := -1
+		var size int
 		if separator == "" {
 			end = len(line) - len(strings.TrimLeft(line[start:], " \t"))
 			size = strings.IndexAny(line[end:], " \t")

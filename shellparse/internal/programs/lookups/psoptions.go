@@ -58,7 +58,8 @@ func parsePS(c core.Call) (*psRequest, bool) {
 }
 
 func (r *psRequest) parse(args []string, forceBSD bool) bool {
-	for ok := true; len(args) > 0; {
+	for len(args) > 0 {
+		var ok bool
 		arg := args[0]
 		cluster, dashed := strings.CutPrefix(arg, "-")
 		switch args = args[1:]; {
