@@ -5,6 +5,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/awk"
 	"github.com/guardctl/guardctl/shellparse/internal/cmdexe"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/javascript"
 	"github.com/guardctl/guardctl/shellparse/internal/jq"
 	"github.com/guardctl/guardctl/shellparse/internal/powershell"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons"
@@ -20,6 +21,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/windows"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
+	"github.com/guardctl/guardctl/shellparse/internal/python"
 	"github.com/guardctl/guardctl/shellparse/internal/shell"
 )
 
@@ -53,6 +55,8 @@ var families = []func(name string) core.Program{
 	runners.Lookup,
 	daemons.Lookup,
 	deferred.Lookup,
+	python.Lookup,
+	javascript.Lookup,
 }
 
 func program(name string) core.Program {
@@ -72,6 +76,10 @@ func language(dialect model.Dialect) core.Language {
 		return powershell.Evaluate
 	case model.Cmd:
 		return cmdexe.Evaluate
+	case model.Python:
+		return python.Evaluate
+	case model.JavaScript, model.TypeScript:
+		return javascript.Evaluate
 	}
 	return nil
 }

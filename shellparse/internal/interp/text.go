@@ -1,0 +1,275 @@
+package interp
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/tree"
+)
+
+// Text is v as the language prints it. Alternatives and containers give unknown text.
+func (m *Machine) Text(v Value) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case nil, tree.Null:
+		return m.lang.NoneText
+	case bool:
+		if v {
+			return m.lang.TrueText
+		}
+		return m.lang.FalseText
+	case float64:
+		return strconv.FormatFloat(v+0, 'f', -1, 64)
+	case *Native:
+		if v.Data != nil {
+			return m.Text(v.Data)
+		}
+	}
+	return Blur(v)
+}
+
+// CoreText is the text of each alternative of v.
+func (m *Machine) CoreText(v Value) core.Value {
+	var texts []string
+	for _, one := range Alternatives(v) {
+		texts = append(texts, m.Text(one))
+	}
+	return core.OneOf(texts...)
+}
+
+// Concat is the text of a followed by the text of b.
+func (m *Machine) Concat(a, b Value) Value {
+	return Map(a, func(a Value) Value {
+		return Map(b, func(b Value) Value {
+			left, right := m.Text(a), m.Text(b)
+			if IsUnknown(right) && strings.HasSuffix(left, right) {
+				return left
+			}
+			return m.charge(left + right)
+		})
+	})
+}
+
+// JoinText joins the text of items. If some are there on some paths only, it gives the text with all and with none of those.
+func (m *Machine) JoinText(items []Item, separator string) Value {
+	join := func(all bool) Value {
+		var text Value = ""
+		var run strings.Builder
+		first := true
+		for _, item := range items {
+			if !all && !item.certain() || run.Len() > core.MaxValueBytes {
+				continue
+			}
+			if !first {
+				run.WriteString(separator)
+			}
+			first = false
+			if _, several := item.Value.(*alternatives); several {
+				text = m.Concat(m.Concat(text, run.String()), item.Value)
+				run.Reset()
+			} else {
+				run.WriteString(m.Text(item.Value))
+			}
+		}
+		return m.Concat(text, run.String())
+	}
+	if allCertain(items) {
+		return join(true)
+	}
+	return Join(join(true), join(false))
+}
+
+func equalText(a, b string) core.Status {
+	if core.Known(a) && core.Known(b) {
+		return core.StatusOf(a == b)
+	}
+	if core.Known(a) {
+		a, b = b, a
+	}
+	if parts := core.KnownParts(a); core.Known(b) && (!strings.HasPrefix(b, parts[0]) || !strings.HasSuffix(b, parts[len(parts)-1])) {
+		return core.Failure
+	}
+	return core.Undecided
+}
+
+// Contains says whether text has a part.
+func Contains(text, part string) core.Status {
+	switch {
+	case !core.Known(part):
+		return core.Failure.Or(core.StatusOf(!core.Known(text) || containsAll(text, core.KnownParts(part))))
+	case strings.Contains(text, part):
+		return core.Success
+	}
+	return core.Failure.Or(core.StatusOf(!core.Known(text)))
+}
+
+func containsAll(text string, parts []string) bool {
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			return false
+		}
+	}
+	return true
+}
+
+// HasPrefix says whether text starts with a prefix.
+func HasPrefix(text, prefix string) core.Status {
+	return hasEnd(core.KnownParts(text)[0], text, prefix, strings.HasPrefix)
+}
+
+// HasSuffix says whether text ends with a suffix.
+func HasSuffix(text, suffix string) core.Status {
+	parts := core.KnownParts(text)
+	return hasEnd(parts[len(parts)-1], text, suffix, strings.HasSuffix)
+}
+
+func hasEnd(known, text, end string, has func(s, end string) bool) core.Status {
+	if !core.Known(end) || !core.Known(text) && len(known) < len(end) && has(end, known) {
+		return core.Undecided
+	}
+	return core.StatusOf(has(known, end))
+}
+
+// Find is the position of a part in text, or -1, by a search such as strings.Index.
+func Find(text, part string, search func(s, part string) int) Value {
+	if !core.Known(text) || !core.Known(part) {
+		return Blur(text, part)
+	}
+	at := search(text, part)
+	if at < 0 {
+		return Int(at)
+	}
+	return Int(len([]rune(text[:at])))
+}
+
+// Replace replaces the first count of old, or all if that is negative.
+func Replace(text, old, replacement string, count int) string {
+	if !core.Known(old) || strings.Count(text, old)*len(replacement) > core.MaxValueBytes {
+		return Blur(text, old)
+	}
+	return strings.Replace(text, old, replacement, count)
+}
+
+// Pieces makes a list of the results of splitting. An unknown piece may be any number of them.
+func Pieces(pieces []string) *Object {
+	items := make([]Item, min(len(pieces), maxItems+1))
+	for i := range items {
+		items[i] = Item{Value: pieces[i], Many: IsUnknown(pieces[i])}
+	}
+	return Array(items)
+}
+
+// Split cuts text at a separator into at most limit pieces, or any number if that is negative.
+func Split(text, separator string, limit int) *Object {
+	if !core.Known(separator) {
+		return AnyNumberOf(Blur(text, separator))
+	}
+	return Pieces(strings.SplitN(text, separator, limit))
+}
+
+// Fields is Split at runs of space.
+func Fields(text string, limit int) *Object {
+	var pieces []string
+	for text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" && len(pieces) <= maxItems; {
+		end := strings.IndexFunc(text, unicode.IsSpace)
+		if end < 0 || len(pieces) == limit-1 {
+			end = len(text)
+		}
+		pieces, text = append(pieces, text[:end]), strings.TrimLeftFunc(text[end:], unicode.IsSpace)
+	}
+	return Pieces(pieces)
+}
+
+// Lines cuts text into lines, with or without their ends.
+func Lines(text string, ends bool) *Object {
+	var pieces []string
+	for line := range strings.Lines(text) {
+		if bare := strings.TrimRight(line, "\r\n"); !ends || IsUnknown(bare) {
+			line = bare
+		}
+		pieces = append(pieces, line)
+	}
+	return Pieces(pieces)
+}
+
+// LeadingInt reads the whole number that text starts with, as parseInt and atoi do.
+func LeadingInt(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	digits := strings.TrimLeft(text, "+-")
+	return ParseNumber(text[:len(text)-len(strings.TrimLeft(digits, "0123456789"))])
+}
+
+// Sprintf formats as C does, with Python's %(name)s. The function next gives each argument, by its name if it has one.
+func (m *Machine) Sprintf(format string, next func(name string) Value) Value {
+	var text Value = ""
+	for {
+		before, rest, found := strings.Cut(format, "%")
+		if text = m.Concat(text, before); !found {
+			return text
+		}
+		name := ""
+		if strings.HasPrefix(rest, "(") {
+			name, rest, _ = strings.Cut(rest[1:], ")")
+		}
+		verb := strings.TrimLeft(rest, "+-# .0123456789l")
+		if verb == "" || !core.Known(verb[:min(len(verb), len(Unknown))]) && verb[0] > unicode.MaxASCII {
+			return m.Concat(text, verb)
+		}
+		if format = verb[1:]; verb[0] == '%' {
+			text = m.Concat(text, "%")
+			continue
+		}
+		flags := strings.TrimRight(rest[:len(rest)-len(verb)], "l")
+		text = m.Concat(text, Map(next(name), func(v Value) Value { return m.Format(v, flags, verb[0]) }))
+	}
+}
+
+// InTurn gives Sprintf the arguments in order.
+func (a Args) InTurn() func(string) Value {
+	position := -1
+	return func(string) Value {
+		position++
+		return a.Arg(position)
+	}
+}
+
+// Format formats one value by printf's flags and verb.
+func (m *Machine) Format(v Value, flags string, verb byte) string {
+	const longestFlags = 5
+	text := m.Text(v)
+	number, isNumber := ParseNumber(text)
+	switch {
+	case !core.Known(text):
+		return text
+	case len(flags) > longestFlags:
+	case verb == 's':
+		return fmt.Sprintf("%"+flags+"s", text)
+	case verb == 'r':
+		return m.Quoted(v)
+	case !isNumber:
+	case verb == 'd' || verb == 'i' || verb == 'u':
+		return fmt.Sprintf("%"+flags+"d", int64(math.Trunc(number)))
+	case verb == 'x' || verb == 'X' || verb == 'o' || verb == 'c':
+		return fmt.Sprintf("%"+flags+string(verb), int64(number))
+	case verb == 'f':
+		return fmt.Sprintf("%"+flags+"f", number)
+	}
+	return Unknown
+}
+
+// Quoted is v as a literal in source.
+func (m *Machine) Quoted(v Value) string {
+	text, ok := v.(string)
+	switch {
+	case !ok || IsUnknown(text):
+		return m.Text(v)
+	case strings.Contains(text, "'") && !strings.Contains(text, `"`):
+		return `"` + strings.NewReplacer(`\`, `\\`, "\n", `\n`).Replace(text) + `"`
+	}
+	return "'" + strings.NewReplacer(`\`, `\\`, "\n", `\n`, "'", `\'`).Replace(text) + "'"
+}

@@ -1,0 +1,272 @@
+package javascript
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/tree"
+)
+
+const streamKind = "stream"
+
+func processMember(m *machine, name string) value {
+	switch name {
+	case "pid":
+		return interp.Int(m.Self().PID())
+	case "ppid":
+		return interp.Int(m.Self().PPID())
+	case "argv":
+		return m.Once("argv", func() value {
+			argv := []string{"node"}
+			if m.Source.Path != "" {
+				argv = append(argv, m.Source.Path)
+			}
+			return interp.NewList(append(argv, m.Source.Args...)...)
+		})
+	case "execPath", "argv0":
+		return "node"
+	case "env":
+		return m.Environ(tree.Record)
+	case "platform":
+		if m.Windows() {
+			return "win32"
+		}
+		return m.Context().OS()
+	case "stdin":
+		return m.Once("stdin", func() value { return readable(m, m.Stdin().Rest) })
+	case "stdout":
+		return writable(m.Print)
+	case "stderr":
+		return writable(func(value) {})
+	case "mainModule":
+		return interp.NewRecord("require", requireFunction(m, interp.NewScope("")))
+	case "getBuiltinModule":
+		return requireFunction(m, interp.NewScope(""))
+	case "nextTick":
+		return function(globalFunction("setImmediate"))
+	}
+	return modelled(processFunction(name))
+}
+
+func processFunction(name string) func(*call) value {
+	switch name {
+	case "kill", "_kill":
+		return func(c *call) value {
+			c.Require(kill(c.Machine, "process.kill", c.Arg(0), c.Arg(1)), "ESRCH")
+			return true
+		}
+	case "exit", "abort", "reallyExit":
+		return func(c *call) value { return c.Abort("process."+name+"()", cmp.Or[value](c.Arg(0), 0.0)) }
+	case "cwd":
+		return func(c *call) value { return c.Context().Dir }
+	case "chdir":
+		return action(func(c *call) { c.Chdir(c.Str(0)) })
+	}
+	return nil
+}
+
+// kill is libuv's. On Windows PID 0 is the caller, and any signal but 0 ends the process outright.
+func kill(m *machine, name string, pid, signal value) core.Status {
+	if interp.IsNone(signal) {
+		signal = "SIGTERM"
+	}
+	if !m.Windows() || signal == 0.0 {
+		return m.Kill(name, pid, signal)
+	}
+	if interp.Numeric(pid) == 0.0 {
+		pid = interp.Int(m.Self().PID())
+	}
+	return m.Terminate(name, pid)
+}
+
+// emitter models on and once. Each event that args knows is delivered when the program next waits, and any other may come.
+func emitter(m *machine, self *native, args func(event string) ([]item, bool)) value {
+	return function(func(c *call) value {
+		deliveries, known := args(c.Str(0))
+		if !known {
+			m.Escape(c.Arg(1))
+			return self
+		}
+		deliver := function(action(func(*call) { m.Each(deliveries, func(v value) { m.Call(c.Arg(1), v) }) }))
+		if event := c.Str(0); event == "data" || event == "line" {
+			m.Later(deliver, interp.Args{})
+		} else { // after the data, in whichever order the handlers were attached
+			m.Later(function(action(func(*call) { m.Later(deliver, interp.Args{}) })), interp.Args{})
+		}
+		return self
+	})
+}
+
+func readable(m *machine, read func() value) *native {
+	return eventSource(m, "data", func() []item { return interp.Words(read()) })
+}
+
+func lineReader(m *machine, input value) value {
+	return eventSource(m, "line", func() []item { return m.NewReader(streamText(m, input)).Lines(false) })
+}
+
+func eventSource(m *machine, dataEvent string, pieces func() []item) *native {
+	stream := &native{Kind: streamKind, Elements: pieces}
+	stream.Get = func(name string) value {
+		switch name {
+		case "on", "once":
+			return emitter(m, stream, func(event string) ([]item, bool) {
+				if event == dataEvent {
+					return pieces(), true
+				}
+				return interp.Words(interp.None), event == "end" || event == "close"
+			})
+		case "setEncoding", "resume":
+			return interp.Returning(stream)
+		case "text", "read":
+			return function(func(*call) value { return streamText(m, stream) })
+		case "pipe":
+			return function(func(c *call) value { m.Call(m.Attr(c.Arg(0), "write"), streamText(m, stream)); return c.Arg(0) })
+		case "fd":
+			return 0.0
+		}
+		return nil
+	}
+	return stream
+}
+
+func streamText(m *machine, stream value) value {
+	if interp.Is(stream, streamKind) == nil {
+		return m.Text(stream)
+	}
+	return m.JoinText(m.Elements(stream), "")
+}
+
+func writable(write func(text value)) value {
+	return interp.Module(func(name string) value {
+		if name != "write" && name != "end" {
+			return nil
+		}
+		return function(action(func(c *call) {
+			if c.Arg(0) != nil {
+				write(c.Str(0))
+			}
+		}))
+	})
+}
+
+func childProcessMember(m *machine, name string) value {
+	switch name {
+	case "spawn", "fork":
+		return function(func(c *call) value { return spawn(m, commandOf(c, name)) })
+	case "spawnSync":
+		return function(func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			return completed(m, child, "status", child.Out)
+		})
+	case "execSync", "execFileSync":
+		return function(func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			m.Require(child.Status, "Error")
+			return child.Out
+		})
+	case "exec", "execFile":
+		promised := function(func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			if child.Status > core.Success {
+				return rejected(m)
+			}
+			return completed(m, child, "code", child.Out)
+		})
+		return &native{
+			Call: func(c *call) value { return execute(c, name) },
+			Get:  func(member string) value { return map[string]value{"%promised": promised}[member] },
+		}
+	}
+	return nil
+}
+
+// commandOf reads the arguments that Node's functions share: a command, perhaps its arguments, and perhaps options.
+func commandOf(c *call, name string) interp.Command {
+	words, options := interp.Words(cmp.Or[value](c.Arg(0), unknown)), c.Arg(1)
+	if list, ok := options.(*object); ok && !list.Kind.Keyed() || interp.IsUnknown(options) && name != "exec" && name != "execSync" {
+		words, options = append(words, c.Elements(options)...), c.Arg(2)
+	}
+	command := withOptions(c.Machine, interp.Command{Via: name, Argv: words}, options)
+	shell := c.Field(options, "shell")
+	if name == "fork" {
+		command.Argv = append(interp.Words("node"), words...)
+	} else if name == "exec" || name == "execSync" || c.Truth(shell).MaySucceed() {
+		command.Line = c.JoinText(words, " ")
+		if program, ok := shell.(string); ok && core.Known(program) {
+			command.Shell = program
+		}
+	}
+	return command
+}
+
+func withOptions(m *machine, command interp.Command, options value) interp.Command {
+	command.Dir, command.Env, command.Input = m.Field(options, "cwd"), m.Field(options, "env"), m.Field(options, "input")
+	command.Detached = m.Truth(m.Field(options, "detached")).MaySucceed()
+	command.Capture = m.Field(options, "stdio") != "inherit"
+	return command
+}
+
+func completed(m *machine, child interp.Child, statusName string, out value) *native {
+	return &native{Data: m.Text(out), Get: func(name string) value {
+		switch name {
+		case "stdout":
+			return out
+		case "pid":
+			return child.PID
+		case "error":
+			return interp.None
+		case statusName:
+			return interp.FromStatus(child.Status)
+		}
+		return nil
+	}}
+}
+
+func execute(c *call, name string) value {
+	command := commandOf(c, name)
+	command.Background = true
+	child := c.Spawn(command)
+	if at := slices.IndexFunc(c.List, interp.Callable); at > 0 {
+		c.Later(function(action(func(*call) {
+			c.Branch(child.Status,
+				func() { c.Call(c.List[at], interp.None, child.Out, "") },
+				func() { c.Call(c.List[at], interp.Module(nil), child.Out, unknown) })
+		})), interp.Args{})
+	}
+	return handle(c.Machine, command, child)
+}
+
+func spawn(m *machine, command interp.Command) *native {
+	command.Background = true
+	return handle(m, command, m.Spawn(command))
+}
+
+// handle is a running child, as Node, Deno and Bun all show one.
+func handle(m *machine, command interp.Command, child interp.Child) *native {
+	process := &native{}
+	process.Get = func(name string) value {
+		switch name {
+		case "pid":
+			return child.PID
+		case "kill":
+			return function(func(c *call) value { kill(m, "kill", child.PID, c.Arg(0)); return true })
+		case "stdout":
+			return readable(m, func() value { return child.Out })
+		case "stdin":
+			return writable(func(text value) {
+				fed := command
+				fed.Input, fed.Background = text, false
+				m.Spawn(fed)
+			})
+		case "on", "once":
+			return emitter(m, process, func(event string) ([]item, bool) {
+				return interp.Words(interp.FromStatus(child.Status)), event == "exit" || event == "close"
+			})
+		}
+		return nil
+	}
+	return process
+}

@@ -1,0 +1,306 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/tree"
+)
+
+func (l *lowerer) expression(expression js.IExpr) tree.Node {
+	switch e := expression.(type) {
+	case nil:
+		return nil
+	case *js.Var:
+		if strings.Contains(string(e.Data), unknownName) {
+			return tree.Value(l.mark)
+		}
+		return &tree.Name{ID: string(e.Data), Bind: tree.Existing}
+	case *js.LiteralExpr:
+		return l.literal(*e)
+	case js.LiteralExpr:
+		return l.literal(e)
+	case *js.VarDecl:
+		return l.declaration(e)
+	case *js.GroupExpr:
+		return l.expression(e.X)
+	case *js.CommaExpr:
+		block := &tree.Block{}
+		for _, item := range e.List {
+			block.List = append(block.List, l.expression(item))
+		}
+		return block
+	case *js.ArrayExpr:
+		return l.array(e, l.expression)
+	case *js.ObjectExpr:
+		return l.object(e, l.expression)
+	case *js.TemplateExpr:
+		return l.template(e)
+	case *js.DotExpr:
+		return &tree.Attr{X: l.expression(e.X), Name: l.memberName(e.Y)}
+	case *js.IndexExpr:
+		return &tree.Index{X: l.expression(e.X), Key: l.expression(e.Y)}
+	case *js.CallExpr:
+		return l.call(e.X, e.Args.List, e.Optional)
+	case *js.NewExpr:
+		if e.Args == nil {
+			return l.call(e.X, nil, false)
+		}
+		return l.call(e.X, e.Args.List, false)
+	case *js.UnaryExpr:
+		return l.unary(e)
+	case *js.BinaryExpr:
+		return l.binary(e)
+	case *js.CondExpr:
+		return &tree.If{Cond: l.expression(e.Cond), Then: l.expression(e.X), Else: l.expression(e.Y)}
+	case *js.YieldExpr:
+		if e.Generator {
+			return &tree.Yield{X: &tree.Spread{X: l.expression(e.X)}}
+		}
+		return &tree.Yield{X: l.expression(e.X)}
+	case *js.ImportMetaExpr:
+		return &tree.Name{ID: "%meta"}
+	}
+	return l.definition(expression)
+}
+
+func (l *lowerer) memberName(name js.IExpr) string {
+	switch name := name.(type) {
+	case *js.Var:
+		return string(name.Data)
+	case *js.LiteralExpr:
+		return l.memberName(*name)
+	case js.LiteralExpr:
+		l.locate(name.Data)
+		return l.text(name.Data)
+	}
+	return core.Unknown
+}
+
+func (l *lowerer) literal(e js.LiteralExpr) tree.Node {
+	l.locate(e.Data)
+	switch text := string(e.Data); {
+	case e.TokenType == js.StringToken:
+		return tree.Value(l.text(e.Data))
+	case js.IsNumeric(e.TokenType):
+		if whole, err := strconv.ParseInt(strings.TrimSuffix(text, "n"), 0, 54); err == nil {
+			return tree.Value(float64(whole))
+		} else if real, err := strconv.ParseFloat(text, 64); err == nil {
+			return tree.Value(real)
+		}
+	case e.TokenType == js.RegExpToken:
+		end := strings.LastIndexByte(text, '/')
+		return tree.Intrinsic("regexp", 0, tree.Value(l.restore(text[1:max(end, 1)])), tree.Value(text[end+1:]))
+	case text == "true" || text == "false":
+		return tree.Value(text == "true")
+	case text == "null":
+		return tree.None()
+	case text == "import" || text == "super":
+		return &tree.Name{ID: "%" + text}
+	case text == "this":
+		return &tree.Name{ID: text}
+	}
+	return tree.Value(core.Unknown)
+}
+
+func (l *lowerer) restore(text string) string { return strings.ReplaceAll(text, unknownName, l.mark) }
+
+// text is the value of a string literal, or a bare name.
+func (l *lowerer) text(literal []byte) string {
+	if len(literal) < 2 || literal[0] != '"' && literal[0] != '\'' {
+		return string(literal)
+	}
+	return l.unescape(string(literal[1 : len(literal)-1]))
+}
+
+func (l *lowerer) unescape(body string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(body, `\`)
+		if out.WriteString(before); !found || after == "" {
+			return l.restore(out.String())
+		}
+		r, _, rest, err := strconv.UnquoteChar(body[len(before):], 0)
+		switch {
+		case err == nil && after[0] != 'a' && after[0] != 'U':
+			out.WriteRune(r)
+			body = rest
+			continue
+		case after[0] == '0':
+			out.WriteByte(0)
+		case after[0] == 'u':
+			out.WriteString(core.Unknown)
+		case after[0] != '\n':
+			out.WriteByte(after[0])
+		}
+		body = after[1:]
+	}
+}
+
+func (l *lowerer) template(e *js.TemplateExpr) tree.Node {
+	var texts, values, parts []tree.Node
+	add := func(piece []byte, closing int) {
+		l.locate(piece)
+		text := tree.Value(l.unescape(string(piece[1:max(1, len(piece)-closing)])))
+		texts, parts = append(texts, text), append(parts, text)
+	}
+	for _, part := range e.List {
+		add(part.Value, len("${"))
+		value := l.expression(part.Expr)
+		values, parts = append(values, value), append(parts, value)
+	}
+	if add(e.Tail, len("`")); e.Tag == nil {
+		return &tree.Template{Parts: parts}
+	}
+	return &tree.Call{Line: l.line, Func: l.expression(e.Tag), Args: append([]tree.Node{&tree.List{Kind: tree.Tuple, Items: texts}}, values...)}
+}
+
+func (l *lowerer) array(e *js.ArrayExpr, lower func(js.IExpr) tree.Node) tree.Node {
+	list := &tree.List{}
+	for _, element := range e.List {
+		item := lower(element.Value)
+		if element.Spread {
+			item = &tree.Spread{X: item}
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list
+}
+
+func (l *lowerer) object(e *js.ObjectExpr, lower func(js.IExpr) tree.Node) tree.Node {
+	record := &tree.List{Kind: tree.Record}
+	for _, property := range e.List {
+		value, name := lower(property.Value), property.Name
+		if method, ok := property.Value.(*js.MethodDecl); ok {
+			name = &method.Name.PropertyName
+		}
+		if property.Init != nil {
+			value = &tree.Default{Target: value, Value: l.expression(property.Init)}
+		}
+		if property.Spread {
+			record.Items = append(record.Items, &tree.Spread{X: value, Keyed: true})
+		} else if variable, ok := property.Value.(*js.Var); ok && name == nil {
+			record.Items = append(record.Items, &tree.Pair{Key: tree.Value(string(variable.Data)), Value: value})
+		} else {
+			record.Items = append(record.Items, &tree.Pair{Key: l.key(name), Value: value})
+		}
+	}
+	return record
+}
+
+func (l *lowerer) key(name *js.PropertyName) tree.Node {
+	switch {
+	case name == nil:
+		return tree.Value(core.Unknown)
+	case name.Computed != nil:
+		return l.expression(name.Computed)
+	}
+	return tree.Value(l.text(name.Literal.Data))
+}
+
+func (l *lowerer) call(callee js.IExpr, args []js.Arg, optional bool) tree.Node {
+	call := &tree.Call{Func: l.expression(callee), Optional: optional}
+	_, located := callee.(*js.DotExpr)
+	call.Line = l.line
+	for i, arg := range args {
+		value := l.expression(arg.Value)
+		if arg.Rest {
+			value = &tree.Spread{X: value}
+		}
+		if call.Args = append(call.Args, value); i == 0 && !located {
+			call.Line = l.line
+		}
+	}
+	return call
+}
+
+// target lowers the left side of an assignment.
+func (l *lowerer) target(expression js.IExpr) tree.Node {
+	switch e := expression.(type) {
+	case *js.Var:
+		if l.assigned == nil {
+			l.assigned = map[string]int{}
+		}
+		l.assigned[string(e.Data)]++
+	case *js.ArrayExpr:
+		return l.array(e, l.target)
+	case *js.ObjectExpr:
+		return l.object(e, l.target)
+	case *js.BinaryExpr:
+		return &tree.Default{Target: l.target(e.X), Value: l.expression(e.Y)}
+	}
+	return l.expression(expression)
+}
+
+func arithmetic(op string, x tree.Node, y float64) tree.Node {
+	return &tree.Binary{Op: op, X: x, Y: tree.Value(y)}
+}
+
+func (l *lowerer) unary(e *js.UnaryExpr) tree.Node {
+	switch e.Op {
+	case js.PreIncrToken, js.PreDecrToken, js.PostIncrToken, js.PostDecrToken:
+		target, step := l.target(e.X), 1.0
+		if e.Op == js.PreDecrToken || e.Op == js.PostDecrToken {
+			step = -1
+		}
+		changed := assign(target, arithmetic("-", target, -step))
+		if e.Op == js.PostIncrToken || e.Op == js.PostDecrToken {
+			return arithmetic("-", changed, step)
+		}
+		return changed
+	}
+	operand := l.expression(e.X)
+	switch e.Op {
+	case js.NotToken:
+		return &tree.Not{X: operand}
+	case js.NegToken:
+		return &tree.Binary{Op: "-", X: tree.Value(0.0), Y: operand}
+	case js.BitNotToken:
+		return &tree.Binary{Op: "-", X: tree.Value(-1.0), Y: operand}
+	case js.PosToken:
+		return arithmetic("-", operand, 0)
+	case js.AwaitToken:
+		return tree.Intrinsic("await", 0, operand)
+	case js.TypeofToken:
+		return tree.Intrinsic("typeof", 0, operand)
+	case js.DeleteToken:
+		if attr, ok := operand.(*tree.Attr); ok {
+			return tree.Intrinsic("delete", 0, attr.X, tree.Value(attr.Name))
+		} else if index, ok := operand.(*tree.Index); ok {
+			return tree.Intrinsic("delete", 0, index.X, index.Key)
+		}
+	}
+	return tree.Sequence(operand, tree.None())
+}
+
+func (l *lowerer) binary(e *js.BinaryExpr) tree.Node {
+	switch op := string(e.Op.Bytes()); op {
+	case "=":
+		return assign(l.target(e.X), l.expression(e.Y))
+	case "!=", "!==":
+		return &tree.Not{X: operation("="+op[1:], l.expression(e.X), l.expression(e.Y))}
+	case "==", "===", "<=", ">=":
+		return operation(op, l.expression(e.X), l.expression(e.Y))
+	default:
+		if op, compound := strings.CutSuffix(op, "="); compound {
+			target := l.target(e.X)
+			return assign(target, operation(op, target, l.expression(e.Y)))
+		}
+		return operation(op, l.expression(e.X), l.expression(e.Y))
+	}
+}
+
+func operation(op string, x, y tree.Node) tree.Node {
+	switch op {
+	case "&&":
+		return &tree.Logical{Op: "and", X: x, Y: y}
+	case "||":
+		return &tree.Logical{Op: "or", X: x, Y: y}
+	case "??":
+		return &tree.Logical{Op: op, X: x, Y: y}
+	}
+	return &tree.Binary{Op: op, X: x, Y: y}
+}
