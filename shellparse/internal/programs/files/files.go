@@ -61,6 +61,9 @@ func cat(c core.Call) core.Result {
 }
 
 func ls(c core.Call) core.Result {
+	if result, ok := listLinksInProc(c); ok {
+		return result
+	}
 	options := core.ParseOptions(c.Args, "1 d,directory A,almost-all color=?")
 	if len(options.Operands) == 0 {
 		options.Operands = []string{"."}

@@ -166,6 +166,15 @@ func (f *finder) test(word string) core.Status {
 		return matchGlob(strings.ToLower(f.take()), strings.ToLower(path.Base(f.file)))
 	case "-path", "-wholename": // here * crosses slashes
 		return matchGlob(strings.ReplaceAll(f.take(), "/", "\x00"), strings.ReplaceAll(f.file, "/", "\x00"))
+	case "-lname":
+		glob := strings.ReplaceAll(f.take(), "/", "\x00")
+		if !f.c.Stat(f.file).Link && core.Known(f.file) {
+			return core.Failure
+		}
+		if strings.HasPrefix(f.file, "/proc/") { // elsewhere ReadLink does not give the link's own text
+			target, _ := f.c.ReadLink(f.file)
+			return matchGlob(glob, strings.ReplaceAll(target, "/", "\x00"))
+		}
 	case "-type":
 		info := f.c.Stat(f.file)
 		if is, ok := map[string]bool{"f": !info.Dir && !info.Link && !info.Special, "d": info.Dir && !info.Link, "l": info.Link}[f.take()]; ok && core.Known(f.file) {
