@@ -26,10 +26,9 @@ func unescapeOne(out *strings.Builder, text string) (rest string) {
 		out.WriteByte("\a\b\x1b\x1b\f\n\r\t\v\\'\""[at])
 		return text[1:]
 	}
-	digits, base, width := text[1:], 16, 0
+	digits, base, width := text[1:], 16, 2
 	switch text[0] {
 	case 'x':
-		width = 2
 	case 'u':
 		width = 4
 	case 'U':
