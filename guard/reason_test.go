@@ -45,6 +45,7 @@ func TestSuggestionsHoldOnlyTasksAndPassTheGuard(t *testing.T) {
 		{"linux", Request{Text: "for p in $(pgrep node); do kill $p; done"}, "kill 4377"},
 		{"linux", Request{Text: "node new.js & pkill node"}, "kill 4377"},
 		{"linux", Request{Text: "kill -0 4400; kill 4120 5000"}, ""},
+		{"linux", Request{Kind: KindCode, Dialect: Python, Text: "import os; os.system('pkill node')"}, "kill 4377"},
 		{"linux", Request{Text: "Stop-Process -Name node", Dialect: PowerShell}, "Stop-Process -Id 4377"},
 		{"windows", Request{Text: "Stop-Process -Name node", Dialect: PowerShell}, "Stop-Process -Id 8200,8300"},
 		{"windows", Request{Text: "taskkill /F /IM node.exe", Dialect: Cmd}, "taskkill /F /PID 8200 /PID 8300"},
