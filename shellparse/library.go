@@ -7,6 +7,8 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/javascript"
 	"github.com/guardctl/guardctl/shellparse/internal/jq"
+	"github.com/guardctl/guardctl/shellparse/internal/perl"
+	"github.com/guardctl/guardctl/shellparse/internal/php"
 	"github.com/guardctl/guardctl/shellparse/internal/powershell"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/deferred"
@@ -22,6 +24,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
 	"github.com/guardctl/guardctl/shellparse/internal/python"
+	"github.com/guardctl/guardctl/shellparse/internal/ruby"
 	"github.com/guardctl/guardctl/shellparse/internal/shell"
 )
 
@@ -57,6 +60,9 @@ var families = []func(name string) core.Program{
 	deferred.Lookup,
 	python.Lookup,
 	javascript.Lookup,
+	perl.Lookup,
+	ruby.Lookup,
+	php.Lookup,
 }
 
 func program(name string) core.Program {
@@ -80,6 +86,12 @@ func language(dialect model.Dialect) core.Language {
 		return python.Evaluate
 	case model.JavaScript, model.TypeScript:
 		return javascript.Evaluate
+	case model.Perl:
+		return perl.Evaluate
+	case model.Ruby:
+		return ruby.Evaluate
+	case model.PHP:
+		return php.Evaluate
 	}
 	return nil
 }

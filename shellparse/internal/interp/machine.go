@@ -32,6 +32,7 @@ type Language struct {
 	EmptyIsFalse  bool // and containers are compared by content
 	LoopsOverKeys bool
 	LooseText     bool // "0" is false, and arithmetic reads text as numbers
+	AlwaysTrue    bool // zero and empty text are true
 }
 
 // A Machine evaluates one process's program.

@@ -146,12 +146,12 @@ func (m *Machine) Truth(v Value) core.Status {
 	case bool:
 		return core.StatusOf(v)
 	case float64:
-		return core.StatusOf(v != 0 && !math.IsNaN(v))
+		return core.StatusOf(v != 0 && !math.IsNaN(v) || m.lang.AlwaysTrue)
 	case string:
 		if !core.Known(v) && strings.Join(core.KnownParts(v), "") == "" {
 			return core.Undecided
 		}
-		return core.StatusOf(v != "" && (v != "0" || !m.lang.LooseText))
+		return core.StatusOf(v != "" && (v != "0" || !m.lang.LooseText) || m.lang.AlwaysTrue)
 	case *alternatives:
 		return Test(v, m.Truth)
 	case *Object:

@@ -1,0 +1,213 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+type kind uint8
+
+const (
+	end kind = iota
+	word
+	variable // with its sigil
+	number
+	symbol
+	plain        // text without interpolation
+	interpolated // text with it
+	command      // in backticks
+	words        // a quoted list of words
+	pattern      // a regular expression
+	substitution
+	readLine // Perl's <HANDLE>
+)
+
+type token struct {
+	kind               kind
+	text               string
+	replacement, flags string // of a pattern or substitution
+	line               int
+	spaced, startsLine bool
+}
+
+func (t *token) is(spellings ...string) bool {
+	for _, spelling := range spellings {
+		if t.text == spelling && (t.kind == word || t.kind == symbol) {
+			return true
+		}
+	}
+	return false
+}
+
+type lexer struct {
+	dialect            model.Dialect
+	rest               string
+	line               int
+	spaced, startsLine bool
+	heredocs           []int // tokens whose text follows the present line
+	tokens             []token
+}
+
+func tokenize(dialect model.Dialect, source string, line int) []token {
+	l := &lexer{dialect: dialect, rest: source, line: line}
+	for l.rest != "" {
+		l.next()
+	}
+	l.startsLine = true
+	l.add(end, "")
+	return l.tokens
+}
+
+func (l *lexer) add(kind kind, text string) *token {
+	l.tokens = append(l.tokens, token{kind: kind, text: text, line: l.line, spaced: l.spaced, startsLine: l.startsLine})
+	l.spaced, l.startsLine = false, false
+	return &l.tokens[len(l.tokens)-1]
+}
+
+func (l *lexer) advance(length int) (text string) {
+	text, l.rest = l.rest[:min(length, len(l.rest))], l.rest[min(length, len(l.rest)):]
+	l.line += strings.Count(text, "\n")
+	return text
+}
+
+func (l *lexer) starts(prefix string) bool { return strings.HasPrefix(l.rest, prefix) }
+
+// skipTo skips up to a marker, or to the end.
+func (l *lexer) skipTo(marker string) {
+	before, _, _ := strings.Cut(l.rest, marker)
+	l.advance(len(before))
+	l.spaced = true
+}
+
+func (l *lexer) previous() *token {
+	if len(l.tokens) == 0 {
+		return &token{kind: symbol}
+	}
+	return &l.tokens[len(l.tokens)-1]
+}
+
+// expectsValue tells a pattern from a division, and the like.
+func (l *lexer) expectsValue() bool {
+	switch previous := l.previous(); {
+	case l.startsLine && l.dialect == model.Ruby:
+		return true
+	case previous.kind == symbol:
+		return !previous.is(")", "]", "}", "++", "--")
+	case previous.kind == word:
+		return previous.is("split", "if", "unless", "grep", "and", "or", "when") || l.spaced && len(l.rest) > 1 && l.rest[1] != ' ' && !l.starts("//")
+	}
+	return false
+}
+
+func isDigit(b byte) bool  { return b >= '0' && b <= '9' }
+func isLetter(b byte) bool { return b == '_' || b >= 0x80 || b|0x20 >= 'a' && b|0x20 <= 'z' }
+
+func nameLength(s string) (length int) {
+	for length < len(s) && (isLetter(s[length]) || isDigit(s[length])) {
+		length++
+	}
+	return length
+}
+
+func (l *lexer) next() {
+	switch b := l.rest[0]; {
+	case l.skipBlank():
+	case isDigit(b):
+		length := nameLength(l.rest)
+		if length+1 < len(l.rest) && l.rest[length] == '.' && isDigit(l.rest[length+1]) {
+			length += 1 + nameLength(l.rest[length+1:])
+		}
+		l.add(number, l.advance(length))
+	case l.quoted(), l.heredoc():
+	case isLetter(b):
+		l.word()
+	case variableLength(l.dialect, l.rest) > 0 && (b != '%' || l.expectsValue()):
+		l.add(variable, l.advance(variableLength(l.dialect, l.rest)))
+	case b == ':' && l.dialect == model.Ruby && nameLength(l.rest[1:]) > 0 && (l.spaced || l.expectsValue()):
+		l.add(plain, l.advance(1 + l.wordLength(l.rest[1:]))[1:])
+	default:
+		l.symbol()
+	}
+}
+
+func (l *lexer) skipBlank() bool {
+	switch b, php := l.rest[0], l.dialect == model.PHP; {
+	case b == '\n':
+		l.advance(1)
+		l.heredocBodies()
+		l.spaced, l.startsLine = true, true
+	case b == ' ' || b == '\t' || b == '\r':
+		l.advance(1)
+		l.spaced = true
+	case l.starts("\\\n"):
+		l.advance(len("\\\n"))
+	case b == '#' || php && l.starts("//"):
+		l.skipTo("\n")
+	case php && l.starts("/*"):
+		l.skipTo("*/")
+		l.advance(len("*/"))
+	case php && l.starts("?>"):
+		l.add(symbol, ";")
+		l.skipTo("<?php")
+		l.advance(len("<?php"))
+	case l.startsLine && (l.starts("__END__") || l.starts("__DATA__")):
+		l.rest = ""
+	case (l.startsLine || len(l.tokens) == 0) && !php && b == '=' && nameLength(l.rest[1:]) > 0: // documentation
+		l.skipTo(map[model.Dialect]string{model.Perl: "\n=cut", model.Ruby: "\n=end"}[l.dialect])
+		l.advance(len("\n=cut"))
+	default:
+		return false
+	}
+	return true
+}
+
+func (l *lexer) wordLength(s string) int {
+	length := nameLength(s)
+	for l.dialect == model.Perl && strings.HasPrefix(s[length:], "::") {
+		length += len("::") + nameLength(s[length+len("::"):])
+	}
+	if l.dialect == model.Ruby && length < len(s) && (s[length] == '?' || s[length] == '!') && !strings.HasPrefix(s[length+1:], "=") {
+		length++
+	}
+	return length
+}
+
+func (l *lexer) word() {
+	name := l.advance(l.wordLength(l.rest))
+	if l.dialect == model.Ruby && l.starts(":") && !l.starts("::") && !l.previous().is("?") { // a keyword argument
+		l.advance(1)
+		l.add(plain, name)
+		l.add(symbol, "=>")
+		return
+	}
+	l.add(word, name)
+}
+
+// variableLength is the length of the variable that s starts with, or zero.
+func variableLength(dialect model.Dialect, s string) int {
+	sigils := map[model.Dialect]string{model.Perl: "$@%", model.Ruby: "$@", model.PHP: "$"}[dialect]
+	switch {
+	case len(s) < 2 || strings.IndexByte(sigils, s[0]) < 0:
+		return 0
+	case nameLength(s[1:]) > 0:
+		return 1 + nameLength(s[1:])
+	case dialect == model.PHP || s[0] != '$':
+		return 0
+	case s[1] == '$' && nameLength(s[2:]) == 0, strings.IndexByte("?!@&.,/\\;<>|*:~", s[1]) >= 0:
+		return 2
+	case s[1] == '^' || s[1] == '#':
+		return 2 + nameLength(s[2:])
+	}
+	return 0
+}
+
+func (l *lexer) symbol() {
+	for candidate := range strings.FieldsSeq("<=> === !== ... ||= &&= //= ??= == != <= >= =~ !~ && || ?? // ++ -- += -= *= .= => -> :: .. << &. **") {
+		if l.starts(candidate) {
+			l.add(symbol, l.advance(len(candidate)))
+			return
+		}
+	}
+	l.add(symbol, l.advance(1))
+}

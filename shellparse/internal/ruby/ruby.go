@@ -1,0 +1,243 @@
+// Package ruby is the front end for Ruby: its command line, Process.kill and its ways to start programs.
+package ruby
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/loose"
+	"github.com/guardctl/guardctl/shellparse/internal/loose/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/tree"
+)
+
+type (
+	value = interp.Value
+	call  = interp.Call
+)
+
+// Evaluate is the core.Language for Ruby.
+func Evaluate(c core.Context, source core.Source) core.Result {
+	return loose.Evaluate(c, &interp.Language{
+		Parse:  func(source core.Source) (tree.Node, error) { return syntax.Parse(model.Ruby, source.Text) },
+		Global: global, Member: member, Binary: binary,
+
+		EffectWords: loose.EffectWords, TrueText: "true", FalseText: "false", AlwaysTrue: true,
+	}, source)
+}
+
+// Lookup returns the model of the Ruby interpreter, or nil.
+func Lookup(name string) core.Program {
+	if name = strings.TrimRight(name, "0123456789."); name != "ruby" && name != "jruby" {
+		return nil
+	}
+	return func(c core.Call) core.Result {
+		switches := loose.ParseSwitches(c.Args, "e", "IrCE")
+		return switches.Run(c.Context, core.Source{Dialect: model.Ruby}, func(c core.Context, source core.Source) core.Result {
+			if switches.Has("np") {
+				source.Text = "STDIN.each_line do |line| $_ = line; $F = line.split; " + source.Text + "\nend"
+			}
+			if result := Evaluate(c, source); !switches.Has("p") {
+				return result
+			}
+			return core.Opaque()
+		})
+	}
+}
+
+func binary(m *interp.Machine, op string, a, b value) value {
+	format, isText := a.(string)
+	if _, isList := a.(*interp.Object); isList && op == "-" {
+		return interp.Array(m.Items(m.Select(m.Elements(a), b, false)))
+	} else if op != "%" || !isText {
+		return nil
+	}
+	args := interp.Args{List: []value{b}}
+	if list, ok := b.(*interp.Object); ok {
+		args.List = nil
+		args.Spread(m.Items(list))
+	}
+	return m.Sprintf(format, args.InTurn())
+}
+
+func global(m *interp.Machine, scope *interp.Scope, name string) value {
+	switch name {
+	case "$$", "$PID":
+		return interp.Int(m.Self().PID())
+	case "$0", "$PROGRAM_NAME":
+		return m.Source.Name
+	case "__FILE__":
+		if scope.Module().File == m.Source.Path {
+			return m.Source.Name
+		}
+		return scope.Module().File
+	case "ARGV", "$*":
+		return m.Once("ARGV", func() value { return interp.NewList(m.Source.Args...) })
+	case "ENV":
+		return m.Environ(tree.Dict)
+	case "STDIN", "$stdin", "ARGF":
+		return stream(m.Stdin(), interp.Unknown)
+	case "Process", "Kernel", "File", "FileUtils", "Dir", "IO", "Open3", "Thread":
+		return interp.Module(func(member string) value {
+			return loose.Function(classMethod(name+"."+member), processMethod(name, member), kernelMethod(scope, name, member))
+		})
+	}
+	return loose.Function(loose.Intrinsic(scope, name), kernelMethod(scope, "Kernel", name))
+}
+
+func processMethod(module, name string) loose.Body {
+	switch {
+	case module != "Process":
+		return nil
+	case name == "kill":
+		return func(c *call) value { c.Require(loose.Kill(c, "Process.kill"), "ESRCH"); return interp.Unknown }
+	case name == "pid" || name == "ppid":
+		return loose.Posix("get" + name)
+	}
+	return nil
+}
+
+// command reads a call that may have an environment first, and options and a block last.
+func command(c *call, name string) interp.Command {
+	var words []value
+	for _, word := range loose.Flatten(c, c.List) {
+		if _, isHash := word.Value.(*interp.Object); !isHash && !interp.Callable(word.Value) {
+			words = append(words, word.Value)
+		}
+	}
+	if name == "popen" && len(c.List) > 1 && slices.Contains([]string{"r", "w", "r+"}, c.Str(1)) {
+		words = words[:len(words)-1]
+	}
+	command := loose.Command(name, words)
+	command.Detached, command.Dir, command.Input = c.Flag("pgroup"), c.Arg(-1, "chdir"), c.Arg(-1, "stdin_data")
+	return command
+}
+
+func block(c *call) value {
+	if len(c.List) > 0 && interp.Callable(c.List[len(c.List)-1]) {
+		return c.List[len(c.List)-1]
+	}
+	return nil
+}
+
+func kernelMethod(scope *interp.Scope, module, name string) loose.Body {
+	if module != "Kernel" && module != "Process" {
+		return nil
+	}
+	switch name {
+	case "system":
+		return func(c *call) value { return interp.Bool(c.Spawn(command(c, name)).Status) }
+	case "exec":
+		return func(c *call) value { return loose.Exec(c, command(c, name)) }
+	case "spawn":
+		return func(c *call) value {
+			started := command(c, name)
+			started.Background = true
+			return c.Spawn(started).PID
+		}
+	case "fork":
+		return func(c *call) value {
+			if block(c) != nil {
+				return interp.Int(c.InChild(func() { c.Call(block(c)) }))
+			} else if pid := c.Fork(); pid != 0.0 {
+				return pid
+			}
+			return nil
+		}
+	case "puts", "p":
+		return func(c *call) value { c.Print(c.Concat(c.JoinText(loose.Flatten(c, c.List), "\n"), "\n")); return nil }
+	case "gets":
+		return func(c *call) value { return readLine(c.Stdin()) }
+	case "eval":
+		return func(c *call) value { return c.Eval(c.Str(0), scope) }
+	case "load":
+		return func(c *call) value { c.Include(c.Str(0), scope.Module()); return true }
+	case "lambda", "proc":
+		return block
+	case "abort", "exit!":
+		return loose.Posix("exit")
+	case "Integer":
+		return loose.Posix("int")
+	case "format":
+		return loose.Posix("sprintf")
+	case "%when":
+		return func(c *call) value {
+			return interp.Bool(c.Some(interp.Words(c.From(1).List...), func(candidate value) core.Status {
+				if _, isPattern := loose.PatternOf(c.Machine, candidate); isPattern {
+					return c.Truth(loose.Match(c, scope, c.Arg(0), candidate))
+				}
+				return c.Equal(candidate, c.Arg(0))
+			}))
+		}
+	}
+	return loose.Posix(name)
+}
+
+func classMethod(name string) loose.Body {
+	switch name {
+	case "File.read", "IO.read", "File.binread":
+		return func(c *call) value { return c.ReadFile(c.Str(0), "ENOENT") }
+	case "File.readlines", "IO.readlines":
+		return func(c *call) value { return interp.Array(c.NewReader(c.ReadFile(c.Str(0), "ENOENT")).Lines(true)) }
+	case "File.write", "IO.write":
+		return func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(-1, "mode") == "a"); return interp.Unknown }
+	case "File.exist?", "File.file?":
+		return loose.Intrinsic(nil, "%exists")
+	case "File.join":
+		return func(c *call) value { return strings.Join(c.Texts(), "/") }
+	case "File.expand_path":
+		return func(c *call) value {
+			if rest, ok := strings.CutPrefix(c.Str(0), "~"); ok {
+				return c.Home() + rest
+			}
+			return c.Context().Abs(interp.JoinPath(c.Str(1), c.Str(0)))
+		}
+	case "File.delete", "File.unlink", "FileUtils.rm", "FileUtils.rm_f", "FileUtils.rm_rf":
+		return loose.Posix("unlink")
+	case "File.rename", "FileUtils.mv":
+		return loose.Posix("rename")
+	case "Dir.glob", "Dir.chdir":
+		return loose.Posix(strings.TrimPrefix(name, "Dir."))
+	case "Dir.home":
+		return func(c *call) value { return c.Home() }
+	case "IO.popen":
+		return func(c *call) value {
+			started := command(c, "popen")
+			started.Background, started.Capture = true, true
+			child := c.Spawn(started)
+			return c.Call(cmp.Or[value](block(c), interp.Identity()), stream(c.NewReader(child.Out), child.PID))
+		}
+	case "Open3.capture2", "Open3.capture2e", "Open3.capture3", "Open3.popen3":
+		return func(c *call) value {
+			return interp.NewList(loose.Output(c, command(c, name)), interp.Unknown, interp.Unknown)
+		}
+	}
+	return nil
+}
+
+func stream(reader *interp.Reader, pid value) *interp.Native {
+	return interp.Module(func(name string) value {
+		switch name {
+		case "pid":
+			return interp.Returning(pid)
+		case "gets":
+			return interp.Function(func(c *call) value { return readLine(reader) })
+		case "read":
+			return interp.Function(func(*call) value { return reader.Rest() })
+		}
+		return interp.Function(func(c *call) value {
+			method := map[string]string{"each_line": "each", "readlines": "to_a"}[name]
+			return c.Invoke(c.Attr(interp.Array(reader.Lines(true)), cmp.Or(method, name)), c.Args)
+		})
+	})
+}
+
+func readLine(reader *interp.Reader) value {
+	if line := reader.Line(); line != "" {
+		return line
+	}
+	return nil
+}
