@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin && !windows
 
 package topology
 
@@ -9,6 +9,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
+// otherSource serves systems that have no source of their own.
 type otherSource struct{ portableSource }
 
 func newLiveSource() source { return &otherSource{} }
