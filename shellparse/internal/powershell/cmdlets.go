@@ -6,6 +6,9 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
+// stepsPerCommand is what binding a command's parameters costs, in statements.
+const stepsPerCommand = 8
+
 // A cmdlet is a model and the parameters it needs, in the grammar of parseParameters.
 type cmdlet struct {
 	parameters string
@@ -31,6 +34,7 @@ func findCmdlet(name string) (cmdlet, bool) {
 }
 
 func (f frame) runCmdlet(name string, model cmdlet, c call) {
+	f.c.Spend(stepsPerCommand)
 	b := bind(c.args, parseParameters(model.parameters), parseParameters(commonParameters))
 	f.status = core.Success
 	if !b.has("outvariable") && !b.has("pipelinevariable") {

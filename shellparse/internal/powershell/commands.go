@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
@@ -145,18 +144,18 @@ func (f frame) findScript(name string) string {
 
 func (f frame) runProgram(name string, elements []syntax.Element, c call) {
 	argv := []core.Value{core.Text(f.path(name))}
+	context := f.context()
 	for _, e := range elements {
+		// PowerShell hands a script block to another PowerShell as its command.
+		if _, isBlock := e.Value.(*syntax.Block); isBlock && Lookup(context.ProgramName(name)) != nil {
+			if last := argv[len(argv)-1].Flat(); launcherOption(last, false) != "command" {
+				argv = append(argv, core.Text("-Command"))
+			}
+		}
 		argv = append(argv, f.programArguments(e)...)
 	}
-	context := f.context()
 	if c.piped {
 		context = context.WithStdin(render(c.input))
-	}
-	// PowerShell hands a script block to another PowerShell as its command.
-	if program := context.ProgramName(name); Lookup(program) != nil && len(elements) > 0 {
-		if _, isBlock := elements[0].Value.(*syntax.Block); isBlock {
-			argv = slices.Insert(argv, 1, core.Text("-Command"))
-		}
 	}
 	result := context.RunValues(argv)
 	var code value = float64(result.Status)

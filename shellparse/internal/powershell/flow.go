@@ -1,6 +1,10 @@
 package powershell
 
-import "github.com/guardctl/guardctl/shellparse/internal/core"
+import (
+	"maps"
+
+	"github.com/guardctl/guardctl/shellparse/internal/core"
+)
 
 // A flow is the set of ways in which control may leave a statement.
 type flow uint8
@@ -51,8 +55,10 @@ func (f frame) branch(n int, path func(f frame, i int)) {
 		}
 		after = after.Or(f.status)
 		if f.flow != exited {
-			changes = append(changes, f.store.Changes(mark))
-			f.c.Spend(len(changes[len(changes)-1]) / 8)
+			changed := f.store.Changes(mark)
+			f.c.Spend(1 + len(changed)/2)
+			maps.DeleteFunc(changed, func(s slot, _ value) bool { return !f.sees(s) })
+			changes = append(changes, changed)
 		}
 		f.store.Rewind(mark)
 		return f.flow != exited
@@ -177,7 +183,7 @@ func (f frame) sees(s slot) bool {
 			return true
 		}
 	}
-	return !isVariable
+	return !isVariable || owner == f.global
 }
 
 // alike is same, but also holds for objects that one lookup made afresh in each turn.

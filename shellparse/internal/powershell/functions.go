@@ -16,12 +16,36 @@ type call struct {
 	dot   bool // it runs in the caller's scope
 }
 
+// An activation is a call that has not returned yet.
+type activation struct {
+	outer *activation
+	block *syntax.Block
+	given list
+}
+
+// repeatsItself reports whether the newest call is, with the same arguments, twice among those that led to it.
+func (f frame) repeatsItself() bool {
+	repeats := 0
+	for a := f.calls.outer; a != nil; a = a.outer {
+		if a.block == f.calls.block && f.alike(a.given, f.calls.given) {
+			repeats++
+		}
+	}
+	return repeats >= 2
+}
+
 func sourceOf(text string) core.Source {
 	return core.Source{Dialect: model.PowerShell, Name: "pwsh", Text: text}
 }
 
 // invoke runs a function or a script block. Deep or costly recursion is cut short, after one run with unknown arguments.
 func (f frame) invoke(via string, block closure, c call) {
+	f.c.Spend(stepsPerCommand)
+	f.calls = &activation{f.calls, block.Block, list{inOrder(c.args), c.input}}
+	if f.repeatsItself() {
+		f.emit(unknown)
+		return
+	}
 	if f.c.NearNestingLimit() || f.c.Exhausted() {
 		if f.widened[block.Block] {
 			f.emit(unknown)

@@ -46,6 +46,7 @@ type frame struct {
 	scriptPath           string
 	item                 value // $_
 
+	calls        *activation
 	forks, loops int // how many are open around this place
 }
 
