@@ -194,7 +194,7 @@ func (f frame) external(text string, called bool) core.Status {
 
 // argv splits a program's arguments. Another cmd is given what follows /c as it stands.
 func (f frame) argv(name, rest string) []string {
-	argv := []string{slashed(name)}
+	argv := []string{winsys.WithoutShim(f.c, slashed(name))}
 	for f.c.ProgramName(argv[0]) == "cmd" && strings.HasPrefix(strings.TrimLeft(rest, " \t"), "/") {
 		var option string
 		option, rest = cutWord(strings.TrimLeft(rest, " \t"), " \t")

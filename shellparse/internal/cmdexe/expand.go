@@ -19,8 +19,8 @@ type picker struct {
 
 func (p *picker) read(name string) string {
 	v := p.variable(name)
-	if only, single := v.Single(); single {
-		return only
+	if _, single := v.Single(); single || p.c.Exhausted() {
+		return v.Flat()
 	}
 	at := slices.Index(p.names, strings.ToUpper(name))
 	if at < 0 {
@@ -205,7 +205,8 @@ func (p *picker) late(text string) string {
 		if !found {
 			break
 		}
-		value, rest, ok := p.modified(after, func(name byte) (string, bool) {
+		// cmd refuses a batch file's %%a on a command line, but it is plain what was meant.
+		value, rest, ok := p.modified(strings.TrimPrefix(after, p.spareSign()), func(name byte) (string, bool) {
 			item, defined := p.items[name]
 			return item, defined
 		})
@@ -232,6 +233,13 @@ func (p *picker) late(text string) string {
 		text = rest
 	}
 	return core.Bounded(out.String())
+}
+
+func (p *picker) spareSign() string {
+	if p.run.script.source.Path == "" {
+		return "%"
+	}
+	return ""
 }
 
 func unquote(word string) string {

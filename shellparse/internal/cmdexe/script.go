@@ -11,8 +11,13 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/winsys"
 )
 
-// exactVisits is how often a label is reached before the variables that keep changing there widen.
-const exactVisits = 32
+const (
+	// exactVisits is how often a label is reached before the variables that keep changing there widen.
+	exactVisits = 32
+
+	// stepsPerLine is what expanding and parsing a line costs, in statements.
+	stepsPerLine = 4
+)
 
 type script struct {
 	source core.Source
@@ -92,7 +97,7 @@ func (f frame) statement() {
 	forAlternatives(f, func(p *picker) (result parsed) {
 		result.next = f.run.line
 		result.node, result.err = parseStatement(func() (string, int, bool) {
-			if f.c.Spend(1); result.next == len(s.lines) {
+			if f.c.Spend(stepsPerLine); result.next == len(s.lines) {
 				return "", 0, false
 			}
 			result.next++

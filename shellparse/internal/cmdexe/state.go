@@ -10,6 +10,9 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/winsys"
 )
 
+// maxVariableBytes is the longest line that cmd accepts.
+const maxVariableBytes = 8191
+
 // A state is what a path has set. Paths are joined at labels, so each has a whole copy. A nil state is unreachable.
 type state struct {
 	variables map[string]core.Value // by name in upper case; an empty one is not defined
@@ -128,7 +131,12 @@ func (f frame) set(name string, v core.Value) {
 	if f.variables == nil {
 		f.variables = map[string]core.Value{}
 	}
-	f.variables[strings.ToUpper(name)] = v
+	f.variables[strings.ToUpper(name)] = v.Map(func(s string) string {
+		if len(s) > maxVariableBytes {
+			return core.UnknownFrom(s)
+		}
+		return s
+	})
 }
 
 // variable is empty if it is not defined.

@@ -36,7 +36,9 @@ func findCmdlet(name string) (cmdlet, bool) {
 func (f frame) runCmdlet(name string, model cmdlet, c call) {
 	f.c.Spend(stepsPerCommand)
 	b := bind(c.args, parseParameters(model.parameters), parseParameters(commonParameters))
-	f.status = core.Success
+	if f.status = core.Undecided; strings.EqualFold(name, "write-output") || strings.EqualFold(name, "write-host") {
+		f.status = core.Success
+	}
 	if !b.has("outvariable") && !b.has("pipelinevariable") {
 		model.run(cmdletCall{f, c, b, name})
 		return

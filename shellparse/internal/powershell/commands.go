@@ -143,7 +143,7 @@ func (f frame) findScript(name string) string {
 }
 
 func (f frame) runProgram(name string, elements []syntax.Element, c call) {
-	argv := []core.Value{core.Text(f.path(name))}
+	argv := []core.Value{core.Text(winsys.WithoutShim(f.c, f.path(name)))}
 	context := f.context()
 	for _, e := range elements {
 		// PowerShell hands a script block to another PowerShell as its command.

@@ -70,6 +70,11 @@ func (m methodCall) static(of typeName, isCall bool) value {
 	if !isCall {
 		return unknown
 	}
+	if _, defined := m.methods[m.name]; m.name == "kill" && len(m.args) == 2 && !defined && !m.onWindows() { // libc's, through Add-Type
+		if signal, valid := m.c.ParseSignal(flat(m.arg(1))); valid {
+			m.c.ReportPIDs(core.Hit{Signal: signal, Words: m.words}, m.strings(m.arg(0))...)
+		}
+	}
 	return m.onOther(of)
 }
 

@@ -108,7 +108,6 @@ func (f frame) write(file string, content core.Value, appends bool) {
 }
 
 func getContent(c cmdletCall) {
-	c.status = core.Undecided
 	for _, file := range c.paths() {
 		if content, exists := c.context().ReadFile(file); !c.on("raw") {
 			c.emit(c.slice(c.readLines(file))...)
@@ -245,7 +244,5 @@ func (f frame) changeDirectory(directory string) {
 	// A directory that is missing here may be one that a snapshot's machine has, so what follows still runs.
 	if c.Stat(f.path(directory)).Exists.MaySucceed() {
 		f.store.Set(slot{f.global, "pwd"}, c.Abs(f.path(directory)))
-	} else {
-		f.status = core.Undecided
 	}
 }

@@ -158,8 +158,13 @@ func (f frame) repeat(turn func(f frame)) {
 
 // widen covers the values that a variable may take in later turns.
 func widen(v value) value {
-	if _, isBool := alternatives(v)[0].(bool); isBool {
+	switch first := alternatives(v)[0].(type) {
+	case bool:
 		return boolean(core.Undecided)
+	case process:
+		if first.Planned() && first.Parent().Planned() { // one more that the loop starts is like those before it
+			return v
+		}
 	}
 	return either(v, blur(v))
 }

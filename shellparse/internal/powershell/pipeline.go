@@ -36,7 +36,7 @@ func pipelineCmdlet(name string) cmdlet {
 			c.emit(fromText(join(c.objects("object"), " ")))
 		}}
 	case "out-null", "start-sleep", "wait-process", "write-warning", "write-error", "write-verbose", "write-debug", "write-progress":
-		return cmdlet{"", func(c cmdletCall) { c.status = core.Undecided }}
+		return cmdlet{"", func(cmdletCall) {}}
 	}
 	return cmdlet{}
 }

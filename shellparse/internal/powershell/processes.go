@@ -136,7 +136,7 @@ func getProcess(c cmdletCall) {
 	if !c.piped && !c.has("name") && !c.has("id") && !c.has("inputobject") {
 		names = []string{"*"}
 	}
-	if c.status = core.Undecided; !c.aimsHere() {
+	if !c.aimsHere() {
 		return
 	}
 	view := c.c.Processes()
@@ -158,7 +158,6 @@ func (c cmdletCall) aimsHere() bool {
 }
 
 func stopProcess(c cmdletCall) {
-	c.status = core.Undecided
 	// Each of these is an error in binding, after which nothing is stopped.
 	misused := len(c.unbound) > 0 && !slices.ContainsFunc(c.unbound, isUnknown)
 	if misused || c.pretends() {

@@ -58,8 +58,26 @@ func (f frame) processProperty(p process, name string) value {
 		if !f.onWindows() {
 			return ""
 		}
+	case "responding":
+		if !f.onWindows() {
+			return true
+		}
 	case "processid", "parentprocessid", "parentid", "creationdate":
 		return nil
+	}
+	return usageProperty(p, name)
+}
+
+// usageProperty gives the ends of a generous range, since use changes before the command runs.
+// That settles a threshold far from it, and never an order.
+func usageProperty(p process, name string) value {
+	const laterSeconds = 10
+	switch usage, measured := p.Usage(); {
+	case !measured:
+	case name == "cpu":
+		return oneOf{float64(usage.CPUMillis) / 1000, float64(usage.CPUMillis)/1000 + laterSeconds}
+	case (name == "ws" || name == "workingset" || name == "workingset64") && usage.ResidentKiB > 0:
+		return oneOf{float64(usage.ResidentKiB) * 1024 / 2, float64(usage.ResidentKiB) * 1024 * 2}
 	}
 	return unknown
 }

@@ -3,8 +3,6 @@ package powershell
 import (
 	"strings"
 	"time"
-
-	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
 // sessionCmdlet has the cmdlets that run code, or change what names mean.
@@ -169,7 +167,7 @@ func newTimeSpan(c cmdletCall) {
 
 // scheduleTask judges a task's actions as if they ran now.
 func scheduleTask(c cmdletCall) {
-	if c.status = core.Undecided; c.aimsHere() {
+	if c.aimsHere() {
 		for _, action := range c.singles(c.values["action"]) {
 			c.startWith(action, nil)
 		}

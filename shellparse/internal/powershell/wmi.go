@@ -134,7 +134,7 @@ func (f frame) callOperatingSystem(method, words string) {
 
 func getConnections(protocol string) func(cmdletCall) {
 	return func(c cmdletCall) {
-		if c.status = core.Undecided; c.foreign || !c.aimsHere() {
+		if c.foreign || !c.aimsHere() {
 			return
 		}
 		for _, v := range c.values {

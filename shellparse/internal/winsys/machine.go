@@ -44,6 +44,14 @@ func Getenv(c core.Context, name string) (core.Value, bool) {
 	return core.Value{}, false
 }
 
+// WithoutShim turns the name of a launcher such as npm.cmd into that of the modelled program behind it.
+func WithoutShim(c core.Context, name string) string {
+	if stem, isShim := strings.CutSuffix(strings.ToLower(name), ".cmd"); isShim && c.Model(stem) != nil && c.Stat(name).Exists == core.Failure {
+		return stem
+	}
+	return name
+}
+
 // Account is a user's name without its domain.
 func Account(user string) string { return user[strings.LastIndexByte(user, '\\')+1:] }
 

@@ -21,6 +21,9 @@ func isMSYSPID(c core.Call, p *topology.Process) bool {
 	if p == nil || !p.Planned() || !isMSYSShell(p) && !isMSYSShell(p.Parent()) {
 		return false
 	}
+	if !isMSYSShell(p) && slices.ContainsFunc(c.Self.Ancestors(), func(a *topology.Process) bool { return a.PID() == p.PID() }) {
+		return false // a Windows program gave its own PID
+	}
 	return isMSYSShell(c.Self.Parent()) || !c.Self.Parent().Planned() || isMSYSShell(c.Self.Parent().Parent())
 }
 
