@@ -11,7 +11,12 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/winsys"
 )
 
-const maxPatternBytes = 8 << 10
+const (
+	maxPatternBytes = 8 << 10
+
+	// leadingLookahead takes apart ^(?!a)b, the usual way to say "b but not a", which Go's engine lacks.
+	leadingLookahead = `^\^\(\?([!=])([^()]*(?:\([^()]*\)[^()]*)*)\)([^|]*)$`
+)
 
 func (f frame) comparison(operator string, caseSensitive bool, left, right value) value {
 	switch operator {
@@ -160,6 +165,12 @@ func (f frame) matches(operator string, caseSensitive bool, subject, pattern str
 	openStart := !strings.Contains(pattern, "^")
 	if operator == "like" {
 		openStart, pattern = strings.HasPrefix(pattern, "*"), "(?s)^"+winsys.WildcardRegexp(pattern, '*', '?')+"$"
+	} else if ahead := f.compile(leadingLookahead, true).FindStringSubmatch(pattern); ahead != nil && len(pattern) <= maxPatternBytes {
+		holds := f.matches(operator, caseSensitive, subject, "^(?:"+ahead[2]+")")
+		if ahead[1] == "!" {
+			holds = holds.Not()
+		}
+		return winsys.And(holds, f.matches(operator, caseSensitive, subject, "^"+ahead[3]))
 	}
 	re := f.compile(pattern, caseSensitive)
 	if f.c.SpendOn(subject); re == nil {

@@ -28,8 +28,12 @@ func (m methodCall) static(of typeName, isCall bool) value {
 		return m.name
 	case m.name == "parse", of == "convert" && strings.HasPrefix(m.name, "toint") && len(m.args) == 1:
 		return m.cast(strings.Replace(string(of), "convert", "int", 1), m.arg(0))
-	case m.name == "tryparse":
-		return boolean(core.Undecided)
+	case m.name == "tryparse" && strings.Contains(string(of), "int"):
+		parsed := m.cast(string(of), m.arg(0))
+		if result, ok := m.arg(1).(reference); ok {
+			m.store.Set(slot(result), parsed)
+		}
+		return m.comparison("ne", false, nil, parsed)
 	}
 	switch string(of) + "::" + m.name {
 	case "environment::processid":

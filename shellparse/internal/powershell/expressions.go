@@ -34,6 +34,9 @@ func (f frame) eval(node syntax.Node) value {
 		if e.Operand == nil {
 			return shortTypeName(e.Name)
 		}
+		if variable, ok := e.Operand.(*syntax.Variable); ok && e.Name == "ref" {
+			return reference(f.slotOf(variable.Name))
+		}
 		return f.cast(e.Name, f.eval(e.Operand))
 	case *syntax.Unary:
 		return f.unary(e)

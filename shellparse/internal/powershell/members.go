@@ -56,6 +56,8 @@ func (f frame) property(target value, name string) value {
 			return f.processProperty(t, name)
 		case time.Time, time.Duration:
 			return timeProperty(t, name)
+		case reference:
+			return f.present(slot(t))
 		case typeName, closure:
 			return unknown
 		case string:
@@ -155,6 +157,11 @@ func (m methodCall) onOther(target value) value {
 		m.terminate(m.words, list{target})
 	}
 	m.mayRunBlocks(m.name, m.args)
+	for _, arg := range m.args {
+		if changed, ok := arg.(reference); ok {
+			m.store.Set(slot(changed), blur(m.args))
+		}
+	}
 	return blur(target, m.args)
 }
 

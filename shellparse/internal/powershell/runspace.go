@@ -45,6 +45,8 @@ func sessionCmdlet(name string) cmdlet {
 		return cmdlet{"name@", func(c cmdletCall) { c.emit(maybe{c.values["name"]}) }}
 	case "new-object":
 		return cmdlet{"typename@ argumentlist,args@ comobject property", newObject}
+	case "add-member":
+		return cmdlet{"membertype,type@ name,notepropertyname@ value,notepropertyvalue@ inputobject passthru! force!", addMember}
 	case "get-date":
 		return cmdlet{"date@", getDate}
 	case "new-timespan":
@@ -124,6 +126,21 @@ func newObject(c cmdletCall) {
 		}
 	}
 	c.emit(made)
+}
+
+func addMember(c cmdletCall) {
+	objects, v := c.objects("inputobject"), c.values["value"]
+	if _, isMethod := v.(closure); isMethod {
+		v = unknown
+	}
+	for _, target := range leaves(objects) {
+		if o, ok := target.(*object); ok {
+			c.setField(o, c.text("name"), v)
+		}
+	}
+	if c.on("passthru") {
+		c.emit(objects...)
+	}
 }
 
 func getDate(c cmdletCall) {

@@ -110,6 +110,8 @@ func (f frame) assign(target syntax.Node, v value) {
 func (f frame) assignInside(container syntax.Node, key, v value) {
 	f.choose(f.eval(container), func(f frame, target value) value {
 		switch target := target.(type) {
+		case reference:
+			f.store.Set(slot(target), v)
 		case *object:
 			f.setField(target, flat(key), v)
 		case list:

@@ -1,11 +1,13 @@
 package powershell
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
@@ -27,6 +29,8 @@ func textCmdlet(name string) cmdlet {
 		}}
 	case "convertfrom-csv":
 		return cmdlet{"inputobject@ delimiter@ header", convertFromCSV}
+	case "convertfrom-string":
+		return cmdlet{"inputobject@ delimiter propertynames", convertFromString}
 	case "convertfrom-json":
 		return cmdlet{"inputobject@ ashashtable! depth", convertFromJSON}
 	}
@@ -103,6 +107,26 @@ func convertFromCSV(c cmdletCall) {
 			c.emit(maybe{o})
 		}
 	}
+}
+
+func convertFromString(c cmdletCall) {
+	delimiter, names := cmp.Or(c.text("delimiter"), `\s+`), c.strings(c.values["propertynames"])
+	c.emit(mapItems(c.objects("inputobject"), func(line value) value {
+		return each(c.split(line, list{delimiter}, true), func(parts value) value {
+			if isUnknown(parts) {
+				return parts
+			}
+			o := record()
+			for i, part := range c.items(parts) {
+				if i < len(names) {
+					o.add(names[i], part)
+				} else {
+					o.add("P"+strconv.Itoa(i+1), part)
+				}
+			}
+			return o
+		})
+	})...)
 }
 
 func convertFromJSON(c cmdletCall) {

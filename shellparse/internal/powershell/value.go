@@ -45,6 +45,9 @@ type (
 	// A typeName is the last part of a .NET type's name, in lower case.
 	typeName string
 
+	// A reference is [ref]$variable.
+	reference slot
+
 	// A flag is a -Parameter that ended up in $args, and is a parameter again when splatted.
 	flag string
 )
