@@ -24,7 +24,7 @@ var (
 		"browser", "playwright", "puppeteer", "chrome", "devtools", "ssh", "remote", "adb",
 		"redis", "sql", "mysql", "postgres", "sqlite", "mongo", "mongodb",
 	}
-	elsewhereKeys = []string{"container", "container_id", "containerId", "pod", "pod_name", "sandbox_id"}
+	elsewhereKeys = []string{"container", "container_id", "containerId", "pod", "pod_name", "image", "sandbox_id"}
 )
 
 // A toolName is the lower-case words of a tool's name, with and without its server's.

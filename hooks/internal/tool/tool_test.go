@@ -66,6 +66,7 @@ func TestUnlistedTools(t *testing.T) {
 		{"mcp__redis__execute", `{"command":"SHUTDOWN"}`, ""},
 		{"mcp__srv__exec", `{"command":"reboot","host":"db1"}`, ""},
 		{"mcp__k8s__exec", `{"command":"kill 1","pod":"web"}`, ""},
+		{"mcp__docker__run", `{"command":"kill 1","image":"debian"}`, ""},
 		{"browser_execute_js", `{"script":"process.kill(1)"}`, ""},
 		{"Workflow", `{"script":"kill()"}`, ""},
 		{"Read", `"not an object"`, ""},
