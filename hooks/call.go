@@ -55,10 +55,10 @@ func Read(runtime string, stdin io.Reader) (Call, error) {
 	case runtime == Generic:
 		call.Requests, call.Err = decodeGeneric(call.Payload)
 	default:
-		named := call.sender
-		call.sender = named.Sender(call.Payload)
+		named, outline := call.sender, payload.Value(call.Payload).Outline()
+		call.sender = named.Sender(outline)
 		call.Runtime = call.sender.Name
-		call.Requests, call.Err = decode(call.Payload, call.sender, named)
+		call.Requests, call.Err = decode(call.Payload, outline, call.sender, named)
 	}
 	return call, nil
 }
@@ -88,21 +88,21 @@ func (c Call) Judge(check func(model.Request) model.Decision) model.Decision {
 	return decision
 }
 
-// decode reads the fields under every name that a runtime gives them.
-func decode(message payload.Value, sender, named *adapter.Adapter) ([]model.Request, error) {
+// decode reads the fields under every name that a runtime gives them. message is the outline of whole.
+func decode(whole, message payload.Value, sender, named *adapter.Adapter) ([]model.Request, error) {
 	event := message.Get("hook_event_name").Text()
 	call := tool.Call{
 		Name: message.Get("tool_name", "toolName").Text(),
-		Args: message.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
+		Args: whole.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
 		Dir:  message.Get("cwd").Text(),
 	}
 	session := message.Get("session_id", "sessionId", "conversation_id").Text()
 	switch {
 	case event == adapter.CursorShellEvent:
-		call.Name, call.Args = adapter.CursorShell, message
+		call.Name, call.Args = adapter.CursorShell, whole
 	case message.Get("output") != nil && call.Name == "": // the two arguments of OpenCode's handler
 		session = call.Args.Get("sessionID").Text()
-		call.Name, call.Args = call.Args.Get("tool").Text(), message.Get("output").Get("args")
+		call.Name, call.Args = call.Args.Get("tool").Text(), whole.Get("output").Get("args")
 	}
 	if !precedesTool(event, call.Name) {
 		return nil, nil

@@ -68,6 +68,15 @@ func TestRecordedPayloads(t *testing.T) {
 	}
 }
 
+func TestLongCommandsArriveWhole(t *testing.T) {
+	command := strings.Repeat("echo \"a\"\n", 10_000) + "kill 1"
+	for _, runtime := range Runtimes() {
+		if call := read(t, runtime, Sample(runtime, command, "/")); len(call.Requests) != 1 || call.Requests[0].Text != command {
+			t.Errorf("%s: %d requests, %v", runtime, len(call.Requests), call.Err)
+		}
+	}
+}
+
 func TestDialectComesFromTheTool(t *testing.T) {
 	for tool, want := range map[string]model.Dialect{"Bash": model.Bash, "Monitor": model.Bash, "PowerShell": model.PowerShell} {
 		call := read(t, "claude-code", []byte(`{"tool_name":"`+tool+`","tool_input":{"command":"Stop-Process -Name node"}}`))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,7 +46,7 @@ func answerHook(cmd *cobra.Command, args []string) error {
 	var decision guard.Decision
 	if cause := call.Err; cause != nil {
 		if errors.Is(cause, hooks.ErrTooLarge) {
-			cause = fmt.Errorf("%w: a payload may have 16 MiB", guard.ErrTooLarge)
+			cause = guard.ErrTooLarge
 		}
 		known := guard.Request{Runtime: call.Runtime, Text: string(call.Payload[:min(len(call.Payload), loggedPayloadBytes)])}
 		decision = g.Unreadable(cmd.Context(), known, cause)

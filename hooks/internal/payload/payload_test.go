@@ -91,6 +91,13 @@ func TestValue(t *testing.T) {
 	}
 }
 
+func TestOutline(t *testing.T) {
+	v := Value(`{ "a": [1], "long": "` + strings.Repeat("x", 1<<20) + `", "b": "c" }`)
+	if got := string(v.Outline()); got != `{"a":[1],"long":true,"b":"c"}` {
+		t.Errorf("got %.100s", got)
+	}
+}
+
 // FuzzAgreesWithEncodingJSON holds the lazy reader to the standard one.
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{`{}`, `{"a":[1,{"b":"\\"},null] ,"a" : -1e3}`, `{"\ud800":"\u0000\"","k":[[],{}]}`, "{\"a\":\"\xff\"}", `{"a":tru`} {

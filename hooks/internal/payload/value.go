@@ -77,6 +77,28 @@ func (v Value) Get(keys ...string) Value {
 	return found
 }
 
+// Outline returns an object with its long members replaced by true, so that
+// looking up the short ones does not cross a file's content each time.
+func (v Value) Outline() Value {
+	const long = 8 << 10
+	if len(v) <= long || !v.IsObject() {
+		return v
+	}
+	outline := Value("{")
+	for at := v.skipSeparators(1); v[at] != '}'; {
+		var key, member Value
+		key, at = v.cut(at)
+		if member, at = v.cut(at); len(member) > long {
+			member = Value("true")
+		}
+		if len(outline) > 1 {
+			outline = append(outline, ',')
+		}
+		outline = append(append(append(outline, key...), ':'), member...)
+	}
+	return append(outline, '}')
+}
+
 func (v Value) is(text string) bool {
 	if string(v[1:len(v)-1]) == text {
 		return true

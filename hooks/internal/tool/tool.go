@@ -134,7 +134,9 @@ func quoteAll(argv payload.Value) string {
 		if line.Len() > 0 {
 			line.WriteByte(' ')
 		}
-		line.WriteString(shellword.Quote(word))
+		if line.WriteString(shellword.Quote(word)); line.Len() > model.MaxTextBytes {
+			break // it will be refused for its length
+		}
 	}
 	return line.String()
 }
