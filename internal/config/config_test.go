@@ -50,7 +50,7 @@ func TestFilesAddUpAndABrokenOneLosesOnlyItself(t *testing.T) {
 func TestFaultsNameFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n\nenabled = false":                             `:3: unknown key "enabled"; the keys are`,
-		"[[protect]]\ntitle = 'x'":                         `:2: unknown key "protect.title"`,
+		"[[protect]]\ntitle = 'x'":                        `:2: unknown key "protect.title"`,
 		"# note\nwrappers = 'rtk'":                        ":2: ",
 		"\r\nwrappers = [\r\n'a' 'b']":                    ":3: ",
 		"\nversion = 2":                                   ":2: version 2 is not supported",
