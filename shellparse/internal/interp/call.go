@@ -16,6 +16,9 @@ const (
 
 	// tiredCalls is how often a function is still called once the budget is gone. The last call stands for all others.
 	tiredCalls = 3
+
+	// inertWork is how many calls and rounds are followed in a program on disk that can at most write files.
+	inertWork = 512
 )
 
 // calls is the state of the call stack.
@@ -24,6 +27,8 @@ type calls struct {
 	callDepth       int
 	allowance       core.Allowance    // of a program on disk
 	tiredUses       map[tree.Node]int // of functions and loops
+	work            int               // calls and rounds of loops, in a program on disk
+	inert           bool              // that program has run long, and cannot reach an effect
 	classes         []*Class
 	escaped         map[any]int
 	tasks, draining int
@@ -148,7 +153,13 @@ func (m *Machine) Invoke(callee Value, args Args) Value {
 
 // tired reports whether it is time to widen calls. One program on disk may not use the whole request's budget.
 func (m *Machine) tired() bool {
-	return m.ctx.Exhausted() || m.Source.Path != "" && m.allowance.Spent() && m.ctx.Unread
+	if m.Source.Path == "" || !m.ctx.Unread {
+		return m.ctx.Exhausted()
+	}
+	if m.work++; m.work == inertWork {
+		m.inert = !m.reachesEffect(m.Source.Path)
+	}
+	return m.inert || m.allowance.Spent()
 }
 
 func (m *Machine) spent(loop core.Allowance) bool { return loop.Spent() || m.tired() }

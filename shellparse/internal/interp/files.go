@@ -7,10 +7,15 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
-// ReadFile returns a file's content, and throws an exception of a kind if it is missing.
+// ReadFile returns a file's content. If it is missing, it throws an exception of a kind. Where nothing
+// would catch that, the file is empty instead, since an opaque program may have made it and the rest may run.
 func (m *Machine) ReadFile(name, missing string) Value {
 	content, exists := m.Context().ReadFile(name)
-	m.Require(exists, missing)
+	if m.catcher != m.end || m.isolations > 0 {
+		m.Require(exists, missing)
+	} else if exists != core.Success {
+		m.Risk()
+	}
 	return FromCore(content)
 }
 
@@ -186,6 +191,7 @@ func (r *Reader) Rest() Value {
 // Line consumes one line with its end. It is empty when there is no more.
 func (r *Reader) Line() Value {
 	var remaining Value
+	r.m.consumed++
 	line := Map(r.m.State(r, "rest", r.text), func(v Value) Value {
 		text := r.m.Text(v)
 		end := strings.IndexByte(text, '\n') + 1

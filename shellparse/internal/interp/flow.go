@@ -17,15 +17,17 @@ const (
 
 // flow is the state of control.
 type flow struct {
-	dead   bool // the present path has jumped away, so nothing is evaluated
-	opaque bool // code that is not modelled has run
-	risks  int  // how often something may have thrown
+	dead     bool // the present path has jumped away, so nothing is evaluated
+	opaque   bool // code that is not modelled has run
+	consumed int  // how many lines and elements were taken from their source
+	risks    int  // how often something may have thrown
 
-	nesting   int // of eval
-	openForks int
-	snapshots int // taken, and not yet merged
-	targets   int // made so far
-	floor     int // targets before this one are out of a speculative path's reach
+	nesting    int // of eval
+	openForks  int
+	isolations int
+	snapshots  int // taken, and not yet merged
+	targets    int // made so far
+	floor      int // targets before this one are out of a speculative path's reach
 
 	end, catcher *target
 	finalizers   []func()
@@ -204,7 +206,9 @@ func (m *Machine) Isolated(f func()) {
 	end, catcher := m.end, m.catcher
 	m.end = m.newTarget()
 	m.catcher = m.end
+	m.isolations++
 	f()
+	m.isolations--
 	m.land(m.end)
 	m.end, m.catcher = end, catcher
 }

@@ -19,6 +19,7 @@ type imports struct {
 	scanned      map[string]scan
 	scannedBytes int
 	inertRead    int
+	skipped      *Scope // of the last source that was not evaluated
 }
 
 type scan struct {
@@ -32,6 +33,10 @@ func (m *Machine) worthReading(file, text string) bool {
 		m.inertRead += len(text)
 		return true
 	}
+	return m.reachesEffect(file)
+}
+
+func (m *Machine) reachesEffect(file string) bool {
 	seen := map[string]bool{file: true}
 	for queue := []string{file}; len(queue) > 0; queue = queue[1:] {
 		found := m.scan(queue[0])
@@ -92,10 +97,9 @@ func (m *Machine) Include(file string, scope *Scope) (evaluated bool) {
 	}
 	m.within(m.Context().Via("import"), func(c core.Context) {
 		c.Include(core.Source{Dialect: m.Source.Dialect, Name: file}, file, func(c core.Context, source core.Source) core.Result {
-			if c.Typed() || m.worthReading(source.Path, source.Text) {
-				m.ctx, m.line, evaluated = c, 0, true
-				m.Execute(source, scope)
-			}
+			m.ctx, m.line, m.skipped = c, 0, nil
+			m.Execute(source, scope)
+			evaluated = m.skipped != scope
 			return core.Result{}
 		})
 	})

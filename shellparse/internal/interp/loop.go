@@ -11,7 +11,7 @@ import (
 
 const (
 	maxDoubtfulRounds = 2    // of a loop whose end cannot be decided
-	maxEndlessRounds  = 64   // of a loop without a condition
+	maxEndlessRounds  = 64   // of a loop without a condition that consumes no input
 	maxRounds         = 4096 // of any loop with one
 
 	// leastSweep is the shortest list that is taken for a listing of all processes.
@@ -61,7 +61,7 @@ func (m *Machine) while(n *tree.While, s *Scope, l *loop) {
 	constant, endless := n.Cond.(*tree.Const)
 	endless = n.Cond == nil || endless && m.Truth(constant.Value) == core.Success
 	for rounds := 1; !m.dead; rounds++ {
-		mark, snapshots, truth := m.heap.Mark(), m.snapshots, core.Success
+		mark, snapshots, consumed, truth := m.heap.Mark(), m.snapshots, m.consumed, core.Success
 		if !endless {
 			truth = m.Truth(m.eval(n.Cond, s))
 		}
@@ -74,7 +74,8 @@ func (m *Machine) while(n *tree.While, s *Scope, l *loop) {
 		if last || m.dead || m.heap.Mark() == mark || m.ctx.Exhausted() && !m.onceMore(n) {
 			break
 		}
-		if last = doubts >= maxDoubtfulRounds || rounds >= maxRounds || endless && rounds >= maxEndlessRounds || m.spent(allowance); last {
+		idle := endless && rounds >= maxEndlessRounds && m.consumed == consumed
+		if last = doubts >= maxDoubtfulRounds || rounds >= maxRounds || idle || m.spent(allowance); last {
 			m.widen(mark)
 		}
 	}

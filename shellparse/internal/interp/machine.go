@@ -81,9 +81,6 @@ func Run(c core.Context, lang *Language, source core.Source, main func(*Machine)
 func (m *Machine) run(main func(*Machine)) core.Result {
 	m.end = m.newTarget()
 	m.catcher, m.frame = m.end, &frame{returns: m.end}
-	if m.Source.Path != "" && !m.ctx.Typed() && !m.worthReading(m.Source.Path, m.Source.Text) {
-		return core.Opaque()
-	}
 	main(m)
 	m.Drain()
 	m.Exit(Int(0))
@@ -111,12 +108,17 @@ func (m *Machine) result() core.Result {
 
 // Execute parses source and evaluates it in a scope.
 func (m *Machine) Execute(source core.Source, scope *Scope) Value {
+	if source.Path != "" && !m.ctx.Typed() && !m.worthReading(source.Path, source.Text) {
+		m.skipped = scope
+		return m.Opaque(Args{})
+	}
 	program, err := m.lang.Parse(source)
 	if errors.Is(err, tree.ErrTooDeep) {
 		m.ctx.TooDeep()
 	}
 	if err != nil {
 		m.Context().Unparsed(source, err)
+		m.skipped = scope
 		return m.Opaque(Args{})
 	}
 	outer, line := m.frame, m.line

@@ -204,6 +204,7 @@ func (m *Machine) Remove(o *Object, key Value) {
 func (m *Machine) Pop(o *Object, at int) Value {
 	items := m.Items(o)
 	value, _ := m.At(items, at)
+	m.consumed++
 	if at < 0 {
 		at += len(items)
 	}

@@ -4,6 +4,7 @@ package javascript
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -134,14 +135,7 @@ func parseCommandLine(args []string) (line commandLine) {
 }
 
 func (line commandLine) has(flags ...string) bool {
-	for _, given := range line.flags {
-		for _, flag := range flags {
-			if given == flag {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(line.flags, func(given string) bool { return slices.Contains(flags, given) })
 }
 
 func (line commandLine) run(c core.Call) core.Result {
@@ -196,8 +190,9 @@ func subcommand(args []string) (string, commandLine) {
 	return line.operands[0], parseCommandLine(line.operands[1:])
 }
 
-func isScript(name string) bool {
-	return name == "-" || strings.Contains(name, "/") || path.Ext(name) != ""
+// isScript tells a file from a subcommand or a package's script.
+func isScript(c core.Call, name string) bool {
+	return name == "-" || (strings.Contains(name, "/") || path.Ext(name) != "") && resolveFile(c.Context, c.Abs(name)) != ""
 }
 
 func deno(c core.Call) core.Result {
@@ -211,7 +206,7 @@ func deno(c core.Call) core.Result {
 		return c.Run(append([]string{"npm", "run"}, line.operands...))
 	case name == "run":
 		return line.run(c)
-	case name == "" || isScript(name):
+	case name == "" || isScript(c, name):
 		return parseCommandLine(c.Args).run(c)
 	}
 	return core.Opaque()
@@ -222,9 +217,9 @@ func bun(c core.Call) core.Result {
 	switch {
 	case name == "" && line.inline:
 		return line.run(c)
-	case name == "run" && len(line.operands) > 0 && isScript(line.operands[0]):
+	case name == "run" && len(line.operands) > 0 && isScript(c, line.operands[0]):
 		return line.run(c)
-	case isScript(name):
+	case isScript(c, name):
 		return parseCommandLine(c.Args).run(c)
 	}
 	switch name {

@@ -169,6 +169,8 @@ func utilityMember(m *machine, name string) value {
 		return interp.NewRecord("signals", interp.Module(m.SignalNumber))
 	case "promisify":
 		return function(promisify)
+	case "parseArgs":
+		return function(parseArgs)
 	case "format":
 		return function(formatLine)
 	case "fileURLToPath":

@@ -40,6 +40,8 @@ func methodOfUnknown(receiver, name string) value {
 	switch name {
 	case "forEach", "map", "flatMap":
 		return function(callbackMethod(interp.AnyNumberOf(receiver), name))
+	case "command":
+		return function(declareCommand)
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func library(m *machine, name string) value {
 		members = sysMember
 	case "signal", "_signal":
 		members = signalMember
-	case "subprocess", "commands", "asyncio.subprocess":
+	case "subprocess", "asyncio.subprocess":
 		members = subprocessMember
 	case "psutil":
 		members = psutilMember

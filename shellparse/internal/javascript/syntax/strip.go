@@ -34,7 +34,7 @@ func (s *stripper) drop(from, to int) (next int) {
 
 // strip handles the tokens at one level of brackets. Its depth is that of the brackets, which Parse bounds.
 func (s *stripper) strip(from, to int, where place) {
-	questions, declaring := 0, false
+	questions, inDeclaration, declaring := 0, false, false
 	for i := from; i < to; {
 		t := s.at(i)
 		if next := s.declaration(i, where); next > i {
@@ -44,9 +44,11 @@ func (s *stripper) strip(from, to int, where place) {
 		annotated := where != inCode || declaring
 		switch {
 		case s.is(i, "let", "const", "var") && !s.is(i-1, "."):
-			declaring = true
+			inDeclaration, declaring = true, true
+		case s.is(i, ","):
+			declaring = inDeclaration
 		case s.is(i, "=", ";", "of", "in"):
-			declaring = false
+			inDeclaration, declaring = inDeclaration && s.is(i, "="), false
 		case s.is(i, "?") && (s.is(i+1, ":", ",", ")", "=", ";") || where == inClass && s.is(i+1, "(", "<") && !s.inInitializer(from, i)):
 			t.dropped = true
 		case s.is(i, "?"):
@@ -78,8 +80,8 @@ func (s *stripper) strip(from, to int, where place) {
 }
 
 func (s *stripper) inInitializer(from, i int) bool {
-	for ; i > from && !s.at(i).startsLine() && !s.is(i, ";"); i-- {
-		if s.is(i, "=") {
+	for from = max(from, i-longestTypeArguments); i > from && !s.is(i, ";") && (!s.at(i).startsLine() || s.is(i-1, "=") || s.is(i, ".")); i-- {
+		if s.is(i, "=") && !s.at(i).dropped {
 			return true
 		}
 	}
@@ -88,12 +90,12 @@ func (s *stripper) inInitializer(from, i int) bool {
 
 func (s *stripper) isCast(i int) bool {
 	previous, next := s.at(i-1), s.at(i+1)
-	return (previous.endsValue() || previous.dropped) && !s.at(i).startsLine() && (next.isName() || next.opens() || next.endsValue())
+	return (previous.endsValue() || previous.dropped) && !s.at(i).startsLine() && (next.isName() || next.opens() || next.endsValue() || next.text == "|")
 }
 
 func (s *stripper) areTypeArguments(i int) bool {
 	end := s.typeArguments(i)
-	return end > i && (s.is(end, "(", ";") || s.at(end).kind == js.TemplateToken || i == 0 || !s.at(i-1).endsValue() && !s.is(i-1, ")", "++", "--"))
+	return end > i && (s.is(end, "(", ";", ",", ")") || s.at(end).kind == js.TemplateToken || i == 0 || !s.at(i-1).endsValue() && !s.is(i-1, ")", "++", "--"))
 }
 
 // parentheses handles what may be parameters, with a return type and perhaps no body.
@@ -106,7 +108,7 @@ func (s *stripper) parentheses(i int, where place, inConditional bool) (next int
 	if s.is(end, ":") {
 		body = s.typeEnd(end + 1)
 	}
-	declared := s.is(before, "function") || s.is(before-1, "function") || where == inClass && s.at(before).isName() && !s.inInitializer(0, i)
+	declared := s.is(before, "function") || s.is(before-1, "function") || where == inClass && s.at(before).isName() && !s.inInitializer(0, before)
 	method := s.is(body, "{") && (!inConditional || body == end) && !s.is(before, "if", "while", "for", "switch", "with", "case") && !s.is(before-1, "case", ".")
 	if !declared && !method && (!s.is(body, "=>") || body > end && s.at(before).endsValue() && !s.is(before, "async")) {
 		s.strip(i+1, end-1, inCode)
@@ -190,6 +192,12 @@ func (s *stripper) declaration(i int, where place) (next int) {
 		return s.drop(start, s.typeEnd(s.typeArguments(i+2)+1))
 	case s.is(i, "interface", "declare"):
 		return s.drop(start, s.statementEnd(i))
+	case s.is(i, "namespace") && s.is(i+2, "{"): // it becomes a block
+		for at := i + 3; at < s.at(i+2).partner; at = s.after(at) {
+			s.at(at).dropped = s.is(at, "export")
+		}
+		s.at(i + 1).insertion = ";"
+		return s.drop(start, i+2)
 	case s.is(i, "using") && s.is(i+2, "="):
 		s.at(i).text = "const"
 		s.at(i - 1).dropped = s.at(i-1).dropped || s.is(i-1, "await")

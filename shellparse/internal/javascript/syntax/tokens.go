@@ -36,6 +36,14 @@ func (t *token) endsValue() bool {
 	return js.IsNumeric(t.kind) || js.IsIdentifier(t.kind) && t.kind != js.OfToken
 }
 
+func endsInValue(tokens []token) bool {
+	last := len(tokens) - 1
+	if last > 0 && tokens[last].text == "!" && tokens[last].space == "" {
+		last--
+	}
+	return last >= 0 && tokens[last].endsValue()
+}
+
 // tokenize reads as much of source as it can. A run of ">" is one token each, since type arguments end that way.
 func tokenize(source string) (tokens []token) {
 	lexer := js.NewLexer(parse.NewInputString(strings.ReplaceAll(source, "@", decoratorMark)))
@@ -43,8 +51,7 @@ func tokenize(source string) (tokens []token) {
 	space := ""
 	for {
 		kind, data := lexer.Next()
-		afterValue := len(tokens) > 0 && (tokens[len(tokens)-1].endsValue() || tokens[len(tokens)-1].text == "!" && tokens[len(tokens)-1].space == "")
-		if (kind == js.DivToken || kind == js.DivEqToken) && !afterValue {
+		if (kind == js.DivToken || kind == js.DivEqToken) && !endsInValue(tokens) {
 			kind, data = lexer.RegExp()
 		}
 		text := string(data)

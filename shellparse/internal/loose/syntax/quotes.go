@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
 // quoted reads any kind of quotation that starts here.
@@ -12,13 +13,15 @@ func (l *lexer) quoted() bool {
 	if kind == end {
 		return false
 	}
-	l.advance(prefix)
+	operator := l.advance(prefix)
 	t, opening := l.add(kind, ""), l.rest[0]
 	if t.text = l.delimited(kind != plain && l.dialect == model.Ruby); kind == substitution {
 		if closer(opening) != opening {
 			l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, " \n")) + 1)
 		}
-		t.replacement = l.until(opening, false)
+		if t.replacement = l.until(opening, false); operator != "s" { // a transliteration, whose result is not worked out
+			t.text = core.Unknown
+		}
 	}
 	if kind == pattern || kind == substitution {
 		t.flags = l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, "gimsxoerd")))

@@ -99,8 +99,12 @@ func (p *parser) bracedStatement() (tree.Node, bool) {
 		}
 		return try, true
 	case p.accept("END"):
-		return tree.Intrinsic("atEnd", first.line, &tree.Func{Body: p.block()}), true
-	case p.accept("BEGIN"), first.is("{"):
+		p.hoisted = append(p.hoisted, tree.Intrinsic("atEnd", first.line, &tree.Func{Body: p.block()}))
+		return nil, true
+	case p.accept("BEGIN"):
+		p.hoisted = append(p.hoisted, p.block())
+		return nil, true
+	case first.is("{"):
 		return p.block(), true
 	}
 	return nil, false
