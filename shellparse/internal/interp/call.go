@@ -122,6 +122,16 @@ func (a *Args) Spread(items []Item) {
 	}
 }
 
+// Arguments lists those of the innermost function that has a receiver of its own.
+func (m *Machine) Arguments() Value {
+	for f := m.frame; f != nil && f.def != nil; f = f.caller {
+		if !f.def.Lexical {
+			return NewList(f.args...)
+		}
+	}
+	return Unknown
+}
+
 // Call calls a value with positional arguments.
 func (m *Machine) Call(callee Value, args ...Value) Value { return m.Invoke(callee, Args{List: args}) }
 

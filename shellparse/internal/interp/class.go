@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/tree"
 )
@@ -156,9 +157,12 @@ func (m *Machine) instantiate(class *Class, args Args) Value {
 // callMethods stands for a framework that was given a class derived from one of its own.
 func (m *Machine) callMethods(class *Class) {
 	instance := m.newInstance(class)
-	for _, name := range class.members.names {
-		if _, ok := m.own(class.members, name).(*Func); ok {
-			m.Isolated(func() { m.Invoke(m.inherited(class, name, instance), Args{Open: true}) })
+	isSetUp := func(name string) bool { return name == m.lang.Constructor || strings.HasPrefix(name, "setUp") }
+	for _, first := range []bool{true, false} {
+		for _, name := range class.members.names {
+			if _, ok := m.own(class.members, name).(*Func); ok && isSetUp(name) == first {
+				m.Isolated(func() { m.Invoke(m.inherited(class, name, instance), Args{Open: true}) })
+			}
 		}
 	}
 }

@@ -78,6 +78,12 @@ func compare(a, b Value) (order int, ok bool) {
 	case float64:
 		b, ok := b.(float64)
 		return cmp.Compare(a, b), ok && !math.IsNaN(a) && !math.IsNaN(b)
+	case *Object: // as tuples are, when their first elements differ
+		if b, ok := b.(*Object); ok && len(a.initial.items) > 0 && len(b.initial.items) > 0 {
+			if x, y := a.initial.items[0].Value, b.initial.items[0].Value; isScalar(x) && x != y {
+				return compare(x, y)
+			}
+		}
 	case string:
 		b, ok := b.(string)
 		return strings.Compare(a, b), ok && core.Known(a) && core.Known(b)

@@ -84,6 +84,11 @@ func (m *Machine) JoinText(items []Item, separator string) Value {
 	return Join(join(true), join(false))
 }
 
+// FromCodes is the text whose characters have these numbers.
+func (m *Machine) FromCodes(codes []Item) Value {
+	return m.JoinText(Transform(codes, func(i *Item) { i.Value = m.Format(i.Value, "", 'c') }), "")
+}
+
 func equalText(a, b string) core.Status {
 	if core.Known(a) && core.Known(b) {
 		return core.StatusOf(a == b)

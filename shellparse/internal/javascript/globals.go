@@ -32,6 +32,8 @@ func global(m *machine, scope *interp.Scope, name string) value {
 		return requireFunction(m, scope)
 	case "%export":
 		return function(action(func(c *call) { export(c, scope) }))
+	case "arguments":
+		return m.Arguments()
 	case "%super":
 		return m.Super(scope)
 	case "%meta":
@@ -65,6 +67,8 @@ func globalFunction(name string) func(*call) value {
 	switch name {
 	case "%member":
 		return importedMember
+	case "%constructor":
+		return constructor
 	case "%await":
 		return func(c *call) value { return await(c.Machine, c.Arg(0)) }
 	case "%rejected":
@@ -184,8 +188,22 @@ func staticMethod(name string) func(*call) value {
 	case "Number.isInteger", "Number.isFinite", "Number.isSafeInteger":
 		return func(c *call) value { return testNumber(c.Arg(0), func(n float64) bool { return !math.IsNaN(n) }) }
 	case "String.fromCharCode":
+		return func(c *call) value { return c.FromCodes(interp.Words(c.List...)) }
+	case "String.raw":
 		return func(c *call) value {
-			return c.JoinText(interp.Transform(interp.Words(c.List...), func(i *item) { i.Value = c.Format(i.Value, "", 'c') }), "")
+			var text value = ""
+			for i, part := range c.Elements(c.Arg(0)) {
+				text = c.Concat(c.Concat(text, part.Value), c.Str(i+1))
+			}
+			return text
+		}
+	case "Math.min", "Math.max":
+		return func(c *call) value {
+			sorted := c.Sorted(interp.Words(c.List...), toNumber)
+			if name == "Math.max" {
+				sorted = interp.Reversed(sorted)
+			}
+			return c.Index(interp.Array(sorted), 0.0)
 		}
 	case "Math.floor", "Math.trunc":
 		return func(c *call) value { return c.Binary("//", c.Arg(0), 1.0) }

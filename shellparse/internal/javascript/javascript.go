@@ -203,7 +203,7 @@ func deno(c core.Call) core.Result {
 		}
 		return line.run(c)
 	case name == "task":
-		return c.Run(append([]string{"npm", "run"}, line.operands...))
+		return c.Run(append([]string{"deno task"}, c.Args...))
 	case name == "run":
 		return line.run(c)
 	case name == "" || isScript(c, name):
@@ -227,10 +227,8 @@ func bun(c core.Call) core.Result {
 		return c.Run(append([]string{"npx"}, c.Args[1:]...))
 	case "exec":
 		return c.Shell(strings.Join(line.operands, " "))
-	case "run":
-		return c.Run(append([]string{"npm", "run"}, line.operands...))
 	case "", "test", "build", "install", "i", "add", "remove", "update", "init", "create", "link", "pm", "upgrade":
 		return core.Opaque()
 	}
-	return c.Run(append([]string{"npm", "run", name}, line.operands...))
+	return c.Run(append([]string{"bun run"}, c.Args...))
 }

@@ -142,7 +142,7 @@ func library(m *machine, name string) value {
 		members(func(m *machine, name string) value { return fileSystemMember(m, name, true) })
 	case "path", "path/posix":
 		members(pathMember)
-	case "os", "util", "url", "module", "vm", "readline":
+	case "os", "util", "url", "module", "vm", "readline", "worker_threads":
 		members(utilityMember)
 	case "bun", "deno":
 		members(func(m *machine, member string) value { return runtimeMember(m, name+"."+member) })
@@ -169,6 +169,14 @@ func utilityMember(m *machine, name string) value {
 		return interp.NewRecord("signals", interp.Module(m.SignalNumber))
 	case "promisify":
 		return function(promisify)
+	case "Worker":
+		return function(func(c *call) value {
+			scope := interp.NewScope("")
+			if m.Field(c.Arg(1), "eval") == true {
+				m.Isolated(func() { m.Eval(c.Str(0), scope) })
+			}
+			return m.Opaque(interp.Args{})
+		})
 	case "parseArgs":
 		return function(parseArgs)
 	case "format":

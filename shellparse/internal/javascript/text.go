@@ -27,7 +27,9 @@ func member(m *machine, receiver value, name string) value {
 	case tree.Null:
 		return nil
 	}
-	if name == "toString" {
+	if f, ok := receiver.(*interp.Func); ok && name == "prototype" {
+		return prototype(m, f)
+	} else if name == "toString" {
 		return interp.Returning(m.Text(receiver))
 	} else if interp.Callable(receiver) {
 		return modelled(functionMethod(receiver, name))
@@ -44,6 +46,28 @@ func methodOfUnknown(receiver, name string) value {
 		return function(declareCommand)
 	}
 	return nil
+}
+
+func prototype(m *machine, f *interp.Func) value {
+	methods := m.State(f, "prototype", interp.NewRecord())
+	m.SetState(f, "prototype", methods)
+	return methods
+}
+
+// constructor is a value as `new` calls it. A plain function gets an object with its prototype's methods.
+func constructor(outer *call) value {
+	f, plain := outer.Arg(0).(*interp.Func)
+	if !plain {
+		return outer.Arg(0)
+	}
+	return function(func(c *call) value {
+		instance := interp.NewObject(tree.Record, c.Entries(prototype(c.Machine, f)))
+		instance.Tag = f.Name() + " instance" // which may have further methods from elsewhere
+		if result := c.Invoke(interp.Bind(f, instance), c.Args); result != interp.None {
+			return result
+		}
+		return instance
+	})
 }
 
 func functionMethod(f value, name string) func(*call) value {

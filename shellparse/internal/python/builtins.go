@@ -232,8 +232,8 @@ func convert(c *call, to string) value {
 	arg := c.Arg(0)
 	switch to {
 	case "str", "bytes":
-		if _, isText := arg.(string); to == "bytes" && !isText {
-			return unknown
+		if codes, isList := arg.(*object); to == "bytes" && isList {
+			return c.FromCodes(c.Elements(codes))
 		}
 		return text(c.Machine, arg)
 	case "int", "float":

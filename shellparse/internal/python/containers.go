@@ -73,6 +73,12 @@ func dictMethod(o *object, name string) func(*call) value {
 			}
 			return found
 		}
+	case "popitem":
+		return func(c *call) value {
+			last := c.Index(interp.Array(c.Pairs(o)), -1.0)
+			c.Pop(o, -1)
+			return last
+		}
 	case "keys":
 		return func(c *call) value { return interp.Array(c.Keys(o)) }
 	case "values":

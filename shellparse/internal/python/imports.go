@@ -171,7 +171,8 @@ func library(m *machine, name string) value {
 	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":
 		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
 	case "json", "base64", "binascii", "codecs", "shlex", "textwrap", "string", "functools", "itertools", "contextlib", "collections",
-		"dataclasses", "platform", "getpass", "time", "importlib", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch":
+		"dataclasses", "platform", "getpass", "time", "importlib", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch",
+		"types", "inspect", "operator":
 		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
 	default:
 		return nil

@@ -56,6 +56,16 @@ func iteration(name string) func(*call) value {
 			first, _ := c.At(items, 0)
 			return cmp.Or[value](first, c.Arg(-1, "default"), unknown)
 		}
+	case "sum":
+		return func(c *call) value {
+			total := cmp.Or[value](c.Arg(1, "start"), 0.0)
+			for _, term := range c.Elements(c.Arg(0)) {
+				if total = c.Binary("+", total, term.Value); term.Maybe || term.Many {
+					return interp.Blur(total)
+				}
+			}
+			return total
+		}
 	case "any":
 		return func(c *call) value { return interp.Bool(c.Some(c.Elements(c.Arg(0)), c.Truth)) }
 	case "all":

@@ -64,6 +64,17 @@ func dataFunction(name string) func(*call) value {
 		return func(c *call) value { return interp.Encode(c.Str(0), "base64") }
 	case "binascii.unhexlify":
 		return func(c *call) value { return interp.Decode(c.Str(0), "hex") }
+	case "codecs.decode":
+		return func(c *call) value {
+			if strings.HasPrefix(c.Str(1), "rot") {
+				return unknown
+			}
+			return interp.Decode(c.Str(0), c.Str(1))
+		}
+	case "types.SimpleNamespace":
+		return func(c *call) value { return interp.NewObject(tree.Record, c.Named) }
+	case "collections.namedtuple":
+		return namedTuple
 	case "shlex.split":
 		return func(c *call) value { return interp.Pieces(shellWords(c.Str(0))) }
 	case "shlex.quote":
@@ -99,6 +110,21 @@ func dataFunction(name string) func(*call) value {
 		}
 	}
 	return nil
+}
+
+func namedTuple(class *call) value {
+	fields := class.Arg(1)
+	if names, ok := fields.(string); ok {
+		fields = interp.Fields(strings.ReplaceAll(names, ",", " "), -1)
+	}
+	return function(func(c *call) value {
+		values := slices.Clone(c.Elements(fields))
+		for i, field := range values {
+			values[i] = item{Key: field.Value, Value: cmp.Or[value](c.Arg(i, c.Text(field.Value)), unknown)}
+		}
+		record := interp.NewObject(tree.Record, values)
+		return &native{Elements: func() []item { return c.Values(record) }, Get: func(name string) value { return c.Field(record, name) }}
+	})
 }
 
 func substitute(c *call, template string) value {
@@ -152,6 +178,12 @@ func controlFunction(name string) func(*call) value {
 			}
 			return c.Opaque(interp.Args{})
 		}
+	case "inspect.signature", "inspect.getsource", "inspect.getdoc", "inspect.getmembers":
+		return func(*call) value { return unknown } // they look at a function without calling it
+	case "operator.call":
+		return func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }
+	case "pty.fork":
+		return func(c *call) value { return interp.Pair(c.Fork(), unknown) }
 	case "pty.spawn":
 		return func(c *call) value { c.Spawn(commandOf(c, name, c.Arg(0), false)); return unknown }
 	case "pexpect.run", "pexpect.spawn":

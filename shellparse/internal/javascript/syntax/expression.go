@@ -46,10 +46,13 @@ func (l *lowerer) expression(expression js.IExpr) tree.Node {
 	case *js.CallExpr:
 		return l.call(e.X, e.Args.List, e.Optional)
 	case *js.NewExpr:
-		if e.Args == nil {
-			return l.call(e.X, nil, false)
+		var args []js.Arg
+		if e.Args != nil {
+			args = e.Args.List
 		}
-		return l.call(e.X, e.Args.List, false)
+		call := l.call(e.X, args, false)
+		call.Func = tree.Intrinsic("constructor", 0, call.Func)
+		return call
 	case *js.UnaryExpr:
 		return l.unary(e)
 	case *js.BinaryExpr:
@@ -201,7 +204,7 @@ func (l *lowerer) key(name *js.PropertyName) tree.Node {
 	return tree.Value(l.text(name.Literal.Data))
 }
 
-func (l *lowerer) call(callee js.IExpr, args []js.Arg, optional bool) tree.Node {
+func (l *lowerer) call(callee js.IExpr, args []js.Arg, optional bool) *tree.Call {
 	call := &tree.Call{Func: l.expression(callee), Optional: optional}
 	_, located := callee.(*js.DotExpr)
 	call.Line = l.line

@@ -1,6 +1,6 @@
 // Package syntax lowers JavaScript and TypeScript, as tdewolff/parse reads them, to the common tree.
 //
-// The tree calls these intrinsics: %import, %member, %export, %meta, %await, %rejected,
+// The tree calls these intrinsics: %import, %member, %export, %meta, %await, %rejected, %constructor,
 // %typeof, %delete, %regexp, %keys and %super.
 package syntax
 
