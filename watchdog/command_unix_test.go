@@ -32,9 +32,17 @@ func TestResumeGivesTheShellsPlaceToTheAgent(t *testing.T) {
 	}
 }
 
+func TestDeepResumeIsRefused(t *testing.T) {
+	for _, depth := range []int{maxResumeBytes, 100 * maxResumeBytes} {
+		if _, err := shellCommand(strings.Repeat("(", depth)); err == nil {
+			t.Errorf("depth %d was accepted", depth)
+		}
+	}
+}
+
 func FuzzShellCommand(f *testing.F) {
 	f.Add("a && X=1 /bin/b 'c' >d")
-	f.Add(strings.Repeat("(", maxResumeBytes))
+	f.Add("(a; b) || sh <<E\n$(c)\nE")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := shellCommand(text)
 		if err == nil && strings.ReplaceAll(c.argv[2], "exec ", "") != strings.ReplaceAll(text, "exec ", "") {
