@@ -125,7 +125,11 @@ func (f frame) start(rest string) {
 		case strings.HasPrefix(word, `"`) && !titled:
 			titled = true
 		case !strings.HasPrefix(word, "/"):
-			f.c, f.out = f.c.Via("start").Background().Exec(), &strings.Builder{}
+			inner, ok := f.c.Via("start").Nested()
+			if !ok {
+				return
+			}
+			f.c, f.out = inner.Background().Exec(), &strings.Builder{}
 			f.apart(func(f frame) {
 				f.changeDirectory("cd", directory)
 				f.command(rest, true)

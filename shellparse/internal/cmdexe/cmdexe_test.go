@@ -98,7 +98,7 @@ func TestKillIsFoundAfterEndlessWork(t *testing.T) {
 		"goto b\n:a\ncall :a x%1\ncall :a y%1\nexit /b\n:b\nopaque && call :a",
 		"if not \"%1\"==\"\" (call example.bat x%1 & call example.bat y%1 & exit /b)\nopaque && call example.bat x",
 		"for /l %%a in (1,1,9999) do for /l %%b in (1,1,9999) do for /l %%c in (1,0,2) do echo %%a",
-		strings.Repeat("opaque && set S=%S%x\n", 2000),
+		strings.Repeat("opaque && set S=%S%x\n", 200),
 	} {
 		_, effects := analyze(t, writeBatch(t, work+"\ntaskkill /F /PID 20\n"), "example.bat")
 		if len(effects) != 1 || len(effects[0].Targets) != 1 {

@@ -60,7 +60,7 @@ func (f frame) invoke(via string, block closure, c call) {
 		f.emit(unknown)
 		return
 	}
-	if f.c = inner; block.home.File() != "" {
+	if f.c, f.containers = inner, 0; block.home.File() != "" {
 		f.scriptPath = block.home.File()
 	}
 	if !c.dot {
@@ -191,7 +191,7 @@ func (f frame) apply(block closure, item value) {
 		return
 	}
 	f.widened[block.Block] = f.widened[block.Block] || f.c.NearNestingLimit()
-	f.c, f.item = inner, item
+	f.c, f.item, f.containers = inner, item, 0
 	f.run(block.Begin)
 	f.run(block.Process)
 	f.run(block.End)

@@ -40,6 +40,9 @@ func (f frame) member(e *syntax.Member) value {
 
 // property takes a name in lower case.
 func (f frame) property(target value, name string) value {
+	if !f.enter() {
+		return unknown
+	}
 	return each(target, func(target value) value {
 		if isUnknown(target) || isUnknown(name) {
 			return blur(target, name)
@@ -108,6 +111,9 @@ func timeUnit(name string) time.Duration {
 }
 
 func (m methodCall) on(target value) value {
+	if !m.enter() {
+		return m.onOther(unknown)
+	}
 	return m.choose(target, func(f frame, target value) value {
 		m.frame = f
 		if result, ok := m.onCollection(target); ok {

@@ -94,6 +94,12 @@ func (f frame) copyOf(o *object, kind string) *object {
 	return copied
 }
 
+// enter counts one more container being looked into, and returns false if they seem to hold one another.
+func (f *frame) enter() bool {
+	f.containers++
+	return f.containers <= 2*maxHeight && (f.containers <= maxHeight/4 || !f.c.Exhausted())
+}
+
 // items is what a value gives when it is sent down a pipeline.
 func (f frame) items(v value) list {
 	switch v := v.(type) {
@@ -104,6 +110,9 @@ func (f frame) items(v value) list {
 		return v
 	case *object:
 		if v.kind == collection {
+			if !f.enter() {
+				return list{unknown}
+			}
 			return f.items(f.field(v, itemsField))
 		}
 	case oneOf:

@@ -80,7 +80,7 @@ func TestKillIsFoundAfterEndlessWork(t *testing.T) {
 		`$b = { 1, 2 | % $b }; & $b`,
 		`$s = 'iex $s; iex $s'; iex $s`,
 		`1..9999 | % { 1..9999 | % { 1..9999 | ? { $_ } } }`,
-		`$c = [Collections.ArrayList]::new(); $c.Add($c); $c.Add(@{ a = $c }); $c.x.y; "$c"`,
+		`$c = [Collections.ArrayList]::new(); $c.Add((, $c)); $c.Add((, $c)); $c.x.y; $c.Trim(); "$c"`,
 		strings.Repeat(`while ($env:U) { $n++; `, 12) + strings.Repeat(`}`, 12),
 		strings.Repeat(`if ($env:U) { $l += 1 }; `, 2000),
 	} {

@@ -46,8 +46,8 @@ type frame struct {
 	scriptPath           string
 	item                 value // $_
 
-	calls        *activation
-	forks, loops int // how many are open around this place
+	calls                    *activation
+	forks, loops, containers int // how many are open around this place
 }
 
 func newSession(c core.Context, e edition) frame {

@@ -249,9 +249,14 @@ func (p *parser) postfix(target Node, inArgument bool) Node {
 			}
 			member := p.member(target, static)
 			member.Text, target = p.text[start:p.at], member
-		case !inArgument && (p.take("++") || p.take("--")):
-			return &Unary{Operator: p.text[before:p.at], Operand: target, Postfix: true}
+		case inArgument:
+			return target
 		default:
+			p.takeWhile(isBlank)
+			if _, isNumber := target.(*Number); !isNumber && (p.take("++") || p.take("--")) {
+				return &Unary{Operator: p.text[p.at-2 : p.at], Operand: target, Postfix: true}
+			}
+			p.at = before
 			return target
 		}
 	}
