@@ -77,7 +77,13 @@ func transfer(c core.Call, source, file string) core.Status {
 }
 
 func remove(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "f,force r,R,recursive n,iterations= s,size=")
+	options := core.ParseOptions(c.Args, "f,force r,R,recursive d,dir i I P v,verbose interactive=? one-file-system no-preserve-root preserve-root=?")
+	if c.Name == "shred" {
+		options = core.ParseOptions(c.Args, "f,force n,iterations= s,size= u remove=? v,verbose x,exact z,zero")
+	}
+	if options.Invalid != "" && core.Known(options.Invalid) {
+		return core.Opaque()
+	}
 	status := core.Success
 	for _, file := range options.Operands {
 		if !options.Has("f") {
