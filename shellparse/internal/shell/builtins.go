@@ -18,7 +18,7 @@ func (s *shell) builtin(c core.Context, argv []string, final bool) bool {
 	}
 	s.status = core.Success
 	switch name {
-	case ":", "true", "disown", "hash", "umask", "enable", "complete", "autoload", "emulate", "zmodload", "bind", "history":
+	case ":", "true", "disown", "umask", "enable", "complete", "autoload", "emulate", "zmodload", "bind", "history":
 	case "false":
 		s.status = core.Failure
 	case "wait", "fg", "bg", "ulimit", "times", "help", "compgen", "dirs", "caller":
@@ -64,6 +64,10 @@ func (s *shell) builtin(c core.Context, argv []string, final bool) bool {
 		s.decide(c, func(e *expander) core.Status { return e.evaluateText(strings.Join(args, ",")).truth() })
 	case "alias", "unalias":
 		s.alias(c, name, args)
+	case "hash":
+		if options := core.ParseOptions(args, "p="); options.Has("p") && len(options.Operands) > 0 {
+			s.eval(c, options.Operands[0]+"() { "+core.Quote(options.Value("p"))+` "$@"; }`)
+		}
 	case "trap":
 		s.trap(c, args)
 	case "break", "continue":
@@ -127,6 +131,8 @@ func (s *shell) exec(c core.Context, args []string) {
 	if argv := core.ParseOptions(args, "+ c l a=").Operands; len(argv) > 0 {
 		s.finish(c, c.Exec().Run(argv))
 		s.jump(c, s.exit)
+	} else if len(s.outer) > 0 { // `exec > file` sends all later output there
+		s.print(c, core.Text(core.Unknown))
 	}
 }
 

@@ -75,9 +75,9 @@ func (s *shell) jobs(c core.Context, args []string) {
 		case options.Has("p"):
 			s.print(c, core.Text(pid+"\n"))
 		case options.Has("l"):
-			s.print(c, core.Text(job+pid+" Running "+core.Unknown+" &\n"))
+			s.print(c, core.Text(job+pid+" Running job &\n"))
 		default:
-			s.print(c, core.Text(job+" Running "+core.Unknown+" &\n"))
+			s.print(c, core.Text(job+" Running job &\n"))
 		}
 	}
 }

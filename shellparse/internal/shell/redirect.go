@@ -109,10 +109,14 @@ func (s *shell) withRedirections(c core.Context, list []redirection, evaluate fu
 				inputs = []*core.Input{s.descriptor(r.word)}
 			}
 		default:
-			if r.descriptor == "1" && r.word != "1" && r.word != "/dev/stdout" {
-				r, target = orNowhere(target), &list[i]
+			if r.descriptor != "1" {
+				r.write(c, core.Text(core.Unknown)) // only standard output is followed
+			} else if r.word != "1" && r.word != "/dev/stdout" {
+				if target != nil {
+					target.write(c, core.Value{})
+				}
+				target = &list[i]
 			}
-			r.write(c, core.Value{})
 		}
 	}
 	each(s, c, inputs, func(input *core.Input) {
@@ -131,13 +135,6 @@ func (s *shell) withRedirections(c core.Context, list []redirection, evaluate fu
 		}
 		target.write(c, written)
 	})
-}
-
-func orNowhere(r *redirection) redirection {
-	if r == nil {
-		return redirection{word: "/dev/null"}
-	}
-	return *r
 }
 
 func (r redirection) isFile() bool {

@@ -28,17 +28,18 @@ type shell struct {
 	outer  []*output // the output that each open redirection hides
 
 	// dead says that the present path has jumped or exited.
-	dead       bool
-	exit       *junction
-	function   *activation
-	loops      []loop
-	doubts     int // how many undecided conditions enclose the present path
-	inTest     int // how many conditions do, where errexit is off
-	lastRounds int // how many loops are in their widened round
-	exiting    bool
-	widened    map[*function]bool
-	trapNames  []string
-	expanding  []string // aliases
+	dead          bool
+	exit          *junction
+	function      *activation
+	loops         []loop
+	doubts        int // how many undecided conditions enclose the present path
+	inTest        int // how many conditions do, where errexit is off
+	lastRounds    int // how many loops are in their widened round
+	exiting       bool
+	widened       map[*function]bool
+	mayHaveFailed bool // so that a trap on ERR may fire
+	trapNames     []string
+	expanding     []string // aliases
 
 	descriptors map[string]*core.Input
 	readers     []reader

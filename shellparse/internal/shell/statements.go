@@ -57,7 +57,10 @@ func (s *shell) asTest(evaluate func()) {
 // exitOnError is `set -e`. Once an opaque program has run, no failure is certain enough to end the analysis on.
 func (s *shell) exitOnError(c core.Context, statement *syntax.Stmt) {
 	_, simple := statement.Cmd.(*syntax.CallExpr)
-	if simple && !s.dead && !s.status.MaySucceed() && s.inTest == 0 && s.option("errexit") && !c.OpaqueRan() {
+	if !simple || s.dead || s.inTest > 0 || !s.status.MayFail() {
+		return
+	}
+	if s.mayHaveFailed = true; !s.status.MaySucceed() && s.option("errexit") && !c.OpaqueRan() {
 		s.leave(c)
 	}
 }

@@ -52,7 +52,7 @@ func (s *shell) runTraps(c core.Context) {
 
 func (s *shell) runTrap(c core.Context, name string) {
 	trap := s.get(trapsKey + name)
-	if !trap.mayBeSet() {
+	if !trap.mayBeSet() || name == "ERR" && !s.mayHaveFailed && !c.OpaqueRan() {
 		return
 	}
 	s.vars.Set(trapsKey+name, unset)
