@@ -115,10 +115,10 @@ func (f frame) branch(n int, path func(i int)) {
 
 // when evaluates then if a test holds, and otherwise if it does not.
 func (f frame) when(test core.Status, then, otherwise func()) {
-	switch {
-	case test == core.Undecided:
+	switch test {
+	case core.Undecided:
 		f.branch(2, func(i int) { []func(){then, otherwise}[i]() })
-	case test == core.Success:
+	case core.Success:
 		then()
 	default:
 		otherwise()

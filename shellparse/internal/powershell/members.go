@@ -64,9 +64,10 @@ func (f frame) property(target value, name string) value {
 		case typeName, closure:
 			return unknown
 		case string:
-			if name == "length" {
+			switch name {
+			case "length":
 				return float64(len([]rune(t)))
-			} else if name == "path" || name == "source" { // paths and commands are kept as their text
+			case "path", "source": // paths and commands are kept as their text
 				return t
 			}
 		}

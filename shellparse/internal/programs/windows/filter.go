@@ -32,7 +32,7 @@ func parseFilters(texts []string) ([]filter, bool) {
 
 // test is undecided for what the table does not hold, such as a window's title or memory use.
 func (f filter) test(p *topology.Process) core.Status {
-	equal := false
+	var equal bool
 	switch f.field {
 	case "imagename":
 		equal = topology.Wildcard(f.operand, p.ImageName()) || f.operator == "eq" && p.HasImage(f.operand)
