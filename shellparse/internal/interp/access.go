@@ -140,6 +140,7 @@ func (m *Machine) index(container, key Value) (Value, core.Status) {
 		}
 		return m.At(m.Elements(container), at)
 	case o != nil && !o.Kind.Keyed() && len(m.Items(o)) < leastSweep:
+		m.noteGuesses(m.Items(o))
 		return AnyOf(m.Items(o)), core.Undecided
 	}
 	return Blur(container, key), core.Undecided

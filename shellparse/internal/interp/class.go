@@ -142,6 +142,9 @@ func (m *Machine) newInstance(class *Class) *Object {
 
 func (m *Machine) instantiate(class *Class, args Args) Value {
 	instance := m.newInstance(class)
+	if destructor := m.inherited(class, "__del__", instance); destructor != nil {
+		m.AtEnd(destructor, Args{})
+	}
 	if constructor := m.inherited(class, m.lang.Constructor, instance); constructor != nil {
 		m.Invoke(constructor, args)
 		return instance

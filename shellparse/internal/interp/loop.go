@@ -154,9 +154,7 @@ func (m *Machine) Each(items []Item, f func(Value)) {
 		widened := i < len(items)-1 && m.spent(allowance)
 		if widened {
 			item = Item{Value: AnyOf(items[i:]), Many: true}
-			for _, rest := range items[i:] {
-				m.noteGuess(rest.Value, 0)
-			}
+			m.noteGuesses(items[i:])
 		}
 		if len(items) >= leastSweep {
 			m.sweeps = append(slices.Clip(sweeps), item.Value)

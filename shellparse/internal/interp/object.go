@@ -133,7 +133,9 @@ func (m *Machine) distinct(present, items []Item) (added []Item) {
 func (m *Machine) Lookup(o *Object, key Value) (value Value, found core.Status) {
 	items := m.Items(o)
 	m.ctx.Spend(len(items) / itemsPerStep)
-	found = core.Failure
+	if found = core.Failure; IsUnknown(key) {
+		m.noteGuesses(items)
+	}
 	for _, item := range slices.Backward(items) {
 		if same := m.Equal(item.Key, key); same == core.Success && item.certain() {
 			return Join(item.Value, value), same

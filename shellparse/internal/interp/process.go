@@ -189,6 +189,16 @@ func (m *Machine) SignalNumber(name string) Value {
 	return nil
 }
 
+// noteGuesses remembers the PIDs in items of which an unknown one is chosen.
+func (m *Machine) noteGuesses(items []Item) {
+	if !m.ctx.Typed() {
+		m.ctx.Spend(len(items) / changesPerStep)
+		for _, item := range items {
+			m.noteGuess(item.Value, 0)
+		}
+	}
+}
+
 // noteGuess remembers the PIDs in an item of a sweep whose test cannot be decided.
 func (m *Machine) noteGuess(item Value, depth int) {
 	const numbersInLine, deepest = 2, 2

@@ -80,6 +80,8 @@ func fileFunction(name string) func(*call) value {
 		return func(c *call) value { return c.ReadLink(c.Str(0), noFile) }
 	case "rm", "unlink", "remove":
 		return action(func(c *call) { c.Context().Remove(c.Str(0)) })
+	case "truncate":
+		return action(func(c *call) { c.Truncate(c.Str(0)) })
 	case "rename":
 		return action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
 	case "copyFile", "cp", "copy":

@@ -189,7 +189,7 @@ func utilityMember(m *machine, name string) value {
 		return function(func(c *call) value {
 			return requireFunction(m, interp.NewScope(strings.TrimPrefix(c.Str(0), "file://")))
 		})
-	case "runInThisContext":
+	case "runInThisContext", "runInNewContext":
 		return global(m, interp.NewScope(""), "eval")
 	case "createInterface":
 		return function(func(c *call) value { return lineReader(m, m.Field(c.Arg(0), "input")) })

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/tree"
@@ -44,7 +43,7 @@ func Intrinsic(scope *interp.Scope, name string) Body {
 	case "%command":
 		return func(c *call) value { return Output(c, interp.Command{Via: "backticks", Line: c.Arg(0)}) }
 	case "%lines":
-		return func(c *call) value { return interp.Lines(c.Str(0), c.Source.Dialect != model.PHP) }
+		return func(c *call) value { return interp.Lines(c.Str(0), c.Arg(1) != false) }
 	case "%range":
 		return func(c *call) value {
 			if c.Arg(2) == true {

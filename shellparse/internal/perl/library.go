@@ -25,6 +25,8 @@ func intrinsic(scope *interp.Scope, name string) loose.Body {
 			}
 			return interp.NewObject(tree.Dict, entries)
 		}
+	case "%rest":
+		return func(c *call) value { return c.Slice(c.Arg(0), 1.0, nil) }
 	case "%bare":
 		return func(c *call) value { return cmp.Or(c.SignalNumber(c.Str(0)), c.Arg(0)) }
 	case "%readLine", "%readAll":
@@ -75,6 +77,10 @@ func processFunction(scope *interp.Scope, name string) loose.Body {
 	switch name {
 	case "kill":
 		return func(c *call) value { return interp.Bool(loose.Kill(c, name)) }
+	case "POSIX::kill":
+		return func(c *call) value { return interp.Bool(c.Kill(name, c.Arg(0), c.Arg(1))) }
+	case "opendir":
+		return func(c *call) value { return input(c, c.JoinText(c.ReadDir(c.Str(0), "ENOENT"), "\n")) }
 	case "system":
 		return func(c *call) value {
 			return c.Binary("*", interp.FromStatus(c.Spawn(loose.Command(name, c.List)).Status), 256.0)
@@ -131,6 +137,10 @@ func open(c *call) value {
 			return interp.None
 		}
 	}
+	return input(c, content)
+}
+
+func input(c *call, content value) value {
 	reader := c.NewReader(content)
 	return &interp.Native{Kind: "input", Get: func(name string) value { return map[string]value{"": reader}[name] }}
 }

@@ -1,6 +1,7 @@
 package php
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
@@ -54,18 +55,14 @@ func pattern(literal string) interp.Pattern {
 }
 
 func arrayFunction(scope *interp.Scope, name string) loose.Body {
-	// callback resolves a function that is given by its name.
 	callback := func(c *call, f value) func(value) value {
-		if name, ok := f.(string); ok && name != "" && core.Known(name) {
-			if f = c.Variable(scope, name); f == nil {
-				f = global(c.Machine, scope, name)
-			}
-		} else if f == nil {
-			f = interp.Identity()
-		}
-		return func(v value) value { return c.Call(f, v) }
+		return func(v value) value { return c.Call(callable(c, scope, cmp.Or[value](f, interp.Identity())), v) }
 	}
 	switch name {
+	case "%callable":
+		return func(c *call) value { return callable(c, scope, c.Arg(0)) }
+	case "call_user_func":
+		return func(c *call) value { return c.Invoke(callable(c, scope, c.Arg(0)), c.From(1)) }
 	case "%values", "array_values", "array_unique":
 		return func(c *call) value { return interp.Array(values(c, c.Arg(0))) }
 	case "%pairs":
@@ -93,6 +90,14 @@ func arrayFunction(scope *interp.Scope, name string) loose.Body {
 		}
 	}
 	return nil
+}
+
+// callable resolves a function that is given by its name.
+func callable(c *call, scope *interp.Scope, f value) value {
+	if name, ok := f.(string); ok && name != "" && core.Known(name) {
+		return cmp.Or[value](c.Variable(scope, name), global(c.Machine, scope, name), interp.Unknown)
+	}
+	return f
 }
 
 func values(c *call, array value) []interp.Item {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/tree"
 )
 
 const (
@@ -109,6 +110,8 @@ func osFileFunction(name string) func(*call) value {
 		return action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
 	case "chmod":
 		return action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
+	case "truncate":
+		return action(func(c *call) { c.Truncate(c.Str(0)) })
 	case "open":
 		return openDescriptor
 	case "write":
@@ -158,6 +161,10 @@ func pathMember(m *machine, name string) value {
 		body = func(file string) value { return m.Context().RealPath(file) }
 	case "normpath":
 		body = func(file string) value { return path.Clean(file) }
+	case "expandvars":
+		return function(func(c *call) value {
+			return substitute(&call{Machine: m, Args: interp.Args{List: []value{m.Environ(tree.Dict)}}}, c.Str(0))
+		})
 	case "expanduser":
 		body = func(file string) value { return expandUser(m, file) }
 	default:

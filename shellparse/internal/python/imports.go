@@ -156,6 +156,8 @@ func library(m *machine, name string) value {
 		members = subprocessMember
 	case "psutil":
 		members = psutilMember
+	case "sh":
+		members = shMember
 	case "ctypes":
 		members = ctypesMember
 	case "re":
@@ -172,7 +174,7 @@ func library(m *machine, name string) value {
 		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
 	case "json", "base64", "binascii", "codecs", "shlex", "textwrap", "string", "functools", "itertools", "contextlib", "collections",
 		"dataclasses", "platform", "getpass", "time", "importlib", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch",
-		"types", "inspect", "operator":
+		"types", "inspect", "operator", "importlib.util":
 		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
 	default:
 		return nil
@@ -190,6 +192,15 @@ func runAsMain(c *call, file string, name value) value {
 		return c.Opaque(interp.Args{})
 	}
 	return unknown
+}
+
+// moduleSpec is importlib's way to load a file, and serves as both the spec and its module.
+func moduleSpec(c *call) value {
+	scope := interp.NewScope(c.Context().Abs(c.Str(1, "location")))
+	c.Define(scope, "__name__", c.Str(0, "name"))
+	load := function(action(func(c *call) { c.Include(scope.File, scope) }))
+	c.Define(scope, "loader", interp.NewRecord("exec_module", load))
+	return c.Namespace(scope)
 }
 
 func evalText(c *call, scope *interp.Scope) value {

@@ -59,10 +59,11 @@ func newPattern(source string, flags value) interp.Pattern {
 func patternMethod(p interp.Pattern, name string) func(*call) value {
 	switch name {
 	case "search", "match", "fullmatch":
-		if name == "match" {
+		if name != "search" {
 			p.Source = `\A(?:` + p.Source + `)`
-		} else if name == "fullmatch" {
-			p.Source = `\A(?:` + p.Source + `)\z`
+		}
+		if name == "fullmatch" {
+			p.Source += `\z`
 		}
 		return func(c *call) value { return c.Search(p, c.Str(0, "string"), matchObject) }
 	case "finditer":

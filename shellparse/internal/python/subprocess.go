@@ -151,6 +151,13 @@ func signalByMethod(c *call, method string, pid value) core.Status {
 	return c.Kill(method, pid, signal)
 }
 
+// shMember is the sh package, in which every program is a function.
+func shMember(m *machine, name string) value {
+	return function(func(c *call) value {
+		return m.Spawn(interp.Command{Via: "sh", Argv: append(interp.Words(name), interp.Words(c.List...)...), Capture: true}).Out
+	})
+}
+
 // shellWords is shlex.split.
 func shellWords(line string) (words []string) {
 	var word strings.Builder

@@ -35,7 +35,11 @@ func utilityMember(m *machine, name string) value {
 		return builtinType(m, "list")
 	case "collections.OrderedDict":
 		return builtinType(m, "dict")
-	case "unittest.mock":
+	case "importlib.util.module_from_spec":
+		return interp.Identity()
+	case "importlib.util.spec_from_file_location":
+		return function(moduleSpec)
+	case "unittest.mock", "importlib.util":
 		return library(m, name)
 	case "unittest.mock.patch":
 		return function(patch)

@@ -186,9 +186,8 @@ func (l *lexer) word() {
 
 // variableLength is the length of the variable that s starts with, or zero.
 func variableLength(dialect model.Dialect, s string) int {
-	sigils := map[model.Dialect]string{model.Perl: "$@%", model.Ruby: "$@", model.PHP: "$"}[dialect]
 	switch {
-	case len(s) < 2 || strings.IndexByte(sigils, s[0]) < 0:
+	case len(s) < 2 || s[0] != '$' && (s[0] != '@' || dialect == model.PHP) && (s[0] != '%' || dialect != model.Perl):
 		return 0
 	case nameLength(s[1:]) > 0:
 		return 1 + nameLength(s[1:])

@@ -12,8 +12,8 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/tree"
 )
 
-// rereading is how often the tokens may be gone over, on average, in recovering from what is not understood.
-const rereading = 16
+// rereading is how many tokens may be read for each byte of source, in recovering from what is not understood.
+const rereading = 4
 
 var errNotUnderstood = errors.New("too much of it is not understood")
 

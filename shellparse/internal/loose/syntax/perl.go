@@ -94,8 +94,15 @@ func (p *parser) dashedWord() tree.Node {
 }
 
 func (p *parser) perlWord(t *token) tree.Node {
-	name := strings.TrimPrefix(strings.TrimPrefix(t.text, "POSIX::"), "CORE::")
+	name := strings.TrimPrefix(t.text, "CORE::")
+	if name != "POSIX::kill" { // which takes its arguments in C's order
+		name = strings.TrimPrefix(name, "POSIX::")
+	}
 	switch name {
+	case "system", "exec":
+		if p.peek().is("{") { // the program, and then all its arguments with the name that it is to see
+			return call(name, t.line, p.block(), &tree.Spread{X: tree.Intrinsic("rest", 0, list(p.items()...))})
+		}
 	case "my", "our", "local":
 		return p.declaration()
 	case "do", "eval":
@@ -175,14 +182,20 @@ func (p *parser) perlCall(name string, line int) tree.Node {
 		return call(name, line, splitArguments(args)...)
 	case name == "push" && len(args) > 0:
 		return tree.Intrinsic("push", line, args[0], &tree.Spread{X: list(args[1:]...)})
-	case name == "open" && len(args) > 1:
-		handle := args[0]
-		if bare := calls(handle, "%bare"); bare != nil {
-			handle = p.variable(bare.Args[0].(*tree.Const).Value.(string))
-		}
-		return assign(handle, call(name, line, &tree.Spread{X: list(args[1:]...)}))
+	case (name == "open" || name == "opendir") && len(args) > 1:
+		return assign(p.handle(args[0]), call(name, line, &tree.Spread{X: list(args[1:]...)}))
+	case name == "readdir" && len(args) == 1:
+		return tree.Intrinsic("lines", line, tree.Intrinsic("readAll", line, p.handle(args[0])), tree.Value(false))
 	}
 	return call(name, line, &tree.Spread{X: list(args...)})
+}
+
+// handle reads a bare word as the variable that holds a file handle.
+func (p *parser) handle(n tree.Node) tree.Node {
+	if bare := calls(n, "%bare"); bare != nil {
+		return p.variable(bare.Args[0].(*tree.Const).Value.(string))
+	}
+	return n
 }
 
 func (p *parser) unaryCall(name string, line int, args []tree.Node) tree.Node {

@@ -23,7 +23,11 @@ func (p *parser) modified(body tree.Node, modifier string) tree.Node {
 	case "if", "unless":
 		return &tree.If{Cond: negatedIf(modifier == "unless", operand), Then: body}
 	case "while", "until":
-		return &tree.While{Cond: negatedIf(modifier == "until", p.loopCondition(operand)), Body: body}
+		cond := negatedIf(modifier == "until", p.loopCondition(operand))
+		if _, isDo := body.(*tree.Block); isDo { // which runs before the first test
+			return &tree.While{Body: body, Post: &tree.If{Cond: cond, Else: &tree.Break{}}}
+		}
+		return &tree.While{Cond: cond, Body: body}
 	case "rescue":
 		return &tree.Try{Body: body, Handlers: []tree.Handler{{Body: operand}}}
 	default:
