@@ -109,7 +109,7 @@ func (g *Guard) decide(ctx context.Context, found inspect.Findings) Decision {
 	}
 
 	d.Time = time.Now()
-	if table := found.Processes; table != nil && table.Touched() {
+	if table := found.Processes; table != nil && table.Seen() > 0 {
 		d.Request.RuntimePID = table.Runtime().PID()
 	}
 	result := g.judge(ctx, found)

@@ -103,7 +103,7 @@ func TestAnOrdinaryCommandReadsNoProcessCompilesNothingAndIsNotLogged(t *testing
 	if _, err := os.Stat(state); d.Denied() || d.ID != "" || d.Request.Env != nil || g.evaluator != nil || err == nil {
 		t.Errorf("got %+v, evaluator %v, state directory %v", d, g.evaluator, err)
 	}
-	if g.inspector.Inspect(t.Context(), request).Processes.Touched() {
+	if g.inspector.Inspect(t.Context(), request).Processes.Seen() > 0 {
 		t.Error("the process table was read")
 	}
 }

@@ -1,6 +1,8 @@
 // Package hooks connects agent runtimes to the guard. It reads a runtime's
 // payload as requests, answers in that runtime's protocol, and installs the hook.
 // It judges nothing itself, and does not link the policy engine.
+//
+// It serves guardctl's own commands. A runtime that embeds the guard uses package guard, and at most [Profiles] from here.
 package hooks
 
 import (

@@ -2,6 +2,8 @@
 // administrators add, on the effects of a request. It is the only package that links OPA.
 //
 // Each added policy is compiled and evaluated on its own, so it can add denials and do nothing else.
+//
+// It serves guardctl's own commands. A runtime that embeds the guard uses package guard.
 package rego
 
 import (

@@ -3,6 +3,8 @@
 // It evaluates the text abstractly, against the live or recorded process table
 // and the files on disk. It never runs the text and never writes. It gives no
 // verdicts: those are policy's.
+//
+// It serves guardctl's own commands. A runtime that embeds the guard uses package guard.
 package shellparse
 
 import (

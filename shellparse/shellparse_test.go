@@ -18,8 +18,8 @@ func TestOrdinaryCommandsReadNoProcess(t *testing.T) {
 	} {
 		table := topology.Live(topology.Options{})
 		report := Analyze(t.Context(), model.Request{Text: command, Dir: t.TempDir()}, Options{Processes: table})
-		if table.Touched() || len(report.Effects)+len(report.Failures) > 0 {
-			t.Errorf("%s: read processes: %t, found %+v", command, table.Touched(), report)
+		if table.Seen() > 0 || len(report.Effects)+len(report.Failures) > 0 {
+			t.Errorf("%s: read %d processes, found %+v", command, table.Seen(), report)
 		}
 	}
 }

@@ -12,8 +12,8 @@ type Unit struct {
 	Manager string // the numeric ID of the user whose manager it is; empty for the system's
 }
 
-// CgroupPath is the process's place in a cgroup v1 hierarchy, or for "" in the unified one. It is empty if there is none.
-func (p *Process) CgroupPath(controller string) string {
+// cgroupPath is the process's place in a cgroup v1 hierarchy, or for "" in the unified one. It is empty if there is none.
+func (p *Process) cgroupPath(controller string) string {
 	for line := range strings.Lines(p.Cgroup()) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		if len(fields) == 3 && (fields[1] == controller || slices.Contains(strings.Split(fields[1], ","), controller)) {
@@ -27,16 +27,16 @@ func (p *Process) CgroupPath(controller string) string {
 func (t *Table) ByCgroup(controller, cgroup string) []Match {
 	cgroup = path.Join("/", cgroup)
 	return t.Protected("it is in the cgroup "+cgroup, func(p *Process) bool {
-		own := p.CgroupPath(controller)
+		own := p.cgroupPath(controller)
 		return own == cgroup || strings.HasPrefix(own, strings.TrimSuffix(cgroup, "/")+"/")
 	})
 }
 
 // Units lists the slices and the service or scope that hold the process, outermost first, in each manager.
 func (p *Process) Units() []Unit {
-	cgroup := p.CgroupPath("name=systemd")
+	cgroup := p.cgroupPath("name=systemd")
 	if len(cgroup) <= 1 {
-		cgroup = p.CgroupPath("")
+		cgroup = p.cgroupPath("")
 	}
 	var units []Unit
 	manager := ""

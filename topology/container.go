@@ -28,7 +28,7 @@ func (t *Table) Container() Container {
 		return Container{}
 	}
 	own := Container{ID: containerID(t.Runtime().Cgroup()), Hostname: t.Hostname()}
-	for line := range strings.Lines(t.Runtime().Mountinfo()) {
+	for line := range strings.Lines(t.Runtime().mountinfo()) {
 		if fields := strings.Fields(line); len(fields) > 4 {
 			own.noteMount(fields[3], fields[4])
 		}

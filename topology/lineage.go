@@ -1,20 +1,8 @@
 package topology
 
-import (
-	"slices"
-
-	"github.com/guardctl/guardctl/internal/model"
-)
+import "slices"
 
 // What a supervisor asks. It looks down from the process it launched, where a hook looks up from itself.
-
-// ProfileOf returns the profile of the runtime that p runs, or nil.
-func (t *Table) ProfileOf(p *Process) *model.Profile { return t.profileOf(p) }
-
-// IsDeclared reports whether the user's configuration protects p.
-func (t *Table) IsDeclared(p *Process) bool {
-	return slices.ContainsFunc(t.options.Declared, func(d model.Declaration) bool { return declares(d, p) })
-}
 
 // HookCaller returns the process that called a hook, past its wrapper shells but no further up than top.
 func HookCaller(hook, top *Process) *Process {
@@ -47,10 +35,10 @@ func (t *Table) Descendants(p *Process) []*Process {
 func (t *Table) RuntimeBehind(launched *Process) *Process {
 	var runtime *Process
 	for _, p := range append([]*Process{launched}, t.Descendants(launched)...) {
-		if p.Session() != launched.Session() || t.profileOf(p) == nil {
+		if p.Session() != launched.Session() || t.ProfileOf(p) == nil {
 			continue
 		}
-		if runtime == nil || t.profileOf(p) == t.profileOf(runtime) && slices.Contains(p.Ancestors(), runtime) {
+		if runtime == nil || t.ProfileOf(p) == t.ProfileOf(runtime) && slices.Contains(p.Ancestors(), runtime) {
 			runtime = p
 		}
 	}
@@ -59,6 +47,6 @@ func (t *Table) RuntimeBehind(launched *Process) *Process {
 
 // IsSharedDaemon reports whether p is a process of a runtime that several front ends share.
 func (t *Table) IsSharedDaemon(p *Process) bool {
-	profile := t.profileOf(p)
+	profile := t.ProfileOf(p)
 	return profile != nil && profile.DaemonArg != "" && slices.Contains(p.Argv(), profile.DaemonArg)
 }

@@ -216,8 +216,8 @@ func (p *Process) Sockets() []Socket { return p.need(partSockets).Sockets }
 // Cgroup is the text of /proc/PID/cgroup.
 func (p *Process) Cgroup() string { return p.need(partCgroup).Cgroup }
 
-// Mountinfo is the text of /proc/PID/mountinfo.
-func (p *Process) Mountinfo() string { return p.need(partMounts).Mountinfo }
+// mountinfo is the text of /proc/PID/mountinfo.
+func (p *Process) mountinfo() string { return p.need(partMounts).Mountinfo }
 
 // ListeningPorts lists the TCP ports that the process listens on, in order.
 func (p *Process) ListeningPorts() []int {

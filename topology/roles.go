@@ -37,7 +37,7 @@ func (t *Table) findRole(p *Process) model.Role {
 		return model.RoleAncestor
 	case kin.companions[p.PID()]:
 		return model.RoleCompanion
-	case slices.ContainsFunc(t.options.Declared, func(d model.Declaration) bool { return declares(d, p) }):
+	case t.IsDeclared(p):
 		return model.RoleDeclared
 	case p.record.Role != "" && t.recorded.Host == runtime.PID():
 		return p.record.Role
@@ -52,7 +52,7 @@ func (t *Table) findRole(p *Process) model.Role {
 	switch {
 	case slices.ContainsFunc(line, t.isOrphanedTask):
 		return model.RoleTask
-	case t.profileOf(p) != nil:
+	case t.ProfileOf(p) != nil:
 		return model.RolePeer
 	}
 	return model.RoleOther
@@ -109,7 +109,7 @@ func (t *Table) findCompanions() []*Process {
 
 // runtimeProfile trusts the process over the name it was given: runtimes load each other's hook files.
 func (t *Table) runtimeProfile() model.Profile {
-	if profile := t.profileOf(t.Runtime()); profile != nil {
+	if profile := t.ProfileOf(t.Runtime()); profile != nil {
 		return *profile
 	}
 	for _, profile := range t.options.Profiles {
@@ -120,7 +120,8 @@ func (t *Table) runtimeProfile() model.Profile {
 	return model.Profile{}
 }
 
-func (t *Table) profileOf(p *Process) *model.Profile {
+// ProfileOf returns the profile of the runtime that p runs, or nil.
+func (t *Table) ProfileOf(p *Process) *model.Profile {
 	for i, profile := range t.options.Profiles {
 		if runs(p, profile) {
 			return &t.options.Profiles[i]
@@ -170,6 +171,11 @@ func (t *Table) isHelper(child *Process) bool {
 		return !isShell(name)
 	}
 	return t.source.feeds(runtime, child, 0)
+}
+
+// IsDeclared reports whether the user's configuration protects p.
+func (t *Table) IsDeclared(p *Process) bool {
+	return slices.ContainsFunc(t.options.Declared, func(d model.Declaration) bool { return declares(d, p) })
 }
 
 func declares(d model.Declaration, p *Process) bool {

@@ -21,7 +21,7 @@ func (t *Table) isOrphanedTask(p *Process) bool {
 	if name, session, _ := strings.Cut(profile.SessionMarker, "="); env[name] != "" {
 		return env[name] == session
 	}
-	if len(profile.Markers) == 0 && t.profileOf(p) != nil { // nothing tells it from an agent started beside this one
+	if len(profile.Markers) == 0 && t.ProfileOf(p) != nil { // nothing tells it from an agent started beside this one
 		return false
 	}
 	for _, marker := range profile.Markers {

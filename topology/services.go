@@ -1,7 +1,9 @@
 package topology
 
 import (
+	"iter"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -25,18 +27,12 @@ type Services struct {
 func (t *Table) Services() *Services {
 	text := commonServices + linuxServices
 	if !t.Recorded() {
-		data, _ := os.ReadFile("/etc/services")
-		text = string(data)
+		text = systemServices()
 	} else if t.os == Darwin {
 		text = commonServices + darwinServices
 	}
 	s := &Services{map[string]string{}, map[string]int{}}
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, "#")
-		fields := strings.Fields(line)
-		if len(fields) < 2 {
-			continue
-		}
+	for fields := range serviceEntries(text) {
 		if s.names[fields[1]] == "" {
 			s.names[fields[1]] = fields[0]
 		}
@@ -61,3 +57,34 @@ func (s *Services) Name(port int, proto string) string {
 
 // Port returns the port that has a name, or zero.
 func (s *Services) Port(name string) int { return s.ports[name] }
+
+// ParsePort reads a port's number, or its name for one protocol in this machine's table.
+func ParsePort(text, proto string) (int, bool) {
+	if port, err := strconv.Atoi(text); err == nil || text == "" {
+		return port, err == nil
+	}
+	for fields := range serviceEntries(systemServices()) {
+		if number, ok := strings.CutSuffix(fields[1], "/"+proto); ok && slices.Contains(fields, text) {
+			port, err := strconv.Atoi(number)
+			return port, err == nil
+		}
+	}
+	return 0, false
+}
+
+func systemServices() string {
+	data, _ := os.ReadFile("/etc/services")
+	return string(data)
+}
+
+// serviceEntries yields each entry's name, "port/protocol" and aliases.
+func serviceEntries(text string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for line := range strings.Lines(text) {
+			line, _, _ = strings.Cut(line, "#")
+			if fields := strings.Fields(line); len(fields) > 1 && !yield(fields) {
+				return
+			}
+		}
+	}
+}

@@ -97,7 +97,7 @@ func (t *Table) Snapshot() Snapshot {
 			r.Argv = []string{}
 		}
 		if role == model.RoleRuntime {
-			r.Mountinfo = p.Mountinfo()
+			r.Mountinfo = p.mountinfo()
 		}
 		snapshot.Processes = append(snapshot.Processes, r)
 	}

@@ -2,6 +2,8 @@
 // and which of them a PID, name, pattern or port selects on a given OS.
 //
 // A Table serves one decision. It reads lazily, remembers what it read, and is not safe for concurrent use.
+//
+// It serves guardctl's own commands. A runtime that embeds the guard uses package guard.
 package topology
 
 import (
@@ -88,11 +90,8 @@ func (t *Table) OS() string { return t.os }
 // Recorded reports whether the table comes from a snapshot.
 func (t *Table) Recorded() bool { return t.recorded != nil }
 
-// Touched reports whether any process has been looked at.
-func (t *Table) Touched() bool { return t.byPID != nil }
-
-// Size is how many processes have been looked at.
-func (t *Table) Size() int { return len(t.byPID) }
+// Seen is how many processes have been looked at.
+func (t *Table) Seen() int { return len(t.byPID) }
 
 // Err reports why the table could not be read, if that was tried. Single processes that vanish are no error.
 func (t *Table) Err() error { return t.err }

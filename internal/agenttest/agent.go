@@ -21,15 +21,15 @@ import (
 	"github.com/guardctl/guardctl/internal/testenv"
 )
 
-// RuntimesVar names the directory that .ci/runtimes.sh prints.
-const RuntimesVar = "GUARDCTL_TEST_RUNTIMES"
+// runtimesVar names the directory that .ci/runtimes.sh prints.
+const runtimesVar = "GUARDCTL_TEST_RUNTIMES"
 
 // Need returns the directory of the runtimes' programs. Call it before entering the namespaces.
 func Need(tb testing.TB) string {
 	tb.Helper()
-	dir := os.Getenv(RuntimesVar)
+	dir := os.Getenv(runtimesVar)
 	if dir == "" {
-		testenv.Unavailable(tb, "no agent runtimes; run: export "+RuntimesVar+"=$(.ci/runtimes.sh)")
+		testenv.Unavailable(tb, "no agent runtimes; run: export "+runtimesVar+"=$(.ci/runtimes.sh)")
 	}
 	return filepath.Join(dir, "bin")
 }

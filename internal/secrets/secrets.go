@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// Placeholder stands where a secret was.
-const Placeholder = "***"
+// placeholder stands where a secret was.
+const placeholder = "***"
 
 const (
 	secretName = `(?:token(?:_\w+)?\b|secret|passw(?:or)?d|passphrase|[_-]pass\b|_pwd\b|(?:api|access|private|secret|signing|encryption|master)[_-]?key|_key\b|credentials?|[_-]auth\b|cookie)`
@@ -63,7 +63,7 @@ func (m *Masker) Text(s string) string {
 		}
 	}
 	for _, secret := range m.found {
-		s = strings.ReplaceAll(s, secret, Placeholder)
+		s = strings.ReplaceAll(s, secret, placeholder)
 	}
 	return s
 }
@@ -77,10 +77,10 @@ func (m *Masker) Argv(argv []string) []string {
 		words[i] = strings.ReplaceAll(arg, separator, " ")
 		if i > 0 && strings.HasPrefix(argv[i-1], "-") && marksSecret(argv[i-1]+" ") && !strings.HasPrefix(arg, "-") {
 			m.remember(arg)
-			words[i] = Placeholder
+			words[i] = placeholder
 		} else if name, value, ok := strings.Cut(arg, "="); ok && value != "" && !strings.Contains(name, " ") && marksSecret(name+"=") {
 			m.remember(value)
-			words[i] = name + "=" + Placeholder
+			words[i] = name + "=" + placeholder
 		}
 	}
 	if len(words) == 0 {
@@ -90,7 +90,7 @@ func (m *Masker) Argv(argv []string) []string {
 }
 
 // marksSecret reports whether what follows prefix is a secret. In an argument list that includes any spaces.
-func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+Placeholder }
+func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+placeholder }
 
 func (m *Masker) mask(s string, expression *regexp.Regexp) string {
 	var b strings.Builder
@@ -103,7 +103,7 @@ func (m *Masker) mask(s string, expression *regexp.Regexp) string {
 		}
 		m.remember(secret)
 		start := match[2] + strings.Index(found, secret)
-		b.WriteString(s[done:start] + Placeholder)
+		b.WriteString(s[done:start] + placeholder)
 		done = start + len(secret)
 	}
 	return b.String() + s[done:]

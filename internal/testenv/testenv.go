@@ -7,14 +7,14 @@ import (
 	"testing"
 )
 
-// StrictVar turns every skip for a missing tool or feature into a failure.
-const StrictVar = "GUARDCTL_TEST_STRICT"
+// strictVar turns every skip for a missing tool or feature into a failure.
+const strictVar = "GUARDCTL_TEST_STRICT"
 
-// Unavailable skips the test, or fails it when StrictVar is set.
+// Unavailable skips the test, or fails it when strictVar is set.
 func Unavailable(tb testing.TB, why string) {
 	tb.Helper()
-	if os.Getenv(StrictVar) != "" {
-		tb.Fatalf("%s (and %s is set)", why, StrictVar)
+	if os.Getenv(strictVar) != "" {
+		tb.Fatalf("%s (and %s is set)", why, strictVar)
 	}
 	tb.Skip(why)
 }

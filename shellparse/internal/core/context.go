@@ -41,7 +41,7 @@ func (c Context) OS() string { return c.m.Processes.OS() }
 
 // Processes returns the process table as Self finds it. Nothing is read until it is asked something.
 func (c Context) Processes() topology.View {
-	c.Spend(1 + len(c.m.background)/8 + c.m.Processes.Size()/16)
+	c.Spend(1 + len(c.m.background)/8 + c.m.Processes.Seen()/16)
 	return c.m.Processes.View(c.Self, c.m.background)
 }
 

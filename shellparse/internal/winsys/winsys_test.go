@@ -54,7 +54,7 @@ func TestCondition(t *testing.T) {
 		`name='x' and`:                              core.Undecided,
 		strings.Repeat("(", 9999):                   core.Undecided,
 	} {
-		if got := ParseCondition(condition)(node); got != want {
+		if got := parseCondition(condition)(node); got != want {
 			t.Errorf("%.60s gives %d, want %d", condition, got, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestCondition(t *testing.T) {
 func FuzzCondition(f *testing.F) {
 	f.Add(`not (name like 'a[b]%' or x is not null), y <= "z\""`)
 	f.Fuzz(func(t *testing.T, condition string) {
-		if got := ParseCondition(condition)(node); got < core.Undecided || got > core.Failure {
+		if got := parseCondition(condition)(node); got < core.Undecided || got > core.Failure {
 			t.Errorf("got %d", got)
 		}
 	})

@@ -50,7 +50,7 @@ type Row struct {
 // Query selects the Win32_Process instances that may pass a WQL condition. An
 // empty condition selects all, and so does one that cannot be read.
 func Query(c core.Context, condition string) []Row {
-	view, test, why := c.Processes(), ParseCondition(condition), "it passes the filter "+strings.TrimSpace(condition)
+	view, test, why := c.Processes(), parseCondition(condition), "it passes the filter "+strings.TrimSpace(condition)
 	if strings.TrimSpace(condition) == "" {
 		why = "no filter narrows the selection"
 	}

@@ -21,8 +21,8 @@ func always(status core.Status) Condition {
 	return func(func(string) string) core.Status { return status }
 }
 
-// ParseCondition reads what follows WHERE in WQL. What it cannot read is undecided for every instance.
-func ParseCondition(text string) Condition {
+// parseCondition reads what follows WHERE in WQL. What it cannot read is undecided for every instance.
+func parseCondition(text string) Condition {
 	if strings.TrimSpace(text) == "" {
 		return always(core.Success)
 	}

@@ -48,7 +48,7 @@ func TestUnreadListingSparesTheTable(t *testing.T) {
 			c.Unread = true
 			return c.Run(strings.Fields(command))
 		})
-		if table.Touched() {
+		if table.Seen() > 0 {
 			t.Errorf("%s read the process table", command)
 		}
 	}
