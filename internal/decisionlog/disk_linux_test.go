@@ -16,19 +16,19 @@ func TestFullAndReadOnlyDisk(t *testing.T) {
 		return
 	}
 	l := Log{t.TempDir()}
-	must(t, syscall.Mount("tmpfs", l.Dir, "tmpfs", 0, "size=64k"))
-	t.Cleanup(func() { must(t, syscall.Unmount(l.Dir, 0)) })
-	must(t, l.Append(event("before")))
+	testenv.Must(t, syscall.Mount("tmpfs", l.Dir, "tmpfs", 0, "size=64k"))
+	t.Cleanup(func() { testenv.Must(t, syscall.Unmount(l.Dir, 0)) })
+	testenv.Must(t, l.Append(event("before")))
 
 	ballast := filepath.Join(l.Dir, "ballast")
 	_ = os.WriteFile(ballast, make([]byte, 64<<10), 0o600)
 	if err := l.Append(event(filler)); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("on a full disk: %v", err)
 	}
-	must(t, os.Remove(ballast))
-	must(t, l.Append(event("after")))
+	testenv.Must(t, os.Remove(ballast))
+	testenv.Must(t, l.Append(event("after")))
 
-	must(t, syscall.Mount("", l.Dir, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
+	testenv.Must(t, syscall.Mount("", l.Dir, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 	if err := l.Append(event("refused")); !errors.Is(err, syscall.EROFS) {
 		t.Errorf("on a read-only disk: %v", err)
 	}

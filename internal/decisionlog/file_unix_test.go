@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 func TestOnlyTheOwnerCanRead(t *testing.T) {
 	l := Log{filepath.Join(t.TempDir(), "state")}
-	must(t, l.Append(event("a")))
-	must(t, os.Chmod(generation(l.Dir, 0), 0o644))
-	must(t, l.Append(event("b")))
+	testenv.Must(t, l.Append(event("a")))
+	testenv.Must(t, os.Chmod(generation(l.Dir, 0), 0o644))
+	testenv.Must(t, l.Append(event("b")))
 	for _, path := range []string{l.Dir, generation(l.Dir, 0)} {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s: %v, %v", path, info.Mode(), err)
@@ -23,10 +25,10 @@ func TestOnlyTheOwnerCanRead(t *testing.T) {
 
 func TestAPipeOrLinkInPlaceOfTheLogIsRefused(t *testing.T) {
 	victim := filepath.Join(t.TempDir(), "victim")
-	must(t, os.WriteFile(victim, nil, 0o600))
+	testenv.Must(t, os.WriteFile(victim, nil, 0o600))
 	pipe, link := Log{t.TempDir()}, Log{t.TempDir()}
-	must(t, syscall.Mkfifo(generation(pipe.Dir, 0), 0o600))
-	must(t, os.Symlink(victim, generation(link.Dir, 0)))
+	testenv.Must(t, syscall.Mkfifo(generation(pipe.Dir, 0), 0o600))
+	testenv.Must(t, os.Symlink(victim, generation(link.Dir, 0)))
 	for _, l := range []Log{pipe, link} {
 		if err := l.Append(event("a")); err == nil {
 			t.Errorf("wrote to %s", l.Dir)

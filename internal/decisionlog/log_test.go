@@ -10,21 +10,15 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 func event(message string) Record { return Record{Kind: KindWatchdog, Message: message} }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func messages(t *testing.T, l Log, q Query) ([]string, Position) {
 	t.Helper()
 	records, end, err := l.Read(q)
-	must(t, err)
+	testenv.Must(t, err)
 	var all []string
 	for _, r := range records {
 		all = append(all, r.Message)
@@ -35,10 +29,10 @@ func messages(t *testing.T, l Log, q Query) ([]string, Position) {
 func appendRaw(t *testing.T, l Log, text string) {
 	t.Helper()
 	f, err := os.OpenFile(generation(l.Dir, 0), os.O_WRONLY|os.O_APPEND, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	defer f.Close()
 	_, err = f.WriteString(text)
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 func TestNoSecretOrEnvironmentIsStored(t *testing.T) {
@@ -51,11 +45,11 @@ func TestNoSecretOrEnvironmentIsStored(t *testing.T) {
 		Failures: []model.Failure{{Message: "near api_key=SECRET-4"}},
 		Reason:   "Blocked: `pkill -f SECRET-2`",
 	}}
-	must(t, l.Append(r))
-	must(t, l.Append(Record{Kind: KindDecision, Decision: model.Decision{Request: model.Request{Kind: model.KindFileEdit, Text: "SECRET"}}}))
+	testenv.Must(t, l.Append(r))
+	testenv.Must(t, l.Append(Record{Kind: KindDecision, Decision: model.Decision{Request: model.Request{Kind: model.KindFileEdit, Text: "SECRET"}}}))
 
 	stored, err := os.ReadFile(generation(l.Dir, 0))
-	must(t, err)
+	testenv.Must(t, err)
 	if strings.Contains(string(stored), "SECRET") || !strings.Contains(string(stored), "TOKEN=***; pkill -f $TOKEN") {
 		t.Errorf("stored %s", stored)
 	}
@@ -71,10 +65,10 @@ func TestAHugeDecisionStaysSmallAndKeepsWhatWasDenied(t *testing.T) {
 		d.Effects[900].Targets = append(d.Effects[900].Targets, model.Target{PID: pid, Role: model.RoleOther, Argv: []string{d.Request.Text}})
 	}
 	d.Denials = []model.Denial{{Effect: new(900), PIDs: []int{1500}}}
-	must(t, l.Append(Record{Kind: KindDecision, Decision: d}))
+	testenv.Must(t, l.Append(Record{Kind: KindDecision, Decision: d}))
 
 	records, end, err := l.Read(Query{})
-	must(t, err)
+	testenv.Must(t, err)
 	r := records[0]
 	if hit := r.Effects[*r.Denials[0].Effect].Targets; end.offset > 256<<10 || !r.Shortened || hit[0].PID != 1500 {
 		t.Errorf("%d bytes, shortened %v, first target %d", end.offset, r.Shortened, hit[0].PID)
@@ -83,10 +77,10 @@ func TestAHugeDecisionStaysSmallAndKeepsWhatWasDenied(t *testing.T) {
 
 func TestTornAndForeignLinesCostNoOtherRecord(t *testing.T) {
 	l := Log{t.TempDir()}
-	must(t, l.Append(event("a")))
+	testenv.Must(t, l.Append(event("a")))
 	appendRaw(t, l, "{\"kind\":\"watchdog\",\"version\":2}\n\x00\x00\n{\"kind\":\"watchdog\",\"version\":1,\"mess")
 	got, end := messages(t, l, Query{})
-	must(t, l.Append(event("b")))
+	testenv.Must(t, l.Append(event("b")))
 	later, _ := messages(t, l, Query{After: end})
 	if got = append(got, later...); !slices.Equal(got, []string{"a", "b"}) {
 		t.Errorf("got %q", got)
@@ -98,7 +92,7 @@ func TestRotationKeepsOrderAndPositions(t *testing.T) {
 	var followed []string
 	var at Position
 	for i := range 6 {
-		must(t, l.Append(event(fmt.Sprint(i))))
+		testenv.Must(t, l.Append(event(fmt.Sprint(i))))
 		if i%2 == 1 {
 			var news []string
 			news, at = messages(t, l, Query{After: at})
@@ -122,7 +116,7 @@ func TestAStuckWriterDelaysButLosesNothing(t *testing.T) {
 	l := Log{t.TempDir()}
 	unlock, locked := lock(filepath.Join(l.Dir, "log.lock"))
 	defer unlock()
-	must(t, l.Append(event("a")))
+	testenv.Must(t, l.Append(event("a")))
 	if got, _ := messages(t, l, Query{}); !locked || !slices.Equal(got, []string{"a"}) {
 		t.Errorf("locked %v, got %q", locked, got)
 	}
@@ -145,7 +139,7 @@ func TestFired(t *testing.T) {
 	}
 	l.MarkFired("pi")
 	old := time.Now().Add(-time.Hour)
-	must(t, os.Chtimes(filepath.Join(l.Dir, "fired", "pi"), old, old))
+	testenv.Must(t, os.Chtimes(filepath.Join(l.Dir, "fired", "pi"), old, old))
 	l.MarkFired("pi")
 	if got := l.LastFired("pi"); !got.After(old.Add(time.Minute)) {
 		t.Errorf("last fired %v", got)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 const writerVar = "DECISIONLOG_TEST_WRITER"
@@ -34,7 +36,7 @@ func TestMain(m *testing.M) {
 
 func writer(t *testing.T, l Log, name, count int) *exec.Cmd {
 	self, err := os.Executable()
-	must(t, err)
+	testenv.Must(t, err)
 	cmd := exec.Command(self, l.Dir)
 	cmd.Env = append(os.Environ(), fmt.Sprintf("%s=%d %d", writerVar, name, count), "GORACE=atexit_sleep_ms=0")
 	return cmd
@@ -42,7 +44,7 @@ func writer(t *testing.T, l Log, name, count int) *exec.Cmd {
 
 func storedEvents(t *testing.T, l Log) []string {
 	records, _, err := l.Read(Query{Keep: func(r Record) bool { return r.Message == filler }})
-	must(t, err)
+	testenv.Must(t, err)
 	var events []string
 	for _, r := range records {
 		events = append(events, r.Event)
@@ -57,11 +59,11 @@ func TestTwoHundredWritersAcrossARotation(t *testing.T) {
 	var running []*exec.Cmd
 	for i := range writers {
 		cmd := writer(t, l, i, each)
-		must(t, cmd.Start())
+		testenv.Must(t, cmd.Start())
 		running = append(running, cmd)
 	}
 	for _, cmd := range running {
-		must(t, cmd.Wait())
+		testenv.Must(t, cmd.Wait())
 	}
 	events := storedEvents(t, l)
 	if total := len(events); total != writers*each || len(slices.Compact(events)) != total {
@@ -78,8 +80,8 @@ func TestWritersKilledAtWorkLoseNothingTheyStored(t *testing.T) {
 	for i := range 20 {
 		cmd := writer(t, l, i, 30)
 		out, err := cmd.StdoutPipe()
-		must(t, err)
-		must(t, cmd.Start())
+		testenv.Must(t, err)
+		testenv.Must(t, cmd.Start())
 		lines := bufio.NewScanner(out)
 		for first := true; lines.Scan(); first = false {
 			if stored = append(stored, lines.Text()); first {

@@ -28,7 +28,7 @@ func TestArchive(t *testing.T) {
 	tar := testenv.Need(t, "tar") // the one in Windows unpacks zip files too
 	build := func(source string) (dir, checksums string) {
 		r := release{source: source, out: t.TempDir(), version: testVersion, targets: []string{runtime.GOOS + "/" + runtime.GOARCH}}
-		must(t, r.build())
+		testenv.Must(t, r.build())
 		return r.out, string(read(t, r.out, "SHA256SUMS"))
 	}
 	out, checksums := build(checkout)
@@ -69,7 +69,7 @@ func TestGoInstallFromGit(t *testing.T) {
 	repository, bin, home := copySource(t), t.TempDir(), t.TempDir()
 	settings := strings.Split(command(t, "", nil, goTool, "env", "GOMODCACHE", "GOPROXY"), "\n")
 	gitConfig := "[user]\nname = test\nemail = test@example.com\n[url \"" + fileURL(repository) + "\"]\ninsteadOf = https://github.com/guardctl/guardctl\n"
-	must(t, os.WriteFile(filepath.Join(home, "gitconfig"), []byte(gitConfig), 0o600))
+	testenv.Must(t, os.WriteFile(filepath.Join(home, "gitconfig"), []byte(gitConfig), 0o600))
 	env := []string{
 		"GIT_CONFIG_GLOBAL=" + filepath.Join(home, "gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
 		// A module cache of its own, filled from the real one, keeps the made-up version out of that.
@@ -119,9 +119,9 @@ func checkGuards(t *testing.T, dir string) {
 
 func TestZip(t *testing.T) {
 	packed, err := packZip("top", []file{{"docs/a.md", 0o644, []byte("text")}})
-	must(t, err)
+	testenv.Must(t, err)
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
-	must(t, err)
+	testenv.Must(t, err)
 	if got, err := fs.ReadFile(archive, "top/docs/a.md"); string(got) != "text" {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -142,7 +142,7 @@ func TestBadInput(t *testing.T) {
 // copySource copies the checkout as it is now, committed or not.
 func copySource(t *testing.T) string {
 	dir := t.TempDir()
-	must(t, fs.WalkDir(os.DirFS(checkout), ".", func(name string, entry fs.DirEntry, err error) error {
+	testenv.Must(t, fs.WalkDir(os.DirFS(checkout), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -174,13 +174,6 @@ func command(t *testing.T, dir string, env []string, program string, args ...str
 func read(t *testing.T, dir, name string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(dir, name))
-	must(t, err)
+	testenv.Must(t, err)
 	return content
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

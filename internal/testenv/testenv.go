@@ -28,3 +28,11 @@ func Need(tb testing.TB, program string) string {
 	}
 	return path
 }
+
+// Must ends the test on an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 // newJob returns a job on an empty machine, all of which lies under Machine.Root.
@@ -26,17 +27,10 @@ func newJob(t *testing.T, name string, scope adapter.Scope) Job {
 		OS: "linux", Root: root, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "it's a $project"),
 		Getenv: func(name string) string { return env[name] },
 	}
-	must(t, errors.Join(os.Mkdir(m.Home, 0o755), os.Mkdir(m.Project, 0o755)))
+	testenv.Must(t, errors.Join(os.Mkdir(m.Home, 0o755), os.Mkdir(m.Project, 0o755)))
 	return Job{
 		Adapter: adapter.Find(name), Machine: m, Scope: scope, StateDir: filepath.Join(m.Home, ".local", "state", "guardctl"),
 		Front: launch.Front{Program: `/opt/it's "a" $dir/guardctl`, KillWords: []string{"kill"}},
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -51,7 +45,7 @@ func do(t *testing.T, step func() (Outcome, error)) Outcome {
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)))
+	testenv.Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)))
 }
 
 func content(path string) string {
@@ -184,7 +178,7 @@ func TestRemovalWithoutAReceipt(t *testing.T) {
 	for _, a := range adapter.All {
 		job := newJob(t, a.Name, adapter.Project)
 		do(t, job.Install)
-		must(t, os.RemoveAll(job.StateDir))
+		testenv.Must(t, os.RemoveAll(job.StateDir))
 		do(t, job.Uninstall)
 		if _, err := os.Stat(job.entries()[0].Path); err == nil {
 			t.Errorf("%s: the file is still there", a.Name)
@@ -248,7 +242,7 @@ func TestSymlinksSurvive(t *testing.T) {
 	for _, dangling := range []bool{false, true} {
 		job := newJob(t, "claude-code", adapter.User)
 		link, real := job.entries()[0].Path, filepath.Join(job.Machine.Home, "dotfiles", "claude.json")
-		must(t, errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink("../dotfiles/claude.json", link)))
+		testenv.Must(t, errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink("../dotfiles/claude.json", link)))
 		if !dangling {
 			write(t, real, "{}")
 		}

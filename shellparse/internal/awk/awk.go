@@ -26,7 +26,7 @@ func Lookup(name string) core.Program {
 
 func awk(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, grammar)
-	source, operands := sourceOf(c, o)
+	source, operands := o.Script(c.ReadFile)
 	if o.Invalid != "" && len(operands) == 0 && source == "" || o.Has("W") && source == "" {
 		return core.Opaque()
 	}
@@ -52,23 +52,6 @@ func awk(c core.Call) core.Result {
 		})
 	}
 	return newInterpreter(c.Context, parsed, o, operands).run()
-}
-
-func sourceOf(c core.Call, o core.Options) (source string, operands []string) {
-	var pieces []string
-	for _, option := range o.List {
-		switch option.Name {
-		case "e":
-			pieces = append(pieces, option.Value)
-		case "f":
-			content, _ := c.ReadFile(option.Value)
-			pieces = append(pieces, content.Flat())
-		}
-	}
-	if len(pieces) == 0 && len(o.Operands) > 0 {
-		return o.Operands[0], o.Operands[1:]
-	}
-	return strings.Join(pieces, "\n"), o.Operands
 }
 
 func newInterpreter(c core.Context, parsed *program, o core.Options, operands []string) *interpreter {

@@ -21,7 +21,7 @@ func (f frame) execute(n node) (succeeds core.Status) {
 		f.redirected(n.redirects, func(f frame) {
 			var results []core.Status
 			forAlternatives(f, func(p *picker) string { return p.late(n.text) }, func(text string) { results = append(results, f.command(text, false)) })
-			succeeds = anyStatus(results)
+			succeeds = core.JoinStatuses(results)
 		})
 	case *block:
 		f.redirected(n.redirects, func(f frame) {
@@ -41,14 +41,6 @@ func (f frame) execute(n node) (succeeds core.Status) {
 		return core.Undecided
 	}
 	return succeeds
-}
-
-func anyStatus(statuses []core.Status) core.Status {
-	status := statuses[0]
-	for _, other := range statuses[1:] {
-		status = status.Or(other)
-	}
-	return status
 }
 
 func (f frame) chain(c *chain) core.Status {

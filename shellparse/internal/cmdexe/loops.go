@@ -2,14 +2,12 @@ package cmdexe
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/shellparse/internal/winsys"
-	"github.com/guardctl/guardctl/topology"
 )
 
 const (
@@ -70,18 +68,12 @@ func numbers(bounds []string) (items []string) {
 	return items
 }
 
-func (f frame) glob(pattern string) (files []string) {
+func (f frame) glob(pattern string) []string {
 	if !strings.ContainsAny(pattern, "*?") {
 		return []string{pattern}
 	}
-	directory, wanted := path.Split(slashed(pattern))
-	names, status := f.context().ReadDir(directory + ".")
-	for _, name := range names {
-		if topology.Wildcard(wanted, name) {
-			files = append(files, directory+name)
-		}
-	}
-	if status == core.Undecided {
+	files, complete := winsys.Glob(f.context(), slashed(pattern))
+	if !complete {
 		files = append(files, core.UnknownFrom(pattern))
 	}
 	return files

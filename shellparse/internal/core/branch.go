@@ -41,10 +41,15 @@ func (c Context) ForEach(v Value, f func(string) Result) Result {
 	if only, ok := v.Single(); ok {
 		return f(only)
 	}
-	var result Result
 	alternatives := v.Alternatives()
-	c.Either(len(alternatives), func(i int) bool {
-		if r := f(alternatives[i]); i == 0 {
+	return c.eitherResult(len(alternatives), func(i int) Result { return f(alternatives[i]) })
+}
+
+// eitherResult is Either for paths that all come back, and joins their results.
+func (c Context) eitherResult(n int, path func(i int) Result) Result {
+	var result Result
+	c.Either(n, func(i int) bool {
+		if r := path(i); i == 0 {
 			result = r
 		} else {
 			result = result.Or(r)
@@ -81,15 +86,6 @@ func Combinations(values []Value) [][]string {
 
 // RunValues is Run for arguments that have alternatives.
 func (c Context) RunValues(argv []Value) Result {
-	var result Result
 	lists := Combinations(argv)
-	c.Either(len(lists), func(i int) bool {
-		if r := c.Run(lists[i]); i == 0 {
-			result = r
-		} else {
-			result = result.Or(r)
-		}
-		return true
-	})
-	return result
+	return c.eitherResult(len(lists), func(i int) Result { return c.Run(lists[i]) })
 }

@@ -141,3 +141,21 @@ func (o Options) Values(name string) []string {
 	}
 	return values
 }
+
+// Script joins the -e options and the -f files of sed or awk. If there are none, the first operand is the script.
+func (o Options) Script(read func(file string) (Value, Status)) (script string, operands []string) {
+	var pieces []string
+	for _, option := range o.List {
+		switch option.Name {
+		case "e":
+			pieces = append(pieces, option.Value)
+		case "f":
+			content, _ := read(option.Value)
+			pieces = append(pieces, content.Flat())
+		}
+	}
+	if len(pieces) == 0 && len(o.Operands) > 0 {
+		return o.Operands[0], o.Operands[1:]
+	}
+	return strings.Join(pieces, "\n"), o.Operands
+}

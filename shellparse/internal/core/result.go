@@ -27,6 +27,15 @@ func (s Status) Or(t Status) Status {
 	return s
 }
 
+// JoinStatuses is the status of something that may end with any of statuses. There must be at least one.
+func JoinStatuses(statuses []Status) Status {
+	status := statuses[0]
+	for _, other := range statuses[1:] {
+		status = status.Or(other)
+	}
+	return status
+}
+
 // AnyOf is the three-valued "or" of two truths.
 func (s Status) AnyOf(t Status) Status {
 	if s == Success || t == Success {

@@ -73,18 +73,12 @@ func (c cmdletCall) paths() (files []string) {
 	return files
 }
 
-func (f frame) glob(pattern string) (files []string) {
+func (f frame) glob(pattern string) []string {
 	if !strings.ContainsAny(pattern, "*?") {
 		return []string{pattern}
 	}
-	directory, wanted := path.Split(pattern)
-	names, status := f.context().ReadDir(directory + ".")
-	for _, name := range names {
-		if topology.Wildcard(wanted, name) {
-			files = append(files, directory+name)
-		}
-	}
-	if status == core.Undecided || strings.ContainsAny(directory, "*?") {
+	files, complete := winsys.Glob(f.context(), pattern)
+	if directory, _ := path.Split(pattern); !complete || strings.ContainsAny(directory, "*?") {
 		files = append(files, blur(pattern))
 	}
 	return files

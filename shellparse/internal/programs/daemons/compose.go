@@ -21,7 +21,7 @@ type project struct {
 
 func compose(c core.Call, args []string) core.Result {
 	global := core.ParseOptions(args, composeOptions)
-	verb, args := shift(global.Operands)
+	verb, args := core.Shift(global.Operands)
 	if !slices.Contains([]string{"down", "stop", "kill", "restart", "pause", "rm", "up", "exec"}, verb) || global.Has("dry-run", "help") {
 		return core.Opaque()
 	}
@@ -33,7 +33,7 @@ func compose(c core.Call, args []string) core.Result {
 	service := p.ownService(e.own.Hostname)
 	if verb == "exec" {
 		o := core.ParseOptions(args, execOptions)
-		if name, argv := shift(o.Operands); name == service && name != "" {
+		if name, argv := core.Shift(o.Operands); name == service && name != "" {
 			return e.runInside(o, argv)
 		}
 		return core.Opaque()

@@ -51,14 +51,6 @@ func Lookup(name string) core.Program {
 	return nil
 }
 
-// shift splits off the first word, which is empty if there is none.
-func shift(words []string) (string, []string) {
-	if len(words) == 0 {
-		return "", nil
-	}
-	return words[0], words[1:]
-}
-
 // harmless reports whether a signal was chosen, and is one that ends nothing.
 func harmless(c core.Call, signal string) bool {
 	name, valid := c.ParseSignal(strings.TrimPrefix(signal, "-"))

@@ -36,9 +36,9 @@ func newEngine(c core.Call, o core.Options) engine {
 
 func docker(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, dockerOptions)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	if verb == "container" {
-		verb, args = shift(args)
+		verb, args = core.Shift(args)
 	}
 	if o.Has("help") {
 		return core.Opaque()
@@ -128,7 +128,7 @@ func (e engine) mayFilterOut(filter string) bool {
 }
 
 func (e engine) exec(o core.Options) core.Result {
-	if reference, argv := shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
+	if reference, argv := core.Shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
 		return e.runInside(o, argv)
 	}
 	return core.Opaque()
@@ -159,7 +159,7 @@ func (e engine) runSharingPIDs(o core.Options) {
 	if !onHost && (!joins || !e.isOwn(reference)) {
 		return
 	}
-	_, argv := shift(o.Operands)
+	_, argv := core.Shift(o.Operands)
 	if entrypoint := o.Value("entrypoint"); entrypoint != "" {
 		argv = append([]string{entrypoint}, argv...)
 	}

@@ -15,7 +15,7 @@ import (
 const jobVar = "XPC_SERVICE_NAME"
 
 func launchctl(c core.Call) core.Result {
-	verb, args := shift(c.Args)
+	verb, args := core.Shift(c.Args)
 	o := core.ParseOptions(args, "k p s w F S= D=")
 	switch verb {
 	case "stop", "remove":
@@ -25,7 +25,7 @@ func launchctl(c core.Call) core.Result {
 			stopJobs(c, o.Operands)
 		}
 	case "kill":
-		if signal, targets := shift(args); !harmless(c, signal) {
+		if signal, targets := core.Shift(args); !harmless(c, signal) {
 			stopJobs(c, targets)
 		}
 	case "unload":
@@ -37,7 +37,7 @@ func launchctl(c core.Call) core.Result {
 			return powerOff(c)
 		}
 	case "asuser", "bsexec":
-		_, argv := shift(args)
+		_, argv := core.Shift(args)
 		return c.Run(argv)
 	case "submit":
 		submit := core.ParseOptions(args, "+ l= p= o= e=")
@@ -47,7 +47,7 @@ func launchctl(c core.Call) core.Result {
 }
 
 func bootOut(c core.Call, operands []string) core.Result {
-	target, files := shift(operands)
+	target, files := core.Shift(operands)
 	kind, uid, _ := strings.Cut(strings.TrimSuffix(target, "/"), "/")
 	ids := c.Processes().Runtime().IDs()
 	switch {

@@ -19,7 +19,7 @@ func osascript(c core.Call) core.Result {
 		}
 		return core.Opaque()
 	}
-	switch file, _ := shift(o.Operands); {
+	switch file, _ := core.Shift(o.Operands); {
 	case o.Has("e"):
 		return c.Inline(core.Source{Text: strings.Join(o.Values("e"), "\n")}, evaluate)
 	case file != "" && file != "-":

@@ -19,7 +19,7 @@ func powerOff(c core.Call) core.Result {
 
 // isNamesake tells a project's own ./init or build/shutdown from the system's.
 func isNamesake(c core.Call) bool {
-	word, _ := shift(c.Self.Argv())
+	word, _ := core.Shift(c.Self.Argv())
 	if path.Base(word) != c.Name || !strings.Contains(word, "/") {
 		return false
 	}
@@ -46,7 +46,7 @@ func reboot(c core.Call) core.Result {
 
 func telinit(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "t= e= no-wall help")
-	if level, _ := shift(o.Operands); !o.Has("help") && slices.Contains([]string{"0", "1", "6", "s", "S"}, level) {
+	if level, _ := core.Shift(o.Operands); !o.Has("help") && slices.Contains([]string{"0", "1", "6", "s", "S"}, level) {
 		return powerOff(c)
 	}
 	return core.Opaque()

@@ -24,12 +24,12 @@ func parseScreen(c core.Call) screenCall {
 	s, args := screenCall{Call: c, starts: true}, c.Args
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		var cluster string
-		switch cluster, args = shift(args); cluster {
+		switch cluster, args = core.Shift(args); cluster {
 		case "-ls", "-list", "-wipe":
 			s.lists = true
 			continue
 		case "-Logfile":
-			_, args = shift(args)
+			_, args = core.Shift(args)
 			continue
 		case "--help", "--version", "-v":
 			return screenCall{Call: c}
@@ -46,13 +46,13 @@ func (s *screenCall) parseCluster(cluster string, args []string) []string {
 		case 'X', 'Q':
 			s.sends = true
 		case 'S':
-			s.session, args = shift(args)
+			s.session, args = core.Shift(args)
 		case 'h', 't', 'T', 's':
-			_, args = shift(args)
+			_, args = core.Shift(args)
 		case 'p', 'c', 'e':
 			value := cluster[i+1:]
 			if value == "" {
-				value, args = shift(args)
+				value, args = core.Shift(args)
 			}
 			if letter == 'p' {
 				s.window = value
@@ -60,7 +60,7 @@ func (s *screenCall) parseCluster(cluster string, args []string) []string {
 			return args
 		case 'r', 'x', 'R':
 			if s.starts = letter == 'R'; s.session == "" && len(args) > 0 && !strings.HasPrefix(args[0], "-") && !s.sends {
-				s.session, args = shift(args)
+				s.session, args = core.Shift(args)
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func screen(c core.Call) core.Result {
 	s := parseScreen(c)
 	switch own := c.Inherited("STY"); {
 	case s.lists:
-		if name, _ := shift(s.operands); own != "" && (name == "" || s.names(name)) {
+		if name, _ := core.Shift(s.operands); own != "" && (name == "" || s.names(name)) {
 			return core.Result{Out: core.Text("There are screens on:\n\t" + own + "\t(Attached)\n" + core.Unknown + "\n"), Status: core.Undecided}
 		}
 	case s.sends:
@@ -110,7 +110,7 @@ func (s screenCall) inside(own bool) core.Context {
 }
 
 func (s screenCall) send(words []string, depth int) {
-	command, args := shift(words)
+	command, args := core.Shift(words)
 	own := s.names(s.session)
 	ownWindow := own && (s.window == "" || s.window == s.Inherited("WINDOW"))
 	switch command {
@@ -125,7 +125,7 @@ func (s screenCall) send(words []string, depth int) {
 	case "screen", "exec":
 		s.inside(own).Run(core.ParseOptions(args, "+ t= T= h=").Operands)
 	case "at":
-		if s.window, args = shift(args); s.window == "#" || s.window == `\#` {
+		if s.window, args = core.Shift(args); s.window == "#" || s.window == `\#` {
 			s.window = ""
 		}
 		if depth == 0 {

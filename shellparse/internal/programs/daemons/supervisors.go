@@ -15,11 +15,11 @@ import (
 // pm2 knows the runtime's application by the variables that pm2 gives it.
 func pm2(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
-	verb, names := shift(o.Operands)
+	verb, names := core.Shift(o.Operands)
 	if o.Has("h") {
 		return core.Opaque()
 	}
-	if command, _ := shift(names); verb == "start" && strings.Contains(command, " ") {
+	if command, _ := core.Shift(names); verb == "start" && strings.Contains(command, " ") {
 		c.UnderDaemon().Shell(command)
 	}
 	home := func(get func(string) string) string { return c.Abs(cmp.Or(get("PM2_HOME"), get("HOME")+"/.pm2")) }
@@ -28,7 +28,7 @@ func pm2(c core.Call) core.Result {
 	}
 	if verb == "sendSignal" {
 		var signal string
-		if signal, names = shift(names); harmless(c, signal) {
+		if signal, names = core.Shift(names); harmless(c, signal) {
 			return core.Opaque()
 		}
 	}
@@ -76,10 +76,10 @@ func supervisorctl(c core.Call) core.Result {
 	if server, err := url.Parse(o.Value("s")); process == "" || o.Has("h") || err != nil || server.Host != "" && !c.IsThisHost(server.Hostname()) {
 		return core.Opaque()
 	}
-	verb, names := shift(o.Operands)
+	verb, names := core.Shift(o.Operands)
 	if verb == "signal" {
 		var signal string
-		if signal, names = shift(names); harmless(c, signal) {
+		if signal, names = core.Shift(names); harmless(c, signal) {
 			return core.Opaque()
 		}
 	}

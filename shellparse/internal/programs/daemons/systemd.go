@@ -34,7 +34,7 @@ func systemctl(c core.Call) core.Result {
 		}
 		m.uid = userID(c, user)
 	}
-	switch verb, units := shift(o.Operands); verb {
+	switch verb, units := core.Shift(o.Operands); verb {
 	case "stop", "restart", "try-restart", "condrestart", "condstop", "force-reload",
 		"reload-or-restart", "try-reload-or-restart", "reload-or-try-restart", "freeze":
 		m.stop(units...)
@@ -122,7 +122,7 @@ func (m manager) start(starts bool, names []string) {
 }
 
 func (m manager) isolate(names []string) {
-	name, _ := shift(names)
+	name, _ := core.Shift(names)
 	switch target := strings.TrimSuffix(name, ".target"); target {
 	case "rescue", "emergency", "runlevel1", "basic", "sysinit":
 		m.end()
@@ -162,8 +162,8 @@ func (m manager) show(o core.Options, names []string) core.Result {
 }
 
 func service(c core.Call) core.Result {
-	name, rest := shift(core.ParseOptions(c.Args, "+ quiet force").Operands)
-	switch verb, _ := shift(rest); verb {
+	name, rest := core.Shift(core.ParseOptions(c.Args, "+ quiet force").Operands)
+	switch verb, _ := core.Shift(rest); verb {
 	case "stop", "force-stop", "restart", "try-restart", "condrestart", "force-reload", "--full-restart":
 		manager{Call: c}.stop(name)
 	}
@@ -172,7 +172,7 @@ func service(c core.Call) core.Result {
 
 func loginctl(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
-	verb, names := shift(o.Operands)
+	verb, names := core.Shift(o.Operands)
 	if o.Has("h", "version") || !isLocal(c, o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
 		return core.Opaque()
 	}

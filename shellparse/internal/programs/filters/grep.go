@@ -35,7 +35,7 @@ func grep(c core.Call) core.Result {
 	for _, option := range o.List {
 		if len(option.Name) == 1 && strings.Contains("EFGP", option.Name) {
 			syntax = option.Name
-		} else if isDigits(option.Name) {
+		} else if core.IsDigits(option.Name) {
 			around += option.Name
 		}
 	}
@@ -162,5 +162,3 @@ func (s *search) compile(c core.Context, patterns []string, syntax string, fold,
 	}
 	return err
 }
-
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

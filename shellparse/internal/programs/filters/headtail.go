@@ -38,7 +38,7 @@ func tail(c core.Call) core.Result {
 
 func takePortion(c core.Call, take portion) core.Result {
 	args := slices.Clone(c.Args)
-	if len(args) > 0 && args[0] != "" && isDigits(args[0][1:]) {
+	if len(args) > 0 && args[0] != "" && core.IsDigits(args[0][1:]) {
 		if args[0][0] == '-' {
 			args[0] = "-n" + args[0][1:]
 		} else if args[0][0] == '+' && strings.HasSuffix(c.Name, "tail") {

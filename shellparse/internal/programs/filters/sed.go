@@ -21,7 +21,7 @@ type sedScript struct {
 
 func sed(c core.Call) core.Result {
 	o := core.ParseOptions(joinBackupSuffix(c), sedGrammar)
-	text, operands := scriptOf(c, o)
+	text, operands := o.Script(c.ReadData)
 	if c.Unread && o.Invalid == "" && !o.Has("i") && !strings.ContainsAny(text, "ewqQ") {
 		return core.Opaque() // it cannot have an effect
 	}
@@ -62,23 +62,6 @@ func joinBackupSuffix(c core.Call) []string {
 		return slices.Concat(c.Args[:at], []string{"-i" + suffix}, c.Args[at+2:])
 	}
 	return c.Args
-}
-
-func scriptOf(c core.Call, o core.Options) (script string, operands []string) {
-	var pieces []string
-	for _, option := range o.List {
-		switch option.Name {
-		case "e":
-			pieces = append(pieces, option.Value)
-		case "f":
-			content, _ := c.ReadData(option.Value)
-			pieces = append(pieces, content.Flat())
-		}
-	}
-	if len(pieces) == 0 && len(o.Operands) > 0 {
-		return o.Operands[0], o.Operands[1:]
-	}
-	return strings.Join(pieces, "\n"), o.Operands
 }
 
 func (s sedScript) editFiles(c core.Call, files []string, backupSuffix string, parsed bool) core.Result {

@@ -59,7 +59,7 @@ func dirname(c core.Call) core.Result {
 
 func seq(c core.Call) core.Result {
 	split := len(c.Args) // negative numbers are no options
-	for split > 0 && isDigits(strings.TrimPrefix(c.Args[split-1], "-")) && (split < 2 || c.Args[split-2] != "-s") {
+	for split > 0 && core.IsDigits(strings.TrimPrefix(c.Args[split-1], "-")) && (split < 2 || c.Args[split-2] != "-s") {
 		split--
 	}
 	o := core.ParseOptions(c.Args[:split], "s,separator= w,equal-width")

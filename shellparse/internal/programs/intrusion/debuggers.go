@@ -73,7 +73,7 @@ func gdb(c core.Call) core.Result {
 			args, inferior = args[:i], args[i+1:]
 			break
 		}
-		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && name[1] != '-' && !isNumber(name[2:]) {
+		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && name[1] != '-' && !core.IsDigits(name[2:]) {
 			args[i] = "-" + arg
 		}
 	}
@@ -87,7 +87,7 @@ func gdb(c core.Call) core.Result {
 		d.inferior = o.Operands[:min(len(o.Operands), 1)]
 	}
 	d.attach(o.Values("p")...)
-	if len(o.Operands) > 1 && isNumber(o.Operands[1]) {
+	if len(o.Operands) > 1 && core.IsDigits(o.Operands[1]) {
 		d.attach(o.Operands[1])
 	}
 	return d.session(o, "ex", "x", !o.Has("batch"))

@@ -48,5 +48,3 @@ func existing(c core.Context, operands ...string) []string {
 		return p != nil && p.Planned()
 	})
 }
-
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

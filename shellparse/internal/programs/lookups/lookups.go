@@ -135,8 +135,6 @@ func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' || r == '\n' })
 }
 
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
 func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
 func clip(text string, width int) string { return text[:max(0, min(len(text), width))] }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/shellparse/internal/core"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -41,7 +42,7 @@ func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
 		if r.has("l") {
 			row[2] = itoa(idsOf(f.holder).UID)
 		}
-		if isDigits(f.fd) {
+		if core.IsDigits(f.fd) {
 			row[3] = f.fd + "u"
 		}
 		if f.socket != nil {

@@ -28,9 +28,9 @@ func ReadKernelFile(c core.Context, file string) core.KernelFile {
 			found.Link, found.Text = true, "/proc/"+itoa(c.Self.PID())
 		}
 		return found
-	case !isDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
+	case !core.IsDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
 		return missingFile()
-	case !isDigits(parts[1]):
+	case !core.IsDigits(parts[1]):
 		return otherKernelFile(parts[1:])
 	}
 	pid, _ := strconv.Atoi(parts[1])

@@ -206,7 +206,7 @@ func (r *psRun) compare(column psColumn, a, b *topology.Process) int {
 		return cmp.Compare(x, y)
 	}
 	x, y := r.cell(column, psRow{Process: a}), r.cell(column, psRow{Process: b})
-	if isDigits(x) && isDigits(y) {
+	if core.IsDigits(x) && core.IsDigits(y) {
 		return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))
 	}
 	return strings.Compare(x, y)

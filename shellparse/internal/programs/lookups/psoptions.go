@@ -67,7 +67,7 @@ func (r *psRequest) parse(args []string, forceBSD bool) bool {
 			return false
 		case cluster[0] == '-':
 			args, ok = r.parseLong(cluster[1:], args)
-		case isDigits(cluster[:1]):
+		case core.IsDigits(cluster[:1]):
 			if !r.darwin { // procps takes all that follows for PIDs
 				cluster, args = strings.Join(append([]string{cluster}, args...), " "), nil
 			}
@@ -152,7 +152,7 @@ func (r *psRequest) parseLong(arg string, args []string) (rest []string, ok bool
 
 func (r *psRequest) take(meaning, value string) bool {
 	values := splitList(value)
-	numeric := !slices.ContainsFunc(values, func(v string) bool { return !isDigits(v) })
+	numeric := !slices.ContainsFunc(values, func(v string) bool { return !core.IsDigits(v) })
 	switch meaning {
 	case "format":
 		r.formats = append(r.formats, values...)

@@ -50,7 +50,7 @@ func (r *psRun) renderTop(matches []topology.Match, withArguments bool, width in
 }
 
 func pwdx(c core.Call) core.Result {
-	if c.Unread || slices.ContainsFunc(c.Args, func(arg string) bool { return !isDigits(arg) }) {
+	if c.Unread || slices.ContainsFunc(c.Args, func(arg string) bool { return !core.IsDigits(arg) }) {
 		return core.Opaque()
 	}
 	var out strings.Builder

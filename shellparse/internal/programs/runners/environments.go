@@ -63,7 +63,7 @@ type launcher struct {
 func (l launcher) run(c core.Call) core.Result {
 	grammar := "+ h,help " + l.options
 	o := core.ParseOptions(c.Args, grammar)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	if o = thenOptions(o, args, grammar); o.Has("h") || len(o.Operands) <= l.skips || !slices.Contains(strings.Fields(l.verbs), verb) {
 		return core.Opaque()
 	}
@@ -83,7 +83,7 @@ func lineOrArguments(c core.Call, o core.Options) core.Result {
 
 // runTool runs the program that a Python package is named after, or a script.
 func runTool(c core.Call, o core.Options) core.Result {
-	spec, args := shift(o.Operands)
+	spec, args := core.Shift(o.Operands)
 	if end := strings.IndexAny(spec, "@=<>["); end > 0 {
 		spec = spec[:end]
 	}
@@ -99,9 +99,9 @@ func runTool(c core.Call, o core.Options) core.Result {
 func uv(c core.Call) core.Result {
 	const grammar = "+ h,help " + uvOptions
 	o := core.ParseOptions(c.Args, grammar)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	if verb == "tool" {
-		verb, args = shift(args)
+		verb, args = core.Shift(args)
 	}
 	if o = thenOptions(o, args, grammar); verb != "run" || o.Has("h") {
 		return core.Opaque()
@@ -110,7 +110,7 @@ func uv(c core.Call) core.Result {
 	for _, file := range o.Values("env-file") {
 		c.Context = c.LoadDotenv(file, false)
 	}
-	switch first, _ := shift(o.Operands); {
+	switch first, _ := core.Shift(o.Operands); {
 	case o.Has("m"):
 		return c.Run(append([]string{"python3", "-m"}, o.Operands...))
 	case o.Has("s") || first == "-":
@@ -131,7 +131,7 @@ func hatch(c core.Call, o core.Options) core.Result {
 func mise(c core.Call) core.Result {
 	const grammar = "+ C,cd= E,env= j,jobs= n,dry-run h,help"
 	o := core.ParseOptions(c.Args, grammar)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	c.Dir = c.Abs(o.Value("C"))
 	switch at := slices.Index(args, "--"); {
 	case o.Has("h", "n"):

@@ -26,7 +26,7 @@ func npm(c core.Call) core.Result {
 		}
 	}
 	o := core.ParseOptions(args, npmOptions)
-	verb, operands := shift(o.Operands)
+	verb, operands := core.Shift(o.Operands)
 	if o.Has("h", "v") {
 		return core.Opaque()
 	}
@@ -47,7 +47,7 @@ func npm(c core.Call) core.Result {
 func (r scriptRunner) npmAction(verb string, operands []string, o core.Options) func(*manifest) core.Result {
 	switch verb {
 	case "run", "run-script", "rum", "urn":
-		verb, operands = shift(operands)
+		verb, operands = core.Shift(operands)
 	case "t", "tst":
 		verb = "test"
 	case "test", "start", "stop", "restart":
@@ -79,7 +79,7 @@ func (r scriptRunner) npmAction(verb string, operands []string, o core.Options) 
 // execPackage runs a local program, or the one that a package is named after.
 func execPackage(c core.Context, o core.Options) core.Result {
 	c = withLocalPrograms(c, c.Dir)
-	spec, args := shift(o.Operands)
+	spec, args := core.Shift(o.Operands)
 	switch {
 	case o.Has("h", "v"):
 		return core.Opaque()
@@ -110,7 +110,7 @@ func programOf(spec string) string {
 }
 
 func corepack(c core.Call) core.Result {
-	switch spec, args := shift(c.Args); programOf(spec) {
+	switch spec, args := core.Shift(c.Args); programOf(spec) {
 	case "npm", "npx", "pnpm", "pnpx", "yarn":
 		return c.Run(append([]string{programOf(spec)}, args...))
 	}

@@ -28,7 +28,7 @@ func thenOptions(o core.Options, args []string, grammar string) core.Options {
 
 func pnpm(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "+ "+pnpmOptions)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	switch verb {
 	case "run", "run-script", "exec", "dlx":
 		o = thenOptions(o, args, "+ "+pnpmOptions)
@@ -73,7 +73,7 @@ func (r scriptRunner) pnpmCommand(m *manifest, verb string, args []string, o cor
 		}
 		return execPackage(r.Context, core.Options{Operands: args})
 	case "run", "run-script":
-		name, args := shift(args)
+		name, args := core.Shift(args)
 		if len(name) > 2 && name[0] == '/' && strings.HasSuffix(name, "/") {
 			return r.matching(m, name[1:len(name)-1], args)
 		}
@@ -105,7 +105,7 @@ const yarnOptions = "cwd= mutex= registry= cache-folder= modules-folder= network
 
 func yarn(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "+ "+yarnOptions)
-	verb, args := shift(o.Operands)
+	verb, args := core.Shift(o.Operands)
 	if verb == "install" {
 		o = thenOptions(o, args, yarnOptions)
 	}
@@ -116,7 +116,7 @@ func yarn(c core.Call) core.Result {
 	inEach := func(s selection, args []string) core.Result {
 		return s.each(c.Context, func(m *manifest) core.Result { return c.Run(append([]string{"yarn", "--cwd", m.dir}, args...)) })
 	}
-	switch first, rest := shift(args); {
+	switch first, rest := core.Shift(args); {
 	case verb == "dlx", verb == "exec":
 		return execPackage(c.Context, core.ParseOptions(args, "+ p,package= q,quiet"))
 	case verb == "workspace" && len(rest) > 0:
@@ -153,7 +153,7 @@ func yarnScript(c core.Call, o core.Options) core.Result {
 	if o.Has("T") {
 		locate = inWorkspaceRoot
 	}
-	name, args := shift(o.Operands)
+	name, args := core.Shift(o.Operands)
 	return locate(c.Context, func(m *manifest) core.Result {
 		version, pinned := strings.CutPrefix(m.PackageManager, "yarn@")
 		modern := pinned && !strings.HasPrefix(version, "1.") || c.FindUpward(".yarnrc.yml") != ""

@@ -53,14 +53,6 @@ func Lookup(name string) core.Program {
 	return environmentLauncher(name)
 }
 
-// shift splits off the first word, which is empty if there is none.
-func shift(words []string) (string, []string) {
-	if len(words) == 0 {
-		return "", nil
-	}
-	return words[0], words[1:]
-}
-
 // withArguments appends arguments to a command line.
 func withArguments(command string, args []string) string {
 	if len(args) == 0 {
@@ -71,7 +63,7 @@ func withArguments(command string, args []string) string {
 
 // afterDashes drops the "--" that may start a list of arguments.
 func afterDashes(args []string) []string {
-	if first, rest := shift(args); first == "--" {
+	if first, rest := core.Shift(args); first == "--" {
 		return rest
 	}
 	return args

@@ -10,10 +10,10 @@ import (
 func bunRun(c core.Call) core.Result {
 	const grammar = "+ cwd= F,filter= workspaces if-present elide-lines= env-file= shell= c,config= h,help"
 	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := shift(o.Operands); verb == "run" {
+	if verb, args := core.Shift(o.Operands); verb == "run" {
 		o = thenOptions(o, args, grammar)
 	}
-	name, args := shift(o.Operands)
+	name, args := core.Shift(o.Operands)
 	if name == "" || o.Has("h") {
 		return core.Opaque()
 	}
@@ -35,10 +35,10 @@ func bunRun(c core.Call) core.Result {
 func denoTask(c core.Call) core.Result {
 	const grammar = "+ cwd= c,config= f,filter= eval h,help"
 	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := shift(o.Operands); verb == "task" {
+	if verb, args := core.Shift(o.Operands); verb == "task" {
 		o = thenOptions(o, args, grammar)
 	}
-	name, args := shift(o.Operands)
+	name, args := core.Shift(o.Operands)
 	switch {
 	case name == "" || o.Has("h"):
 	case o.Has("eval"):

@@ -104,7 +104,7 @@ func crossEnv(c core.Call) core.Result {
 func dotenv(c core.Call) core.Result {
 	const grammar = "+ f,e,file,env-file= v,env= c=? p= o,override,overload h,help"
 	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := shift(o.Operands); verb == "run" {
+	if verb, args := core.Shift(o.Operands); verb == "run" {
 		o = thenOptions(o, args, grammar)
 	}
 	if o.Has("h", "p") {
@@ -136,8 +136,8 @@ func nodemon(c core.Call) core.Result {
 
 // treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
 func treeKill(c core.Call) core.Result {
-	pid, rest := shift(c.Args)
-	name, _ := shift(rest)
+	pid, rest := core.Shift(c.Args)
+	name, _ := core.Shift(rest)
 	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
 	if !valid || strings.HasPrefix(pid, "-") {
 		return core.Opaque()

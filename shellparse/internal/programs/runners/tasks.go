@@ -14,7 +14,7 @@ import (
 // projectScript runs a script from a table of a TOML file, or else the program of that name.
 func projectScript(file, table string) func(core.Call, core.Options) core.Result {
 	return func(c core.Call, o core.Options) core.Result {
-		if name, args := shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
+		if name, args := core.Shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
 			return core.Opaque()
 		}
 		return runTool(c, o)

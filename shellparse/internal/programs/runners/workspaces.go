@@ -131,7 +131,7 @@ func matchesWorkspace(c core.Context, root, m *manifest, filter string) bool {
 func acrossWorkspaces(c core.Call) core.Result {
 	o := core.ParseOptions(c.Args, "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= dry,dry-run=? h,help")
 	tasks := o.Operands
-	if verb, rest := shift(tasks); verb == "run" {
+	if verb, rest := core.Shift(tasks); verb == "run" {
 		tasks = rest
 	} else if c.Name == "lerna" {
 		return core.Opaque()
