@@ -53,6 +53,9 @@ func (p *Process) As(user string) *Process {
 	return &next
 }
 
+// ParentAsked counts how often anything has asked for the parent's PID of the command's shell, or of what replaced it.
+func (p *Process) ParentAsked() int { return p.table.parentAsked }
+
 // Planned reports whether the process is one that the command itself would start.
 func (p *Process) Planned() bool { return p.planned }
 

@@ -120,6 +120,9 @@ func (p *Process) Started() time.Time {
 // PPID is the parent's PID as the OS reports it. See Parent.
 func (p *Process) PPID() int {
 	if p.planned {
+		if p.parent == nil {
+			p.table.parentAsked++
+		}
 		return p.Parent().PID()
 	}
 	return p.need(partStat).PPID

@@ -71,6 +71,7 @@ type Table struct {
 	listed       bool
 	err          error
 	plannedCount int
+	parentAsked  int
 
 	runtime *Process
 	leaving []int // this process and its wrappers, which are gone when the command runs

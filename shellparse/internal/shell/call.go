@@ -100,8 +100,21 @@ func (s *shell) builtinOrProgram(c core.Context, argv []string, final bool) {
 	if s.builtin(c, argv, final) {
 		return
 	}
-	if final && len(s.trapNames) == 0 {
-		c = c.Exec()
+	if !final || len(s.trapNames) > 0 {
+		s.finish(c, c.Run(argv))
+		return
 	}
-	s.finish(c, c.Run(argv))
+	input, asked := c.Stdin.Rest(), c.Self.ParentAsked()
+	result := c.Exec().Run(argv)
+	// A sweep that spares its own parent spares the runtime only if the shell really was replaced.
+	if c.Self.ParentAsked() > asked && s.mayStay(c) {
+		result = result.Or(c.WithStdin(input).Run(argv))
+	}
+	s.finish(c, result)
+}
+
+// mayStay reports whether the shell may start its last command as a child after all:
+// bash does so if it is redirected, and Claude Code has more to run after it.
+func (s *shell) mayStay(c core.Context) bool {
+	return s.redirecting > 0 || c.Getenv("CLAUDECODE") != ""
 }

@@ -119,6 +119,8 @@ func (s *shell) withRedirections(c core.Context, list []redirection, evaluate fu
 			}
 		}
 	}
+	s.redirecting++
+	defer func() { s.redirecting-- }()
 	each(s, c, inputs, func(input *core.Input) {
 		c := c
 		if c.Stdin = input; target == nil {

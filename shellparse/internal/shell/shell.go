@@ -34,6 +34,7 @@ type shell struct {
 	loops         []loop
 	doubts        int // how many undecided conditions enclose the present path
 	inTest        int // how many conditions do, where errexit is off
+	redirecting   int // how many redirections enclose it
 	lastRounds    int // how many loops are in their widened round
 	exiting       bool
 	widened       map[*function]bool
