@@ -30,6 +30,7 @@ var printing = []struct {
 	{model.Bash, `a=(x 'y z'); a+=(w); a[5]=v; printf '<%s>' "${a[@]}" ${#a[@]} "${!a[*]}" "${a[1]}"`, "<x><y z><w><v><4><0 1 2 5><y z>"},
 	{model.Bash, `declare -A m=([a-b]=1); k=c; m[$k]=2; echo ${m[a-b]} ${m[c]} ${m[d]:-none}`, "1 2 none\n"},
 	{model.Bash, `echo {a,b}{1..2} {3..1} x{,y} {a} '{a,b}'`, "a1 a2 b1 b2 3 2 1 x xy {a} {a,b}\n"},
+	{model.Bash, `echo {08..10} {a..e..2} {5..-5..5} {a,b{1,2}}c`, "08 09 10 a c e 5 0 -5 ac b1c b2c\n"},
 	{model.Bash, `i=2; j=i; echo $((j*3+1)) $((i++)) $((++i)) $((i<<=1)) $((7/2)) $((2**5)) $((0x10)) $((2#11)) $((i>3&&0||5))`, "7 2 4 8 3 32 16 3 1\n"},
 	{model.Bash, `echo $((1<2)) $((2<=2)) $((1>2)) $((2>=3)) $((1==1)) $((1!=1)) $((!0)) $((-i))`, "1 1 0 0 1 0 1 0\n"},
 	{model.Bash, `touch b.x a.x .h.x c.y; mkdir d; : > d/e.x; echo *.x ?.[!x] */*.x *.z "*.x"`, "a.x b.x c.y d/e.x *.z *.x\n"},

@@ -9,5 +9,5 @@ import (
 // newNamespaceSource reads the /proc that is mounted for the process init.
 func newNamespaceSource(init int) source {
 	root := "/proc/" + strconv.Itoa(init) + "/root"
-	return &linuxSource{portableSource: portableSource{root: root}, reader: procfs.Reader{Root: root}}
+	return &linuxSource{reader: procfs.Reader{Root: root}}
 }

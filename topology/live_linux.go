@@ -9,10 +9,10 @@ import (
 	"github.com/guardctl/guardctl/topology/internal/procfs"
 )
 
-// linuxSource reads /proc itself for what gopsutil lacks (groups, sessions,
-// threads' owners) or reads too slowly for a sweep (arguments, sockets).
+// linuxSource reads /proc itself. gopsutil lacks groups and sessions, is too slow
+// for a sweep, and reads /proc/stat twice whenever a program that links it starts.
 type linuxSource struct {
-	portableSource
+	liveSource
 	reader    procfs.Reader
 	booted    time.Time
 	sockets   map[uint64]procfs.Socket
@@ -20,6 +20,8 @@ type linuxSource struct {
 }
 
 func newLiveSource() source { return &linuxSource{} }
+
+func (s *linuxSource) pids() ([]int, error) { return s.reader.PIDs() }
 
 func (s *linuxSource) load(p *Process, what part) bool {
 	r, ok := &p.record, true
@@ -43,8 +45,14 @@ func (s *linuxSource) load(p *Process, what part) bool {
 		r.Cgroup, ok = s.reader.Text(r.PID, "cgroup")
 	case partMounts:
 		r.Mountinfo, ok = s.reader.Text(r.PID, "mountinfo")
-	default:
-		return s.portableSource.load(p, what)
+	case partExe:
+		r.Exe, ok = s.reader.Link(r.PID, "exe")
+	case partCwd:
+		r.Cwd, ok = s.reader.Link(r.PID, "cwd")
+	case partEnv:
+		var pairs []string
+		pairs, ok = s.reader.Environ(r.PID)
+		r.Env = envMap(pairs)
 	}
 	return ok
 }

@@ -3,7 +3,7 @@
 package decisionlog
 
 import (
-	"crypto/rand"
+	"math/rand/v2"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -42,4 +42,11 @@ type Record struct {
 func (r Record) Denied() bool { return r.Verdict == model.Deny }
 
 // NewID returns an identifier for a record.
-func NewID() string { return rand.Text()[:8] }
+func NewID() string {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+	id := make([]byte, 8)
+	for i := range id {
+		id[i] = letters[rand.IntN(len(letters))]
+	}
+	return string(id)
+}

@@ -22,9 +22,8 @@ import (
 )
 
 const (
-	// timeLimit is the analyser's deadline, and grace how much longer it may take to notice.
+	// timeLimit is the analyser's deadline.
 	timeLimit = 2 * time.Second
-	grace     = 250 * time.Millisecond
 
 	// configLife is how long a loaded configuration is used before the files are read again.
 	configLife = time.Second
@@ -128,19 +127,6 @@ func (in *Inspector) loadConfig() config.Config {
 		in.config.Store(loaded)
 	}
 	return loaded.Config
-}
-
-// analyseOrGiveUp answers even if the analyser is stuck in a system call, on a dead mount say,
-// because most runtimes run the command when a hook times out.
-func (in *Inspector) analyseOrGiveUp(ctx context.Context, request model.Request, settings config.Config) Findings {
-	done := make(chan Findings, 1)
-	go func() { done <- in.analyse(ctx, request, settings) }()
-	select {
-	case f := <-done:
-		return f
-	case <-time.After(timeLimit + grace):
-		return unfinished(request, model.FailDeadline, fmt.Sprintf("the analysis took more than %v", timeLimit))
-	}
 }
 
 func (in *Inspector) analyse(ctx context.Context, request model.Request, settings config.Config) (f Findings) {

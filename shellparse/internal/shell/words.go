@@ -2,10 +2,8 @@ package shell
 
 import (
 	"os/user"
-	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -13,10 +11,8 @@ import (
 )
 
 const (
-	maxFields     = 1 << 15
-	maxBraces     = 64
-	maxBraceWords = 1 << 13
-	maxWordDepth  = 200
+	maxFields    = 1 << 15
+	maxWordDepth = 200
 )
 
 // A piece is part of a field. One that is quoted is no pattern.
@@ -144,34 +140,6 @@ func plainText(word *syntax.Word) (string, bool) {
 		return "", false
 	}
 	return literal.Value, true
-}
-
-func (e *expander) braces(word *syntax.Word) []*syntax.Word {
-	count := 0
-	for _, part := range word.Parts {
-		if literal, ok := part.(*syntax.Lit); ok {
-			count += strings.Count(literal.Value, "{")
-		}
-	}
-	// The word itself stays, for the sake of any substitution in it.
-	blurred := []*syntax.Word{word, {Parts: []syntax.WordPart{&syntax.Lit{Value: core.Unknown}}}}
-	if count > maxBraces {
-		return blurred
-	}
-	split := &syntax.Word{Parts: slices.Clone(word.Parts)}
-	if count == 0 || !syntax.SplitBraces(split) {
-		return blurred[:1]
-	}
-	var words []*syntax.Word
-	allowance := e.c.Allowance()
-	for expanded, err := range expand.BracesSeq(nil, split) {
-		if err != nil || len(words) >= maxBraceWords || len(words) >= core.MaxAlternatives && allowance.Spent() {
-			return append(words, blurred[1])
-		}
-		e.c.Spend(1 + int(word.End().Offset()-word.Pos().Offset())/128)
-		words = append(words, expanded)
-	}
-	return words
 }
 
 // literal expands a word without splitting or globbing, as in an assignment.

@@ -3,6 +3,7 @@ package procfs
 import (
 	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,35 @@ func (r *Reader) read(pid int, name string, whole bool) ([]byte, bool) {
 		}
 	}
 	return buffer[:size], true
+}
+
+// PIDs lists the processes.
+func (r *Reader) PIDs() ([]int, error) {
+	dir, err := os.Open(r.Root + "/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	pids := make([]int, 0, len(names))
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids, err
+}
+
+// Link returns what one of a process's links points to.
+func (r *Reader) Link(pid int, name string) (string, bool) {
+	target, err := os.Readlink(r.pathOf(pid, name))
+	return target, err == nil
+}
+
+// Environ returns the environment that a process started with, which may be longer than the buffer.
+func (r *Reader) Environ(pid int) ([]string, bool) {
+	data, err := os.ReadFile(r.pathOf(pid, "environ"))
+	return strings.Split(string(data), "\x00"), err == nil
 }
 
 // Text returns one of a process's files.

@@ -3,7 +3,6 @@ package windows
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,11 +122,19 @@ func endpoints(s topology.Socket) (local, remote string) {
 	if s.Listening() {
 		address = "0.0.0.0"
 	}
-	local = net.JoinHostPort(cmp.Or(s.LocalAddr, address), strconv.Itoa(s.LocalPort))
+	local = endpoint(cmp.Or(s.LocalAddr, address), s.LocalPort)
 	if s.Proto == "udp" {
 		return local, "*:*"
 	}
-	return local, net.JoinHostPort(cmp.Or(s.RemoteAddr, address), strconv.Itoa(s.RemotePort))
+	return local, endpoint(cmp.Or(s.RemoteAddr, address), s.RemotePort)
+}
+
+// endpoint is net.JoinHostPort, whose package would slow every start of the hook.
+func endpoint(host string, port int) string {
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	return host + ":" + strconv.Itoa(port)
 }
 
 func stateName(s topology.Socket) string {
