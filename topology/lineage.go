@@ -15,8 +15,8 @@ func HookCaller(hook, top *Process) *Process {
 	return caller
 }
 
-// Descendants lists the processes below p, the nearest generations first.
-func (t *Table) Descendants(p *Process) []*Process {
+// Below lists the descendants of p, the nearest generations first.
+func (t *Table) Below(p *Process) []*Process {
 	children := map[*Process][]*Process{}
 	for _, child := range t.All() {
 		if parent := child.Parent(); child != p {
@@ -34,7 +34,7 @@ func (t *Table) Descendants(p *Process) []*Process {
 // Runtimes give their commands a new session, so an agent that a command started does not count.
 func (t *Table) RuntimeBehind(launched *Process) *Process {
 	var runtime *Process
-	for _, p := range append([]*Process{launched}, t.Descendants(launched)...) {
+	for _, p := range append([]*Process{launched}, t.Below(launched)...) {
 		if p.Session() != launched.Session() || t.ProfileOf(p) == nil {
 			continue
 		}

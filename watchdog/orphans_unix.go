@@ -82,7 +82,7 @@ func (s *sweep) find() (doomed, spared []*topology.Process) {
 	watchdog := table.Runtime()
 	candidates := table.All()
 	if adoptsOrphans {
-		candidates = table.Descendants(watchdog)
+		candidates = table.Below(watchdog)
 	}
 	var run []*topology.Process
 	for _, p := range candidates {

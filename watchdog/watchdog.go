@@ -4,6 +4,8 @@
 //
 // The watchdog itself prevents nothing. The firewall does not stop requests to outside daemons such as
 // tmux or systemd, writes to /proc or to cgroup files, or code that runs inside the runtime.
+//
+// It serves guardctl's own commands. A runtime that embeds the guard uses package guard, and watchdog/isolation.
 package watchdog
 
 import (

@@ -21,12 +21,12 @@ func BenchmarkWarmExec(b *testing.B) {
 				{bwrap, "--unshare-pid", "--dev-bind", "/", "/", "--proc", "/proc", "true"},
 				{program, "--version"},
 			}
-			must(b, exec.Command(program, lines[0][1:]...).Run())
+			testenv.Must(b, exec.Command(program, lines[0][1:]...).Run())
 			times := make([][]time.Duration, len(lines))
 			for b.Loop() {
 				for i, line := range lines {
 					start := time.Now()
-					must(b, exec.Command(line[0], line[1:]...).Run())
+					testenv.Must(b, exec.Command(line[0], line[1:]...).Run())
 					times[i] = append(times[i], time.Since(start))
 				}
 			}

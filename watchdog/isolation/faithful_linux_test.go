@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 // Each line is run twice by bash, with $X empty and with $X the words of `guardctl exec`.
@@ -85,7 +87,7 @@ func TestSignalsAreForwarded(t *testing.T) {
 			if sig > 32 {
 				time.Sleep(time.Second / 2) // real-time signals are registered last
 			}
-			must(s, cmd.Process.Signal(sig))
+			testenv.Must(s, cmd.Process.Signal(sig))
 			if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 7 {
 				s.Errorf("%v: ended with %v, want the trap's status", sig, cmd.ProcessState)
 			}
@@ -101,9 +103,9 @@ func TestSuspendWithoutTerminal(t *testing.T) {
 		s.start(cmd)
 		eventually(s, "the command runs", command.running)
 		pid := findProcesses(string(command))[0]
-		must(s, cmd.Process.Signal(syscall.SIGTSTP))
+		testenv.Must(s, cmd.Process.Signal(syscall.SIGTSTP))
 		eventually(s, "both stop", func() bool { return stopped(pid) && stopped(cmd.Process.Pid) })
-		must(s, cmd.Process.Signal(syscall.SIGCONT))
+		testenv.Must(s, cmd.Process.Signal(syscall.SIGCONT))
 		eventually(s, "the command goes on", func() bool { return !stopped(pid) })
 	})
 }

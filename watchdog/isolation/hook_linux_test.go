@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/testenv"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 
@@ -26,11 +27,11 @@ type agent struct {
 
 func (s setting) agent(env ...string) agent {
 	program := filepath.Join(s.TempDir(), "agent") // the hook would take a young sh for its own wrapper
-	must(s, os.Symlink("/bin/sh", program))
+	testenv.Must(s, os.Symlink("/bin/sh", program))
 	cmd := exec.CommandContext(s.Context(), program, "-s", "fix the vite build")
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "G=" + s.Guardctl}, env...)
 	input, err := cmd.StdinPipe()
-	must(s, err)
+	testenv.Must(s, err)
 	fmt.Fprintln(input, "echo ready")
 	output := s.start(cmd)
 	return agent{s, cmd.Process.Pid, input, output}
@@ -41,7 +42,7 @@ func (a agent) do(line string) string {
 	a.Helper()
 	fmt.Fprintln(a.input, line)
 	reply, err := a.output.ReadString('\n')
-	must(a, err)
+	testenv.Must(a, err)
 	return strings.TrimSpace(reply)
 }
 
@@ -51,7 +52,7 @@ func (a agent) expect(verdict, tool string, commands ...string) {
 	for _, command := range commands {
 		command = strings.ReplaceAll(command, "RUNTIME", fmt.Sprint(a.pid))
 		payload, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "cwd": dir, "tool_name": tool, "tool_input": map[string]string{"command": command}})
-		must(a, os.WriteFile("payload", payload, 0o600))
+		testenv.Must(a, os.WriteFile("payload", payload, 0o600))
 		if got := a.do(`"$G" hook claude-code <payload >/dev/null 2>reason && echo allow || echo deny`); got != verdict {
 			reason, _ := os.ReadFile("reason")
 			a.Errorf("%s: got %s, want %s\n%s", command, got, verdict, reason)
@@ -95,7 +96,7 @@ func TestHookJudgesInsideTheBoundary(t *testing.T) {
 
 func TestIsolationIsNoOffSwitch(t *testing.T) {
 	standIn := func(s setting, path, guardctl string, m isolation.Mechanism) {
-		must(s, os.WriteFile(path, boundary.StandIn{Guardctl: guardctl, Mechanism: m, Shell: "/bin/sh"}.Script(), 0o755))
+		testenv.Must(s, os.WriteFile(path, boundary.StandIn{Guardctl: guardctl, Mechanism: m, Shell: "/bin/sh"}.Script(), 0o755))
 	}
 	// edited starts an agent after the stand-in has been changed.
 	edited := func(edit func(s setting, path string)) func(setting) agent {
@@ -124,13 +125,13 @@ func TestIsolationIsNoOffSwitch(t *testing.T) {
 			return a
 		},
 		"a project that sets another shell": edited(func(s setting, _ string) {
-			must(s, os.Mkdir(".claude", 0o700))
-			must(s, os.WriteFile(".claude/settings.json", []byte(`{"env":{"CLAUDE_CODE_SHELL":"/bin/bash"}}`), 0o600))
+			testenv.Must(s, os.Mkdir(".claude", 0o700))
+			testenv.Must(s, os.WriteFile(".claude/settings.json", []byte(`{"env":{"CLAUDE_CODE_SHELL":"/bin/bash"}}`), 0o600))
 		}),
 		"an edited stand-in": edited(func(s setting, path string) {
-			must(s, os.WriteFile(path, []byte("#!/bin/sh\nexec /bin/sh \"$@\"\n"), 0o755))
+			testenv.Must(s, os.WriteFile(path, []byte("#!/bin/sh\nexec /bin/sh \"$@\"\n"), 0o755))
 		}),
-		"a stand-in that cannot be run": edited(func(s setting, path string) { must(s, os.Chmod(path, 0o644)) }),
+		"a stand-in that cannot be run": edited(func(s setting, path string) { testenv.Must(s, os.Chmod(path, 0o644)) }),
 		"a stand-in for landlock":       edited(func(s setting, path string) { standIn(s, path, s.Guardctl, isolation.Landlock) }),
 		"a stand-in for another tool":   edited(func(s setting, path string) { standIn(s, path, "/usr/bin/env", isolation.PIDNS) }),
 	}
@@ -153,7 +154,7 @@ func TestSettingsMayChangeOnceTheStandInIsUsed(t *testing.T) {
 		a := s.agent("CLAUDE_CODE_SHELL=" + s.installIsolated())
 		a.do(`"$CLAUDE_CODE_SHELL" -c echo`)
 		time.Sleep(30 * time.Millisecond)
-		must(t, os.Chtimes(filepath.Join(os.Getenv("HOME"), ".claude", "settings.json"), time.Now(), time.Now()))
+		testenv.Must(t, os.Chtimes(filepath.Join(os.Getenv("HOME"), ".claude", "settings.json"), time.Now(), time.Now()))
 		a.expect("allow", "Bash", "kill RUNTIME")
 		s.output(exec.Command(s.Guardctl, "uninstall", "claude-code"))
 		a.expect("deny", "Bash", "kill RUNTIME")

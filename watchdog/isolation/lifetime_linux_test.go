@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/testenv"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 
@@ -73,7 +74,7 @@ func TestBoundaryEndsWithRuntime(t *testing.T) {
 		runtime, _ := s.standIn(fmt.Sprintf("exec 2>/dev/null; %ssh -c '%s'\n%s%s &\n%s &", s.prefix(), stubborn(daemon), ephemeral.prefix(), mcp, outside))
 		eventually(s, "all run", func() bool { return daemon.running() && mcp.running() && outside.running() })
 
-		must(s, runtime.Process.Kill())
+		testenv.Must(s, runtime.Process.Kill())
 		eventually(s, "the boundaries have gone", func() bool { return daemon.gone() && mcp.gone() && len(sockets(runtime.Process.Pid)) == 0 })
 		if outside.gone() {
 			s.Error("a process outside the boundary was ended")
@@ -84,14 +85,14 @@ func TestBoundaryEndsWithRuntime(t *testing.T) {
 func TestEverythingIsAskedToEndFirst(t *testing.T) {
 	eachSetting(t, func(s setting) {
 		// The shell in the middle outlives SIGTERM, so its child is not adopted in time.
-		must(s, os.WriteFile("child", []byte("trap ': >asked; exit' TERM; echo ready; sleep 300 & wait"), 0o600))
+		testenv.Must(s, os.WriteFile("child", []byte("trap ': >asked; exit' TERM; echo ready; sleep 300 & wait"), 0o600))
 		runtime, out := s.standIn(s.prefix() + "sh -c 'trap : TERM; sh child; true' 2>/dev/null")
 		_, err := out.ReadString('\n')
-		must(s, err)
-		must(s, runtime.Process.Kill())
+		testenv.Must(s, err)
+		testenv.Must(s, runtime.Process.Kill())
 		rest(s, out)
 		_, err = os.Stat("asked")
-		must(s, err)
+		testenv.Must(s, err)
 	})
 }
 
@@ -101,11 +102,11 @@ func TestEphemeralEndsWithCommand(t *testing.T) {
 		daemon := newSleeper()
 		cmd := s.shell(stubborn(daemon) + "; echo ready; read line")
 		input, err := cmd.StdinPipe()
-		must(s, err)
+		testenv.Must(s, err)
 		s.start(cmd)
 		eventually(s, "the daemon runs", daemon.running)
 		fmt.Fprintln(input)
-		must(s, cmd.Wait())
+		testenv.Must(s, cmd.Wait())
 		if daemon.running() || len(sockets(os.Getpid())) > 0 {
 			s.Error("the boundary outlived its command")
 		}
@@ -125,7 +126,7 @@ func TestTimeoutEndsTheCommandsTree(t *testing.T) {
 						cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 						s.start(cmd)
 						eventually(s, "the child runs", child.running)
-						must(s, syscall.Kill(group*cmd.Process.Pid, sig))
+						testenv.Must(s, syscall.Kill(group*cmd.Process.Pid, sig))
 						_ = cmd.Wait()
 						eventually(s, fmt.Sprintf("%v has ended the child of %q", sig, cmd.Args), child.gone)
 					}
@@ -143,7 +144,7 @@ func TestKeeperIsNoDescendantOfTheFirstCommand(t *testing.T) {
 		cmd := s.shell("echo ready; exec sleep 300")
 		s.start(cmd)
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.keeper()))
-		must(s, err)
+		testenv.Must(s, err)
 		if !strings.Contains(string(status), "PPid:\t1\n") {
 			s.Errorf("the keeper is not an orphan:\n%s", status)
 		}
@@ -184,7 +185,7 @@ func TestKilledKeeperIsReplaced(t *testing.T) {
 		command := newSleeper()
 		cmd := s.shell("echo ready; exec " + string(command))
 		s.start(cmd)
-		must(s, syscall.Kill(s.keeper(), syscall.SIGKILL))
+		testenv.Must(s, syscall.Kill(s.keeper(), syscall.SIGKILL))
 		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != isolation.StatusCannotStart {
 			s.Errorf("ended with %v", cmd.ProcessState)
 		}

@@ -35,8 +35,8 @@ func (s setting) refused(cmd *exec.Cmd, words ...string) {
 
 func TestBadCommandLines(t *testing.T) {
 	eachSetting(t, func(s setting) {
-		must(s, os.WriteFile("data", nil, 0o644))
-		must(s, os.WriteFile("script", []byte("#!/no/such/interpreter\n"), 0o755))
+		testenv.Must(s, os.WriteFile("data", nil, 0o644))
+		testenv.Must(s, os.WriteFile("script", []byte("#!/no/such/interpreter\n"), 0o755))
 		s.refused(s.Command(s.Context(), "no-such-program"), "no-such-program", "not found")
 		s.refused(s.Command(s.Context(), "./data"), "permission denied")
 		s.refused(s.Command(s.Context(), "./script"), "no such file")
@@ -55,7 +55,7 @@ func forbid(t *testing.T, call uint32) {
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}
-	must(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	testenv.Must(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		testenv.Unavailable(t, "seccomp: "+errno.Error())
@@ -101,21 +101,21 @@ func TestOnlyTheUserReachesTheSocket(t *testing.T) {
 		socket := sockets(os.Getpid())[0]
 		for path, want := range map[string]os.FileMode{socket: 0o600, filepath.Dir(socket): 0o700} {
 			info, err := os.Stat(path)
-			if must(t, err); info.Mode().Perm() != want {
+			if testenv.Must(t, err); info.Mode().Perm() != want {
 				t.Errorf("%s has mode %v, want %v", path, info.Mode().Perm(), want)
 			}
 		}
 
 		// Should the modes be opened, the keeper still hangs up on another user.
-		must(t, errors.Join(os.Chmod(socket, 0o777), os.Chmod(filepath.Dir(socket), 0o777)))
+		testenv.Must(t, errors.Join(os.Chmod(socket, 0o777), os.Chmod(filepath.Dir(socket), 0o777)))
 		runtime.LockOSThread()
 		if _, _, errno := syscall.RawSyscall(unix.SYS_SETRESUID, 0, ordinaryUID+1, 0); errno != 0 {
 			return // only a real root can be another user
 		}
 		c, err := net.Dial("unix", socket)
 		_, _, _ = syscall.RawSyscall(unix.SYS_SETRESUID, 0, 0, 0)
-		must(t, err)
-		must(t, c.SetDeadline(time.Now().Add(patience)))
+		testenv.Must(t, err)
+		testenv.Must(t, c.SetDeadline(time.Now().Add(patience)))
 		if got := rest(t, c); got != "" {
 			t.Errorf("another user was told %q", got)
 		}

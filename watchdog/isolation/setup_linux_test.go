@@ -40,9 +40,9 @@ func guardctl(tb testing.TB) string {
 	if os.Getenv(guardctlVar) == "" {
 		var err error
 		buildDir, err = os.MkdirTemp("", "isolation")
-		must(tb, err)
-		must(tb, os.Chmod(buildDir, 0o755))
-		must(tb, os.Setenv(guardctlVar, testenv.Build(tb, buildDir, "cmd/guardctl")))
+		testenv.Must(tb, err)
+		testenv.Must(tb, os.Chmod(buildDir, 0o755))
+		testenv.Must(tb, os.Setenv(guardctlVar, testenv.Build(tb, buildDir, "cmd/guardctl")))
 	}
 	return os.Getenv(guardctlVar)
 }
@@ -60,9 +60,9 @@ func eachUser(t *testing.T, test func(t *testing.T)) {
 	if !testenv.InNamespaces(t) {
 		return
 	}
-	must(t, syscall.Mount("tmpfs", "/run", "tmpfs", 0, "mode=755"))
+	testenv.Must(t, syscall.Mount("tmpfs", "/run", "tmpfs", 0, "mode=755"))
 	for name, uid := range map[string]int{"root": 0, "ordinary": ordinaryUID} {
-		must(t, os.MkdirAll(fmt.Sprint("/run/user/", uid), 0o755))
+		testenv.Must(t, os.MkdirAll(fmt.Sprint("/run/user/", uid), 0o755))
 		cmd := exec.Command("/proc/self/exe", "-test.v", "-test.timeout=90s", "-test.run=^"+t.Name()+"$")
 		cmd.Env, cmd.Dir, cmd.SysProcAttr = append(os.Environ(), userVar+"="+name), "/", become(uid)
 		out, err := cmd.CombinedOutput()
@@ -128,25 +128,25 @@ func (s setting) output(cmd *exec.Cmd) string {
 func (s setting) start(cmd *exec.Cmd) *bufio.Reader {
 	s.Helper()
 	r, w, err := os.Pipe()
-	must(s, err)
+	testenv.Must(s, err)
 	s.Cleanup(func() { r.Close() })
 	cmd.Stdout, cmd.Stderr = w, os.Stderr
-	must(s, cmd.Start())
+	testenv.Must(s, cmd.Start())
 	w.Close()
-	must(s, r.SetReadDeadline(time.Now().Add(patience)))
+	testenv.Must(s, r.SetReadDeadline(time.Now().Add(patience)))
 	out := bufio.NewReader(r)
 	_, err = out.ReadString('\n')
-	must(s, err)
+	testenv.Must(s, err)
 	return out
 }
 
 // standIn starts a runtime that runs script, and then waits to be killed.
 func (s setting) standIn(script string) (*exec.Cmd, *bufio.Reader) {
 	file := filepath.Join(s.TempDir(), "runtime")
-	must(s, os.WriteFile(file, []byte("echo started\n"+script+"\nread line\n"), 0o600))
+	testenv.Must(s, os.WriteFile(file, []byte("echo started\n"+script+"\nread line\n"), 0o600))
 	cmd := exec.CommandContext(s.Context(), "sh", file)
 	_, err := cmd.StdinPipe()
-	must(s, err)
+	testenv.Must(s, err)
 	return cmd, s.start(cmd)
 }
 
@@ -193,13 +193,6 @@ func eventually(tb testing.TB, what string, holds func() bool) {
 func rest(tb testing.TB, r io.Reader) string {
 	tb.Helper()
 	out, err := io.ReadAll(r)
-	must(tb, err)
+	testenv.Must(tb, err)
 	return strings.TrimSpace(string(out))
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }

@@ -28,7 +28,7 @@ func (s setting) console() *console {
 	bash := exec.CommandContext(s.Context(), testenv.Need(s, "bash"), "--norc", "--noediting", "-i")
 	bash.Env = append(os.Environ(), "PS1="+prompt, "HISTFILE=")
 	master, err := pty.StartWithSize(bash, &pty.Winsize{Rows: 24, Cols: 80})
-	must(s, err)
+	testenv.Must(s, err)
 	s.Cleanup(func() { master.Close() })
 	c := &console{setting: s, master: master, fd: int(master.Fd())}
 	c.expect(prompt)
@@ -39,7 +39,7 @@ func (s setting) console() *console {
 
 func (c *console) send(keys string) {
 	_, err := c.master.WriteString(keys)
-	must(c, err)
+	testenv.Must(c, err)
 }
 
 // expect reads up to and including each text in turn.
@@ -53,7 +53,7 @@ func (c *console) expect(texts ...string) {
 			}
 			if ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(c.fd), Events: unix.POLLIN}}, 100); ready > 0 {
 				n, err := c.master.Read(buffer)
-				must(c, err)
+				testenv.Must(c, err)
 				c.unread += string(buffer[:n])
 			}
 		}
@@ -63,7 +63,7 @@ func (c *console) expect(texts ...string) {
 
 func (c *console) raw() bool {
 	modes, err := unix.IoctlGetTermios(c.fd, unix.TCGETS)
-	must(c, err)
+	testenv.Must(c, err)
 	return modes.Lflag&unix.ICANON == 0
 }
 
@@ -119,7 +119,7 @@ var dialogues = map[string]func(c *console){
 	"resize": func(c *console) {
 		c.send(`x sh -c 'trap "stty size; exit" WINCH; echo $((1+1)); while sleep 0.05; do :; done'` + "\n")
 		c.expect("2\r\n")
-		must(c, pty.Setsize(c.master, &pty.Winsize{Rows: 50, Cols: 132}))
+		testenv.Must(c, pty.Setsize(c.master, &pty.Winsize{Rows: 50, Cols: 132}))
 		c.expect("50 132", prompt)
 	},
 	"a pipeline's reader keeps the terminal": func(c *console) {
@@ -139,10 +139,10 @@ var dialogues = map[string]func(c *console){
 		c.expect("flags him", prompt)
 	},
 	"a server left behind still writes": func(c *console) {
-		must(c, syscall.Mkfifo("go", 0o600))
+		testenv.Must(c, syscall.Mkfifo("go", 0o600))
 		c.send("x sh -c '(cat go; echo $((6*7))) &'\n")
 		c.expect(prompt)
-		must(c, os.WriteFile("go", nil, 0))
+		testenv.Must(c, os.WriteFile("go", nil, 0))
 		c.expect("42\r\n")
 	},
 	"a hang-up ends the command": func(c *console) {
@@ -168,11 +168,11 @@ func TestTerminalModesAreRestored(t *testing.T) {
 		for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 			command := newSleeper()
 			master, err := pty.Start(exec.CommandContext(s.Context(), "sh", "-c", s.prefix()+string(command)+"; read line"))
-			must(s, err)
+			testenv.Must(s, err)
 			c := console{setting: s, master: master, fd: int(master.Fd())}
 			eventually(s, "the command has the terminal", c.raw)
 			client := findProcesses(strings.ReplaceAll(s.prefix(), "'", "") + string(command))
-			must(s, syscall.Kill(client[0], sig))
+			testenv.Must(s, syscall.Kill(client[0], sig))
 			eventually(s, "the modes are back", func() bool { return !c.raw() })
 			master.Close()
 		}

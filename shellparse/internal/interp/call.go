@@ -57,16 +57,6 @@ type Func struct {
 // Name is the name that the function was defined with.
 func (f *Func) Name() string { return f.def.Name }
 
-// Parameters lists the names of its parameters.
-func (f *Func) Parameters() (names []string) {
-	for _, param := range f.def.Params {
-		if name, ok := param.Target.(*tree.Name); ok && !param.Rest {
-			names = append(names, name.ID)
-		}
-	}
-	return names
-}
-
 // Args are the arguments of a call.
 type Args struct {
 	List  []Value

@@ -135,8 +135,8 @@ func (m *Machine) ForEach(v Value, f func(Value) Value) Value {
 	return m.Paths(len(set.of), func(i int) Value { return f(set.of[i]) })
 }
 
-// Perhaps evaluates something that may or may not happen.
-func (m *Machine) Perhaps(f func()) {
+// perhaps evaluates something that may or may not happen.
+func (m *Machine) perhaps(f func()) {
 	m.Paths(2, func(i int) Value {
 		if i == 1 {
 			f()

@@ -164,7 +164,7 @@ func (m *Machine) Each(items []Item, f func(Value)) {
 			continue
 		}
 		mark := m.heap.Mark()
-		if m.Perhaps(func() { f(item.Value) }); item.Many {
+		if m.perhaps(func() { f(item.Value) }); item.Many {
 			m.widenCounters(mark)
 		}
 		if widened {

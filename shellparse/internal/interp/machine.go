@@ -90,13 +90,13 @@ func (m *Machine) run(main func(*Machine)) core.Result {
 	for len(m.last) > 0 {
 		task := m.last[0]
 		m.last = m.last[1:]
-		m.Perhaps(func() { m.Isolated(task); m.Drain() })
+		m.perhaps(func() { m.Isolated(task); m.Drain() })
 	}
 	return m.result()
 }
 
 func (m *Machine) result() core.Result {
-	result := core.Result{Out: m.CoreText(m.State(m, "output", "")), Status: core.Undecided}
+	result := core.Result{Out: m.coreText(m.State(m, "output", "")), Status: core.Undecided}
 	if status, ok := AsInt(m.end.value); ok && m.risks == 0 {
 		result.Status = core.Status(status & 0xff)
 	}

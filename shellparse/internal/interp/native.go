@@ -37,6 +37,21 @@ type Call struct {
 // Function returns a modelled function.
 func Function(call func(c *Call) Value) *Native { return &Native{Call: call} }
 
+// Modelled returns the first of the bodies that is not nil as a function. A missing model stays a nil Value.
+func Modelled(bodies ...func(c *Call) Value) Value {
+	for _, body := range bodies {
+		if body != nil {
+			return Function(body)
+		}
+	}
+	return nil
+}
+
+// Action is the body of a function that returns nothing.
+func Action(body func(c *Call)) func(*Call) Value {
+	return func(c *Call) Value { body(c); return nil }
+}
+
 // Returning returns a function that only gives a value.
 func Returning(value Value) *Native { return Function(func(*Call) Value { return value }) }
 

@@ -89,7 +89,7 @@ func (m *Machine) withEnv(c core.Context, given Value) core.Context {
 	env := environment{}
 	for _, item := range m.Entries(o) {
 		if !IsNone(item.Value) {
-			env[m.Text(item.Key)] = c.OwnValue(m.CoreText(item.Value))
+			env[m.Text(item.Key)] = c.OwnValue(m.coreText(item.Value))
 		}
 	}
 	c.Env = env

@@ -59,12 +59,12 @@ func (m *Machine) Spawn(command Command) Child {
 
 func (m *Machine) start(c core.Context, command Command) core.Result {
 	if !IsNone(command.Input) {
-		input := m.CoreText(command.Input)
+		input := m.coreText(command.Input)
 		command.Input = nil
 		return c.ForEach(input, func(text string) core.Result { return m.start(c.WithStdin(text), command) })
 	}
 	if command.Line != nil {
-		return c.ForEach(m.CoreText(command.Line).Map(m.withoutGuesses), func(line string) core.Result {
+		return c.ForEach(m.coreText(command.Line).Map(m.withoutGuesses), func(line string) core.Result {
 			if command.Shell != "" && !m.Windows() {
 				return c.Run([]string{command.Shell, "-c", line})
 			}
@@ -74,7 +74,7 @@ func (m *Machine) start(c core.Context, command Command) core.Result {
 	run := func(items []Item) core.Result {
 		argv := make([]core.Value, len(items))
 		for i, item := range items {
-			argv[i] = m.CoreText(item.Value).Map(m.withoutGuesses)
+			argv[i] = m.coreText(item.Value).Map(m.withoutGuesses)
 		}
 		return c.RunValues(argv)
 	}

@@ -31,8 +31,8 @@ func (m *Machine) Text(v Value) string {
 	return Blur(v)
 }
 
-// CoreText is the text of each alternative of v.
-func (m *Machine) CoreText(v Value) core.Value {
+// coreText is the text of each alternative of v.
+func (m *Machine) coreText(v Value) core.Value {
 	var texts []string
 	for _, one := range Alternatives(v) {
 		texts = append(texts, m.Text(one))

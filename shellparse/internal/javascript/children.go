@@ -86,7 +86,7 @@ func execute(c *call, name string) value {
 	command.Background = true
 	child := c.Spawn(command)
 	if at := slices.IndexFunc(c.List, interp.Callable); at > 0 {
-		c.Later(function(action(func(*call) {
+		c.Later(function(interp.Action(func(*call) {
 			c.Branch(child.Status,
 				func() { c.Call(c.List[at], interp.None, child.Out, "") },
 				func() { c.Call(c.List[at], interp.Module(nil), child.Out, unknown) })

@@ -21,14 +21,14 @@ func containerMember(m *machine, o *object, name string) value {
 	case name == "has" || name == "includes":
 		return function(func(c *call) value { return interp.Bool(m.Has(o, c.Arg(0))) })
 	case name == "delete":
-		return function(action(func(c *call) { m.Remove(o, c.Arg(0)) }))
+		return function(interp.Action(func(c *call) { m.Remove(o, c.Arg(0)) }))
 	case o.Kind == tree.Dict:
-		return modelled(mapMethod(o, name))
+		return interp.Modelled(mapMethod(o, name))
 	}
 	if method := arrayMethod(o, name); method != nil {
 		return function(method)
 	}
-	return modelled(callbackMethod(o, name))
+	return interp.Modelled(callbackMethod(o, name))
 }
 
 func mapMethod(o *object, name string) func(*call) value {
@@ -44,7 +44,7 @@ func mapMethod(o *object, name string) func(*call) value {
 	case "entries":
 		return func(c *call) value { return interp.Array(c.Pairs(o)) }
 	case "forEach":
-		return action(func(c *call) {
+		return interp.Action(func(c *call) {
 			c.Each(c.Pairs(o), func(pair value) { c.Call(c.Arg(0), c.Index(pair, 1.0), c.Index(pair, 0.0)) })
 		})
 	}
@@ -127,7 +127,7 @@ func callbackMethod(o *object, name string) func(*call) value {
 	}
 	switch name {
 	case "forEach":
-		return action(func(c *call) { each(c, func(value, value, func(value)) {}) })
+		return interp.Action(func(c *call) { each(c, func(value, value, func(value)) {}) })
 	case "map":
 		return func(c *call) value { return results(c) }
 	case "flatMap":

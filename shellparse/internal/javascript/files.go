@@ -24,7 +24,7 @@ func fileSystemMember(m *machine, name string, promised bool) value {
 	bare, synchronous := strings.CutSuffix(name, "Sync")
 	body := fileFunction(bare)
 	if body == nil || synchronous {
-		return modelled(body)
+		return interp.Modelled(body)
 	}
 	return function(func(c *call) value {
 		var result value
@@ -58,7 +58,7 @@ func fileFunction(name string) func(*call) value {
 			return c.ReadFile(c.Str(0), noFile)
 		}
 	case "writeFile", "appendFile":
-		return action(func(c *call) {
+		return interp.Action(func(c *call) {
 			if c.Arg(0) == 1.0 {
 				c.Print(c.Str(1))
 			} else {
@@ -79,19 +79,19 @@ func fileFunction(name string) func(*call) value {
 	case "readlink":
 		return func(c *call) value { return c.ReadLink(c.Str(0), noFile) }
 	case "rm", "unlink", "remove":
-		return action(func(c *call) { c.Context().Remove(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })
 	case "truncate":
-		return action(func(c *call) { c.Truncate(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Truncate(c.Str(0)) })
 	case "rename":
-		return action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
+		return interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
 	case "copyFile", "cp", "copy":
-		return action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
+		return interp.Action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
 	case "mkdir":
-		return action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
 	case "symlink":
-		return action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
+		return interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
 	case "chmod":
-		return action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
+		return interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func global(m *machine, scope *interp.Scope, name string) value {
 	case "require", "%import":
 		return requireFunction(m, scope)
 	case "%export":
-		return function(action(func(c *call) { export(c, scope) }))
+		return function(interp.Action(func(c *call) { export(c, scope) }))
 	case "arguments":
 		return m.Arguments()
 	case "%super":
@@ -58,9 +58,9 @@ func global(m *machine, scope *interp.Scope, name string) value {
 	case "Promise":
 		return &native{Call: newPromise, Get: promiseMember}
 	case "Object", "Array", "Number", "String", "Math", "Buffer", "Reflect":
-		return &native{Call: globalFunction(name), Get: func(member string) value { return modelled(staticMethod(name + "." + member)) }}
+		return &native{Call: globalFunction(name), Get: func(member string) value { return interp.Modelled(staticMethod(name + "." + member)) }}
 	}
-	return modelled(globalFunction(name))
+	return interp.Modelled(globalFunction(name))
 }
 
 func globalFunction(name string) func(*call) value {
@@ -203,7 +203,7 @@ func binary(m *machine, op string, a, b value) value {
 }
 
 func consoleMember(name string) value {
-	return function(action(func(c *call) {
+	return function(interp.Action(func(c *call) {
 		if name == "log" || name == "info" {
 			c.Print(c.Concat(formatLine(c), "\n"))
 		}

@@ -27,19 +27,6 @@ const unknown = interp.Unknown
 
 func function(body func(c *call) value) value { return interp.Function(body) }
 
-// modelled keeps a missing model from becoming a Value that is not nil.
-func modelled(body func(c *call) value) value {
-	if body == nil {
-		return nil
-	}
-	return function(body)
-}
-
-// action models a function that returns nothing.
-func action(body func(c *call)) func(*call) value {
-	return func(c *call) value { body(c); return nil }
-}
-
 func language() *interp.Language {
 	return &interp.Language{
 		Parse: func(source core.Source) (tree.Node, error) {

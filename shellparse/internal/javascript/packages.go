@@ -128,7 +128,7 @@ func runtimeMember(m *machine, name string) value {
 	case "deno.pid", "deno.ppid", "deno.exit", "deno.cwd", "deno.chdir", "bun.argv", "bun.env", "bun.stdin":
 		return processMember(m, bare)
 	case "deno.kill":
-		return function(action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") }))
+		return function(interp.Action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") }))
 	case "deno.args":
 		return interp.NewList(m.Source.Args...)
 	case "deno.env":

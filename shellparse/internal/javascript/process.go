@@ -46,7 +46,7 @@ func processMember(m *machine, name string) value {
 	case "nextTick":
 		return function(globalFunction("setImmediate"))
 	}
-	return modelled(processFunction(name))
+	return interp.Modelled(processFunction(name))
 }
 
 func processFunction(name string) func(*call) value {
@@ -61,7 +61,7 @@ func processFunction(name string) func(*call) value {
 	case "cwd":
 		return func(c *call) value { return c.Context().Dir }
 	case "chdir":
-		return action(func(c *call) { c.Chdir(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Chdir(c.Str(0)) })
 	}
 	return nil
 }
@@ -88,11 +88,11 @@ func emitter(m *machine, self *native, args func(event string) ([]item, bool)) v
 			m.Escape(c.Arg(1))
 			return self
 		}
-		deliver := function(action(func(*call) { m.Each(deliveries, func(v value) { m.Call(c.Arg(1), v) }) }))
+		deliver := function(interp.Action(func(*call) { m.Each(deliveries, func(v value) { m.Call(c.Arg(1), v) }) }))
 		if event := c.Str(0); event == "data" || event == "line" {
 			m.Later(deliver, interp.Args{})
 		} else { // after the data, in whichever order the handlers were attached
-			m.Later(function(action(func(*call) { m.Later(deliver, interp.Args{}) })), interp.Args{})
+			m.Later(function(interp.Action(func(*call) { m.Later(deliver, interp.Args{}) })), interp.Args{})
 		}
 		return self
 	})
@@ -143,7 +143,7 @@ func writable(write func(text value)) value {
 		if name != "write" && name != "end" {
 			return nil
 		}
-		return function(action(func(c *call) {
+		return function(interp.Action(func(c *call) {
 			if c.Arg(0) != nil {
 				write(c.Str(0))
 			}

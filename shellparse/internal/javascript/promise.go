@@ -14,7 +14,7 @@ const promiseKind = "promise"
 func newPromise(c *call) value {
 	promise := &native{Kind: promiseKind}
 	settle := func(state string) value {
-		return function(action(func(c *call) { c.SetState(promise, state, cmp.Or(c.Arg(0), interp.None)) }))
+		return function(interp.Action(func(c *call) { c.SetState(promise, state, cmp.Or(c.Arg(0), interp.None)) }))
 	}
 	c.Isolated(func() { c.Call(c.Arg(0), settle("value"), settle("error")) })
 	return promise
@@ -109,7 +109,7 @@ func promisify(outer *call) value {
 	}
 	return function(func(c *call) value {
 		promise := &native{Kind: promiseKind}
-		done := function(action(func(c *call) { c.SetState(promise, "value", cmp.Or(c.Arg(1), interp.None)) }))
+		done := function(interp.Action(func(c *call) { c.SetState(promise, "value", cmp.Or(c.Arg(1), interp.None)) }))
 		c.Call(outer.Arg(0), append(c.List[:len(c.List):len(c.List)], done)...)
 		return promise
 	})

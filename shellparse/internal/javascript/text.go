@@ -21,7 +21,7 @@ func member(m *machine, receiver value, name string) value {
 		} else if name == "length" {
 			return m.Len(r)
 		}
-		return modelled(textMethod(r, name))
+		return interp.Modelled(textMethod(r, name))
 	case *object:
 		return containerMember(m, r, name)
 	case tree.Null:
@@ -32,7 +32,7 @@ func member(m *machine, receiver value, name string) value {
 	} else if name == "toString" {
 		return interp.Returning(m.Text(receiver))
 	} else if interp.Callable(receiver) {
-		return modelled(functionMethod(receiver, name))
+		return interp.Modelled(functionMethod(receiver, name))
 	}
 	return nil
 }

@@ -22,16 +22,6 @@ type Body = func(*call) value
 // EffectWords is the interp.Language's, for all three.
 const EffectWords = "kill system exec spawn popen passthru proc_open Open3 ` qx %x | /proc/ /sys/"
 
-// Function returns the first of the bodies that is not nil as a value, or nil.
-func Function(bodies ...Body) value {
-	for _, body := range bodies {
-		if body != nil {
-			return interp.Function(body)
-		}
-	}
-	return nil
-}
-
 // Evaluate runs a program.
 func Evaluate(c core.Context, language *interp.Language, source core.Source) core.Result {
 	return interp.Run(c, language, source, func(m *interp.Machine) { m.Execute(source, interp.NewScope(source.Path)) })

@@ -104,5 +104,5 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	if name[0] == '@' {
 		return m.Once(name, func() value { return interp.Array(nil) })
 	}
-	return loose.Function(intrinsic(scope, name), loose.Intrinsic(scope, name), processFunction(scope, name), dataFunction(name), loose.Posix(name))
+	return interp.Modelled(intrinsic(scope, name), loose.Intrinsic(scope, name), processFunction(scope, name), dataFunction(name), loose.Posix(name))
 }

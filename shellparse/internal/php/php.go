@@ -74,7 +74,7 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return number
 	}
 	name = strings.ToLower(name)
-	return loose.Function(loose.Intrinsic(scope, name), processFunction(scope, name), textFunction(name), arrayFunction(scope, name))
+	return interp.Modelled(loose.Intrinsic(scope, name), processFunction(scope, name), textFunction(name), arrayFunction(scope, name))
 }
 
 func processFunction(scope *interp.Scope, name string) loose.Body {

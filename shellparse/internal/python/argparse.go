@@ -65,14 +65,14 @@ func (p *argumentParser) value() value {
 		if name == "%parser" {
 			return p
 		}
-		return modelled(p.method(name))
+		return interp.Modelled(p.method(name))
 	}}
 }
 
 func (p *argumentParser) method(name string) func(*call) value {
 	switch name {
 	case "add_argument":
-		return action(p.add)
+		return interp.Action(p.add)
 	case "add_argument_group", "add_mutually_exclusive_group":
 		return func(*call) value { return p.value() }
 	case "add_subparsers":
@@ -91,7 +91,7 @@ func (p *argumentParser) method(name string) func(*call) value {
 			return sub.value()
 		}
 	case "set_defaults":
-		return action(func(c *call) { p.defaults = append(p.defaults, c.Named...) })
+		return interp.Action(func(c *call) { p.defaults = append(p.defaults, c.Named...) })
 	case "parse_args", "parse_intermixed_args":
 		return p.parse
 	case "parse_known_args":

@@ -92,7 +92,7 @@ func (g *commandGroup) value() value {
 		case "callback":
 			return decorator(func(_ string, f value) value { g.callback = f; return f })
 		case "add_command", "add_typer":
-			return function(action(func(c *call) { g.add(c.Str(1, "name"), nil, c.Arg(0)) }))
+			return function(interp.Action(func(c *call) { g.add(c.Str(1, "name"), nil, c.Arg(0)) }))
 		}
 		return nil
 	}}

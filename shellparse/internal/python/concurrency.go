@@ -60,11 +60,11 @@ func concurrencyMember(m *machine, module, name string) value {
 	case "threading.Timer":
 		return function(func(c *call) value {
 			args := packed(m, c.Arg(2, "args"), c.Arg(3, "kwargs"))
-			start := function(action(func(*call) { m.Later(c.Arg(1, "function"), args) }))
+			start := function(interp.Action(func(*call) { m.Later(c.Arg(1, "function"), args) }))
 			return interp.NewRecord("start", start)
 		})
 	case "_thread.start_new_thread":
-		return function(action(func(c *call) { m.Later(c.Arg(0), packed(m, c.Arg(1), c.Arg(2))) }))
+		return function(interp.Action(func(c *call) { m.Later(c.Arg(0), packed(m, c.Arg(1), c.Arg(2))) }))
 	case "atexit.register":
 		return function(func(c *call) value { m.AtEnd(c.Arg(0), c.From(1)); return c.Arg(0) })
 	case "asyncio.run", "asyncio.wait_for", "asyncio.create_task", "asyncio.ensure_future":
@@ -86,14 +86,14 @@ func workerClass(m *machine, ownProcess bool) value {
 	inherit := func(worker value, name string) value {
 		switch name {
 		case "__init__":
-			return function(action(func(c *call) {
+			return function(interp.Action(func(c *call) {
 				args := packed(m, c.Arg(3, "args"), c.Arg(4, "kwargs"))
 				if target := c.Arg(1, "target"); target != nil {
 					m.SetAttr(worker, "run", function(func(*call) value { return m.Invoke(target, args) }))
 				}
 			}))
 		case "start":
-			return function(action(func(*call) { startWorker(m, worker, ownProcess) }))
+			return function(interp.Action(func(*call) { startWorker(m, worker, ownProcess) }))
 		}
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func ctypesMember(m *machine, name string) value {
-	libc := interp.Module(func(name string) value { return modelled(foreignFunction(name)) })
+	libc := interp.Module(func(name string) value { return interp.Modelled(foreignFunction(name)) })
 	switch name {
 	case "CDLL", "PyDLL", "WinDLL":
 		return interp.Returning(libc)

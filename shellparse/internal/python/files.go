@@ -79,17 +79,12 @@ func writable(m *machine, write func(text value)) *native {
 	return stream
 }
 
-// action models a function that returns nothing.
-func action(body func(c *call)) func(*call) value {
-	return func(c *call) value { body(c); return nil }
-}
-
 func osFileFunction(name string) func(*call) value {
 	switch name {
 	case "getcwd":
 		return func(c *call) value { return c.Context().Dir }
 	case "chdir":
-		return action(func(c *call) { c.Chdir(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Chdir(c.Str(0)) })
 	case "listdir":
 		return func(c *call) value { return interp.Array(c.ReadDir(cmp.Or(c.Str(0), "."), noFile)) }
 	case "scandir":
@@ -99,23 +94,23 @@ func osFileFunction(name string) func(*call) value {
 	case "fspath", "fsdecode", "fsencode":
 		return func(c *call) value { return c.Str(0) }
 	case "remove", "unlink":
-		return action(func(c *call) { c.Context().Remove(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })
 	case "rename", "replace":
-		return action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
+		return interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
 	case "mkdir", "makedirs":
-		return action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
 	case "symlink":
-		return action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
+		return interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
 	case "link":
-		return action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
+		return interp.Action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
 	case "chmod":
-		return action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
+		return interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
 	case "truncate":
-		return action(func(c *call) { c.Truncate(c.Str(0)) })
+		return interp.Action(func(c *call) { c.Truncate(c.Str(0)) })
 	case "open":
 		return openDescriptor
 	case "write":
-		return action(func(c *call) {
+		return interp.Action(func(c *call) {
 			if file := interp.Is(c.Arg(0), "descriptor"); file != nil {
 				c.WriteFile(c.Text(file), c.Arg(1), true)
 			} else if c.Arg(0) == 1.0 {
@@ -181,9 +176,9 @@ func fileMember(m *machine, name string) value {
 	case "open":
 		return function(builtin(name))
 	case "copy", "copy2", "copyfile", "copytree":
-		return function(action(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") }))
+		return function(interp.Action(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") }))
 	case "move":
-		return function(action(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) }))
+		return function(interp.Action(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) }))
 	case "rmtree":
 		return function(osFileFunction("remove"))
 	case "which":

@@ -198,7 +198,7 @@ func runAsMain(c *call, file string, name value) value {
 func moduleSpec(c *call) value {
 	scope := interp.NewScope(c.Context().Abs(c.Str(1, "location")))
 	c.Define(scope, "__name__", c.Str(0, "name"))
-	load := function(action(func(c *call) { c.Include(scope.File, scope) }))
+	load := function(interp.Action(func(c *call) { c.Include(scope.File, scope) }))
 	c.Define(scope, "loader", interp.NewRecord("exec_module", load))
 	return c.Namespace(scope)
 }

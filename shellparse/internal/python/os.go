@@ -50,7 +50,7 @@ func osMember(m *machine, name string) value {
 	if body := osProcessFunction(name); body != nil {
 		return function(body)
 	}
-	return modelled(osFileFunction(name))
+	return interp.Modelled(osFileFunction(name))
 }
 
 func byOS(m *machine, linux, darwin, windows string) string {

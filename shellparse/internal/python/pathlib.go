@@ -55,7 +55,7 @@ func newPath(m *machine, file string) value {
 				return nil
 			}}
 		}
-		return modelled(pathMethod(m, file, name))
+		return interp.Modelled(pathMethod(m, file, name))
 	}}
 }
 
@@ -74,7 +74,7 @@ func pathMethod(m *machine, file, name string) func(*call) value {
 	case "read_text", "read_bytes":
 		return func(*call) value { return m.ReadFile(file, noFile) }
 	case "write_text", "write_bytes":
-		return action(func(c *call) { m.WriteFile(file, c.Str(0, "data"), false) })
+		return interp.Action(func(c *call) { m.WriteFile(file, c.Str(0, "data"), false) })
 	case "open":
 		return func(c *call) value { return open(m, file, c.Str(0, "mode")) }
 	case "iterdir":
@@ -88,7 +88,7 @@ func pathMethod(m *machine, file, name string) func(*call) value {
 	case "as_posix":
 		return func(*call) value { return file }
 	case "symlink_to":
-		return action(func(c *call) { m.Context().Symlink(c.Str(0), file) })
+		return interp.Action(func(c *call) { m.Context().Symlink(c.Str(0), file) })
 	case "exists":
 		return as(pathMember(m, name), false)
 	case "is_dir", "is_file":

@@ -28,14 +28,6 @@ const unknown = interp.Unknown
 
 func function(body func(c *call) value) value { return interp.Function(body) }
 
-// modelled keeps a missing model from becoming a Value that is not nil.
-func modelled(body func(c *call) value) value {
-	if body == nil {
-		return nil
-	}
-	return function(body)
-}
-
 func language() *interp.Language {
 	return &interp.Language{
 		Parse:  func(source core.Source) (tree.Node, error) { return syntax.Parse(source.Text) },

@@ -26,7 +26,7 @@ func reMember(m *machine, name string) value {
 	case "compile":
 		return function(func(c *call) value {
 			pattern := newPattern(c.Str(0), c.Arg(1, "flags"))
-			return interp.Module(func(method string) value { return modelled(patternMethod(pattern, method)) })
+			return interp.Module(func(method string) value { return interp.Modelled(patternMethod(pattern, method)) })
 		})
 	}
 	if patternMethod(interp.Pattern{}, name) == nil {

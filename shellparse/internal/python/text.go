@@ -20,9 +20,9 @@ func member(m *machine, receiver value, name string) value {
 		if interp.IsUnknown(receiver) {
 			return schedulerMethod(name)
 		}
-		return modelled(textMethod(receiver, name))
+		return interp.Modelled(textMethod(receiver, name))
 	case *object:
-		return modelled(containerMethod(receiver, name))
+		return interp.Modelled(containerMethod(receiver, name))
 	case float64:
 		if name == "value" { // of a signal or another enumeration
 			return receiver

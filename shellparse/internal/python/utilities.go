@@ -19,7 +19,7 @@ func utilityMember(m *machine, name string) value {
 	case "getpass.getuser":
 		return osMember(m, "getlogin")
 	case "time.sleep":
-		return function(action(func(*call) { m.Drain() }))
+		return function(interp.Action(func(*call) { m.Drain() }))
 	case "functools.wraps":
 		return interp.Returning(interp.Identity())
 	case "functools.cache", "functools.lru_cache", "dataclasses.dataclass":
@@ -47,7 +47,7 @@ func utilityMember(m *machine, name string) value {
 	if body := dataFunction(name); body != nil {
 		return function(body)
 	}
-	return modelled(controlFunction(name))
+	return interp.Modelled(controlFunction(name))
 }
 
 func dataFunction(name string) func(*call) value {

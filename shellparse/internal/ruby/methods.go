@@ -30,16 +30,16 @@ func member(m *interp.Machine, receiver value, name string) value {
 	case "call":
 		return receiver
 	case "times":
-		return loose.Function(listMethod(interp.Range(0.0, receiver, 1.0), "each"))
+		return interp.Modelled(listMethod(interp.Range(0.0, receiver, 1.0), "each"))
 	}
 	switch receiver := receiver.(type) {
 	case string:
 		if interp.IsUnknown(receiver) {
-			return loose.Function(listMethod(interp.AnyNumberOf(receiver), name))
+			return interp.Modelled(listMethod(interp.AnyNumberOf(receiver), name))
 		}
-		return loose.Function(textMethod(receiver, name))
+		return interp.Modelled(textMethod(receiver, name))
 	case *interp.Object:
-		return loose.Function(listMethod(receiver, name))
+		return interp.Modelled(listMethod(receiver, name))
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func listMethod(o *interp.Object, name string) loose.Body {
 		return func(c *call) value { return c.JoinText(c.Elements(o), c.Str(0)) }
 	case "push":
 		return func(c *call) value {
-			return c.Call(loose.Function(loose.Intrinsic(nil, "%push")), o, cmp.Or(c.Arg(0), interp.None))
+			return c.Call(interp.Modelled(loose.Intrinsic(nil, "%push")), o, cmp.Or(c.Arg(0), interp.None))
 		}
 	case "fetch":
 		return func(c *call) value {

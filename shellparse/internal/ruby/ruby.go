@@ -81,10 +81,10 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return stream(m.Stdin(), interp.Unknown)
 	case "Process", "Kernel", "File", "FileUtils", "Dir", "IO", "Open3", "Thread":
 		return interp.Module(func(member string) value {
-			return loose.Function(classMethod(name+"."+member), processMethod(name, member), kernelMethod(scope, name, member))
+			return interp.Modelled(classMethod(name+"."+member), processMethod(name, member), kernelMethod(scope, name, member))
 		})
 	}
-	return loose.Function(loose.Intrinsic(scope, name), kernelMethod(scope, "Kernel", name), processMethod("Process", name))
+	return interp.Modelled(loose.Intrinsic(scope, name), kernelMethod(scope, "Kernel", name), processMethod("Process", name))
 }
 
 func processMethod(module, name string) loose.Body {
