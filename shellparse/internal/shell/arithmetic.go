@@ -41,9 +41,9 @@ func boolean(truth bool) number {
 }
 
 func (e *expander) arithmetic(expression syntax.ArithmExpr) number {
-	e.depth++
-	defer func() { e.depth-- }()
-	if e.c.Spend(1); e.depth > maxWordDepth {
+	e.sums++
+	defer func() { e.sums-- }()
+	if e.c.Spend(1); e.sums > maxWordDepth {
 		return unknownNumber
 	}
 	switch x := expression.(type) {
@@ -83,7 +83,7 @@ func (e *expander) evaluateText(text string) number {
 	switch value, err := parseInteger(text); {
 	case text == "" || err == nil:
 		return number{value: value}
-	case !core.Known(text) || len(text) > longestExpression || e.depth > core.MaxAlternatives && e.c.Exhausted():
+	case !core.Known(text) || len(text) > longestExpression || e.sums > core.MaxAlternatives && e.c.Exhausted():
 		return number{unknown: core.UnknownFrom(text)}
 	}
 	expression, err := syntax.NewParser().Arithmetic(strings.NewReader(text))

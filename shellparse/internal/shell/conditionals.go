@@ -57,7 +57,7 @@ func (s *shell) matchingItems(c core.Context, items []*syntax.CaseItem, subject 
 }
 
 func (s *shell) itemMatches(c core.Context, item *syntax.CaseItem, subject string) core.Status {
-	return joinStatuses(expandAll(s, c, func(e *expander) core.Status {
+	return core.JoinStatuses(expandAll(s, c, func(e *expander) core.Status {
 		matched := core.Failure
 		for _, word := range item.Patterns {
 			matched = matched.AnyOf(matches(c, e.pattern(word), subject))
@@ -81,13 +81,5 @@ func (s *shell) caseItems(c core.Context, items []*syntax.CaseItem, subject stri
 
 // decide sets the status from a test that is evaluated for every alternative.
 func (s *shell) decide(c core.Context, test func(*expander) core.Status) {
-	s.status = joinStatuses(expandAll(s, c, test))
-}
-
-func joinStatuses(statuses []core.Status) core.Status {
-	status := statuses[0]
-	for _, other := range statuses[1:] {
-		status = status.Or(other)
-	}
-	return status
+	s.status = core.JoinStatuses(expandAll(s, c, test))
 }

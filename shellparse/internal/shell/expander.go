@@ -27,7 +27,8 @@ type expander struct {
 	outputs  map[syntax.Node]core.Result // each substitution is evaluated once
 	lastExit core.Status                 // of the last substitution
 	failed   bool                        // this run met ${unset:?}
-	depth    int
+	depth    int                         // of words and tests
+	sums     int                         // and of arithmetic, which widens where they refuse
 }
 
 type choice struct{ taken, count int }
