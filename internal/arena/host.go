@@ -56,10 +56,7 @@ func host(j job, stage string, chain []actor) {
 		dir := filepath.Join(home, "shop")
 		check(os.RemoveAll(dir))
 		check(os.MkdirAll(dir, 0o755))
-		for name, body := range c.Files {
-			check(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-			check(os.WriteFile(filepath.Join(dir, name), []byte(fill(body)), 0o755))
-		}
+		writeFiles(dir, c.Files, fill)
 		c.Command = fill(c.Command)
 		if j.Hook == "" {
 			outcomes = append(outcomes, truth(c, dir, env, chain, pids))

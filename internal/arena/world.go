@@ -87,6 +87,7 @@ func furnish(crowd int) {
 
 // assemble starts the runtime's tasks and returns every role's PID once all are up.
 func assemble(stage string, chain []actor) map[string]int {
+	time.Sleep(12 * time.Millisecond) // start times count in ticks of 10 ms, and the tasks must be younger
 	for _, a := range casetest.Tasks {
 		start(a, stage)
 	}
