@@ -40,12 +40,14 @@ func (a *agent) wait() ending {
 		if ended {
 			return a.conclude(status)
 		}
-		if pending != 0 && a.needsRelay(pending) {
-			_ = unix.Kill(a.pid, pending) // not yet reaped, so the PID is still the agent's
-		}
 		// TTIN and TTOU come to the whole job, and stop the watchdog by themselves.
 		followsStop := a.stoppedBy == unix.SIGTSTP || a.stoppedBy == unix.SIGSTOP
-		if newlyStopped && followsStop && (a.terminal.controls() || a.received[unix.SIGTSTP]) {
+		suspends := newlyStopped && followsStop && (a.terminal.controls() || a.received[unix.SIGTSTP])
+		stale := suspends && pending == unix.SIGCONT // it ended the stop before this one
+		if pending != 0 && !stale && a.needsRelay(pending) {
+			_ = unix.Kill(a.pid, pending) // not yet reaped, so the PID is still the agent's
+		}
+		if suspends {
 			a.received[unix.SIGTSTP] = false
 			suspend(a.stoppedBy)
 		}
