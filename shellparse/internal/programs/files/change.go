@@ -32,8 +32,9 @@ func place(c core.Call) core.Result {
 		target = cmp.Or(target, ".")
 	case target == "" && len(sources) > 1:
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
-	case target == "":
-		return core.Opaque()
+	}
+	if target == "" || len(sources) > 1 && c.Presence(target) == core.Failure {
+		return core.Exit(core.Failure)
 	}
 	status := core.Success
 	for _, source := range sources {
