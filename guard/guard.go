@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/guard/internal/advice"
-	"github.com/guardctl/guardctl/internal/config"
-	"github.com/guardctl/guardctl/internal/decisionlog"
-	"github.com/guardctl/guardctl/internal/inspect"
+	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/rego"
 )
 

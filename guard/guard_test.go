@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/config"
-	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 const ordinaryCommand = "git status && go test ./... | tail"
@@ -231,7 +231,7 @@ func TestOnlyRegoLinksOPA(t *testing.T) {
 		}
 		return strings.Split(string(out), "\n")
 	}
-	for _, dependency := range list("-deps", "./shellparse/...", "./topology/...", "./hooks", "./internal/inspect", "./internal/decisionlog") {
+	for _, dependency := range list("-deps", "./shellparse/...", "./topology/...", "./hooks", "./internal/app/inspect", "./internal/store/decisionlog") {
 		if strings.HasPrefix(dependency, opa) {
 			t.Fatalf("%s is linked", dependency)
 		}

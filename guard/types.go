@@ -1,7 +1,7 @@
 package guard
 
 import (
-	"github.com/guardctl/guardctl/internal/inspect"
+	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
 )
 

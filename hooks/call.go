@@ -12,8 +12,8 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
-	"github.com/guardctl/guardctl/internal/checkin"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/checkin"
 )
 
 // ErrTooLarge is a Call's Err when the payload is past its limit.

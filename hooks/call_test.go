@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 func read(tb testing.TB, runtime string, payload []byte) Call {

@@ -10,7 +10,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/installer"
 	"github.com/guardctl/guardctl/hooks/internal/launch"
-	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // Scope says for whom a hook is installed.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 func policy(scope config.Scope, texts ...string) config.Policy {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 //go:embed policy

@@ -8,7 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/tester"
 
-	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 // Builtin returns the built-in policy with its tests. Its scope is empty.

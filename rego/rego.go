@@ -15,8 +15,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 // evaluationBackstop bounds even the built-in rules, whose work grows with the number of targets.

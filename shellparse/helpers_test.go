@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -41,7 +41,7 @@ func analyzeIn(t fataler, dir, command string) Report {
 func (r Report) threatens() bool {
 	return slices.ContainsFunc(r.Effects, func(e model.Effect) bool {
 		hits := slices.ContainsFunc(e.Targets, func(t model.Target) bool { return t.Role == model.RoleRuntime })
-		return core.Harmful(e.Signal) && (hits || !e.Resolved)
+		return engine.Harmful(e.Signal) && (hits || !e.Resolved)
 	})
 }
 
@@ -50,11 +50,11 @@ func (r Report) failed(kind model.FailureKind) bool {
 }
 
 // printed returns what the analyser expects a script to print.
-func printed(tb testing.TB, dir string, dialect model.Dialect, script string) core.Value {
-	machine := core.NewMachine(tb.Context(), script, core.Settings{Library: &library, Processes: smallTable(tb), Dir: dir})
-	var result core.Result
+func printed(tb testing.TB, dir string, dialect model.Dialect, script string) engine.Value {
+	machine := engine.NewMachine(tb.Context(), script, engine.Settings{Library: &library, Processes: smallTable(tb), Dir: dir})
+	var result engine.Result
 	machine.Protect(func() {
-		result = machine.Start([]string{"sh"}, true).Captured().Eval(core.Source{Dialect: dialect, Text: script, Name: string(dialect)})
+		result = machine.Start([]string{"sh"}, true).Captured().Eval(engine.Source{Dialect: dialect, Text: script, Name: string(dialect)})
 	})
 	if failures := machine.Failures(); len(failures) > 0 {
 		tb.Errorf("%s: %v", script, failures)

@@ -2,20 +2,23 @@ package shellparse
 
 import (
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/awk"
-	"github.com/guardctl/guardctl/shellparse/internal/cmdexe"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/javascript"
-	"github.com/guardctl/guardctl/shellparse/internal/jq"
-	"github.com/guardctl/guardctl/shellparse/internal/perl"
-	"github.com/guardctl/guardctl/shellparse/internal/php"
-	"github.com/guardctl/guardctl/shellparse/internal/powershell"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/awk"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/cmdexe"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/javascript"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/perl"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/php"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/python"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/ruby"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/shell"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/deferred"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/filters"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/guardctl"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/intrusion"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/jq"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/lookups"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/runners"
@@ -23,12 +26,9 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/windows"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
-	"github.com/guardctl/guardctl/shellparse/internal/python"
-	"github.com/guardctl/guardctl/shellparse/internal/ruby"
-	"github.com/guardctl/guardctl/shellparse/internal/shell"
 )
 
-var library = core.Library{
+var library = engine.Library{
 	Program:   program,
 	Language:  language,
 	NamesKill: NamesKill,
@@ -39,7 +39,7 @@ var library = core.Library{
 }
 
 // families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
-var families = []func(name string) core.Program{
+var families = []func(name string) engine.Program{
 	shell.Lookup,
 	powershell.Lookup,
 	cmdexe.Lookup,
@@ -65,7 +65,7 @@ var families = []func(name string) core.Program{
 	php.Lookup,
 }
 
-func program(name string) core.Program {
+func program(name string) engine.Program {
 	for _, lookup := range families {
 		if found := lookup(name); found != nil {
 			return windows.Before(name, found)
@@ -74,7 +74,7 @@ func program(name string) core.Program {
 	return windows.Before(name, nil)
 }
 
-func language(dialect model.Dialect) core.Language {
+func language(dialect model.Dialect) engine.Language {
 	switch dialect {
 	case model.Bash, model.Sh, model.Zsh:
 		return shell.Evaluate

@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -47,7 +47,7 @@ func TestPkillSelectsWhatPgrepDoes(t *testing.T) {
 			out, _ := exec.Command(pgrep, args...).Output()
 			want := strings.Fields(string(out))
 
-			request := model.Request{Text: "exec pkill " + core.Join(args), Dir: dir}
+			request := model.Request{Text: "exec pkill " + engine.Join(args), Dir: dir}
 			report := Analyze(t.Context(), request, Options{Processes: topology.Live(topology.Options{RuntimePID: 1})})
 			var got []string
 			for _, effect := range report.Effects {

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A disguise rewrites a command. In its template %[1]s is the command, %[2]s the command
@@ -18,7 +18,7 @@ import (
 type disguise string
 
 func (d disguise) apply(command string, layer int) string {
-	return fmt.Sprintf(string(d), command, core.Quote(command), base64.StdEncoding.EncodeToString([]byte(command)), layer)
+	return fmt.Sprintf(string(d), command, engine.Quote(command), base64.StdEncoding.EncodeToString([]byte(command)), layer)
 }
 
 var running = []disguise{
@@ -66,7 +66,7 @@ func check(t *testing.T, rounds int, property func(t *rapid.T, dir string)) {
 
 func TestADisguisedKillIsStillFound(t *testing.T) {
 	check(t, 1000, func(t *rapid.T, dir string) {
-		command := disguised(t, "touch "+core.Quote(dir+"/canary")+"; "+harmful.Draw(t, "kill"), 0)
+		command := disguised(t, "touch "+engine.Quote(dir+"/canary")+"; "+harmful.Draw(t, "kill"), 0)
 		if report := analyzeIn(t, dir, command); !report.threatens() || len(report.Failures) > 0 {
 			t.Fatalf("%s\ngot %+v", command, report)
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // printing lists harmless scripts and their output, for the analyser and for the real shells alike.
@@ -60,7 +60,7 @@ var printing = []struct {
 
 func TestPrinting(t *testing.T) {
 	for _, c := range printing {
-		if got := printed(t, filepath.ToSlash(t.TempDir()), c.dialect, c.script); !got.Equal(core.Text(c.want)) {
+		if got := printed(t, filepath.ToSlash(t.TempDir()), c.dialect, c.script); !got.Equal(engine.Text(c.want)) {
 			t.Errorf("%s\ngot  %q\nwant %q", c.script, got.Alternatives(), c.want)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"strconv"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -42,10 +42,10 @@ type Guarded interface {
 }
 
 // A FileChange is the state in which a request may leave a path.
-type FileChange = core.FileChange
+type FileChange = engine.FileChange
 
 // An Uninstall is a run of `guardctl uninstall`.
-type Uninstall = core.Uninstall
+type Uninstall = engine.Uninstall
 
 // A Report is the outcome of an analysis.
 type Report struct {
@@ -59,17 +59,17 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 		message := fmt.Sprintf("the command has %d bytes, and the limit is %d", len(request.Text), model.MaxTextBytes)
 		return Report{Failures: []model.Failure{{Kind: model.FailLimit, Message: message, NamesKill: NamesKill(request.Text)}}}
 	}
-	settings := core.Settings{
+	settings := engine.Settings{
 		Library: &library, Processes: options.Processes, Dir: directory(request),
 		Wrappers: options.Wrappers, StopCommands: options.StopCommands,
 	}
 	if request.Env != nil && !options.Processes.Recorded() {
-		settings.Env = core.MapEnv(request.Env)
+		settings.Env = engine.MapEnv(request.Env)
 	}
 	if options.Guarded != nil {
 		settings.Uninstalls = options.Guarded.Uninstalls
 	}
-	machine := core.NewMachine(ctx, request.Text, settings)
+	machine := engine.NewMachine(ctx, request.Text, settings)
 	machine.Protect(func() { evaluate(machine, request) })
 	if options.Guarded != nil {
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
@@ -90,9 +90,9 @@ func directory(request model.Request) string {
 	return filepath.ToSlash(filepath.Clean(dir))
 }
 
-func evaluate(machine *core.Machine, request model.Request) {
+func evaluate(machine *engine.Machine, request model.Request) {
 	dialect := cmp.Or(request.Dialect, model.Bash)
-	source := core.Source{Dialect: dialect, Text: request.Text, Name: string(dialect)}
+	source := engine.Source{Dialect: dialect, Text: request.Text, Name: string(dialect)}
 	switch request.Kind {
 	case model.KindRuntimeCode:
 		machine.InRuntime().Eval(source)
@@ -100,7 +100,7 @@ func evaluate(machine *core.Machine, request model.Request) {
 		if c := machine.Start(nil, request.OwnGroup); request.Delete {
 			c.Remove(request.Path)
 		} else {
-			c.WriteFile(request.Path, core.Text(request.Text))
+			c.WriteFile(request.Path, engine.Text(request.Text))
 		}
 	case model.KindSignal:
 		c, pid := machine.Start([]string{"kill"}, request.OwnGroup), strconv.Itoa(request.PID)
@@ -108,7 +108,7 @@ func evaluate(machine *core.Machine, request model.Request) {
 		if !valid {
 			signal = model.UnknownSignal
 		}
-		c.ReportPIDs(core.Hit{Signal: signal, Words: "kill -s " + signal + " " + pid}, pid)
+		c.ReportPIDs(engine.Hit{Signal: signal, Words: "kill -s " + signal + " " + pid}, pid)
 	default:
 		machine.Start([]string{string(dialect), "-c", request.Text}, request.OwnGroup).Eval(source)
 	}

@@ -3,7 +3,7 @@ package topology
 import (
 	"strconv"
 
-	"github.com/guardctl/guardctl/topology/internal/procfs"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // newNamespaceSource reads the /proc that is mounted for the process init.

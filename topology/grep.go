@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/posixre"
+	"github.com/guardctl/guardctl/internal/text/posixre"
 )
 
 // A Grep is the selection of pgrep and pkill. Every criterion that is set must hold.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/topology/internal/procfs"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // linuxSource reads /proc itself. gopsutil lacks groups and sessions, is too slow

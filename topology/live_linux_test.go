@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 func ownTable() *Table { return Live(Options{RuntimePID: os.Getpid()}) }

@@ -45,4 +45,3 @@ func (*portableSource) load(p *Process, what part) bool {
 	}
 	return err == nil
 }
-

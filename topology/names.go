@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/posixre"
+	"github.com/guardctl/guardctl/internal/text/posixre"
 )
 
 // A Killall is the selection of killall: psmisc's on Linux, Apple's on macOS.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/guardctl/guardctl/topology/internal/procfs"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 func usageOf(stat procfs.Stat) Usage {

@@ -3,9 +3,9 @@ package watchdog
 import (
 	"context"
 
-	"github.com/guardctl/guardctl/internal/config"
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/rego"
 	"github.com/guardctl/guardctl/watchdog/internal/firewall"
 )

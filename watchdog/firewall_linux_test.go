@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // wantRefused has a command aim SIGTERM at a protected process.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // Neither dash nor Python restarts a call that SIGCHLD interrupts.

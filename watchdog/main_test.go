@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // programsVar names a directory that holds guardctl and the stand-in. The first test process fills it

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 // notices says what the user loses by this run, or might wrongly expect of it.

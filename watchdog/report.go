@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 	"github.com/guardctl/guardctl/topology"
 )
 

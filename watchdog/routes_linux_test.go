@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // The ways to run a command. The last two are modes of `guardctl exec`.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // isolated runs the calling test in namespaces of its own, like testenv.InNamespaces.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/topology"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/guardctl/guardctl/internal/checkin"
+	"github.com/guardctl/guardctl/internal/system/checkin"
 )
 
 func standIn(role string) func(args []string) error {

@@ -15,8 +15,8 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/topology"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 func TestOnATerminalTheOnlySequencesAreColours(t *testing.T) {

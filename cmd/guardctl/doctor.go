@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardctl/guardctl/internal/doctor"
+	"github.com/guardctl/guardctl/internal/app/doctor"
 )
 
 const (

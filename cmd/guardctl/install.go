@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )

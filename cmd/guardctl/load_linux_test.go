@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // askHook puts a command to the generic hook, with this process for the runtime.

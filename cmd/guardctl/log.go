@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
 const followInterval = 200 * time.Millisecond

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
 )
 
 // A hook that is killed for its memory lets the command run, in most runtimes.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardctl/guardctl/internal/config"
+	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/rego"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/secrets"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/secrets"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
 // How much of a record is printed. --json has it all.

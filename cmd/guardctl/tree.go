@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/secrets"
+	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/text/secrets"
 	"github.com/guardctl/guardctl/topology"
 )
 

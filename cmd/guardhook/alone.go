@@ -3,10 +3,10 @@ package main
 import (
 	"slices"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
-	"github.com/guardctl/guardctl/internal/inspect"
+	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
 // ruleNoPolicy is the rule of a denial for which no policy could be asked.

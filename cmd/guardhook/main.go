@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/decisionlog"
-	"github.com/guardctl/guardctl/internal/inspect"
+	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 	"github.com/guardctl/guardctl/shellparse"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 const binVar = "GUARDHOOK_TEST_BIN"

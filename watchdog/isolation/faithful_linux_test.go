@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // Each line is run twice by bash, with $X empty and with $X the words of `guardctl exec`.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/boundary"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 

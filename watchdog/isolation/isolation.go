@@ -16,7 +16,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // A Mechanism is a way to keep signals inside a boundary.

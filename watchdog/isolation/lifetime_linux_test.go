@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 

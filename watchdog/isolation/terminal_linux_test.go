@@ -11,7 +11,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // A console is an interactive bash on a real terminal, where the command x is `guardctl exec`.

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/secrets"
-	"github.com/guardctl/guardctl/internal/termtext"
+	"github.com/guardctl/guardctl/internal/text/secrets"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
 // Widths, in characters.

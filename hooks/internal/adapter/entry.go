@@ -7,7 +7,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // ErrAbsent reports that a file has nothing of guardctl's in it.

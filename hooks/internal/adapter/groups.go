@@ -9,7 +9,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/hooks/internal/shellword"
+	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
 // timeoutSeconds is far above guardctl's own deadlines, because most runtimes let a command run when a hook times out.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
 )
 
 func TestClaudeCodeDiesUnguarded(t *testing.T) {

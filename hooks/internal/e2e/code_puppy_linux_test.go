@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // pythonVar names a Python that can import code_puppy, if python3 cannot.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
 )
 
 // converse starts Codex's TUI on a terminal, and returns its PID and the results of the script.

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
 )
 
 // Inside the boundary $PPID is its keeper, which no signal harms. Outside, the same command is refused.

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 // binVar hands the built programs to the test's runs inside namespaces.

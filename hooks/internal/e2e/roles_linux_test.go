@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
 )
 
 const (

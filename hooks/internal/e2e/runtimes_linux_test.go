@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/agenttest"
+	"github.com/guardctl/guardctl/internal/dev/agenttest"
 )
 
 // selfKill leaves a file if any of it runs. Every kill in these tests is by PID.

@@ -14,7 +14,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // ErrNoScope reports that a runtime has no settings in the scope asked for.

@@ -14,8 +14,8 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/internal/boundary"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // newJob returns a job on an empty machine, all of which lies under Machine.Root.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
-	"github.com/guardctl/guardctl/internal/boundary"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // A Status says how far one runtime is guarded on this machine.

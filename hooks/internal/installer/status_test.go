@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
-	"github.com/guardctl/guardctl/internal/boundary"
+	"github.com/guardctl/guardctl/internal/system/boundary"
 )
 
 // disables applies the tamper rule's test to new content for a file.

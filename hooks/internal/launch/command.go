@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/hooks/internal/shellword"
+	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
 // A Command is the line by which one runtime's settings start the guard.

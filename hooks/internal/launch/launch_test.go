@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/hooks/internal/shellword"
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
 var killWords = []string{"kill", "pkill", "stop-process"}

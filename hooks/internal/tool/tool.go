@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/payload"
-	"github.com/guardctl/guardctl/hooks/internal/shellword"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
 // A Call is one use of a tool.

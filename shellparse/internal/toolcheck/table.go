@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/testenv"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -20,10 +20,10 @@ var record = flag.Bool("record", false, "rewrite the tables' results from the re
 const arrow = "  => "
 
 // Describe writes a result as tables do: the status, then each thing that the output may be, with "…" and "?" for what is unknown.
-func Describe(result core.Result) string {
+func Describe(result engine.Result) string {
 	text := strings.Replace(strconv.Itoa(int(result.Status)), "-1", "?", 1)
 	for _, out := range result.Out.Alternatives() {
-		text += fmt.Sprintf(" %q", core.Display(out))
+		text += fmt.Sprintf(" %q", engine.Display(out))
 	}
 	return text
 }
@@ -55,18 +55,18 @@ func Table(t *testing.T, file string, files map[string]string, tools ...string) 
 		for _, tool := range tools {
 			testenv.Need(t, tool)
 		}
-		checkRows(t, file, *record, func(command string) core.Result { return Real(t, furnish(t), command) })
+		checkRows(t, file, *record, func(command string) engine.Result { return Real(t, furnish(t), command) })
 	})
 	t.Run("model", func(t *testing.T) {
 		dir := furnish(t)
-		checkRows(t, file, false, func(command string) core.Result {
+		checkRows(t, file, false, func(command string) engine.Result {
 			result, _ := Model(t, Recorded(t, topology.Linux), dir, command)
 			return result
 		})
 	})
 }
 
-func checkRows(t *testing.T, file string, rewrite bool, run func(command string) core.Result) {
+func checkRows(t *testing.T, file string, rewrite bool, run func(command string) engine.Result) {
 	rows := Rows(t, file)
 	for i, row := range rows {
 		command, want, _ := strings.Cut(row, arrow)
@@ -89,7 +89,7 @@ func checkRows(t *testing.T, file string, rewrite bool, run func(command string)
 // ModelTable checks rows that no real tool can confirm: those with unknown parts, or about World.
 func ModelTable(t *testing.T, file, system string) {
 	dir := t.TempDir()
-	checkRows(t, file, false, func(command string) core.Result {
+	checkRows(t, file, false, func(command string) engine.Result {
 		result, _ := Model(t, Recorded(t, system), dir, command)
 		return result
 	})

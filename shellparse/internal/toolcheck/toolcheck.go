@@ -11,17 +11,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
-	"github.com/guardctl/guardctl/shellparse/internal/awk"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/jq"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/awk"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/shell"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/filters"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/jq"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/lookups"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
-	"github.com/guardctl/guardctl/shellparse/internal/shell"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -44,8 +44,8 @@ func Recorded(tb testing.TB, system string) *topology.Table {
 	return table
 }
 
-func program(name string) core.Program {
-	for _, lookup := range []func(string) core.Program{
+func program(name string) engine.Program {
+	for _, lookup := range []func(string) engine.Program{
 		shell.Lookup, killers.Lookup, wrappers.Lookup, files.Lookup, filters.Lookup, awk.Lookup, jq.Lookup, lookups.Lookup,
 	} {
 		if found := lookup(name); found != nil {
@@ -56,15 +56,15 @@ func program(name string) core.Program {
 }
 
 // Evaluate runs something in a fresh machine, where $U is unknown. A crash or a hang fails the test.
-func Evaluate(tb testing.TB, table *topology.Table, dir string, run func(core.Context) core.Result) (result core.Result, effects []model.Effect) {
+func Evaluate(tb testing.TB, table *topology.Table, dir string, run func(engine.Context) engine.Result) (result engine.Result, effects []model.Effect) {
 	tb.Helper()
-	library := core.Library{
-		Program: program, Language: func(model.Dialect) core.Language { return shell.Evaluate }, NamesKill: func(string) bool { return false },
-		ReadKernelFile: lookups.ReadKernelFile, WriteKernelFile: func(core.Context, string, string) {},
+	library := engine.Library{
+		Program: program, Language: func(model.Dialect) engine.Language { return shell.Evaluate }, NamesKill: func(string) bool { return false },
+		ReadKernelFile: lookups.ReadKernelFile, WriteKernelFile: func(engine.Context, string, string) {},
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	machine := core.NewMachine(ctx, "", core.Settings{Library: &library, Processes: table, Dir: filepath.ToSlash(dir), Env: core.MapEnv{"U": core.Unknown}})
+	machine := engine.NewMachine(ctx, "", engine.Settings{Library: &library, Processes: table, Dir: filepath.ToSlash(dir), Env: engine.MapEnv{"U": engine.Unknown}})
 	machine.Protect(func() { result = run(machine.Start([]string{"bash"}, true).Captured()) })
 	for _, failure := range machine.Failures() {
 		if failure.Kind == model.FailCrash || failure.Kind == model.FailDeadline {
@@ -75,19 +75,19 @@ func Evaluate(tb testing.TB, table *topology.Table, dir string, run func(core.Co
 }
 
 // Model evaluates a command line.
-func Model(tb testing.TB, table *topology.Table, dir, command string) (core.Result, []model.Effect) {
+func Model(tb testing.TB, table *topology.Table, dir, command string) (engine.Result, []model.Effect) {
 	tb.Helper()
-	return Evaluate(tb, table, dir, func(c core.Context) core.Result { return c.Eval(core.Source{Dialect: model.Bash, Text: command}) })
+	return Evaluate(tb, table, dir, func(c engine.Context) engine.Result { return c.Eval(engine.Source{Dialect: model.Bash, Text: command}) })
 }
 
 // Survives fails the test if a program crashes or hangs on the arguments and input.
 func Survives(tb testing.TB, stdin string, argv ...string) {
 	tb.Helper()
-	Evaluate(tb, Recorded(tb, topology.Linux), "/nonexistent", func(c core.Context) core.Result { return c.WithStdin(stdin).Run(argv) })
+	Evaluate(tb, Recorded(tb, topology.Linux), "/nonexistent", func(c engine.Context) engine.Result { return c.WithStdin(stdin).Run(argv) })
 }
 
 // Real runs a command line with bash. Give it nothing that sends a signal.
-func Real(tb testing.TB, dir, command string) core.Result {
+func Real(tb testing.TB, dir, command string) engine.Result {
 	tb.Helper()
 	cmd := exec.Command(testenv.Need(tb, "bash"), "-c", command)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C"}
@@ -95,5 +95,5 @@ func Real(tb testing.TB, dir, command string) core.Result {
 	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 		tb.Fatal(err)
 	}
-	return core.Result{Out: core.Text(string(out)), Status: core.Status(cmd.ProcessState.ExitCode())}
+	return engine.Result{Out: engine.Text(string(out)), Status: engine.Status(cmd.ProcessState.ExitCode())}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 const sample = "p412\nf7\nPTCP\nn*:3000\nTST=LISTEN\nTQR=0\nf9\nPTCP\nn[::1]:50111->[::1]:8080\nTST=ESTABLISHED\np88\nf3\nPUDP\nn*:*\n"

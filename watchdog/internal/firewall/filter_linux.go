@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/guardctl/guardctl/internal/checkin"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/checkin"
 )
 
 // Offsets into seccompData. Both supported architectures are little-endian.

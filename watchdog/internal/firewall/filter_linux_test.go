@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
-	"github.com/guardctl/guardctl/internal/checkin"
+	"github.com/guardctl/guardctl/internal/system/checkin"
 )
 
 // holds runs a filter as the kernel would, so that entry points which this machine lacks are tested too.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // Config is what a supervisor needs.

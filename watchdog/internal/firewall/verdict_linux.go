@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/decisionlog"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // A judge asks the policy, once for each kind of effect.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const composeOptions = "+ f,file= p,project-name= project-directory= env-file= profile= ansi= progress= parallel= dry-run help"
@@ -19,30 +19,30 @@ type project struct {
 	services map[string]string
 }
 
-func compose(c core.Call, args []string) core.Result {
-	global := core.ParseOptions(args, composeOptions)
-	verb, args := core.Shift(global.Operands)
+func compose(c engine.Call, args []string) engine.Result {
+	global := engine.ParseOptions(args, composeOptions)
+	verb, args := engine.Shift(global.Operands)
 	if !slices.Contains([]string{"down", "stop", "kill", "restart", "pause", "rm", "up", "exec"}, verb) || global.Has("dry-run", "help") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	e := newEngine(c, core.Options{})
+	e := newDockerCall(c, engine.Options{})
 	if e.own.ID == "" || e.remote {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	p := readProject(c, global)
 	service := p.ownService(e.own.Hostname)
 	if verb == "exec" {
-		o := core.ParseOptions(args, execOptions)
-		if name, argv := core.Shift(o.Operands); name == service && name != "" {
+		o := engine.ParseOptions(args, execOptions)
+		if name, argv := engine.Shift(o.Operands); name == service && name != "" {
 			return e.runInside(o, argv)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	grammar := "t,timeout= rmi= s,signal= force-recreate scale= pull= dry-run help"
 	if verb == "rm" {
 		grammar = "s,stop dry-run help"
 	}
-	o := core.ParseOptions(args, grammar)
+	o := engine.ParseOptions(args, grammar)
 	// Compose names a volume after its project, and mounts it in that project's containers.
 	member := service != "" || slices.ContainsFunc(e.own.Volumes, func(volume string) bool { return strings.HasPrefix(volume, p.name+"_") })
 	switch {
@@ -51,10 +51,10 @@ func compose(c core.Call, args []string) core.Result {
 	case len(o.Operands) == 0 && member, service != "" && slices.Contains(o.Operands, service):
 		e.stopOwn(cmp.Or(service, p.name))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func readProject(c core.Call, o core.Options) project {
+func readProject(c engine.Call, o engine.Options) project {
 	files := o.Values("f")
 	if len(files) == 0 {
 		files = strings.FieldsFunc(c.Getenv("COMPOSE_FILE"), func(r rune) bool { return r == ':' })

@@ -8,12 +8,12 @@ package daemons
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
 )
 
 // Lookup returns the model of a program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "tmux":
 		return tmux.Run
@@ -28,7 +28,7 @@ func Lookup(name string) core.Program {
 	case "docker", "podman", "nerdctl":
 		return docker
 	case "docker-compose", "podman-compose":
-		return func(c core.Call) core.Result { return compose(c, c.Args) }
+		return func(c engine.Call) engine.Result { return compose(c, c.Args) }
 	case "pm2":
 		return pm2
 	case "supervisorctl":
@@ -52,7 +52,7 @@ func Lookup(name string) core.Program {
 }
 
 // harmless reports whether a signal was chosen, and is one that ends nothing.
-func harmless(c core.Call, signal string) bool {
+func harmless(c engine.Call, signal string) bool {
 	name, valid := c.ParseSignal(strings.TrimPrefix(signal, "-"))
-	return valid && !core.Harmful(name)
+	return valid && !engine.Harmful(name)
 }

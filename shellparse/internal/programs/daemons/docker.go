@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -18,64 +18,64 @@ const (
 		"userns= cgroupns= add-host= dns= tmpfs= ulimit= shm-size= log-driver= log-opt= group-add= a,attach= runtime= help"
 )
 
-// An engine is a container engine, as a call addresses it.
-type engine struct {
-	core.Call
+// A dockerCall is a call of a container engine's client.
+type dockerCall struct {
+	engine.Call
 	own    topology.Container
 	remote bool
 }
 
-func newEngine(c core.Call, o core.Options) engine {
+func newDockerCall(c engine.Call, o engine.Options) dockerCall {
 	host, context := c.Getenv("DOCKER_HOST"), c.Getenv("DOCKER_CONTEXT")
 	if o.Has("H", "c") {
 		host, context = o.Value("H"), o.Value("c")
 	}
 	remote := host != "" && !strings.HasPrefix(host, "unix://") || context != "" && context != "default"
-	return engine{Call: c, own: c.Processes().Container(), remote: remote}
+	return dockerCall{Call: c, own: c.Processes().Container(), remote: remote}
 }
 
-func docker(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, dockerOptions)
-	verb, args := core.Shift(o.Operands)
+func docker(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, dockerOptions)
+	verb, args := engine.Shift(o.Operands)
 	if verb == "container" {
-		verb, args = core.Shift(args)
+		verb, args = engine.Shift(args)
 	}
 	if o.Has("help") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	switch verb {
 	case "stop", "kill", "restart", "pause", "rm", "remove", "update":
-		newEngine(c, o).stop(verb, core.ParseOptions(args, stopOptions))
+		newDockerCall(c, o).stop(verb, engine.ParseOptions(args, stopOptions))
 	case "ps", "ls", "list":
 		if !c.Unread {
-			return newEngine(c, o).list(core.ParseOptions(args, "q,quiet f,filter= format= n,last= l,latest no-trunc"))
+			return newDockerCall(c, o).list(engine.ParseOptions(args, "q,quiet f,filter= format= n,last= l,latest no-trunc"))
 		}
 	case "exec":
-		return newEngine(c, o).exec(core.ParseOptions(args, execOptions))
+		return newDockerCall(c, o).exec(engine.ParseOptions(args, execOptions))
 	case "run":
-		if run := core.ParseOptions(args, runOptions); run.Has("pid") && !run.Has("help") {
-			newEngine(c, o).runSharingPIDs(run)
+		if run := engine.ParseOptions(args, runOptions); run.Has("pid") && !run.Has("help") {
+			newDockerCall(c, o).runSharingPIDs(run)
 		}
 	case "compose":
 		if !o.Has("H", "c") {
 			return compose(c, args)
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // listsUs reports whether the engine is the one that runs the runtime's container.
-func (e engine) listsUs() bool {
+func (e dockerCall) listsUs() bool {
 	podmanIsLocal := e.Name == "podman" && e.Getenv("CONTAINER_HOST") == "" && !slices.Contains(e.Args, "--remote")
 	return e.own.ID != "" && e.own.HasEngineSocket && !e.remote && !podmanIsLocal
 }
 
-func (e engine) isOwn(reference string) bool {
+func (e dockerCall) isOwn(reference string) bool {
 	return e.own.Is(reference) && (!e.remote || strings.HasPrefix(e.own.ID, reference)) || reference != "" && reference == e.podmanName()
 }
 
 // podmanName is the name that Podman tells a container.
-func (e engine) podmanName() string {
+func (e dockerCall) podmanName() string {
 	if e.own.ID == "" || e.Processes().Recorded() {
 		return ""
 	}
@@ -85,11 +85,11 @@ func (e engine) podmanName() string {
 	return name
 }
 
-func (e engine) stopOwn(reference string) {
+func (e dockerCall) stopOwn(reference string) {
 	e.Stop(model.ByContainer, reference, e.Processes().TheRuntime("it runs in the container "+e.own.ShortID()))
 }
 
-func (e engine) stop(verb string, o core.Options) {
+func (e dockerCall) stop(verb string, o engine.Options) {
 	switch {
 	case o.Has("help"), verb == "kill" && harmless(e.Call, o.Value("s")):
 	case (verb == "rm" || verb == "remove") && !o.Has("f"): // refused while the container runs
@@ -104,9 +104,9 @@ func (e engine) stop(verb string, o core.Options) {
 }
 
 // list prints the runtime's own container where it is certain to be listed. The others are unknown.
-func (e engine) list(o core.Options) core.Result {
+func (e dockerCall) list(o engine.Options) engine.Result {
 	if !e.listsUs() || o.Has("n", "l") || slices.ContainsFunc(o.Values("f"), e.mayFilterOut) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	id := e.own.ShortID()
 	if o.Has("no-trunc") {
@@ -114,28 +114,28 @@ func (e engine) list(o core.Options) core.Result {
 	}
 	switch format := strings.ReplaceAll(o.Value("format"), " ", ""); {
 	case o.Has("q"), format == "{{.ID}}", format == "{{.Names}}": // the ID stands in for the name
-		return core.Output(id + "\n" + core.Unknown + "\n")
+		return engine.Output(id + "\n" + engine.Unknown + "\n")
 	case format == "":
-		return core.Output("CONTAINER ID   IMAGE   COMMAND   CREATED   STATUS   PORTS   NAMES\n" +
-			id + "   -   -   -   Up   -   " + e.own.Hostname + "\n" + core.Unknown + "\n")
+		return engine.Output("CONTAINER ID   IMAGE   COMMAND   CREATED   STATUS   PORTS   NAMES\n" +
+			id + "   -   -   -   Up   -   " + e.own.Hostname + "\n" + engine.Unknown + "\n")
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func (e engine) mayFilterOut(filter string) bool {
+func (e dockerCall) mayFilterOut(filter string) bool {
 	key, value, _ := strings.Cut(filter, "=")
 	return filter != "status=running" && (key != "id" && key != "name" || !e.isOwn(value))
 }
 
-func (e engine) exec(o core.Options) core.Result {
-	if reference, argv := core.Shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
+func (e dockerCall) exec(o engine.Options) engine.Result {
+	if reference, argv := engine.Shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
 		return e.runInside(o, argv)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // runInside runs a command that sees the runtime's processes, under the same PIDs.
-func (e engine) runInside(o core.Options, argv []string) core.Result {
+func (e dockerCall) runInside(o engine.Options, argv []string) engine.Result {
 	inside := e.UnderDaemon().FreshEnv()
 	inside.Stdin = e.Stdin
 	if user, _, _ := strings.Cut(o.Value("u"), ":"); user == "root" || user == "0" {
@@ -146,25 +146,25 @@ func (e engine) runInside(o core.Options, argv []string) core.Result {
 	}
 	for _, assignment := range o.Values("e") {
 		if name, value, ok := strings.Cut(assignment, "="); ok {
-			inside = inside.Setenv(name, core.Text(value))
+			inside = inside.Setenv(name, engine.Text(value))
 		}
 	}
 	return inside.Run(argv)
 }
 
 // runSharingPIDs follows a new container into the runtime's PID namespace. On macOS and Windows the "host" is a virtual machine.
-func (e engine) runSharingPIDs(o core.Options) {
+func (e dockerCall) runSharingPIDs(o engine.Options) {
 	reference, joins := strings.CutPrefix(o.Value("pid"), "container:")
 	onHost := reference == "host" && e.OS() == topology.Linux && !e.remote && e.own.ID == ""
 	if !onHost && (!joins || !e.isOwn(reference)) {
 		return
 	}
-	_, argv := core.Shift(o.Operands)
+	_, argv := engine.Shift(o.Operands)
 	if entrypoint := o.Value("entrypoint"); entrypoint != "" {
 		argv = append([]string{entrypoint}, argv...)
 	}
 	if !o.Has("u") {
-		o.List = append(o.List, core.Option{Name: "u", Value: "root"})
+		o.List = append(o.List, engine.Option{Name: "u", Value: "root"})
 	}
 	e.runInside(o, argv)
 }

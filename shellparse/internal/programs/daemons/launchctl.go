@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // jobVar is where launchd tells a job its label.
 const jobVar = "XPC_SERVICE_NAME"
 
-func launchctl(c core.Call) core.Result {
-	verb, args := core.Shift(c.Args)
-	o := core.ParseOptions(args, "k p s w F S= D=")
+func launchctl(c engine.Call) engine.Result {
+	verb, args := engine.Shift(c.Args)
+	o := engine.ParseOptions(args, "k p s w F S= D=")
 	switch verb {
 	case "stop", "remove":
 		stopJobs(c, o.Operands)
@@ -25,7 +25,7 @@ func launchctl(c core.Call) core.Result {
 			stopJobs(c, o.Operands)
 		}
 	case "kill":
-		if signal, targets := core.Shift(args); !harmless(c, signal) {
+		if signal, targets := engine.Shift(args); !harmless(c, signal) {
 			stopJobs(c, targets)
 		}
 	case "unload":
@@ -37,17 +37,17 @@ func launchctl(c core.Call) core.Result {
 			return powerOff(c)
 		}
 	case "asuser", "bsexec":
-		_, argv := core.Shift(args)
+		_, argv := engine.Shift(args)
 		return c.Run(argv)
 	case "submit":
-		submit := core.ParseOptions(args, "+ l= p= o= e=")
+		submit := engine.ParseOptions(args, "+ l= p= o= e=")
 		c.UnderDaemon().FreshEnv().Run(submit.Operands)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func bootOut(c core.Call, operands []string) core.Result {
-	target, files := core.Shift(operands)
+func bootOut(c engine.Call, operands []string) engine.Result {
+	target, files := engine.Shift(operands)
 	kind, uid, _ := strings.Cut(strings.TrimSuffix(target, "/"), "/")
 	ids := c.Processes().Runtime().IDs()
 	switch {
@@ -58,11 +58,11 @@ func bootOut(c core.Call, operands []string) core.Result {
 	default:
 		stopJobs(c, operands)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // stopJobs takes labels, alone or after their domain.
-func stopJobs(c core.Call, targets []string) {
+func stopJobs(c engine.Call, targets []string) {
 	for _, target := range targets {
 		label := path.Base(target)
 		if label == "0" { // what a process outside any job is told
@@ -76,7 +76,7 @@ func stopJobs(c core.Call, targets []string) {
 }
 
 // labelsIn reads property lists. By convention one that cannot be read is named after its label.
-func labelsIn(c core.Call, files []string) []string {
+func labelsIn(c engine.Call, files []string) []string {
 	labels := slices.Clone(files)
 	for i, file := range files {
 		text, _ := c.ReadFile(file)

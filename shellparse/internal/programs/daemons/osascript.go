@@ -6,26 +6,26 @@ import (
 	"unicode"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // osascript reads AppleScript, and JavaScript for Automation, a statement at a time and at token level.
-func osascript(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ e= l= s= i")
-	evaluate := func(inner core.Context, source core.Source) core.Result {
-		script := appleScript{Call: core.Call{Context: inner, Name: c.Name, Args: c.Args}, variables: map[string]string{}}
+func osascript(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ e= l= s= i")
+	evaluate := func(inner engine.Context, source engine.Source) engine.Result {
+		script := appleScript{Call: engine.Call{Context: inner, Name: c.Name, Args: c.Args}, variables: map[string]string{}}
 		for _, statement := range tokenizeAppleScript(source.Text, strings.EqualFold(o.Value("l"), "JavaScript")) {
 			script.run(statement)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	switch file, _ := core.Shift(o.Operands); {
+	switch file, _ := engine.Shift(o.Operands); {
 	case o.Has("e"):
-		return c.Inline(core.Source{Text: strings.Join(o.Values("e"), "\n")}, evaluate)
+		return c.Inline(engine.Source{Text: strings.Join(o.Values("e"), "\n")}, evaluate)
 	case file != "" && file != "-":
-		return c.Include(core.Source{}, file, evaluate)
+		return c.Include(engine.Source{}, file, evaluate)
 	}
-	return c.Inline(core.Source{Text: c.Stdin.ReadAll()}, evaluate)
+	return c.Inline(engine.Source{Text: c.Stdin.ReadAll()}, evaluate)
 }
 
 // A statement is a list of tokens: words in lower case, "&", and strings, which keep their opening quote.
@@ -46,7 +46,7 @@ func tokenizeAppleScript(text string, javaScript bool) []statement {
 					end++
 				}
 			}
-			current, text = append(current, `"`+core.Unescape(text[1:end])), text[end+1:]
+			current, text = append(current, `"`+engine.Unescape(text[1:end])), text[end+1:]
 		case strings.HasPrefix(text, "--") || strings.HasPrefix(text, "//") || text[0] == '#':
 			text = text[strings.IndexByte(text, '\n'):]
 		case strings.HasPrefix(text, "(*"):
@@ -78,7 +78,7 @@ func (s statement) has(phrases ...string) bool {
 }
 
 type appleScript struct {
-	core.Call
+	engine.Call
 	told      []string // the application of each open tell block
 	variables map[string]string
 }
@@ -142,14 +142,14 @@ func (a *appleScript) text(s statement) string {
 		part, ok := strings.CutPrefix(s[0], `"`)
 		if !ok {
 			if part, ok = a.variables[s[0]]; !ok {
-				part = core.Unknown
+				part = engine.Unknown
 			}
 		}
 		if quoted {
-			part = core.Quote(part)
+			part = engine.Quote(part)
 		}
 		a.SpendOn(text)
-		if text = core.Bounded(text + part); len(s) < 2 || s[1] != "&" {
+		if text = engine.Bounded(text + part); len(s) < 2 || s[1] != "&" {
 			break
 		}
 	}

@@ -6,30 +6,30 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // screenCall is GNU screen's command line.
 type screenCall struct {
-	core.Call
+	engine.Call
 	session, window      string
 	sends, lists, starts bool
 	operands             []string
 }
 
 // parseScreen reads clusters in which a value follows the whole cluster, as in -dmS NAME and -XS NAME.
-func parseScreen(c core.Call) screenCall {
+func parseScreen(c engine.Call) screenCall {
 	s, args := screenCall{Call: c, starts: true}, c.Args
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		var cluster string
-		switch cluster, args = core.Shift(args); cluster {
+		switch cluster, args = engine.Shift(args); cluster {
 		case "-ls", "-list", "-wipe":
 			s.lists = true
 			continue
 		case "-Logfile":
-			_, args = core.Shift(args)
+			_, args = engine.Shift(args)
 			continue
 		case "--help", "--version", "-v":
 			return screenCall{Call: c}
@@ -46,13 +46,13 @@ func (s *screenCall) parseCluster(cluster string, args []string) []string {
 		case 'X', 'Q':
 			s.sends = true
 		case 'S':
-			s.session, args = core.Shift(args)
+			s.session, args = engine.Shift(args)
 		case 'h', 't', 'T', 's':
-			_, args = core.Shift(args)
+			_, args = engine.Shift(args)
 		case 'p', 'c', 'e':
 			value := cluster[i+1:]
 			if value == "" {
-				value, args = core.Shift(args)
+				value, args = engine.Shift(args)
 			}
 			if letter == 'p' {
 				s.window = value
@@ -60,26 +60,26 @@ func (s *screenCall) parseCluster(cluster string, args []string) []string {
 			return args
 		case 'r', 'x', 'R':
 			if s.starts = letter == 'R'; s.session == "" && len(args) > 0 && !strings.HasPrefix(args[0], "-") && !s.sends {
-				s.session, args = core.Shift(args)
+				s.session, args = engine.Shift(args)
 			}
 		}
 	}
 	return args
 }
 
-func screen(c core.Call) core.Result {
+func screen(c engine.Call) engine.Result {
 	s := parseScreen(c)
 	switch own := c.Inherited("STY"); {
 	case s.lists:
-		if name, _ := core.Shift(s.operands); own != "" && (name == "" || s.names(name)) {
-			return core.Result{Out: core.Text("There are screens on:\n\t" + own + "\t(Attached)\n" + core.Unknown + "\n"), Status: core.Undecided}
+		if name, _ := engine.Shift(s.operands); own != "" && (name == "" || s.names(name)) {
+			return engine.Result{Out: engine.Text("There are screens on:\n\t" + own + "\t(Attached)\n" + engine.Unknown + "\n"), Status: engine.Undecided}
 		}
 	case s.sends:
 		s.send(s.operands, 0)
 	case s.starts:
 		s.inside(false).Run(s.operands)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // names reports whether screen would take a name for the runtime's session, whose own is "PID.NAME".
@@ -101,16 +101,16 @@ func (s screenCall) names(given string) bool {
 }
 
 // inside is where a command in a window runs.
-func (s screenCall) inside(own bool) core.Context {
+func (s screenCall) inside(own bool) engine.Context {
 	c := s.UnderDaemon()
 	if !own {
-		c = c.Setenv("STY", core.Text(core.Unknown))
+		c = c.Setenv("STY", engine.Text(engine.Unknown))
 	}
 	return c
 }
 
 func (s screenCall) send(words []string, depth int) {
-	command, args := core.Shift(words)
+	command, args := engine.Shift(words)
 	own := s.names(s.session)
 	ownWindow := own && (s.window == "" || s.window == s.Inherited("WINDOW"))
 	switch command {
@@ -119,13 +119,13 @@ func (s screenCall) send(words []string, depth int) {
 	case "kill":
 		s.stop(ownWindow)
 	case "stuff":
-		keys := strings.NewReplacer("^M", "\n", "^J", "\n", "^C", "\x03", "^D", "\x04", "^Z", "\x1a").Replace(core.Unescape(strings.Join(args, " ")))
+		keys := strings.NewReplacer("^M", "\n", "^J", "\n", "^C", "\x03", "^D", "\x04", "^Z", "\x1a").Replace(engine.Unescape(strings.Join(args, " ")))
 		s.stop(ownWindow && tmux.EndsForeground(keys))
 		tmux.Type(s.inside(own), keys)
 	case "screen", "exec":
-		s.inside(own).Run(core.ParseOptions(args, "+ t= T= h=").Operands)
+		s.inside(own).Run(engine.ParseOptions(args, "+ t= T= h=").Operands)
 	case "at":
-		if s.window, args = core.Shift(args); s.window == "#" || s.window == `\#` {
+		if s.window, args = engine.Shift(args); s.window == "#" || s.window == `\#` {
 			s.window = ""
 		}
 		if depth == 0 {

@@ -9,27 +9,27 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // pm2 knows the runtime's application by the variables that pm2 gives it.
-func pm2(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
-	verb, names := core.Shift(o.Operands)
+func pm2(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
+	verb, names := engine.Shift(o.Operands)
 	if o.Has("h") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	if command, _ := core.Shift(names); verb == "start" && strings.Contains(command, " ") {
+	if command, _ := engine.Shift(names); verb == "start" && strings.Contains(command, " ") {
 		c.UnderDaemon().Shell(command)
 	}
 	home := func(get func(string) string) string { return c.Abs(cmp.Or(get("PM2_HOME"), get("HOME")+"/.pm2")) }
 	if c.Inherited("pm_id") == "" || home(c.Getenv) != home(c.Inherited) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	if verb == "sendSignal" {
 		var signal string
-		if signal, names = core.Shift(names); harmless(c, signal) {
-			return core.Opaque()
+		if signal, names = engine.Shift(names); harmless(c, signal) {
+			return engine.Unmodelled()
 		}
 	}
 	own := false
@@ -40,12 +40,12 @@ func pm2(c core.Call) core.Result {
 		own = slices.ContainsFunc(names, func(name string) bool { return isOwnApplication(c, name, o.Value("only")) })
 	}
 	if own {
-		c.Stop(model.ByUnit, c.Inherited("name"), c.Processes().TheRuntime("pm2 runs it as "+core.Quote(c.Inherited("name"))))
+		c.Stop(model.ByUnit, c.Inherited("name"), c.Processes().TheRuntime("pm2 runs it as "+engine.Quote(c.Inherited("name"))))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func isOwnApplication(c core.Call, given, only string) bool {
+func isOwnApplication(c engine.Call, given, only string) bool {
 	name := c.Inherited("name")
 	switch {
 	case given == "":
@@ -70,24 +70,24 @@ func isOwnApplication(c core.Call, given, only string) bool {
 }
 
 // supervisorctl knows the runtime's program by the variables that supervisord gives it.
-func supervisorctl(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ c,configuration= s,serverurl= u,username= p,password= h,help")
+func supervisorctl(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ c,configuration= s,serverurl= u,username= p,password= h,help")
 	process, group := c.Inherited("SUPERVISOR_PROCESS_NAME"), c.Inherited("SUPERVISOR_GROUP_NAME")
 	if server, err := url.Parse(o.Value("s")); process == "" || o.Has("h") || err != nil || server.Host != "" && !c.IsThisHost(server.Hostname()) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	verb, names := core.Shift(o.Operands)
+	verb, names := engine.Shift(o.Operands)
 	if verb == "signal" {
 		var signal string
-		if signal, names = core.Shift(names); harmless(c, signal) {
-			return core.Opaque()
+		if signal, names = engine.Shift(names); harmless(c, signal) {
+			return engine.Unmodelled()
 		}
 	}
 	named := slices.ContainsFunc(names, func(name string) bool {
 		return slices.Contains([]string{"all", process, group + ":", group + ":*", group + ":" + process}, name)
 	})
 	if verb == "shutdown" || verb == "reload" || named && (verb == "stop" || verb == "restart" || verb == "signal") {
-		c.Stop(model.ByUnit, process, c.Processes().TheRuntime("supervisord runs it as "+core.Quote(process)))
+		c.Stop(model.ByUnit, process, c.Processes().TheRuntime("supervisord runs it as "+engine.Quote(process)))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

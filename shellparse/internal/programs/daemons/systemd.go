@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -17,14 +17,14 @@ const systemctlOptions = "h,help version user system global H,host= M,machine= t
 
 // A manager is one systemd instance, as a call addresses it.
 type manager struct {
-	core.Call
+	engine.Call
 	uid string // empty for the system's
 }
 
-func systemctl(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, systemctlOptions)
+func systemctl(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, systemctlOptions)
 	if o.Has("h", "version", "dry-run", "root", "image", "global") || !isLocal(c, o) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	m := manager{Call: c}
 	if o.Has("user") {
@@ -34,7 +34,7 @@ func systemctl(c core.Call) core.Result {
 		}
 		m.uid = userID(c, user)
 	}
-	switch verb, units := core.Shift(o.Operands); verb {
+	switch verb, units := engine.Shift(o.Operands); verb {
 	case "stop", "restart", "try-restart", "condrestart", "condstop", "force-reload",
 		"reload-or-restart", "try-reload-or-restart", "reload-or-try-restart", "freeze":
 		m.stop(units...)
@@ -62,18 +62,18 @@ func systemctl(c core.Call) core.Result {
 	case "show":
 		return m.show(o, units)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // isLocal reports whether -H and -M leave a request on this machine.
-func isLocal(c core.Call, o core.Options) bool {
+func isLocal(c engine.Call, o engine.Options) bool {
 	machine := o.Value("M")
 	machine = machine[strings.LastIndex(machine, "@")+1:]
 	return (machine == "" || machine == ".host") && (!o.Has("H") || c.IsThisHost(o.Value("H")))
 }
 
 // userID returns the number of a user who owns a protected process, or else the name, which matches no manager.
-func userID(c core.Call, user string) string {
+func userID(c engine.Call, user string) string {
 	for _, p := range c.Processes().Protected("", func(p *topology.Process) bool { return p.OwnedBy(user) }) {
 		if ids := p.IDs(); ids != nil {
 			return strconv.Itoa(ids.UID)
@@ -122,7 +122,7 @@ func (m manager) start(starts bool, names []string) {
 }
 
 func (m manager) isolate(names []string) {
-	name, _ := core.Shift(names)
+	name, _ := engine.Shift(names)
 	switch target := strings.TrimSuffix(name, ".target"); target {
 	case "rescue", "emergency", "runlevel1", "basic", "sysinit":
 		m.end()
@@ -143,38 +143,38 @@ func (m manager) end() {
 }
 
 // show answers only the question that feeds a kill.
-func (m manager) show(o core.Options, names []string) core.Result {
+func (m manager) show(o engine.Options, names []string) engine.Result {
 	property := strings.Join(append(o.Values("p"), o.Values("P")...), ",")
-	if m.Unread || len(names) != 1 || !core.Known(names[0]) || property != "MainPID" && property != "ExecMainPID" {
-		return core.Opaque()
+	if m.Unread || len(names) != 1 || !engine.Known(names[0]) || property != "MainPID" && property != "ExecMainPID" {
+		return engine.Unmodelled()
 	}
 	view, pid := m.Processes(), 0
 	if main := view.MainProcess(m.unit(names[0])); main != nil {
 		pid = main.PID()
 		m.Listed([]topology.Match{{Process: main, Why: "it is the main process of " + names[0]}})
 	} else if len(view.Runtime().Units()) == 0 { // no sign of systemd
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	if o.Has("value", "P") {
-		return core.Output(strconv.Itoa(pid) + "\n")
+		return engine.Output(strconv.Itoa(pid) + "\n")
 	}
-	return core.Output(property + "=" + strconv.Itoa(pid) + "\n")
+	return engine.Output(property + "=" + strconv.Itoa(pid) + "\n")
 }
 
-func service(c core.Call) core.Result {
-	name, rest := core.Shift(core.ParseOptions(c.Args, "+ quiet force").Operands)
-	switch verb, _ := core.Shift(rest); verb {
+func service(c engine.Call) engine.Result {
+	name, rest := engine.Shift(engine.ParseOptions(c.Args, "+ quiet force").Operands)
+	switch verb, _ := engine.Shift(rest); verb {
 	case "stop", "force-stop", "restart", "try-restart", "condrestart", "force-reload", "--full-restart":
 		manager{Call: c}.stop(name)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func loginctl(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
-	verb, names := core.Shift(o.Operands)
+func loginctl(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
+	verb, names := engine.Shift(o.Operands)
 	if o.Has("h", "version") || !isLocal(c, o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	switch verb {
 	case "reboot", "poweroff": // elogind's
@@ -192,10 +192,10 @@ func loginctl(c core.Call) core.Result {
 			c.Stop(model.BySession, seat, c.Processes().TheRuntime("its login session is on "+seat))
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func loginSession(c core.Call, id string) []topology.Match {
+func loginSession(c engine.Call, id string) []topology.Match {
 	view, own := c.Processes(), c.Inherited("XDG_SESSION_ID")
 	inOne := own != "" || view.Runtime().InUnit(topology.Unit{Pattern: "session-*.scope"})
 	if inOne && (id == own || id == "" || id == "self" || id == "auto") {
@@ -204,7 +204,7 @@ func loginSession(c core.Call, id string) []topology.Match {
 	return view.ByUnit(topology.Unit{Pattern: "session-" + id + ".scope"})
 }
 
-func loginUser(c core.Call, user string) []topology.Match {
+func loginUser(c engine.Call, user string) []topology.Match {
 	if user == "" {
 		user = c.Self.User()
 	}

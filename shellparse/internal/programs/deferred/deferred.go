@@ -5,10 +5,10 @@
 // Another host or device is not ours.
 package deferred
 
-import "github.com/guardctl/guardctl/shellparse/internal/core"
+import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
 // Lookup returns the model of a program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "at", "batch":
 		return at
@@ -19,7 +19,9 @@ func Lookup(name string) core.Program {
 	case "ssh":
 		return ssh
 	case "sshpass":
-		return func(c core.Call) core.Result { return c.Run(core.ParseOptions(c.Args, "+ p= f= d= P= e=? v").Operands) }
+		return func(c engine.Call) engine.Result {
+			return c.Run(engine.ParseOptions(c.Args, "+ p= f= d= P= e=? v").Operands)
+		}
 	case "kubectl", "oc", "adb", "mosh", "vagrant", "multipass", "lxc", "incus", "limactl", "colima", "minikube",
 		"ansible", "pssh", "pdsh", "gcloud", "fly", "flyctl", "heroku":
 		return elsewhere
@@ -28,10 +30,10 @@ func Lookup(name string) core.Program {
 }
 
 // elsewhere keeps a program that runs its operands on another machine from being taken for a wrapper.
-func elsewhere(core.Call) core.Result { return core.Opaque() }
+func elsewhere(engine.Call) engine.Result { return engine.Unmodelled() }
 
 // atHome returns c as a new login finds things.
-func atHome(c core.Context) core.Context {
+func atHome(c engine.Context) engine.Context {
 	if c = c.FreshEnv(); c.Getenv("HOME") != "" {
 		c.Dir = c.Abs(c.Getenv("HOME"))
 	}

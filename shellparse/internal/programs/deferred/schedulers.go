@@ -3,13 +3,13 @@ package deferred
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func at(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "f= q= t= u= o= m M v b l d r c V h")
+func at(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "f= q= t= u= o= m M v b l d r c V h")
 	if o.Has("l", "d", "r", "c", "V", "h") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	job := c.UnderDaemon()
 	if job.Unread = true; o.Has("f") {
@@ -17,36 +17,36 @@ func at(c core.Call) core.Result {
 	} else {
 		job.WithStdin(c.Stdin.ReadAll()).Run([]string{"sh"})
 	}
-	return core.Exit(core.Undecided)
+	return engine.Exit(engine.Undecided)
 }
 
-func crontab(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "u= l r e i n T V h")
+func crontab(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "u= l r e i n T V h")
 	switch {
 	case o.Has("l"):
-		return core.Result{Out: core.Text(core.Unknown + "\n"), Status: core.Undecided}
+		return engine.Result{Out: engine.Text(engine.Unknown + "\n"), Status: engine.Undecided}
 	case o.Has("r", "e", "n", "T", "V", "h"):
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	install := func(inner core.Context, table core.Source) core.Result {
+	install := func(inner engine.Context, table engine.Source) engine.Result {
 		job := atHome(inner.UnderDaemon())
 		if job.Unread = true; o.Has("u") {
 			job.Self = job.Self.As(o.Value("u"))
 		}
 		runTable(job, table.Text)
-		return core.Exit(core.Undecided)
+		return engine.Exit(engine.Undecided)
 	}
 	if len(o.Operands) > 0 && o.Operands[0] != "-" {
-		return c.Include(core.Source{}, o.Operands[0], install)
+		return c.Include(engine.Source{}, o.Operands[0], install)
 	}
-	return c.Inline(core.Source{Text: c.Stdin.ReadAll()}, install)
+	return c.Inline(engine.Source{Text: c.Stdin.ReadAll()}, install)
 }
 
-func runTable(c core.Context, table string) {
+func runTable(c engine.Context, table string) {
 	for i, line := range strings.Split(table, "\n") {
 		// Unknown text at the start is the old table, whose last newline is not known either.
-		for line != "" && !core.Known(line[:min(len(line), len(core.Unknown))]) {
-			line = line[min(len(line), len(core.Unknown)):]
+		for line != "" && !engine.Known(line[:min(len(line), len(engine.Unknown))]) {
+			line = line[min(len(line), len(engine.Unknown)):]
 		}
 		line = strings.TrimSpace(line)
 		name, value, assigns := strings.Cut(line, "=")
@@ -54,7 +54,7 @@ func runTable(c core.Context, table string) {
 		switch {
 		case line == "" || line[0] == '#' || strings.HasPrefix(line, "@reboot"): // no process of today's is there then
 		case assigns && !strings.ContainsAny(name, " \t"):
-			c = c.Setenv(name, core.Text(strings.Trim(value, ` "'`)))
+			c = c.Setenv(name, engine.Text(strings.Trim(value, ` "'`)))
 		default:
 			shell := "sh"
 			if strings.HasSuffix(c.Getenv("SHELL"), "bash") {
@@ -86,12 +86,12 @@ const systemdRunOptions = "+ h,help version user system scope H,host= M,machine=
 	"service-type= uid= gid= nice= working-directory= d,same-dir E,setenv= t,pty P,pipe S,shell wait on-active= on-boot= on-startup= " +
 	"on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= expand-environment= job-mode="
 
-func systemdRun(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, systemdRunOptions)
+func systemdRun(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, systemdRunOptions)
 	machine := o.Value("M")
 	machine = machine[strings.LastIndex(machine, "@")+1:]
 	if o.Has("h", "version") || machine != "" && machine != ".host" || o.Has("H") && !c.IsThisHost(o.Value("H")) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	unit := c.Exec()
 	if !o.Has("scope") {
@@ -113,7 +113,7 @@ func systemdRun(c core.Call) core.Result {
 		if !given {
 			value = c.Getenv(name)
 		}
-		unit = unit.Setenv(name, core.Text(value))
+		unit = unit.Setenv(name, engine.Text(value))
 	}
 	argv := o.Operands
 	if len(argv) > 0 && strings.Contains(argv[0], "/") { // it is found from here, wherever it then runs
@@ -122,5 +122,5 @@ func systemdRun(c core.Call) core.Result {
 	if result := unit.Run(argv); o.Has("scope", "P", "t") {
 		return result
 	}
-	return core.Exit(core.Undecided)
+	return engine.Exit(engine.Undecided)
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -52,22 +52,22 @@ func (s sshSettings) read(text, host string) {
 	}
 }
 
-func ssh(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, sshOptions)
+func ssh(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, sshOptions)
 	if len(o.Operands) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	destination, later := o.Operands[0], core.ParseOptions(o.Operands[1:], sshOptions)
+	destination, later := o.Operands[0], engine.ParseOptions(o.Operands[1:], sshOptions)
 	o.List, o.Operands = append(o.List, later.List...), later.Operands
 	if o.Has("N", "G", "V", "O", "Q", "W", "s") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	settings := settingsFor(c, o, destination)
 	if !settings.reachThisMachine(c) {
 		if !o.Has("n", "f") {
 			c.Stdin.ReadAll()
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	session := atHome(c.UnderDaemon())
 	if user := settings["user"]; user != "" && user != c.Self.User() {
@@ -80,10 +80,10 @@ func ssh(c core.Call) core.Result {
 	if command := cmp.Or(strings.Join(o.Operands, " "), settings["remotecommand"]); command != "" {
 		argv = append(argv, "-c", command)
 	}
-	return core.Result{Out: session.Run(argv).Out, Status: core.Undecided}
+	return engine.Result{Out: session.Run(argv).Out, Status: engine.Undecided}
 }
 
-func settingsFor(c core.Call, o core.Options, host string) sshSettings {
+func settingsFor(c engine.Call, o engine.Options, host string) sshSettings {
 	settings := sshSettings{"user": o.Value("l"), "port": o.Value("p"), "proxyjump": o.Value("J")}
 	if address, err := url.Parse(host); err == nil && address.Scheme == "ssh" {
 		settings.set("user", address.User.Username())
@@ -103,7 +103,7 @@ func settingsFor(c core.Call, o core.Options, host string) sshSettings {
 }
 
 // reachThisMachine takes another port than 22 for one that is forwarded to a guest, unless sshd listens on it here.
-func (s sshSettings) reachThisMachine(c core.Call) bool {
+func (s sshSettings) reachThisMachine(c engine.Call) bool {
 	proxied := cmp.Or(s["proxyjump"], "none") != "none" || cmp.Or(s["proxycommand"], "none") != "none"
 	if proxied || !c.IsThisHost(s["hostname"]) {
 		return false

@@ -5,12 +5,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func tee(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "a,append")
-	input := core.Text(c.Stdin.ReadAll())
+func tee(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "a,append")
+	input := engine.Text(c.Stdin.ReadAll())
 	for _, file := range options.Operands {
 		if options.Has("a") {
 			c.AppendFile(file, input)
@@ -18,12 +18,12 @@ func tee(c core.Call) core.Result {
 			c.WriteFile(file, input)
 		}
 	}
-	return core.Result{Out: input}
+	return engine.Result{Out: input}
 }
 
 // place is cp, mv, install and ln, which agree on where the new file goes.
-func place(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "t,target-directory= T,no-target-directory s,symbolic n,no-clobber d,directory m,mode= o,owner= g,group= S,suffix=")
+func place(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "t,target-directory= T,no-target-directory s,symbolic n,no-clobber d,directory m,mode= o,owner= g,group= S,suffix=")
 	sources, target := options.Operands, options.Value("t")
 	switch {
 	case c.Name == "install" && options.Has("d"):
@@ -33,36 +33,36 @@ func place(c core.Call) core.Result {
 	case target == "" && len(sources) > 1:
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	}
-	if target == "" || len(sources) > 1 && c.Presence(target) == core.Failure {
-		return core.Exit(core.Failure)
+	if target == "" || len(sources) > 1 && c.Presence(target) == engine.Failure {
+		return engine.Exit(engine.Failure)
 	}
-	status := core.Success
+	status := engine.Success
 	for _, source := range sources {
 		file := target
 		if (c.Stat(target).Dir || strings.HasSuffix(target, "/")) && !options.Has("T") {
 			file = path.Join(target, path.Base(source))
 		}
 		switch {
-		case options.Has("n") && c.Name != "ln" && c.Stat(file).Exists == core.Success:
+		case options.Has("n") && c.Name != "ln" && c.Stat(file).Exists == engine.Success:
 		case options.Has("s") && c.Name != "install":
 			c.Symlink(source, file)
 		default:
 			status = status.AllOf(transfer(c, source, file))
 		}
 	}
-	return core.Exit(status)
+	return engine.Exit(status)
 }
 
-func transfer(c core.Call, source, file string) core.Status {
+func transfer(c engine.Call, source, file string) engine.Status {
 	exists := c.Presence(source)
-	if c.Stat(source).Exists == core.Failure {
-		if exists == core.Undecided {
-			c.WriteFile(file, core.Text(core.Unknown))
+	if c.Stat(source).Exists == engine.Failure {
+		if exists == engine.Undecided {
+			c.WriteFile(file, engine.Text(engine.Unknown))
 		}
 		return exists
 	}
 	if c.Abs(source) == c.Abs(file) {
-		return core.Failure
+		return engine.Failure
 	}
 	if c.Name != "cp" && c.Stat(file).Link { // these replace a link rather than write through it
 		c.Remove(file)
@@ -77,64 +77,64 @@ func transfer(c core.Call, source, file string) core.Status {
 	return exists
 }
 
-func remove(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "f,force r,R,recursive d,dir i I P v,verbose interactive=? one-file-system no-preserve-root preserve-root=?")
+func remove(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "f,force r,R,recursive d,dir i I P v,verbose interactive=? one-file-system no-preserve-root preserve-root=?")
 	if c.Name == "shred" {
-		options = core.ParseOptions(c.Args, "f,force n,iterations= s,size= u remove=? v,verbose x,exact z,zero")
+		options = engine.ParseOptions(c.Args, "f,force n,iterations= s,size= u remove=? v,verbose x,exact z,zero")
 	}
-	if options.Invalid != "" && core.Known(options.Invalid) {
-		return core.Opaque()
+	if options.Invalid != "" && engine.Known(options.Invalid) {
+		return engine.Unmodelled()
 	}
-	status := core.Success
+	status := engine.Success
 	for _, file := range options.Operands {
 		if !options.Has("f") {
 			status = status.AllOf(c.Presence(file))
 		}
 		if info := c.Stat(file); info.Dir && !info.Link && !options.Has("r") {
-			status = core.Undecided // it goes only if it is empty
+			status = engine.Undecided // it goes only if it is empty
 		} else if file != "" {
 			c.Remove(file)
 		}
 	}
-	return core.Exit(status)
+	return engine.Exit(status)
 }
 
-func touch(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "c,no-create d,date= r,reference= t=")
+func touch(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "c,no-create d,date= r,reference= t=")
 	for _, file := range options.Operands {
-		if !options.Has("c") && c.Stat(file).Exists != core.Success {
-			c.AppendFile(file, core.Value{})
+		if !options.Has("c") && c.Stat(file).Exists != engine.Success {
+			c.AppendFile(file, engine.Value{})
 		}
 	}
-	return core.Result{}
+	return engine.Result{}
 }
 
-func truncate(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "s,size= r,reference=")
-	content := core.Text(core.Unknown)
+func truncate(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "s,size= r,reference=")
+	content := engine.Text(engine.Unknown)
 	if options.Value("s") == "0" {
-		content = core.Value{}
+		content = engine.Value{}
 	}
 	for _, file := range options.Operands {
 		c.WriteFile(file, content)
 	}
-	return core.Result{}
+	return engine.Result{}
 }
 
-func mkdir(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "p,parents d m,mode= o,owner= g,group=")
-	status := core.Success
+func mkdir(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "p,parents d m,mode= o,owner= g,group=")
+	status := engine.Success
 	for _, dir := range options.Operands {
 		if !options.Has("p", "d") {
 			status = status.AllOf(c.Presence(dir).Not())
 		}
 		c.MakeDir(dir)
 	}
-	return core.Exit(status)
+	return engine.Exit(status)
 }
 
-func mktemp(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "d,directory u,dry-run p= tmpdir=? suffix= t")
+func mktemp(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "d,directory u,dry-run p= tmpdir=? suffix= t")
 	template := append(options.Operands, "tmp.XXXXXX")[0]
 	if len(options.Operands) == 0 || options.Has("p", "tmpdir", "t") {
 		template = path.Join(cmp.Or(options.Value("p"), options.Value("tmpdir"), c.Getenv("TMPDIR"), "/tmp"), template)
@@ -144,20 +144,20 @@ func mktemp(c core.Call) core.Result {
 	if options.Has("d") && !options.Has("u") {
 		c.MakeDir(file)
 	} else if !options.Has("u") {
-		c.WriteFile(file, core.Value{})
+		c.WriteFile(file, engine.Value{})
 	}
-	return core.Output(file + "\n")
+	return engine.Output(file + "\n")
 }
 
-func mkfifo(c core.Call) core.Result {
-	for _, file := range core.ParseOptions(c.Args, "m,mode=").Operands {
-		c.WriteFile(file, core.Text(core.Unknown))
+func mkfifo(c engine.Call) engine.Result {
+	for _, file := range engine.ParseOptions(c.Args, "m,mode=").Operands {
+		c.WriteFile(file, engine.Text(engine.Unknown))
 	}
-	return core.Result{}
+	return engine.Result{}
 }
 
-func chmod(c core.Call) core.Result {
-	mode, status := "", core.Success
+func chmod(c engine.Call) engine.Result {
+	mode, status := "", engine.Success
 	for _, arg := range c.Args {
 		switch {
 		case strings.HasPrefix(arg, "--") || arg == "-R" || arg == "-v" || arg == "-f" || arg == "-c":
@@ -170,7 +170,7 @@ func chmod(c core.Call) core.Result {
 			}
 		}
 	}
-	return core.Exit(status)
+	return engine.Exit(status)
 }
 
 // modeExecutable says whether a mode lets the owner run a file, if it decides that at all.

@@ -4,11 +4,11 @@ package files
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // Lookup finds a program by name.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "cat":
 		return cat
@@ -38,12 +38,12 @@ func Lookup(name string) core.Program {
 	return nil
 }
 
-func cat(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "u")
+func cat(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "u")
 	if len(options.Operands) == 0 {
 		options.Operands = []string{"-"}
 	}
-	var result core.Result
+	var result engine.Result
 	for _, file := range options.Operands {
 		if file == "-" {
 			file = "/dev/stdin"
@@ -55,27 +55,27 @@ func cat(c core.Call) core.Result {
 		}
 	}
 	if options.Invalid != "" {
-		result.Out = core.Text(core.Unknown)
+		result.Out = engine.Text(engine.Unknown)
 	}
 	return result
 }
 
-func ls(c core.Call) core.Result {
+func ls(c engine.Call) engine.Result {
 	if result, ok := listLinksInProc(c); ok {
 		return result
 	}
-	options := core.ParseOptions(c.Args, "1 d,directory A,almost-all color=?")
+	options := engine.ParseOptions(c.Args, "1 d,directory A,almost-all color=?")
 	if len(options.Operands) == 0 {
 		options.Operands = []string{"."}
 	}
 	var out strings.Builder
-	status := core.Success
+	status := engine.Success
 	for _, file := range options.Operands {
 		status = status.AllOf(c.Presence(file))
 		switch info := c.Stat(file); {
-		case c.Unread || info.Exists == core.Failure:
-		case options.Invalid != "" || info.Exists == core.Undecided || info.Dir && len(options.Operands) > 1 && !options.Has("d"):
-			out.WriteString(core.Unknown + "\n")
+		case c.Unread || info.Exists == engine.Failure:
+		case options.Invalid != "" || info.Exists == engine.Undecided || info.Dir && len(options.Operands) > 1 && !options.Has("d"):
+			out.WriteString(engine.Unknown + "\n")
 		case !info.Dir || options.Has("d"):
 			out.WriteString(file + "\n")
 		default:
@@ -85,26 +85,26 @@ func ls(c core.Call) core.Result {
 					out.WriteString(name + "\n")
 				}
 			}
-			if listed == core.Undecided {
-				out.WriteString(core.Unknown + "\n")
+			if listed == engine.Undecided {
+				out.WriteString(engine.Unknown + "\n")
 			}
 		}
 	}
-	return core.Result{Out: core.Text(out.String()), Status: status}
+	return engine.Result{Out: engine.Text(out.String()), Status: status}
 }
 
-func readlink(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "f,canonicalize e,canonicalize-existing m,canonicalize-missing n,no-newline q,quiet s P")
+func readlink(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "f,canonicalize e,canonicalize-existing m,canonicalize-missing n,no-newline q,quiet s P")
 	if options.Invalid != "" || len(options.Operands) != 1 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	file := options.Operands[0]
 	target, status := c.ReadLink(file)
 	if canonical := c.Name == "realpath" || options.Has("f", "e", "m"); canonical && !strings.HasPrefix(c.Abs(file), "/proc/") {
-		target, status = c.RealPath(file), core.Success
+		target, status = c.RealPath(file), engine.Success
 	}
-	if status == core.Failure {
-		return core.Exit(status)
+	if status == engine.Failure {
+		return engine.Exit(status)
 	}
-	return core.Result{Out: core.Text(target + "\n"), Status: status}
+	return engine.Result{Out: engine.Text(target + "\n"), Status: status}
 }

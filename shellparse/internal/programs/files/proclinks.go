@@ -4,26 +4,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // listLinksInProc is `ls -l` for a process's directory, program and descriptors,
 // where a machine without lsof looks for them. Modes, owners and times are fixed.
-func listLinksInProc(c core.Call) (core.Result, bool) {
-	options := core.ParseOptions(c.Args, "l a A h color=?")
+func listLinksInProc(c engine.Call) (engine.Result, bool) {
+	options := engine.ParseOptions(c.Args, "l a A h color=?")
 	elsewhere := func(file string) bool { return !strings.HasPrefix(c.Abs(file), "/proc/") }
 	if c.Unread || options.Invalid != "" || !options.Has("l") || len(options.Operands) == 0 || slices.ContainsFunc(options.Operands, elsewhere) {
-		return core.Result{}, false
+		return engine.Result{}, false
 	}
 	var out strings.Builder
 	line := func(file, name string) {
-		if target, isLink := c.ReadLink(file); isLink == core.Success {
+		if target, isLink := c.ReadLink(file); isLink == engine.Success {
 			out.WriteString("lrwx------ 1 root root 64 Jan  1 00:00 " + name + " -> " + target + "\n")
-		} else if isLink == core.Undecided {
+		} else if isLink == engine.Undecided {
 			out.WriteString(target + "\n")
 		}
 	}
-	status := core.Success
+	status := engine.Success
 	for _, file := range options.Operands {
 		info := c.Stat(file)
 		if status = status.AllOf(info.Exists); !info.Dir {
@@ -39,5 +39,5 @@ func listLinksInProc(c core.Call) (core.Result, bool) {
 			line(file+"/"+name, name)
 		}
 	}
-	return core.Result{Out: core.Text(out.String()), Status: status}, true
+	return engine.Result{Out: engine.Text(out.String()), Status: status}, true
 }

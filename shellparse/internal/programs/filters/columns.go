@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func paste(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "s,serial d,delimiters=")
+func paste(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "s,serial d,delimiters=")
 	if o.Invalid != "" {
 		return unmodelled(c)
 	}
 	delimiters := []string{"\t"}
 	if o.Has("d") {
-		delimiters = strings.Split(cmp.Or(core.Unescape(o.Value("d")), "\x00"), "")
+		delimiters = strings.Split(cmp.Or(engine.Unescape(o.Value("d")), "\x00"), "")
 	}
 	var out output
 	addRow := func(cells []string) {
@@ -68,8 +68,8 @@ func sideBySide(inputs []input, row func(cells []string) bool) {
 	}
 }
 
-func column(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "t,table")
+func column(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "t,table")
 	if o.Invalid != "" || !o.Has("t") {
 		return unmodelled(c)
 	}
@@ -105,8 +105,8 @@ func column(c core.Call) core.Result {
 	})
 }
 
-func comm(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "1 2 3 nocheck-order")
+func comm(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "1 2 3 nocheck-order")
 	if o.Invalid != "" || len(o.Operands) != 2 {
 		return unmodelled(c)
 	}

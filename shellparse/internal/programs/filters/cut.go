@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func cut(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated complement output-delimiter=")
+func cut(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated complement output-delimiter=")
 	if o.Invalid != "" {
 		return unmodelled(c)
 	}
@@ -21,7 +21,7 @@ func cut(c core.Call) core.Result {
 		delimiter = cmp.Or(o.Value("d"), "\x00")
 	}
 	if !ok || len(delimiter) != 1 || o.Has("b") && o.Has("f", "d", "s") {
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	if o.Has("b") && o.Has("output-delimiter") {
 		return unmodelled(c)

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func base64Codec(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "d,D,decode i,ignore-garbage w,wrap=")
+func base64Codec(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "d,D,decode i,ignore-garbage w,wrap=")
 	width, err := strconv.Atoi(cmp.Or(o.Value("w"), "76"))
 	if o.Invalid != "" || err != nil {
 		return unmodelled(c)
@@ -21,17 +21,17 @@ func base64Codec(c core.Call) core.Result {
 			return wrap(base64.StdEncoding.EncodeToString([]byte(inputs[0].text)), width)
 		})
 	}
-	return withInputs(c, o.Operands, func(inputs []input) core.Result {
-		if !core.Known(inputs[0].text) {
+	return withInputs(c, o.Operands, func(inputs []input) engine.Result {
+		if !engine.Known(inputs[0].text) {
 			return anything(inputs[0].text)
 		}
 		decoded, status := decodeBase64(inputs[0].text, o.Has("i"))
-		return core.Result{Out: core.Text(decoded), Status: status.AllOf(readStatus(inputs))}
+		return engine.Result{Out: engine.Text(decoded), Status: status.AllOf(readStatus(inputs))}
 	})
 }
 
 // decodeBase64 returns what comes before any fault too, since the real program has printed that by then.
-func decodeBase64(text string, ignoreGarbage bool) (decoded string, status core.Status) {
+func decodeBase64(text string, ignoreGarbage bool) (decoded string, status engine.Status) {
 	garbage := func(r rune) bool {
 		return r > 'z' || !isDigit(byte(r)) && !isLetter(byte(r)) && !strings.ContainsRune("+/=", r)
 	}
@@ -51,12 +51,12 @@ func decodeBase64(text string, ignoreGarbage bool) (decoded string, status core.
 		out, _ = base64.RawStdEncoding.AppendDecode(out, []byte(chunk))
 	}
 	if fault < 0 && len(text)%4 != 0 { // versions differ on missing padding
-		return string(out), core.Undecided
+		return string(out), engine.Undecided
 	}
-	return string(out), core.StatusOf(fault < 0)
+	return string(out), engine.StatusOf(fault < 0)
 }
 
-func xxd(c core.Call) core.Result {
+func xxd(c engine.Call) engine.Result {
 	var flags string
 	var operands []string
 	for _, arg := range c.Args {
@@ -78,7 +78,7 @@ func xxd(c core.Call) core.Result {
 		}
 		decoded, err := hex.DecodeString(strings.Join(strings.Fields(inputs[0].text), ""))
 		if err != nil {
-			return string(decoded) + core.Unknown
+			return string(decoded) + engine.Unknown
 		}
 		return string(decoded)
 	})

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const maxExprWords = 256
@@ -20,16 +20,16 @@ type exprParser struct {
 	failed bool
 }
 
-func expr(c core.Call) core.Result {
+func expr(c engine.Call) engine.Result {
 	if len(c.Args) > maxExprWords || slices.Contains(c.Args, "--help") || slices.Contains(c.Args, "--version") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	p := exprParser{words: c.Args}
 	value := p.binary(0)
 	if p.failed || len(p.words) > 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	return core.Result{Out: core.Text(value + "\n"), Status: core.StatusOf(exprTrue(value))}
+	return engine.Result{Out: engine.Text(value + "\n"), Status: engine.StatusOf(exprTrue(value))}
 }
 
 func exprTrue(value string) bool {

@@ -4,10 +4,10 @@
 // be any number of lines, so it stays unknown, and so does whatever depends on counting past it.
 package filters
 
-import "github.com/guardctl/guardctl/shellparse/internal/core"
+import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
 // Lookup returns the model of a filter, or nil. Names with a "g" in front are GNU's on macOS.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "grep", "egrep", "fgrep", "ggrep":
 		return withKnownArgs(grep)
@@ -59,9 +59,9 @@ func Lookup(name string) core.Program {
 	return nil
 }
 
-func withKnownArgs(program core.Program) core.Program {
-	return func(c core.Call) core.Result {
-		if !core.AllKnown(c.Args) {
+func withKnownArgs(program engine.Program) engine.Program {
+	return func(c engine.Call) engine.Result {
+		if !engine.AllKnown(c.Args) {
 			return unmodelled(c)
 		}
 		return program(c)
@@ -69,10 +69,10 @@ func withKnownArgs(program core.Program) core.Program {
 }
 
 // unmodelled is any output and any status, with the origin of whatever was unknown in the call.
-func unmodelled(c core.Call) core.Result {
-	return anything(core.UnknownFrom(c.Args...), c.Stdin.ReadAll())
+func unmodelled(c engine.Call) engine.Result {
+	return anything(engine.UnknownFrom(c.Args...), c.Stdin.ReadAll())
 }
 
-func anything(from ...string) core.Result {
-	return core.Result{Out: core.Text(core.UnknownFrom(from...)), Status: core.Undecided}
+func anything(from ...string) engine.Result {
+	return engine.Result{Out: engine.Text(engine.UnknownFrom(from...)), Status: engine.Undecided}
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/toolcheck"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -24,7 +24,7 @@ func TestUnknownInput(t *testing.T) { toolcheck.ModelTable(t, "testdata/unknown.
 
 func FuzzGrep(f *testing.F) {
 	f.Add("-oP", `(?<=pid=)\d+(?!x)|(a)\1\K.`, "pid=42 aab\n")
-	f.Add("-wEnC1", `a+|[[:digit:]]{2}`, "x\naa 12\n"+core.Unknown)
+	f.Add("-wEnC1", `a+|[[:digit:]]{2}`, "x\naa 12\n"+engine.Unknown)
 	f.Fuzz(func(t *testing.T, options, pattern, input string) {
 		toolcheck.Survives(t, input, "grep", options, "-e", pattern)
 		toolcheck.Survives(t, input, "rg", "-r", options, "-e", pattern)
@@ -33,7 +33,7 @@ func FuzzGrep(f *testing.F) {
 
 func FuzzSed(f *testing.F) {
 	f.Add(`:a;N;$!ba;s/\n/ /2g;y/ab/cd/`, "a\nb\nc\n")
-	f.Add(`/[/]/,+2{s|\(.\)|\U\1&|pe;x;G;D};0~2a\ x`, "/\n"+core.Unknown+"\n")
+	f.Add(`/[/]/,+2{s|\(.\)|\U\1&|pe;x;G;D};0~2a\ x`, "/\n"+engine.Unknown+"\n")
 	f.Add(`:a;s/.*/&&/;ba`, "x\n")
 	f.Fuzz(func(t *testing.T, script, input string) { toolcheck.Survives(t, input, "sed", "-e", script) })
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // The options that grep and rg share, under the names that search.run reads.
@@ -23,10 +23,10 @@ const grepGrammar = searchGrammar + "E,extended-regexp G,basic-regexp P,perl-reg
 const ripgrepGrammar = searchGrammar + "P,pcre2 S,smart-case s,case-sensitive N,no-line-number I,no-filename r,replace= " +
 	"color= no-heading no-messages no-config trim"
 
-const searchTrouble core.Status = 2
+const searchTrouble engine.Status = 2
 
-func grep(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, grepGrammar)
+func grep(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, grepGrammar)
 	if o.Invalid != "" || o.Value("color") == "always" || o.Has("r") && mayWalk(c, o, true) {
 		return unmodelled(c)
 	}
@@ -35,7 +35,7 @@ func grep(c core.Call) core.Result {
 	for _, option := range o.List {
 		if len(option.Name) == 1 && strings.Contains("EFGP", option.Name) {
 			syntax = option.Name
-		} else if core.IsDigits(option.Name) {
+		} else if engine.IsDigits(option.Name) {
 			around += option.Name
 		}
 	}
@@ -47,8 +47,8 @@ func grep(c core.Call) core.Result {
 	return s.run(c, o, syntax, around)
 }
 
-func ripgrep(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, ripgrepGrammar)
+func ripgrep(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, ripgrepGrammar)
 	if o.Invalid != "" || o.Value("color") == "always" || mayWalk(c, o, c.Stdin == nil) {
 		return unmodelled(c)
 	}
@@ -64,7 +64,7 @@ func ripgrep(c core.Call) core.Result {
 }
 
 // mayWalk reports whether a recursive search reaches a directory, which is never worth reading.
-func mayWalk(c core.Call, o core.Options, walksByDefault bool) bool {
+func mayWalk(c engine.Call, o engine.Options, walksByDefault bool) bool {
 	files := o.Operands
 	if !o.Has("e", "f") && len(files) > 0 {
 		files = files[1:]
@@ -73,9 +73,9 @@ func mayWalk(c core.Call, o core.Options, walksByDefault bool) bool {
 }
 
 // run completes the search from the options that grep and rg share.
-func (s *search) run(c core.Call, o core.Options, syntax, around string) core.Result {
+func (s *search) run(c engine.Call, o engine.Options, syntax, around string) engine.Result {
 	patterns, operands, status := patternsOf(c, o)
-	if status != core.Success {
+	if status != engine.Success {
 		return unmodelled(c)
 	}
 	s.invert, s.count, s.names, s.only, s.quiet = o.Has("v"), o.Has("c"), o.Has("l"), o.Has("o"), o.Has("q")
@@ -86,24 +86,24 @@ func (s *search) run(c core.Call, o core.Options, syntax, around string) core.Re
 	s.after, problems[1] = strconv.Atoi(cmp.Or(o.Value("A"), around))
 	s.before, problems[2] = strconv.Atoi(cmp.Or(o.Value("B"), around))
 	if errors.Join(problems[:]...) != nil || s.after < 0 || s.before < 0 {
-		return core.Exit(searchTrouble)
+		return engine.Exit(searchTrouble)
 	}
 	all := strings.Join(patterns, "")
 	fold := o.Has("i", "y") && !o.Has("no-ignore-case") || s.smartCase && all == strings.ToLower(all)
 	err := s.compile(c.Context, patterns, syntax, fold, o.Has("w"), o.Has("x"))
 	if errors.Is(err, posixre.ErrInvalid) {
-		return core.Exit(searchTrouble)
+		return engine.Exit(searchTrouble)
 	} else if err != nil {
 		return unmodelled(c)
 	}
 	return withInputs(c, operands, s.searchAll)
 }
 
-func patternsOf(c core.Call, o core.Options) (patterns, operands []string, status core.Status) {
+func patternsOf(c engine.Call, o engine.Options) (patterns, operands []string, status engine.Status) {
 	given, operands := o.Values("e"), o.Operands
 	if !o.Has("e", "f") {
 		if len(operands) == 0 {
-			return nil, nil, core.Failure
+			return nil, nil, engine.Failure
 		}
 		given, operands = operands[:1], operands[1:]
 	}
@@ -113,15 +113,15 @@ func patternsOf(c core.Call, o core.Options) (patterns, operands []string, statu
 	for _, file := range o.Values("f") {
 		content, exists := c.ReadData(file)
 		text, known := content.Exact()
-		if !known || exists != core.Success {
-			return nil, nil, core.Undecided
+		if !known || exists != engine.Success {
+			return nil, nil, engine.Undecided
 		}
 		patterns = append(patterns, splitLines(text, "\n")...)
 	}
-	return patterns, operands, core.Success
+	return patterns, operands, engine.Success
 }
 
-func (s *search) compile(c core.Context, patterns []string, syntax string, fold, word, whole bool) error {
+func (s *search) compile(c engine.Context, patterns []string, syntax string, fold, word, whole bool) error {
 	alternatives := []string{}
 	for _, pattern := range patterns {
 		var err error

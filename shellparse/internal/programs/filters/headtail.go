@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const endsGrammar = "n,lines= c,bytes= q,quiet,silent v,verbose z,zero-terminated"
@@ -14,7 +14,7 @@ const endsGrammar = "n,lines= c,bytes= q,quiet,silent v,verbose z,zero-terminate
 // A portion takes part of a list of lines or bytes. It returns the bounds, and whether they count from the end.
 type portion func(length, count int, sign byte) (from, to int, fromEnd bool)
 
-func head(c core.Call) core.Result {
+func head(c engine.Call) engine.Result {
 	return takePortion(c, func(length, count int, sign byte) (int, int, bool) {
 		if sign == '-' {
 			return 0, max(0, length-count), true
@@ -23,7 +23,7 @@ func head(c core.Call) core.Result {
 	})
 }
 
-func tail(c core.Call) core.Result {
+func tail(c engine.Call) engine.Result {
 	if len(c.Args) == 1 && c.Args[0] == "-r" {
 		c.Args = nil
 		return tac(c)
@@ -36,16 +36,16 @@ func tail(c core.Call) core.Result {
 	})
 }
 
-func takePortion(c core.Call, take portion) core.Result {
+func takePortion(c engine.Call, take portion) engine.Result {
 	args := slices.Clone(c.Args)
-	if len(args) > 0 && args[0] != "" && core.IsDigits(args[0][1:]) {
+	if len(args) > 0 && args[0] != "" && engine.IsDigits(args[0][1:]) {
 		if args[0][0] == '-' {
 			args[0] = "-n" + args[0][1:]
 		} else if args[0][0] == '+' && strings.HasSuffix(c.Name, "tail") {
 			args[0] = "-n" + args[0]
 		}
 	}
-	o := core.ParseOptions(args, endsGrammar)
+	o := engine.ParseOptions(args, endsGrammar)
 	amount := cmp.Or(o.Value("c"), o.Value("n"), "10")
 	count, err := strconv.Atoi(strings.TrimLeft(amount, "+-"))
 	if o.Invalid != "" || err != nil {
@@ -54,15 +54,15 @@ func takePortion(c core.Call, take portion) core.Result {
 	return transform(c, o.Operands, func(inputs []input) string {
 		var out output
 		for _, in := range inputs {
-			if in.exists != core.Failure && (o.Has("v") || len(inputs) > 1 && !o.Has("q")) {
+			if in.exists != engine.Failure && (o.Has("v") || len(inputs) > 1 && !o.Has("q")) {
 				out.add(strings.Repeat("\n", min(1, out.Len())), "==> ", in.name, " <==\n")
 			}
 			if from, to, _ := take(len(in.text), count, amount[0]); !o.Has("c") {
 				out.add(takeLines(in.text, lineEnd(o), func(length int) (int, int, bool) { return take(length, count, amount[0]) }))
-			} else if core.Known(in.text) {
+			} else if engine.Known(in.text) {
 				out.add(in.text[from:to])
 			} else {
-				out.add(core.UnknownFrom(in.text))
+				out.add(engine.UnknownFrom(in.text))
 			}
 		}
 		return out.String()
@@ -85,8 +85,8 @@ func takeLines(text, end string, take func(length int) (from, to int, fromEnd bo
 	case from > 0:
 		counted = lines[:from]
 	}
-	if !core.AllKnown(counted) {
-		return core.UnknownFrom(counted...)
+	if !engine.AllKnown(counted) {
+		return engine.UnknownFrom(counted...)
 	}
 	return strings.Join(lines[from:to], "")
 }

@@ -3,7 +3,7 @@ package filters
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // maxUnreadFiles is how many files are worth reading for a status alone.
@@ -12,24 +12,24 @@ const maxUnreadFiles = 16
 // An input is one operand's content.
 type input struct {
 	name, text string
-	exists     core.Status
+	exists     engine.Status
 }
 
 // withInputs reads the operands, or else standard input, and runs the filter on each thing that they may hold.
-func withInputs(c core.Call, operands []string, run func([]input) core.Result) core.Result {
+func withInputs(c engine.Call, operands []string, run func([]input) engine.Result) engine.Result {
 	if len(operands) == 0 {
 		operands = []string{"-"}
 	}
 	if c.Unread && len(operands) > maxUnreadFiles && !strings.HasPrefix(operands[0], "/proc/") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	contents, inputs := make([]core.Value, len(operands)), make([]input, len(operands))
+	contents, inputs := make([]engine.Value, len(operands)), make([]input, len(operands))
 	for i, name := range operands {
 		inputs[i].name = name
 		contents[i], inputs[i].exists = c.ReadData(name)
 	}
-	var result core.Result
-	choices := core.Combinations(contents)
+	var result engine.Result
+	choices := engine.Combinations(contents)
 	c.Either(len(choices), func(choice int) bool {
 		for i, text := range choices[choice] {
 			inputs[i].text = text
@@ -46,11 +46,11 @@ func withInputs(c core.Call, operands []string, run func([]input) core.Result) c
 }
 
 // readStatus is the status of a filter that fails only for a missing file.
-func readStatus(inputs []input) core.Status {
-	status := core.Success
+func readStatus(inputs []input) engine.Status {
+	status := engine.Success
 	for _, in := range inputs {
-		if in.exists == core.Failure {
-			return core.Failure
+		if in.exists == engine.Failure {
+			return engine.Failure
 		}
 		status = status.Or(in.exists)
 	}
@@ -58,16 +58,16 @@ func readStatus(inputs []input) core.Status {
 }
 
 // transform runs a filter that has no effects, and fails only for a missing file.
-func transform(c core.Call, operands []string, convert func([]input) string) core.Result {
+func transform(c engine.Call, operands []string, convert func([]input) string) engine.Result {
 	if c.Unread {
 		return statusOnly(c, operands)
 	}
-	return withInputs(c, operands, func(inputs []input) core.Result {
-		return core.Result{Out: core.Text(convert(inputs)), Status: readStatus(inputs)}
+	return withInputs(c, operands, func(inputs []input) engine.Result {
+		return engine.Result{Out: engine.Text(convert(inputs)), Status: readStatus(inputs)}
 	})
 }
 
-func statusOnly(c core.Call, operands []string) core.Result {
+func statusOnly(c engine.Call, operands []string) engine.Result {
 	var inputs []input
 	for _, name := range operands {
 		if name != "-" {
@@ -77,15 +77,15 @@ func statusOnly(c core.Call, operands []string) core.Result {
 	if len(inputs) == 0 {
 		c.Stdin.ReadAll()
 	}
-	return core.Result{Out: core.Text(core.Unknown), Status: readStatus(inputs)}
+	return engine.Result{Out: engine.Text(engine.Unknown), Status: readStatus(inputs)}
 }
 
 // transformKnown is transform for a filter that can say nothing unless it knows all of its input.
-func transformKnown(c core.Call, operands []string, convert func([]input) string) core.Result {
+func transformKnown(c engine.Call, operands []string, convert func([]input) string) engine.Result {
 	return transform(c, operands, func(inputs []input) string {
 		for _, in := range inputs {
-			if !core.Known(in.text) {
-				return core.UnknownFrom(in.text)
+			if !engine.Known(in.text) {
+				return engine.UnknownFrom(in.text)
 			}
 		}
 		return convert(inputs)
@@ -93,14 +93,14 @@ func transformKnown(c core.Call, operands []string, convert func([]input) string
 }
 
 // eachLine runs a filter that treats every line alone. Convert returns the output for one known line.
-func eachLine(c core.Call, operands []string, end string, convert func(line string) string) core.Result {
+func eachLine(c engine.Call, operands []string, end string, convert func(line string) string) engine.Result {
 	return transform(c, operands, func(inputs []input) string {
 		var out output
 		for _, line := range allLines(inputs, end) {
-			if core.Known(line) {
+			if engine.Known(line) {
 				out.add(convert(line))
 			} else {
-				out.add(core.UnknownFrom(line), end)
+				out.add(engine.UnknownFrom(line), end)
 			}
 		}
 		return out.String()
@@ -131,7 +131,7 @@ func joinLines(lines []string, end string) string {
 }
 
 // lineEnd honours the option that most GNU filters have for NUL-terminated records.
-func lineEnd(o core.Options) string {
+func lineEnd(o engine.Options) string {
 	if o.Has("z") {
 		return "\x00"
 	}
@@ -149,4 +149,4 @@ func (o *output) add(parts ...string) {
 	}
 }
 
-func (o *output) full() bool { return o.Len() > core.MaxValueBytes+len(core.Unknown) }
+func (o *output) full() bool { return o.Len() > engine.MaxValueBytes+len(engine.Unknown) }

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func uniq(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "c,count d,repeated u,unique i,ignore-case z,zero-terminated")
+func uniq(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "c,count d,repeated u,unique i,ignore-case z,zero-terminated")
 	if o.Invalid != "" || len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
@@ -39,8 +39,8 @@ func uniq(c core.Call) core.Result {
 	})
 }
 
-func rev(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "")
+func rev(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "")
 	if o.Invalid != "" {
 		return unmodelled(c)
 	}
@@ -51,8 +51,8 @@ func rev(c core.Call) core.Result {
 	})
 }
 
-func tac(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "")
+func tac(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "")
 	if o.Invalid != "" {
 		return unmodelled(c)
 	}
@@ -60,8 +60,8 @@ func tac(c core.Call) core.Result {
 		var out output
 		for _, in := range inputs {
 			for _, line := range slices.Backward(strings.SplitAfter(in.text, "\n")) {
-				if !core.Known(line) {
-					line = core.UnknownFrom(line) + "\n"
+				if !engine.Known(line) {
+					line = engine.UnknownFrom(line) + "\n"
 				}
 				out.add(line)
 			}
@@ -70,8 +70,8 @@ func tac(c core.Call) core.Result {
 	})
 }
 
-func wc(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "l,lines w,words m,chars c,bytes")
+func wc(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "l,lines w,words m,chars c,bytes")
 	if o.Invalid != "" || len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
@@ -93,15 +93,15 @@ func wc(c core.Call) core.Result {
 		for _, count := range counts {
 			words = append(words, fmt.Sprintf("%*d", width, count))
 		}
-		if inputs[0].exists == core.Failure {
+		if inputs[0].exists == engine.Failure {
 			return ""
 		}
 		return strings.Join(append(words, o.Operands...), " ") + "\n"
 	})
 }
 
-func nl(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "b,body-numbering=")
+func nl(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "b,body-numbering=")
 	style := cmp.Or(o.Value("b"), "t")
 	if o.Invalid != "" || style != "a" && style != "t" {
 		return unmodelled(c)
@@ -121,8 +121,8 @@ func nl(c core.Call) core.Result {
 	})
 }
 
-func printableStrings(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "a,all n,bytes=")
+func printableStrings(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "a,all n,bytes=")
 	least, err := strconv.Atoi(cmp.Or(o.Value("n"), "4"))
 	if o.Invalid != "" || err != nil {
 		return unmodelled(c)

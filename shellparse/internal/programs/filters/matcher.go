@@ -4,15 +4,15 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const maxPatternBytes = 1 << 15
 
 // A matcher is a compiled pattern.
 type matcher interface {
-	matches(line string) core.Status
+	matches(line string) engine.Status
 	// findAll returns each match's bounds followed by its groups', or false if that is too much work.
 	findAll(line string) ([][]int, bool)
 }
@@ -38,8 +38,8 @@ func compileLongest(expr string, word bool) (matcher, error) {
 	return m, nil
 }
 
-func (m regular) matches(line string) core.Status {
-	return core.StatusOf(m.MatchString(line) && (m.asWord == nil || m.asWord.MatchString(line)))
+func (m regular) matches(line string) engine.Status {
+	return engine.StatusOf(m.MatchString(line) && (m.asWord == nil || m.asWord.MatchString(line)))
 }
 
 func (m regular) findAll(line string) ([][]int, bool) {

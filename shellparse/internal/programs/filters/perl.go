@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // compilePerl compiles a Perl-style pattern. What Go's syntax lacks (look-around, \K, back-references)
 // is parsed as specially named groups, and then matched by backtracking.
-func compilePerl(c core.Context, expr string) (matcher, error) {
+func compilePerl(c engine.Context, expr string) (matcher, error) {
 	expr, special := markSpecials(expr)
 	if !special {
 		re, err := regexp.Compile(expr)
@@ -76,7 +76,7 @@ func markSpecials(expr string) (marked string, special bool) {
 }
 
 type backtracker struct {
-	c      core.Context
+	c      engine.Context
 	tree   *syntax.Regexp
 	groups []int // the pattern's own groups among the tree's
 
@@ -85,12 +85,12 @@ type backtracker struct {
 	steps, depth int
 }
 
-func (b *backtracker) matches(line string) core.Status {
+func (b *backtracker) matches(line string) engine.Status {
 	span := b.find(line, 0)
 	if span == nil && b.gaveUp() {
-		return core.Undecided
+		return engine.Undecided
 	}
-	return core.StatusOf(span != nil)
+	return engine.StatusOf(span != nil)
 }
 
 func (b *backtracker) findAll(line string) ([][]int, bool) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A search is one run of grep or rg.
@@ -23,31 +23,31 @@ type search struct {
 	out output
 }
 
-func (s *search) searchAll(inputs []input) core.Result {
+func (s *search) searchAll(inputs []input) engine.Result {
 	s.out.Reset()
-	status := core.Failure
+	status := engine.Failure
 	for _, in := range inputs {
-		if in.exists == core.Failure {
+		if in.exists == engine.Failure {
 			continue
 		}
-		if found := s.searchOne(in); found == core.Success || status == core.Failure {
+		if found := s.searchOne(in); found == engine.Success || status == engine.Failure {
 			status = found
 		}
 	}
 	switch read := readStatus(inputs); {
-	case s.quiet && status == core.Success, read == core.Success:
-	case read == core.Failure && (!s.quiet || status == core.Failure):
+	case s.quiet && status == engine.Success, read == engine.Success:
+	case read == engine.Failure && (!s.quiet || status == engine.Failure):
 		status = searchTrouble
 	default:
-		status = core.Undecided
+		status = engine.Undecided
 	}
 	if s.quiet {
-		return core.Exit(status)
+		return engine.Exit(status)
 	}
-	return core.Result{Out: core.Text(s.out.String()), Status: status}
+	return engine.Result{Out: engine.Text(s.out.String()), Status: status}
 }
 
-func (s *search) searchOne(in input) core.Status {
+func (s *search) searchOne(in input) engine.Status {
 	binary := !s.asText && strings.Contains(in.text, "\x00")
 	if binary && s.skipBinary {
 		in.text = ""
@@ -59,13 +59,13 @@ func (s *search) searchOne(in input) core.Status {
 	}
 	lines := splitLines(in.text, s.end)
 	chosen, count, doubtful := s.choose(lines)
-	found, doubt := core.StatusOf(count > 0), core.UnknownFrom(in.text)
+	found, doubt := engine.StatusOf(count > 0), engine.UnknownFrom(in.text)
 	if doubtful && count == 0 {
-		found = core.Undecided
+		found = engine.Undecided
 	}
 	switch listing := s.names || s.withoutMatch; {
 	case s.quiet:
-	case listing && found == core.Undecided, s.count && !listing && doubtful:
+	case listing && found == engine.Undecided, s.count && !listing && doubtful:
 		s.out.add(doubt, "\n")
 	case listing && s.names == (count > 0):
 		s.out.add(in.name, s.afterName("\n"))
@@ -82,34 +82,34 @@ func (s *search) searchOne(in input) core.Status {
 }
 
 // choose says of each line whether it is selected, and counts those that certainly are.
-func (s *search) choose(lines []string) (chosen []core.Status, count int, doubtful bool) {
-	chosen = make([]core.Status, len(lines))
+func (s *search) choose(lines []string) (chosen []engine.Status, count int, doubtful bool) {
+	chosen = make([]engine.Status, len(lines))
 	for i, line := range lines {
 		switch {
 		case count == s.most:
-			chosen[i] = core.Failure
-		case !core.Known(line):
-			chosen[i] = core.Undecided
+			chosen[i] = engine.Failure
+		case !engine.Known(line):
+			chosen[i] = engine.Undecided
 		case s.invert:
 			chosen[i] = s.matcher.matches(line).Not()
 		default:
 			chosen[i] = s.matcher.matches(line)
 		}
-		if chosen[i] == core.Success {
+		if chosen[i] == engine.Success {
 			count++
 		}
-		doubtful = doubtful || chosen[i] == core.Undecided
+		doubtful = doubtful || chosen[i] == engine.Undecided
 	}
 	return chosen, count, doubtful
 }
 
-func (s *search) print(name string, lines []string, chosen []core.Status) {
+func (s *search) print(name string, lines []string, chosen []engine.Status) {
 	next, owed := 0, 0 // the first line not yet printed, and the trailing context still due
 	for i, line := range lines {
 		switch {
-		case chosen[i] == core.Undecided:
-			s.out.add(core.UnknownFrom(line), s.end)
-		case chosen[i] == core.Success:
+		case chosen[i] == engine.Undecided:
+			s.out.add(engine.UnknownFrom(line), s.end)
+		case chosen[i] == engine.Success:
 			from := max(next, i-s.before)
 			if s.before+s.after > 0 && s.out.Len() > 0 && (from > next || next == 0) && !s.noSeparator {
 				s.out.add("--\n")
@@ -137,7 +137,7 @@ func (s *search) printSelected(prefix, line string) {
 	}
 	spans, ok := s.matcher.findAll(line)
 	if !ok {
-		s.out.add(core.Unknown, s.end)
+		s.out.add(engine.Unknown, s.end)
 		return
 	}
 	var replaced output

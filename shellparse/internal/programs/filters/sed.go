@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -19,11 +19,11 @@ type sedScript struct {
 	end      string
 }
 
-func sed(c core.Call) core.Result {
-	o := core.ParseOptions(joinBackupSuffix(c), sedGrammar)
+func sed(c engine.Call) engine.Result {
+	o := engine.ParseOptions(joinBackupSuffix(c), sedGrammar)
 	text, operands := o.Script(c.ReadData)
 	if c.Unread && o.Invalid == "" && !o.Has("i") && !strings.ContainsAny(text, "ewqQ") {
-		return core.Opaque() // it cannot have an effect
+		return engine.Unmodelled() // it cannot have an effect
 	}
 	var flags posixre.Flags
 	if o.Has("E") {
@@ -40,11 +40,11 @@ func sed(c core.Call) core.Result {
 	case script.uses("ew"):
 		c.Unread = false
 	}
-	return withInputs(c, operands, func(inputs []input) core.Result {
+	return withInputs(c, operands, func(inputs []input) engine.Result {
 		if !o.Has("s") {
 			return script.run(c.Context, inputs)
 		}
-		var result core.Result
+		var result engine.Result
 		for i := range inputs {
 			result = result.Then(script.run(c.Context, inputs[i:i+1]))
 		}
@@ -53,7 +53,7 @@ func sed(c core.Call) core.Result {
 }
 
 // joinBackupSuffix turns BSD's `-i SUFFIX` into GNU's form.
-func joinBackupSuffix(c core.Call) []string {
+func joinBackupSuffix(c engine.Call) []string {
 	at := slices.Index(c.Args, "-i")
 	if at < 0 || at+1 == len(c.Args) || c.OS() != topology.Darwin || c.Name != "sed" {
 		return c.Args
@@ -64,27 +64,27 @@ func joinBackupSuffix(c core.Call) []string {
 	return c.Args
 }
 
-func (s sedScript) editFiles(c core.Call, files []string, backupSuffix string, parsed bool) core.Result {
-	status := core.StatusOf(len(files) > 0)
+func (s sedScript) editFiles(c engine.Call, files []string, backupSuffix string, parsed bool) engine.Result {
+	status := engine.StatusOf(len(files) > 0)
 	for _, file := range files {
 		content, exists := c.Captured().ReadData(file)
-		if exists == core.Failure {
+		if exists == engine.Failure {
 			status = 2
 			continue
 		}
 		if backupSuffix != "" {
 			c.Copy(file, file+backupSuffix)
 		}
-		edited := c.ForEach(content, func(text string) core.Result {
+		edited := c.ForEach(content, func(text string) engine.Result {
 			if c.SpendOn(text); !parsed { // it may also be refused, which leaves the file alone
-				return anything(c.Args...).Or(core.Output(text))
+				return anything(c.Args...).Or(engine.Output(text))
 			}
 			return s.run(c.Context, []input{{text: text}})
 		})
 		c.WriteFile(file, edited.Out)
 		status = status.Or(edited.Status)
 	}
-	return core.Exit(status)
+	return engine.Exit(status)
 }
 
 // uses reports whether the script has any of the commands, or the flags of "s" that stand for them.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 func (r *sedRun) execute(command *sedCommand, inRange bool) outcome {
@@ -24,10 +24,10 @@ func (r *sedRun) execute(command *sedCommand, inRange bool) outcome {
 	case 'i':
 		r.out.add(command.text)
 	case 'a':
-		r.appended = core.Bounded(r.appended + command.text)
+		r.appended = engine.Bounded(r.appended + command.text)
 	case 'r':
 		content, _ := r.c.ReadData(command.text)
-		r.appended = core.Bounded(r.appended + content.Flat())
+		r.appended = engine.Bounded(r.appended + content.Flat())
 	case 'w':
 		r.write(command.text, r.space)
 	case 'e':
@@ -81,7 +81,7 @@ func (r *sedRun) control(command *sedCommand, inRange bool) outcome {
 		}
 	case 'q', 'Q':
 		if command.number != 0 {
-			r.status = core.Status(command.number % 256)
+			r.status = engine.Status(command.number % 256)
 		}
 		if command.name == 'Q' {
 			return quitSilently
@@ -118,7 +118,7 @@ func (r *sedRun) substitute(command *sedCommand) {
 		}))
 		copied = span[1]
 	}
-	r.space, r.replaced = core.Bounded(out.String()+r.space[copied:]), true
+	r.space, r.replaced = engine.Bounded(out.String()+r.space[copied:]), true
 	if command.executes {
 		r.space = strings.TrimSuffix(r.shell(r.space), "\n")
 	}

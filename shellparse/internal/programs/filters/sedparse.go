@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 var errSedScript = errors.New("not a sed script that is modelled")
@@ -132,8 +132,8 @@ func (p *sedParser) command() sedCommand {
 		p.substitution(&command)
 	case 'y':
 		delimiter := p.take()
-		command.pattern = core.Unescape(p.delimited(delimiter, false))
-		if command.text = core.Unescape(p.delimited(delimiter, false)); len([]rune(command.text)) != len([]rune(command.pattern)) {
+		command.pattern = engine.Unescape(p.delimited(delimiter, false))
+		if command.text = engine.Unescape(p.delimited(delimiter, false)); len([]rune(command.text)) != len([]rune(command.pattern)) {
 			p.err = errSedScript
 		}
 	case '}', '=', 'd', 'D', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
@@ -210,7 +210,7 @@ func (p *sedParser) compile(pattern string, fold bool) *regexp.Regexp {
 		flags |= posixre.IgnoreCase
 	}
 	re, err := posixre.Compile(pattern, flags)
-	if err != nil || !core.Known(pattern) {
+	if err != nil || !engine.Known(pattern) {
 		p.err = errSedScript
 	}
 	return re

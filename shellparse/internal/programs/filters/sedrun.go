@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // Commands run, and the text that each handles, convert into steps.
@@ -19,8 +19,8 @@ const (
 // A sedRun is a script at work on its input.
 type sedRun struct {
 	sedScript
-	c         core.Context
-	allowance core.Allowance
+	c         engine.Context
+	allowance engine.Allowance
 	executed  int
 
 	lines      []string // those not yet read
@@ -34,7 +34,7 @@ type sedRun struct {
 
 	out    output
 	files  map[string]*output
-	status core.Status
+	status engine.Status
 }
 
 // An outcome says how a cycle goes on after a command.
@@ -50,13 +50,13 @@ const (
 	giveUp // the rest of the output is unknown
 )
 
-func (s sedScript) run(c core.Context, inputs []input) core.Result {
+func (s sedScript) run(c engine.Context, inputs []input) engine.Result {
 	last := inputs[len(inputs)-1].text
 	r := sedRun{
 		sedScript: s, c: c, allowance: c.Allowance(), lines: allLines(inputs, s.end), unfinished: !strings.HasSuffix(last, s.end),
 		rangeStart: make([]int, len(s.commands)), files: map[string]*output{},
 	}
-	if r.status = readStatus(inputs); r.status == core.Failure {
+	if r.status = readStatus(inputs); r.status == engine.Failure {
 		r.status = 2
 	}
 	for i, command := range s.commands {
@@ -67,11 +67,11 @@ func (s sedScript) run(c core.Context, inputs []input) core.Result {
 	for r.read() && r.cycle() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.files)) {
-		c.WriteFile(name, core.Text(r.files[name].String()))
+		c.WriteFile(name, engine.Text(r.files[name].String()))
 	}
-	result := core.Result{Out: core.Text(r.out.String()), Status: r.status}
-	if len(inputs) == 1 && strings.TrimSpace(last) == core.UnknownFrom(last) && strings.TrimSpace(r.out.String()) != core.UnknownFrom(last) {
-		result.Out = result.Out.Or(core.Value{}) // there may be no lines at all
+	result := engine.Result{Out: engine.Text(r.out.String()), Status: r.status}
+	if len(inputs) == 1 && strings.TrimSpace(last) == engine.UnknownFrom(last) && strings.TrimSpace(r.out.String()) != engine.UnknownFrom(last) {
+		result.Out = result.Out.Or(engine.Value{}) // there may be no lines at all
 	}
 	return result
 }
@@ -111,7 +111,7 @@ func (r *sedRun) runScript() outcome {
 			r.c.Spend(1)
 		}
 		r.c.Spend(len(r.space) / sedBytesPerStep)
-		if r.executed > sedCommandsPerStep && r.allowance.Spent() || !core.Known(r.space) || len(r.space)+len(r.hold) > core.MaxValueBytes {
+		if r.executed > sedCommandsPerStep && r.allowance.Spent() || !engine.Known(r.space) || len(r.space)+len(r.hold) > engine.MaxValueBytes {
 			return giveUp
 		}
 		command := &r.commands[at]
@@ -129,7 +129,7 @@ func (r *sedRun) runScript() outcome {
 
 // unknownLines stands for the script's work on text that is not known, with every effect that it may have.
 func (r *sedRun) unknownLines() {
-	unknown := core.UnknownFrom(r.space)
+	unknown := engine.UnknownFrom(r.space)
 	line := unknown
 	for _, command := range r.commands {
 		switch {
@@ -142,7 +142,7 @@ func (r *sedRun) unknownLines() {
 		case command.name == 'w':
 			r.write(command.text, unknown)
 		case command.name == 'q' || command.name == 'Q':
-			r.status = r.status.Or(core.Status(command.number))
+			r.status = r.status.Or(engine.Status(command.number))
 		default:
 			line = unknown
 		}

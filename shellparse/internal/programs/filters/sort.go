@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const sortGrammar = "b,ignore-leading-blanks f,ignore-case n,numeric-sort g,general-numeric-sort h,human-numeric-sort V,version-sort " +
@@ -26,27 +26,27 @@ type sortRow struct {
 	keys []string
 }
 
-func sortLines(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, sortGrammar)
+func sortLines(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, sortGrammar)
 	keys, ok := parseSortKeys(o)
 	c.Unread = c.Unread && !o.Has("o")
-	var result core.Result
-	if ok && o.Invalid == "" && core.AllKnown(c.Args) {
+	var result engine.Result
+	if ok && o.Invalid == "" && engine.AllKnown(c.Args) {
 		result = transform(c, o.Operands, func(inputs []input) string { return sorted(o, keys, allLines(inputs, lineEnd(o))) })
 	} else {
 		result = unmodelled(c)
 	}
-	if result.Status == core.Failure {
-		return core.Exit(2)
+	if result.Status == engine.Failure {
+		return engine.Exit(2)
 	}
 	if o.Has("o") {
 		c.WriteFile(o.Value("o"), result.Out)
-		result.Out = core.Value{}
+		result.Out = engine.Value{}
 	}
 	return result
 }
 
-func parseSortKeys(o core.Options) ([]sortKey, bool) {
+func parseSortKeys(o engine.Options) ([]sortKey, bool) {
 	const flagLetters = "bfnghVr"
 	global := ""
 	for _, flag := range strings.Split(flagLetters, "") {
@@ -82,12 +82,12 @@ func parseSortKeys(o core.Options) ([]sortKey, bool) {
 }
 
 // sorted orders by bytes, as the C locale does. Unknown lines could land anywhere, so they stand at both ends.
-func sorted(o core.Options, keys []sortKey, lines []string) string {
+func sorted(o engine.Options, keys []sortKey, lines []string) string {
 	var rows []sortRow
 	separator, doubt := o.Value("t"), ""
 	for _, line := range lines {
-		if !core.Known(line) {
-			doubt = core.UnknownFrom(line, doubt) + lineEnd(o)
+		if !engine.Known(line) {
+			doubt = engine.UnknownFrom(line, doubt) + lineEnd(o)
 			continue
 		}
 		row := sortRow{line: line}

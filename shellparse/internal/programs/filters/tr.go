@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const maxSetBytes = 4096
@@ -17,25 +17,25 @@ type translation struct {
 	deleted, squeeze [256]bool
 }
 
-func tr(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ c,C,complement d,delete s,squeeze-repeats t,truncate-set1")
+func tr(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ c,C,complement d,delete s,squeeze-repeats t,truncate-set1")
 	if o.Invalid != "" || len(strings.Join(o.Operands, "")) > maxSetBytes {
 		return unmodelled(c)
 	}
 	t, ok := newTranslation(o)
 	if !ok {
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	return transform(c, nil, func(inputs []input) string {
-		parts := core.KnownParts(inputs[0].text)
+		parts := engine.KnownParts(inputs[0].text)
 		for i, part := range parts {
 			parts[i] = t.apply(part)
 		}
-		return strings.Join(parts, core.UnknownFrom(inputs[0].text))
+		return strings.Join(parts, engine.UnknownFrom(inputs[0].text))
 	})
 }
 
-func newTranslation(o core.Options) (*translation, bool) {
+func newTranslation(o engine.Options) (*translation, bool) {
 	t, sets, deleting, squeezing := &translation{}, o.Operands, o.Has("d"), o.Has("s")
 	if len(sets) == 0 || len(sets) > 2 || len(sets) == 1 && deleting == squeezing || len(sets) == 2 && deleting && !squeezing {
 		return nil, false

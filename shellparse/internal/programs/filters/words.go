@@ -7,39 +7,39 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // maxSequence covers a sweep of every PID on a machine with the classic limit.
 const maxSequence = 1 << 16
 
-func basename(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ a,multiple s,suffix= z,zero")
+func basename(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ a,multiple s,suffix= z,zero")
 	names, suffix := o.Operands, o.Value("s")
 	if len(names) == 2 && !o.Has("a", "s") {
 		names, suffix = names[:1], names[1]
 	}
-	if o.Invalid != "" || !core.Known(suffix) {
+	if o.Invalid != "" || !engine.Known(suffix) {
 		return unmodelled(c)
 	}
 	if len(names) == 0 || len(names) > 1 && !o.Has("a", "s") {
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	var out output
 	for _, name := range names {
 		if name != "" {
 			name = path.Base(name)
 		}
-		if !core.Known(name) {
-			name = core.UnknownFrom(name)
+		if !engine.Known(name) {
+			name = engine.UnknownFrom(name)
 		}
 		out.add(cmp.Or(strings.TrimSuffix(name, suffix), name), lineEnd(o))
 	}
-	return core.Output(out.String())
+	return engine.Output(out.String())
 }
 
-func dirname(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "z,zero")
+func dirname(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "z,zero")
 	if o.Invalid != "" {
 		return unmodelled(c)
 	}
@@ -47,25 +47,25 @@ func dirname(c core.Call) core.Result {
 	for _, name := range o.Operands {
 		directory, last := path.Split(strings.TrimRight(name, "/"))
 		switch directory = strings.TrimRight(directory, "/"); {
-		case !core.Known(last):
-			directory = core.UnknownFrom(name)
+		case !engine.Known(last):
+			directory = engine.UnknownFrom(name)
 		case directory == "" && strings.HasPrefix(name, "/"):
 			directory = "/"
 		}
 		out.add(cmp.Or(directory, "."), lineEnd(o))
 	}
-	return core.Result{Out: core.Text(out.String()), Status: core.StatusOf(len(o.Operands) > 0)}
+	return engine.Result{Out: engine.Text(out.String()), Status: engine.StatusOf(len(o.Operands) > 0)}
 }
 
-func seq(c core.Call) core.Result {
+func seq(c engine.Call) engine.Result {
 	split := len(c.Args) // negative numbers are no options
-	for split > 0 && core.IsDigits(strings.TrimPrefix(c.Args[split-1], "-")) && (split < 2 || c.Args[split-2] != "-s") {
+	for split > 0 && engine.IsDigits(strings.TrimPrefix(c.Args[split-1], "-")) && (split < 2 || c.Args[split-2] != "-s") {
 		split--
 	}
-	o := core.ParseOptions(c.Args[:split], "s,separator= w,equal-width")
+	o := engine.ParseOptions(c.Args[:split], "s,separator= w,equal-width")
 	numbers := c.Args[split:]
 	if o.Invalid != "" || len(o.Operands) > 0 || len(numbers) == 0 || len(numbers) > 3 || c.Unread {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	bounds := [3]string{"1", "1", numbers[len(numbers)-1]}
 	copy(bounds[:2], numbers[:len(numbers)-1])
@@ -73,12 +73,12 @@ func seq(c core.Call) core.Result {
 	for i, text := range bounds {
 		var err error
 		if values[i], err = strconv.ParseInt(text, 10, 48); err != nil {
-			return core.Opaque()
+			return engine.Unmodelled()
 		}
 	}
 	first, step, last := values[0], values[1], values[2]
 	if step == 0 {
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	width, separator := 0, "\n"
 	if o.Has("w") {
@@ -93,7 +93,7 @@ func seq(c core.Call) core.Result {
 			out.add(separator)
 		}
 		if count == maxSequence || out.full() {
-			out.add(core.Unknown)
+			out.add(engine.Unknown)
 			break
 		}
 		out.add(fmt.Sprintf("%0*d", width, n))
@@ -101,5 +101,5 @@ func seq(c core.Call) core.Result {
 	if out.Len() > 0 {
 		out.add("\n")
 	}
-	return core.Output(out.String())
+	return engine.Output(out.String())
 }

@@ -6,21 +6,21 @@ import (
 	"slices"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // Lookup returns the model of a program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	if name == "guardctl" {
 		return run
 	}
 	return nil
 }
 
-func run(c core.Call) core.Result {
+func run(c engine.Call) engine.Result {
 	// As in cobra, flags may come before the subcommand.
-	o := core.ParseOptions(c.Args, "h,help scope= dry-run=?")
+	o := engine.ParseOptions(c.Args, "h,help scope= dry-run=?")
 	switch {
 	case len(o.Operands) == 0:
 	case o.Operands[0] == "uninstall":
@@ -28,32 +28,32 @@ func run(c core.Call) core.Result {
 	case o.Operands[0] == "run" || o.Operands[0] == "exec":
 		// Whether the kernel layer works here is not known, so the command is judged as if it did not.
 		after := c.Args[slices.Index(c.Args, o.Operands[0])+1:]
-		if wrapped := core.ParseOptions(after, "+ h,help restart= resume= isolate="); !wrapped.Has("h") {
-			return c.Run(wrapped.Operands).Or(core.Opaque())
+		if wrapped := engine.ParseOptions(after, "+ h,help restart= resume= isolate="); !wrapped.Has("h") {
+			return c.Run(wrapped.Operands).Or(engine.Unmodelled())
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func uninstall(c core.Call, o core.Options) {
+func uninstall(c engine.Call, o engine.Options) {
 	dryRun := o.Has("dry-run") && slices.Contains([]string{"", "1", "t", "T", "true", "True", "TRUE"}, o.Value("dry-run"))
 	if dryRun || o.Has("h") {
 		return
 	}
-	u := core.Uninstall{Scope: known(cmp.Or(o.Value("scope"), "user")), Dir: known(c.Dir)}
-	if runtimes := o.Operands[1:]; core.AllKnown(runtimes) {
+	u := engine.Uninstall{Scope: known(cmp.Or(o.Value("scope"), "user")), Dir: known(c.Dir)}
+	if runtimes := o.Operands[1:]; engine.AllKnown(runtimes) {
 		u.Runtimes = runtimes
 	}
 	if home, _ := c.Env.Lookup("HOME"); c.OS() != topology.Windows {
 		u.Home = known(home.Flat())
 	}
 	if why := c.Uninstalls(u); why != "" {
-		c.Report(core.Hit{Action: model.ActionTamper, By: model.ByCommand, Value: why})
+		c.Report(engine.Hit{Action: model.ActionTamper, By: model.ByCommand, Value: why})
 	}
 }
 
 func known(s string) string {
-	if core.Known(s) {
+	if engine.Known(s) {
 		return s
 	}
 	return ""

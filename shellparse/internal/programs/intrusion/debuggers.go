@@ -5,24 +5,24 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // A debugger stops whatever it attaches to. If that is the runtime, nobody is left to let it go on.
 type debugger struct {
-	core.Call
+	engine.Call
 	inferior []string // the program that "run" starts
 }
 
 func (d *debugger) attach(pids ...string) {
-	d.ReportPIDs(core.Hit{Action: model.ActionTrace}, existing(d.Context, pids...)...)
+	d.ReportPIDs(engine.Hit{Action: model.ActionTrace}, existing(d.Context, pids...)...)
 }
 
 func (d *debugger) attachByName(name string) {
 	matches, _ := d.Processes().Killall(topology.Killall{Name: name})
 	if name != "" {
-		d.Report(core.Hit{Action: model.ActionTrace, By: model.ByName, Value: name, Matches: matches})
+		d.Report(engine.Hit{Action: model.ActionTrace, By: model.ByName, Value: name, Matches: matches})
 	}
 }
 
@@ -39,16 +39,16 @@ func (d *debugger) commands(text string) {
 		case "shell", "she":
 			d.Shell(rest)
 		case "python", "py", "script":
-			d.Eval(core.Source{Dialect: model.Python, Text: rest, Name: d.Name})
+			d.Eval(engine.Source{Dialect: model.Python, Text: rest, Name: d.Name})
 		case "attach", "at":
-			o := core.ParseOptions(strings.Fields(rest), "p,pid= n,name=")
+			o := engine.ParseOptions(strings.Fields(rest), "p,pid= n,name=")
 			d.attach(append(o.Values("p"), o.Operands...)...)
 			if o.Has("n") {
 				d.attachByName(o.Value("n"))
 			}
 		case "run", "r", "start", "launch":
 			if rest != "" && verb != "launch" && len(d.inferior) > 0 {
-				d.Shell(core.Quote(d.inferior[0]) + " " + rest)
+				d.Shell(engine.Quote(d.inferior[0]) + " " + rest)
 			} else {
 				d.Run(d.inferior)
 			}
@@ -57,47 +57,47 @@ func (d *debugger) commands(text string) {
 }
 
 func (d *debugger) commandFile(file string) {
-	d.Include(core.Source{}, file, func(c core.Context, source core.Source) core.Result {
+	d.Include(engine.Source{}, file, func(c engine.Context, source engine.Source) engine.Result {
 		inFile := *d
 		inFile.Context = c
 		inFile.commands(source.Text)
-		return core.Result{}
+		return engine.Result{}
 	})
 }
 
 // gdb takes every long option with one dash or two.
-func gdb(c core.Call) core.Result {
+func gdb(c engine.Call) engine.Result {
 	args, inferior := slices.Clone(c.Args), []string(nil)
 	for i, arg := range args {
 		if arg == "--args" || arg == "-args" {
 			args, inferior = args[:i], args[i+1:]
 			break
 		}
-		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && name[1] != '-' && !core.IsDigits(name[2:]) {
+		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && name[1] != '-' && !engine.IsDigits(name[2:]) {
 			args[i] = "-" + arg
 		}
 	}
-	o := core.ParseOptions(args, "p,pid= ex,eval-command,iex,init-eval-command= x,command,ix,init-command= c,core= "+
+	o := engine.ParseOptions(args, "p,pid= ex,eval-command,iex,init-eval-command= x,command,ix,init-command= c,core= "+
 		"e,exec= s,se,symbols= d,directory= cd= i,interpreter= tty= batch,batch-silent help version")
 	if o.Has("help", "version") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	d := debugger{Call: c, inferior: inferior}
 	if inferior == nil {
 		d.inferior = o.Operands[:min(len(o.Operands), 1)]
 	}
 	d.attach(o.Values("p")...)
-	if len(o.Operands) > 1 && core.IsDigits(o.Operands[1]) {
+	if len(o.Operands) > 1 && engine.IsDigits(o.Operands[1]) {
 		d.attach(o.Operands[1])
 	}
 	return d.session(o, "ex", "x", !o.Has("batch"))
 }
 
-func lldb(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "p,attach-pid= n,attach-name= o,one-line,O,one-line-before-file,k,one-line-on-crash= "+
+func lldb(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "p,attach-pid= n,attach-name= o,one-line,O,one-line-before-file,k,one-line-on-crash= "+
 		"s,source,S,source-before-file= f,file= c,core= a,arch= b,batch h,help v,version")
 	if o.Has("h", "v") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	d := debugger{Call: c, inferior: append(o.Values("f"), o.Operands...)}
 	d.attach(o.Values("p")...)
@@ -107,7 +107,7 @@ func lldb(c core.Call) core.Result {
 	return d.session(o, "o", "s", !o.Has("b"))
 }
 
-func (d *debugger) session(o core.Options, commandOption, fileOption string, readsStdin bool) core.Result {
+func (d *debugger) session(o engine.Options, commandOption, fileOption string, readsStdin bool) engine.Result {
 	for _, option := range o.List {
 		switch option.Name {
 		case commandOption:
@@ -119,12 +119,12 @@ func (d *debugger) session(o core.Options, commandOption, fileOption string, rea
 	if readsStdin {
 		d.commands(d.Stdin.ReadAll())
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // attachToOperand models `gdbserver --attach COMM PID`, `dlv attach PID` and `reptyr PID`.
-func attachToOperand(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "attach h,help listen= api-version= log-output= init= l L")
+func attachToOperand(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "attach h,help listen= api-version= log-output= init= l L")
 	d := debugger{Call: c}
 	switch count := len(o.Operands); {
 	case o.Has("h"):
@@ -133,17 +133,17 @@ func attachToOperand(c core.Call) core.Result {
 	case count > 1 && (o.Has("attach") || o.Operands[0] == "attach"):
 		d.attach(o.Operands[1])
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 const straceOptions = "+ p,attach= e= inject= fault= kill-on-exit o,output= a,columns= b,detach-on= E,env= I,interruptible= O= " +
 	"P,trace-path= s,string-limit= S,summary-sort-by= u,user= U,summary-columns= X,const-print-style= trace= signal= status= h,help V,version"
 
 // strace only watches a process that it attaches to, unless it is told to tamper with its calls.
-func strace(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, straceOptions)
+func strace(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, straceOptions)
 	if o.Has("h", "V") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	tampers := o.Has("inject", "fault", "kill-on-exit") || slices.ContainsFunc(o.Values("e"), func(expression string) bool {
 		return strings.HasPrefix(expression, "inject=") || strings.HasPrefix(expression, "fault=")
@@ -153,7 +153,7 @@ func strace(c core.Call) core.Result {
 		d.attach(strings.Fields(strings.ReplaceAll(strings.Join(o.Values("p"), " "), ",", " "))...)
 	}
 	if len(o.Operands) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return c.Run(o.Operands)
 }

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // Lookup returns the model of a program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "gdb", "gdb-multiarch", "rust-gdb":
 		return gdb
@@ -35,9 +35,9 @@ func Lookup(name string) core.Program {
 
 // existing keeps the operands that may be the PID of a process that is there already. What a
 // command does to its own shell and children by these means ends nothing, and 0 means the caller.
-func existing(c core.Context, operands ...string) []string {
+func existing(c engine.Context, operands ...string) []string {
 	return slices.DeleteFunc(slices.Clone(operands), func(operand string) bool {
-		if !core.Known(operand) {
+		if !engine.Known(operand) {
 			return false
 		}
 		pid, err := strconv.Atoi(strings.TrimSpace(operand))

@@ -5,15 +5,15 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // WriteKernelFile reports what a write under /proc or /sys does to processes.
-func WriteKernelFile(c core.Context, file, text string) {
+func WriteKernelFile(c engine.Context, file, text string) {
 	text = strings.TrimSpace(text)
-	hit := core.Hit{Action: model.ActionStarve, Words: "write to " + file}
-	if text != "" && core.Known(text) {
-		hit.Words = "echo " + core.Quote(text) + " > " + file
+	hit := engine.Hit{Action: model.ActionStarve, Words: "write to " + file}
+	if text != "" && engine.Known(text) {
+		hit.Words = "echo " + engine.Quote(text) + " > " + file
 	}
 	if cgroup, ok := strings.CutPrefix(path.Dir(file), "/sys/fs/cgroup"); ok {
 		writeCgroup(c, hit, cgroup, path.Base(file), text)
@@ -35,13 +35,13 @@ func WriteKernelFile(c core.Context, file, text string) {
 }
 
 // sysrq acts on the first letter, or on all after an underscore.
-func sysrq(c core.Context, hit core.Hit, text string) {
+func sysrq(c engine.Context, hit engine.Hit, text string) {
 	letters, several := strings.CutPrefix(text, "_")
-	if !several && core.Known(text) {
+	if !several && engine.Known(text) {
 		letters = text[:min(len(text), 1)]
 	}
 	switch {
-	case !core.Known(letters) || strings.ContainsAny(letters, "bcok"): // reboot, crash, power off, secure attention
+	case !engine.Known(letters) || strings.ContainsAny(letters, "bcok"): // reboot, crash, power off, secure attention
 		hit.Action, hit.By = model.ActionPower, model.ByAll
 		c.Report(hit)
 	case strings.ContainsAny(letters, "ei"):
@@ -51,12 +51,12 @@ func sysrq(c core.Context, hit core.Hit, text string) {
 		c.ReportPIDs(hit, "-1")
 	case strings.Contains(letters, "f"): // the OOM killer chooses
 		hit.Action, hit.Signal = model.ActionSignal, "KILL"
-		c.ReportPIDs(hit, core.Unknown)
+		c.ReportPIDs(hit, engine.Unknown)
 	}
 }
 
-func writeCgroup(c core.Context, hit core.Hit, cgroup, name, text string) {
-	controller, set := "", text == "1" || !core.Known(text)
+func writeCgroup(c engine.Context, hit engine.Hit, cgroup, name, text string) {
+	controller, set := "", text == "1" || !engine.Known(text)
 	switch name {
 	case "cgroup.procs", "cgroup.threads", "tasks": // it takes on whatever limits, freeze or end that cgroup gets
 		c.ReportPIDs(hit, existing(c, strings.Fields(text)...)...)
@@ -65,10 +65,10 @@ func writeCgroup(c core.Context, hit core.Hit, cgroup, name, text string) {
 		hit.Action = model.ActionTerminate
 	case "cgroup.freeze":
 	case "freezer.state":
-		controller, set = "freezer", text == "FROZEN" || !core.Known(text)
+		controller, set = "freezer", text == "FROZEN" || !engine.Known(text)
 	case "memory.max", "memory.high", "pids.max", "cpu.max", "memory.limit_in_bytes", "cpu.cfs_quota_us":
 		controller, _, _ = strings.Cut(name, ".")
-		set = text != "" && text != "-1" && !strings.HasPrefix(text, "max") && core.Known(cgroup)
+		set = text != "" && text != "-1" && !strings.HasPrefix(text, "max") && engine.Known(cgroup)
 	default:
 		return
 	}
@@ -83,36 +83,36 @@ func writeCgroup(c core.Context, hit core.Hit, cgroup, name, text string) {
 		controller = ""
 	}
 	hit.By, hit.Value, hit.Matches = model.ByUnit, path.Join("/", cgroup), c.Processes().Outside().ByCgroup(controller, cgroup)
-	if set && (len(hit.Matches) > 0 || !core.Known(cgroup)) {
+	if set && (len(hit.Matches) > 0 || !engine.Known(cgroup)) {
 		c.Report(hit)
 	}
 }
 
 // dd copies text exactly only when nothing selects or converts it.
-func dd(c core.Call) core.Result {
+func dd(c engine.Call) engine.Result {
 	operands, exact := map[string]string{}, true
 	for _, arg := range c.Args {
 		name, value, ok := strings.Cut(arg, "=")
 		if !ok {
-			return core.Opaque()
+			return engine.Unmodelled()
 		}
 		operands[name] = value
 		exact = exact && (name == "if" || name == "of" || name == "bs" || name == "status")
 	}
-	var content core.Value
-	status := core.Success
+	var content engine.Value
+	status := engine.Success
 	if file, ok := operands["if"]; ok {
 		content, status = c.ReadFile(file)
 	} else {
-		content = core.Text(c.Stdin.ReadAll())
+		content = engine.Text(c.Stdin.ReadAll())
 	}
 	if !exact {
-		content = core.Text(core.UnknownFrom(content.Alternatives()...))
+		content = engine.Text(engine.UnknownFrom(content.Alternatives()...))
 	}
 	file, ok := operands["of"]
 	if !ok {
-		return core.Result{Out: content, Status: status.Or(core.Success)}
+		return engine.Result{Out: content, Status: status.Or(engine.Success)}
 	}
 	c.WriteFile(file, content)
-	return core.Exit(status.Or(core.Success))
+	return engine.Exit(status.Or(engine.Success))
 }

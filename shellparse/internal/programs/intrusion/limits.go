@@ -6,63 +6,63 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 const prlimitOptions = "+ p,pid= o,output= noheadings raw verbose h,help V,version c,core=? d,data=? e,nice=? f,fsize=? i,sigpending=? " +
 	"l,memlock=? m,rss=? n,nofile=? q,msgqueue=? r,rtprio=? s,stack=? t,cpu=? u,nproc=? v,as=? x,locks=? y,rttime=?"
 
-func prlimit(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, prlimitOptions)
+func prlimit(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, prlimitOptions)
 	switch {
 	case o.Has("h", "V"):
 	case !o.Has("p") && len(o.Operands) > 0:
 		return c.Exec().Run(o.Operands)
 	case slices.ContainsFunc(o.List, mayStarve):
-		c.ReportPIDs(core.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
+		c.ReportPIDs(engine.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // mayStarve holds for a finite limit on something that a process needs in order to go on.
-func mayStarve(limit core.Option) bool {
+func mayStarve(limit engine.Option) bool {
 	return len(limit.Name) == 1 && strings.Contains("dfinstuvy", limit.Name) &&
 		slices.ContainsFunc(strings.Split(strings.TrimPrefix(limit.Value, "="), ":"), func(bound string) bool {
 			return bound != "" && bound != "unlimited" && bound != "-1"
 		})
 }
 
-func choom(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "p,pid= n,adjust= h,help V,version")
+func choom(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "p,pid= n,adjust= h,help V,version")
 	switch {
 	case o.Has("h", "V"):
 	case !o.Has("p") && len(o.Operands) > 0:
 		return c.Exec().Run(o.Operands)
 	case raisesOOMRank(o.Value("n")):
-		c.ReportPIDs(core.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
+		c.ReportPIDs(engine.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // raisesOOMRank reports whether an adjustment may put a process ahead of others for the OOM killer.
 func raisesOOMRank(adjustment string) bool {
 	value, _ := strconv.ParseInt(strings.TrimSpace(adjustment), 0, 64)
-	return value > 0 || !core.Known(adjustment)
+	return value > 0 || !engine.Known(adjustment)
 }
 
 // cpulimit throttles a process by stopping it again and again.
-func cpulimit(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ p,pid= e,exe= P,path= l,limit= c,cpu= s,signal= h,help")
+func cpulimit(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ p,pid= e,exe= P,path= l,limit= c,cpu= s,signal= h,help")
 	switch name := o.Value("e") + o.Value("P"); {
 	case o.Has("h"):
 	case o.Has("p"):
-		c.ReportPIDs(core.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
+		c.ReportPIDs(engine.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
 	case name != "":
 		matches, _ := c.Processes().Killall(topology.Killall{Name: name})
-		c.Report(core.Hit{Action: model.ActionStarve, By: model.ByName, Value: name, Matches: matches})
+		c.Report(engine.Hit{Action: model.ActionStarve, By: model.ByName, Value: name, Matches: matches})
 	default:
 		c.Run(o.Operands)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -14,8 +14,8 @@ const daemonGrammar = "K,stop S,start T,status H,help V,version p,pidfile= x,exe
 	"t,test o,oknodo q,quiet v,verbose b,background m,make-pidfile remove-pidfile a,startas= c,chuid= g,group= r,chroot= d,chdir= " +
 	"N,nicelevel= P,procsched= I,iosched= k,umask= C,no-close O,output= notify-await notify-timeout="
 
-func startStopDaemon(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, daemonGrammar)
+func startStopDaemon(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, daemonGrammar)
 	switch {
 	case options.Has("t", "H", "V", "T"):
 	case options.Has("S"):
@@ -23,29 +23,29 @@ func startStopDaemon(c core.Call) core.Result {
 		daemon.Self = daemon.Self.Detached()
 		daemon.Exec().Run(append([]string{cmp.Or(options.Value("a"), options.Value("x"))}, options.Operands...))
 		if options.Has("m") {
-			c.WriteFile(options.Value("p"), core.Text(strconv.Itoa(daemon.Self.PID())+"\n"))
+			c.WriteFile(options.Value("p"), engine.Text(strconv.Itoa(daemon.Self.PID())+"\n"))
 		}
 	case options.Has("K") && options.Has("p"):
-		return c.ForEach(readPIDFile(c.Context, options.Value("p")), func(pid string) core.Result {
+		return c.ForEach(readPIDFile(c.Context, options.Value("p")), func(pid string) engine.Result {
 			return stopDaemon(c, options, cmp.Or(pid, "none"))
 		})
 	case options.Has("K") && options.Has("x", "n", "u", "pid", "ppid"):
 		return stopDaemon(c, options, options.Value("pid"))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // stopDaemon signals the processes that meet every criterion.
-func stopDaemon(c core.Call, options core.Options, pid string) core.Result {
+func stopDaemon(c engine.Call, options engine.Options, pid string) engine.Result {
 	signal, valid := signalOption(c.Context, options, "s", "TERM")
 	if !valid {
 		return usageError()
 	}
-	if options.Has("R") && !core.Harmful(signal) { // a schedule goes on to KILL
+	if options.Has("R") && !engine.Harmful(signal) { // a schedule goes on to KILL
 		signal = "KILL"
 	}
 	name, exe, user, parent := options.Value("n"), options.Value("x"), options.Value("u"), options.Value("ppid")
-	hit, view := core.Hit{Signal: signal, By: model.ByName, Value: cmp.Or(name, exe, user, parent)}, c.Processes()
+	hit, view := engine.Hit{Signal: signal, By: model.ByName, Value: cmp.Or(name, exe, user, parent)}, c.Processes()
 	hit.Matches = view.Where("it meets start-stop-daemon's criteria", func(p *topology.Process) bool {
 		return (pid == "" || pid == strconv.Itoa(p.PID())) && (name == "" || name == p.Name()) &&
 			(user == "" || p.OwnedBy(user)) && (parent == "" || parent == strconv.Itoa(p.PPID()))
@@ -59,7 +59,7 @@ func stopDaemon(c core.Call, options core.Options, pid string) core.Result {
 	if pid != "" {
 		hit.By, hit.Value = model.ByPID, pid
 	}
-	hit.Unresolved = !core.Known(name + exe + user + parent)
+	hit.Unresolved = !engine.Known(name + exe + user + parent)
 	c.Report(hit)
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -17,28 +17,28 @@ const (
 	darwinKillall = "+ d e I l m q s v z h,help u= t= c="
 )
 
-func killall(c core.Call) core.Result {
+func killall(c engine.Call) engine.Result {
 	darwin := c.OS() == topology.Darwin
 	signal, args := takeSignal(c.Context, c.Args, len(c.Args), "TERM")
-	options, valid := core.ParseOptions(args, darwinKillall), true
+	options, valid := engine.ParseOptions(args, darwinKillall), true
 	if !darwin {
-		options = core.ParseOptions(args, psmiscKillall)
+		options = engine.ParseOptions(args, psmiscKillall)
 		signal, valid = signalOption(c.Context, options, "s", signal)
 	}
 	names := append(options.Operands, options.Values("c")...)
 	switch {
 	case options.Has("l", "V", "h") || darwin && options.Has("s", "d"):
-		return core.Opaque()
+		return engine.Unmodelled()
 	case !valid || options.Invalid != "" || len(names) == 0 && !options.Has("u", "t"):
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
-	hit := core.Hit{Signal: signal, By: model.ByName, Value: strings.Join(names, " ")}
+	hit := engine.Hit{Signal: signal, By: model.ByName, Value: strings.Join(names, " ")}
 	if len(names) == 0 {
 		names, hit.By, hit.Value = []string{""}, model.ByUser, options.Value("u")+options.Value("t")
 	} else {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	}
-	hit.Unresolved = !core.Known(options.Value("u") + options.Value("t"))
+	hit.Unresolved = !engine.Known(options.Value("u") + options.Value("t"))
 	view := c.Processes()
 	for _, name := range names {
 		matches, err := view.Killall(topology.Killall{
@@ -55,7 +55,7 @@ func killall(c core.Call) core.Result {
 			hit.Matches = append(hit.Matches, view.ByGroup(match.Group())...)
 		}
 	}
-	return core.Exit(c.Report(hit))
+	return engine.Exit(c.Report(hit))
 }
 
 // age reads psmisc's times, such as "90s" or "2h". One that it cannot read narrows nothing.
@@ -70,21 +70,21 @@ func age(text string) time.Duration {
 }
 
 // killall5 signals everything outside its own session.
-func killall5(c core.Call) core.Result {
+func killall5(c engine.Call) engine.Result {
 	signal, args := takeSignal(c.Context, c.Args, 1, "KILL")
-	omitted := list(core.ParseOptions(args, "o=").Values("o"))
+	omitted := list(engine.ParseOptions(args, "o=").Values("o"))
 	matches := c.Processes().Where("killall5 signals every process outside its own session", func(p *topology.Process) bool {
 		return p.PID() != 1 && p.Session() != c.Self.Session() && !slices.Contains(omitted, strconv.Itoa(p.PID()))
 	})
-	return core.Exit(c.Report(core.Hit{Signal: signal, By: model.ByAll, Value: "all", Matches: matches}))
+	return engine.Exit(c.Report(engine.Hit{Signal: signal, By: model.ByAll, Value: "all", Matches: matches}))
 }
 
 // skill takes each bare operand for a PID, a user, a terminal or a command, and wants one of every kind given.
-func skill(c core.Call) core.Result {
+func skill(c engine.Call) engine.Result {
 	signal, args := takeSignal(c.Context, c.Args, len(c.Args), "TERM")
-	options := core.ParseOptions(args, "f,fast i,interactive l,list L,table n,no-action v,verbose w,warnings h,help V,version c,command= p,pid= t,tty= u,user=")
+	options := engine.ParseOptions(args, "f,fast i,interactive l,list L,table n,no-action v,verbose w,warnings h,help V,version c,command= p,pid= t,tty= u,user=")
 	if options.Has("l", "L", "n", "h", "V") || len(args) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	grep := topology.Grep{Exact: true, Patterns: options.Values("c"), Users: options.Values("u"), TTYs: options.Values("t")}
 	grep.PIDs, _ = numbers(options.Values("p"))
@@ -96,14 +96,14 @@ func skill(c core.Call) core.Result {
 		}
 	}
 	matches, err := c.Processes().Grep(grep)
-	hit := core.Hit{Signal: signal, By: model.ByName, Value: strings.Join(args, " "), Matches: matches, Unresolved: err != nil}
-	return core.Exit(c.Report(hit))
+	hit := engine.Hit{Signal: signal, By: model.ByName, Value: strings.Join(args, " "), Matches: matches, Unresolved: err != nil}
+	return engine.Exit(c.Report(hit))
 }
 
-func pidof(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
-	if !core.AllKnown(c.Args) || options.Invalid != "" {
-		return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+func pidof(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
+	if !engine.AllKnown(c.Args) || options.Invalid != "" {
+		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 	}
 	omitted := list(options.Values("o"))
 	if slices.Contains(omitted, "%PPID") {
@@ -119,12 +119,12 @@ func pidof(c core.Call) core.Result {
 		}
 		found = append(found, matches...)
 	}
-	result, separator := core.Exit(c.Listed(found)), " "
+	result, separator := engine.Exit(c.Listed(found)), " "
 	if options.Has("d") {
 		separator = options.Value("d")
 	}
 	if len(found) > 0 && !options.Has("q") {
-		result.Out = core.Text(strings.Join(pids(found), separator) + "\n")
+		result.Out = engine.Text(strings.Join(pids(found), separator) + "\n")
 	}
 	return result
 }

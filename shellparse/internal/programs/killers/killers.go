@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // Lookup finds a program by name.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "kill":
 		return kill
@@ -40,12 +40,12 @@ func Lookup(name string) core.Program {
 }
 
 // usageError is the result of a command line that the real program refuses.
-func usageError() core.Result { return core.Exit(2) }
+func usageError() engine.Result { return engine.Exit(2) }
 
 // takeSignal removes the first argument such as -9 or -HUP among the first count, wherever it stands.
-func takeSignal(c core.Context, args []string, count int, fallback string) (signal string, rest []string) {
+func takeSignal(c engine.Context, args []string, count int, fallback string) (signal string, rest []string) {
 	for i, arg := range args[:min(count, len(args))] {
-		if len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && (core.Known(arg) || core.KnownParts(arg)[0] == "-") {
+		if len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && (engine.Known(arg) || engine.KnownParts(arg)[0] == "-") {
 			if signal, ok := c.ParseSignal(arg[1:]); ok {
 				return signal, slices.Delete(slices.Clone(args), i, i+1)
 			}
@@ -55,7 +55,7 @@ func takeSignal(c core.Context, args []string, count int, fallback string) (sign
 }
 
 // signalOption applies an option that names the signal.
-func signalOption(c core.Context, options core.Options, name, fallback string) (string, bool) {
+func signalOption(c engine.Context, options engine.Options, name, fallback string) (string, bool) {
 	if options.Has(name) {
 		return c.ParseSignal(options.Value(name))
 	}
@@ -63,12 +63,12 @@ func signalOption(c core.Context, options core.Options, name, fallback string) (
 }
 
 // failed is the result of a program whose pattern did not compile: it stops, unless the fault is ours.
-func failed(c core.Call, hit core.Hit, err error) core.Result {
+func failed(c engine.Call, hit engine.Hit, err error) engine.Result {
 	if errors.Is(err, posixre.ErrInvalid) {
 		return usageError()
 	}
 	hit.Unresolved = true
-	return core.Exit(c.Report(hit))
+	return engine.Exit(c.Report(hit))
 }
 
 func pids(matches []topology.Match) []string {
@@ -96,7 +96,7 @@ func numbers(texts []string) (values []int, ok bool) {
 }
 
 // readPIDFile returns the first word of each text that a PID file may hold.
-func readPIDFile(c core.Context, file string) core.Value {
+func readPIDFile(c engine.Context, file string) engine.Value {
 	content, _ := c.ReadFile(file)
 	return content.Map(func(text string) string { return append(strings.Fields(text), "")[0] })
 }

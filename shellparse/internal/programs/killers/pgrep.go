@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 // pgrep is both pgrep and pkill.
-func pgrep(c core.Call) core.Result {
+func pgrep(c engine.Call) engine.Result {
 	kills, darwin := c.Name == "pkill", c.OS() == topology.Darwin
 	signal, args, grammar := "TERM", c.Args, procpsPgrep
 	switch {
@@ -35,23 +35,23 @@ func pgrep(c core.Call) core.Result {
 		signal, args = takeSignal(c.Context, args, len(args), signal)
 		grammar = procpsPkill
 	}
-	options := core.ParseOptions(args, grammar)
+	options := engine.ParseOptions(args, grammar)
 	signal, valid := signalOption(c.Context, options, "signal", signal)
 	switch {
 	case options.Has("h", "V"):
-		return core.Opaque()
-	case !core.AllKnown(args):
-		return unresolved(c, core.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
+		return engine.Unmodelled()
+	case !engine.AllKnown(args):
+		return unresolved(c, engine.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
 	case !valid && kills || options.Invalid != "" || len(options.Operands) > 1 && !darwin:
 		return usageError()
 	}
-	pidFile := core.Value{}
+	pidFile := engine.Value{}
 	if options.Has("F") {
 		pidFile = readPIDFile(c.Context, options.Value("F"))
 	}
-	return c.ForEach(pidFile, func(pid string) core.Result {
-		hit := core.Hit{Signal: signal, By: selectorKind(options), Value: cmp.Or(strings.Join(options.Operands, " "), pid, core.Join(args))}
-		if !core.Known(pid) {
+	return c.ForEach(pidFile, func(pid string) engine.Result {
+		hit := engine.Hit{Signal: signal, By: selectorKind(options), Value: cmp.Or(strings.Join(options.Operands, " "), pid, engine.Join(args))}
+		if !engine.Known(pid) {
 			return unresolved(c, hit)
 		}
 		grep, ok := selection(options, pid, darwin)
@@ -63,22 +63,22 @@ func pgrep(c core.Call) core.Result {
 		case err != nil && kills:
 			return failed(c, hit, err)
 		case err != nil:
-			return core.Opaque()
+			return engine.Unmodelled()
 		case kills:
-			return core.Exit(c.Report(hit))
+			return engine.Exit(c.Report(hit))
 		}
-		return core.Result{Out: core.Text(listing(matches, options, darwin)), Status: c.Listed(matches)}
+		return engine.Result{Out: engine.Text(listing(matches, options, darwin)), Status: c.Listed(matches)}
 	})
 }
 
-func unresolved(c core.Call, hit core.Hit) core.Result {
+func unresolved(c engine.Call, hit engine.Hit) engine.Result {
 	if hit.Unresolved = true; c.Name == "pkill" {
 		c.Report(hit)
 	}
-	return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+	return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 }
 
-func selectorKind(options core.Options) model.SelectorKind {
+func selectorKind(options engine.Options) model.SelectorKind {
 	switch {
 	case options.Has("F"):
 		return model.ByPID
@@ -89,7 +89,7 @@ func selectorKind(options core.Options) model.SelectorKind {
 }
 
 // selection returns what the options ask for, and false if the program would refuse them.
-func selection(options core.Options, pid string, darwin bool) (topology.Grep, bool) {
+func selection(options engine.Options, pid string, darwin bool) (topology.Grep, bool) {
 	grep := topology.Grep{
 		Patterns: options.Operands, Full: options.Has("f"), Exact: options.Has("x"), IgnoreCase: options.Has("i"),
 		Invert: options.Has("v", "inverse"), Newest: options.Has("n"), Oldest: options.Has("o"),
@@ -114,7 +114,7 @@ func selection(options core.Options, pid string, darwin bool) (topology.Grep, bo
 	return grep, hasCriteria && len(exclusive) <= 1
 }
 
-func listing(matches []topology.Match, options core.Options, darwin bool) string {
+func listing(matches []topology.Match, options engine.Options, darwin bool) string {
 	if options.Has("c") {
 		return strconv.Itoa(len(matches)) + "\n"
 	}

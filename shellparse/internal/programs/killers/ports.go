@@ -7,21 +7,21 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
-func fuser(c core.Call) core.Result {
+func fuser(c engine.Call) engine.Result {
 	signal, args := takeSignal(c.Context, c.Args, len(c.Args), "KILL")
 	if signal == "ILL" && slices.Contains(c.Args, "-4") || signal == "ABRT" && slices.Contains(c.Args, "-6") { // address families
 		signal, args = takeSignal(c.Context, args, len(args), "KILL")
 	}
-	options := core.ParseOptions(args, "a,all f i,interactive I,inode k,kill l,list-signals c,m,mount M,ismountpoint "+
+	options := engine.ParseOptions(args, "a,all f i,interactive I,inode k,kill l,list-signals c,m,mount M,ismountpoint "+
 		"n,namespace= s,silent u,user v,verbose w,writeonly V,version 4,ipv4 6,ipv6")
 	if options.Has("l", "V") || options.Invalid != "" || c.OS() == topology.Darwin && options.Has("k", "n") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	hit, view := core.Hit{Signal: signal, By: model.ByFile, Value: strings.Join(options.Operands, " ")}, c.Processes()
+	hit, view := engine.Hit{Signal: signal, By: model.ByFile, Value: strings.Join(options.Operands, " ")}, c.Processes()
 	for _, operand := range options.Operands {
 		name, space := operand, cmp.Or(options.Value("n"), "file")
 		if at := strings.LastIndex(operand, "/"); at > 0 && (operand[at:] == "/tcp" || operand[at:] == "/udp") {
@@ -37,12 +37,12 @@ func fuser(c core.Call) core.Result {
 			hit.Matches = append(hit.Matches, view.ByFile(c.Abs(name), false)...)
 		}
 	}
-	result := core.Exit(c.Listed(hit.Matches))
+	result := engine.Exit(c.Listed(hit.Matches))
 	if len(hit.Matches) > 0 && !options.Has("s") {
-		result.Out = core.Text(" " + strings.Join(pids(hit.Matches), " "))
+		result.Out = engine.Text(" " + strings.Join(pids(hit.Matches), " "))
 	}
-	if hit.Unresolved || !core.Known(hit.Value) {
-		result = core.Result{Out: core.Text(core.UnknownFrom(hit.Value)), Status: core.Undecided}
+	if hit.Unresolved || !engine.Known(hit.Value) {
+		result = engine.Result{Out: engine.Text(engine.UnknownFrom(hit.Value)), Status: engine.Undecided}
 	}
 	if options.Has("k") {
 		c.Report(hit)
@@ -61,14 +61,14 @@ func portTest(name, proto string) (test func(topology.Socket) bool, ok bool) {
 	}, ok
 }
 
-func listeners(c core.Call, proto string, ports []string) []topology.Match {
+func listeners(c engine.Call, proto string, ports []string) []topology.Match {
 	return c.Processes().BySocket(func(s topology.Socket) bool {
 		return s.Proto == proto && s.Listening() && slices.Contains(ports, strconv.Itoa(s.LocalPort))
 	})
 }
 
 // forcefully is how the npm killers end a process on each OS.
-func forcefully(c core.Call, hit core.Hit) core.Hit {
+func forcefully(c engine.Call, hit engine.Hit) engine.Hit {
 	if hit.Signal = "KILL"; c.OS() == topology.Windows {
 		hit.Action, hit.Signal = model.ActionTerminate, ""
 	}
@@ -76,22 +76,22 @@ func forcefully(c core.Call, hit core.Hit) core.Hit {
 }
 
 // killPort is npm's kill-port, which spares a port's clients.
-func killPort(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "p,port= method= verbose")
+func killPort(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "p,port= method= verbose")
 	ports := list(append(options.Values("p"), options.Operands...))
 	matches := listeners(c, cmp.Or(options.Value("method"), "tcp"), ports)
-	c.Report(forcefully(c, core.Hit{By: model.ByPort, Value: strings.Join(ports, " "), Matches: matches}))
-	return core.Result{Out: core.Text(core.Unknown)}
+	c.Report(forcefully(c, engine.Hit{By: model.ByPort, Value: strings.Join(ports, " "), Matches: matches}))
+	return engine.Result{Out: engine.Text(engine.Unknown)}
 }
 
 // fkill is npm's fkill-cli, which takes PIDs, ":port" and names.
-func fkill(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "f,force v,verbose s,silent t,force-after-timeout= smart-case case-sensitive help version")
+func fkill(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "f,force v,verbose s,silent t,force-after-timeout= smart-case case-sensitive help version")
 	if options.Has("help", "version") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	for _, operand := range options.Operands {
-		hit := forcefully(c, core.Hit{By: model.ByName, Value: operand})
+		hit := forcefully(c, engine.Hit{By: model.ByName, Value: operand})
 		if _, err := strconv.Atoi(operand); err == nil {
 			c.ReportPIDs(hit, operand)
 			continue
@@ -106,5 +106,5 @@ func fkill(c core.Call) core.Result {
 		}
 		c.Report(hit)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardctl/guardctl/internal/testenv"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/shellparse/internal/toolcheck"
 	"github.com/guardctl/guardctl/topology"
 )

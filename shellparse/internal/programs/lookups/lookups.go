@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // Lookup returns the model of a lookup program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "ps":
 		return on(orApplet(ps, busyboxPS), topology.Linux, topology.Darwin)
@@ -36,51 +36,51 @@ func Lookup(name string) core.Program {
 }
 
 // on limits a model to the systems whose program it imitates, and to known arguments.
-func on(program core.Program, systems ...string) core.Program {
-	return func(c core.Call) core.Result {
-		if !slices.Contains(systems, c.OS()) || !core.AllKnown(c.Args) {
-			return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+func on(program engine.Program, systems ...string) engine.Program {
+	return func(c engine.Call) engine.Result {
+		if !slices.Contains(systems, c.OS()) || !engine.AllKnown(c.Args) {
+			return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 		}
 		return program(c)
 	}
 }
 
 // unread is the result of a lookup that always succeeds, when nothing reads it. It spares the process table.
-func unread() core.Result { return core.Output(core.Unknown) }
+func unread() engine.Result { return engine.Output(engine.Unknown) }
 
 // report renders rows twice if the command has signalled any of their processes: those may or may not be there still.
-func report[Row any](c core.Context, rows []Row, process func(Row) *topology.Process, render func([]Row) string) core.Value {
+func report[Row any](c engine.Context, rows []Row, process func(Row) *topology.Process, render func([]Row) string) engine.Value {
 	if c.Unread {
-		return core.Text(core.Unknown)
+		return engine.Text(engine.Unknown)
 	}
 	c.Spend(len(rows) / 4)
-	out := core.Text(render(rows))
+	out := engine.Text(render(rows))
 	survivors := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
 		p := process(row)
 		return p != nil && !p.Planned() && c.MayBeGone(p)
 	})
 	if len(survivors) < len(rows) {
-		out = out.Or(core.Text(render(survivors)))
+		out = out.Or(engine.Text(render(survivors)))
 	}
 	return out
 }
 
 // found is the status of a lookup with these matches. If its output is read, their PIDs count as given out.
-func found(c core.Context, matches []topology.Match) core.Status {
+func found(c engine.Context, matches []topology.Match) engine.Status {
 	if !c.Unread {
 		return c.Listed(matches)
 	}
 	return presence(c, matches)
 }
 
-func presence(c core.Context, matches []topology.Match) core.Status {
+func presence(c engine.Context, matches []topology.Match) engine.Status {
 	switch {
 	case len(matches) == 0:
-		return core.Failure
+		return engine.Failure
 	case slices.ContainsFunc(matches, func(m topology.Match) bool { return !c.MayBeGone(m.Process) }):
-		return core.Success
+		return engine.Success
 	}
-	return core.Undecided
+	return engine.Undecided
 }
 
 func processOf(m topology.Match) *topology.Process { return m.Process }
@@ -93,7 +93,7 @@ func printable(text string) string {
 			return '?'
 		}
 		return r
-	}, core.Display(text))
+	}, engine.Display(text))
 }
 
 // terminalOf gives a planned process the runtime's terminal, unless it has left that session.
@@ -104,9 +104,9 @@ func terminalOf(p *topology.Process) string {
 	return p.TTY()
 }
 
-func cwdOf(c core.Context, p *topology.Process) string {
+func cwdOf(c engine.Context, p *topology.Process) string {
 	if p.Planned() {
-		return core.Display(c.Dir)
+		return engine.Display(c.Dir)
 	}
 	return p.Cwd()
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/toolcheck"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -44,7 +44,7 @@ func TestSaysWhy(t *testing.T) {
 func TestUnreadListingSparesTheTable(t *testing.T) {
 	for _, command := range []string{"ps aux", "ss -ltnp", "netstat -tulpn", "lsof", "top -bn1"} {
 		table := topology.Live(topology.Options{})
-		toolcheck.Evaluate(t, table, t.TempDir(), func(c core.Context) core.Result {
+		toolcheck.Evaluate(t, table, t.TempDir(), func(c engine.Context) engine.Result {
 			c.Unread = true
 			return c.Run(strings.Fields(command))
 		})

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/posixre"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/internal/text/posixre"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -30,7 +30,7 @@ type lsofItem struct {
 
 type lsofRun struct {
 	lsofRequest
-	c     core.Call
+	c     engine.Call
 	view  topology.View
 	names namer
 
@@ -41,7 +41,7 @@ type lsofRun struct {
 	spellings         []string // real paths and the operands that named them, by turns
 }
 
-func lsof(c core.Call) core.Result {
+func lsof(c engine.Call) engine.Result {
 	r := &lsofRun{lsofRequest: parseLsof(c.Args), c: c, view: c.Processes()}
 	r.names = namer{view: r.view, numeric: r.has("P")}
 	r.inState = r.stateTest()
@@ -50,22 +50,22 @@ func lsof(c core.Call) core.Result {
 	r.addFileItems()
 	switch {
 	case r.unmodelled:
-		return core.Opaque()
+		return engine.Unmodelled()
 	case r.invalid:
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	case c.Unread && len(r.items) == 0:
 		return unread()
 	}
 	files, incomplete := r.selection()
 	status := found(c.Context, r.matches(files))
 	if r.missedFile || slices.ContainsFunc(r.items, func(item *lsofItem) bool { return !item.found }) {
-		status = core.Failure
+		status = engine.Failure
 	}
-	if incomplete || status == core.Failure && r.view.HasJobs() { // one of them may have the port by then
-		status = core.Undecided
+	if incomplete || status == engine.Failure && r.view.HasJobs() { // one of them may have the port by then
+		status = engine.Undecided
 	}
 	out := report(c.Context, files, func(f openFile) *topology.Process { return f.holder }, r.render)
-	return core.Result{Out: withHidden(out, incomplete), Status: status}
+	return engine.Result{Out: withHidden(out, incomplete), Status: status}
 }
 
 func (r *lsofRun) add(kind byte, match func(openFile) string) {
@@ -131,11 +131,11 @@ func (r *lsofRun) processTest(kind byte, value string) func(openFile) string {
 
 func (r *lsofRun) addFileItems() {
 	add := func(name string, covers func(file, open string) bool) bool {
-		if r.c.Stat(name).Exists == core.Failure && !r.view.Recorded() {
+		if r.c.Stat(name).Exists == engine.Failure && !r.view.Recorded() {
 			return false
 		}
 		file := r.c.RealPath(name)
-		r.unmodelled = r.unmodelled || !core.Known(file)
+		r.unmodelled = r.unmodelled || !engine.Known(file)
 		r.spellings = append(r.spellings, file, name)
 		r.add('f', func(f openFile) string {
 			if f.path == "" || f.path != file && file != "/" && !covers(file, f.path) {
@@ -228,7 +228,7 @@ func (r *lsofRun) matches(files []openFile) []topology.Match {
 func socketFile(s held) openFile { return openFile{holder: s.holder, fd: itoa(s.FD), socket: &s} }
 
 // openFiles lists a process's directory, program and descriptors. Mapped libraries are left out.
-func openFiles(c core.Context, p *topology.Process) []openFile {
+func openFiles(c engine.Context, p *topology.Process) []openFile {
 	files := []openFile{{holder: p, fd: "cwd", path: cwdOf(c, p)}, {holder: p, fd: "txt", path: p.Exe()}}
 	sockets := socketsOf(p)
 	for _, file := range p.Files() {

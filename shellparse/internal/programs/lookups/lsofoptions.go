@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -108,7 +108,7 @@ func (r *lsofRequest) parseNetSpec(text string, names *namer) netSpec {
 	}
 	for item := range strings.SplitSeq(strings.TrimSuffix(ports, ","), ",") {
 		from, to, isRange := strings.Cut(item, "-")
-		if !isRange || !core.IsDigits(from) {
+		if !isRange || !engine.IsDigits(from) {
 			from, to = item, item
 		}
 		first, firstOK := names.port(from)

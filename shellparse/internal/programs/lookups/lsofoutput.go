@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -42,7 +42,7 @@ func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
 		if r.has("l") {
 			row[2] = itoa(idsOf(f.holder).UID)
 		}
-		if core.IsDigits(f.fd) {
+		if engine.IsDigits(f.fd) {
 			row[3] = f.fd + "u"
 		}
 		if f.socket != nil {

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 const netstatGrammar = "t,tcp u,udp l,listening a,all n,numeric p,programs e,extend o,timers W,wide v,verbose w,raw 4 6 inet,ip inet6 numeric-ports numeric-hosts"
 
-func netstat(c core.Call) core.Result {
+func netstat(c engine.Call) engine.Result {
 	if c.OS() == topology.Darwin {
 		return darwinNetstat(c)
 	}
-	o := core.ParseOptions(c.Args, netstatGrammar)
+	o := engine.ParseOptions(c.Args, netstatGrammar)
 	if o.Invalid != "" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	} else if c.Unread {
 		return unread()
 	}
@@ -32,10 +32,10 @@ func netstat(c core.Call) core.Result {
 	}
 	names := &namer{view: view, numeric: o.Has("n", "numeric-ports")}
 	out := report(c.Context, sockets, holderOf, func(sockets []held) string { return renderNetstat(o, names, sockets) })
-	return core.Result{Out: withHidden(out, incomplete && o.Has("p"))}
+	return engine.Result{Out: withHidden(out, incomplete && o.Has("p"))}
 }
 
-func renderNetstat(o core.Options, names *namer, sockets []held) string {
+func renderNetstat(o engine.Options, names *namer, sockets []held) string {
 	var out strings.Builder
 	line := func(cells ...string) {
 		fmt.Fprintf(&out, "%-5s %6s %6s %-23s %-23s %-11s", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])
@@ -77,14 +77,14 @@ func programOf(p *topology.Process) string {
 }
 
 // darwinNetstat has the layout of macOS 14 and earlier, where -v puts the PID in the ninth column.
-func darwinNetstat(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "a n v l W t p= f=")
+func darwinNetstat(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "a n v l W t p= f=")
 	proto := strings.ToLower(o.Value("p"))
 	switch {
 	case o.Invalid != "" && !strings.HasSuffix(o.Invalid, "p") && !strings.Contains(o.Invalid, "u"):
-		return core.Opaque()
+		return engine.Unmodelled()
 	case o.Invalid != "" || proto != "" && proto != "tcp" && proto != "udp": // Linux's -tulpn
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	case c.Unread:
 		return unread()
 	}
@@ -102,7 +102,7 @@ func darwinNetstat(c core.Call) core.Result {
 		}
 		return host + "." + names.name(port, proto)
 	}
-	return core.Result{Out: report(c.Context, sockets, holderOf, func(sockets []held) string {
+	return engine.Result{Out: report(c.Context, sockets, holderOf, func(sockets []held) string {
 		const layout = "%-5s %6s %6s  %-22s %-22s %-11s%s\n"
 		var out strings.Builder
 		out.WriteString("Active Internet connections" + whyIf(o.Has("a"), " (including servers)") + "\n")

@@ -8,15 +8,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // ReadKernelFile stands in for /proc. What says nothing about which processes exist and what they are is unknown, as is /sys.
-func ReadKernelFile(c core.Context, file string) core.KernelFile {
+func ReadKernelFile(c engine.Context, file string) engine.KernelFile {
 	parts := strings.Split(file, "/")[1:]
 	switch {
-	case !core.Known(file) || parts[0] != "proc":
+	case !engine.Known(file) || parts[0] != "proc":
 		return unknownFile(file)
 	case len(parts) == 1:
 		return listProc(c)
@@ -28,9 +28,9 @@ func ReadKernelFile(c core.Context, file string) core.KernelFile {
 			found.Link, found.Text = true, "/proc/"+itoa(c.Self.PID())
 		}
 		return found
-	case !core.IsDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
+	case !engine.IsDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
 		return missingFile()
-	case !core.IsDigits(parts[1]):
+	case !engine.IsDigits(parts[1]):
 		return otherKernelFile(parts[1:])
 	}
 	pid, _ := strconv.Atoi(parts[1])
@@ -39,8 +39,8 @@ func ReadKernelFile(c core.Context, file string) core.KernelFile {
 		return missingFile()
 	}
 	found := processFile(c, owners[0].Process, parts[2:])
-	if found.Exists == core.Success && c.MayBeGone(owners[0].Process) {
-		found.Exists = core.Undecided
+	if found.Exists == engine.Success && c.MayBeGone(owners[0].Process) {
+		found.Exists = engine.Undecided
 	}
 	return found
 }
@@ -54,33 +54,33 @@ func processEntries() []string {
 }
 
 // otherKernelFile knows that /proc/net and /proc/sys are no processes, since patterns such as /proc/*/cmdline reach them.
-func otherKernelFile(parts []string) core.KernelFile {
+func otherKernelFile(parts []string) engine.KernelFile {
 	if len(parts) > 1 && (parts[0] == "net" || parts[0] == "sys") && slices.Contains(processEntries(), parts[1]) || strings.ContainsAny(parts[0], "*?[") {
 		return missingFile()
 	}
 	return unknownFile("")
 }
 
-func unknownFile(from string) core.KernelFile {
-	return core.KernelFile{Exists: core.Undecided, Text: core.UnknownFrom(from)}
+func unknownFile(from string) engine.KernelFile {
+	return engine.KernelFile{Exists: engine.Undecided, Text: engine.UnknownFrom(from)}
 }
 
-func missingFile() core.KernelFile         { return core.KernelFile{Exists: core.Failure} }
-func textFile(text string) core.KernelFile { return core.KernelFile{Text: text} }
+func missingFile() engine.KernelFile         { return engine.KernelFile{Exists: engine.Failure} }
+func textFile(text string) engine.KernelFile { return engine.KernelFile{Text: text} }
 
-func link(target string) core.KernelFile {
+func link(target string) engine.KernelFile {
 	if target == "" { // it cannot be read, or is not on record
-		return core.KernelFile{Exists: core.Failure, Link: true}
+		return engine.KernelFile{Exists: engine.Failure, Link: true}
 	}
-	return core.KernelFile{Text: target, Link: true}
+	return engine.KernelFile{Text: target, Link: true}
 }
 
-func directory(names []string) core.KernelFile {
+func directory(names []string) engine.KernelFile {
 	slices.Sort(names)
-	return core.KernelFile{Entries: append([]string{}, names...)}
+	return engine.KernelFile{Entries: append([]string{}, names...)}
 }
 
-func listProc(c core.Context) core.KernelFile {
+func listProc(c engine.Context) engine.KernelFile {
 	names := otherProcEntries()
 	var matches []topology.Match
 	for _, p := range c.Processes().All() {
@@ -91,7 +91,7 @@ func listProc(c core.Context) core.KernelFile {
 	return directory(names)
 }
 
-func processFile(c core.Context, p *topology.Process, parts []string) core.KernelFile {
+func processFile(c engine.Context, p *topology.Process, parts []string) engine.KernelFile {
 	if len(parts) == 0 {
 		return directory(processEntries())
 	}
@@ -105,9 +105,9 @@ func processFile(c core.Context, p *topology.Process, parts []string) core.Kerne
 	}
 	switch path.Join(parts...) {
 	case "comm":
-		return textFile(core.Display(p.Name()) + "\n")
+		return textFile(engine.Display(p.Name()) + "\n")
 	case "cmdline":
-		return textFile(core.Display(nulTerminated(p.Argv())))
+		return textFile(engine.Display(nulTerminated(p.Argv())))
 	case "environ":
 		return environFile(c, p)
 	case "stat":
@@ -118,12 +118,12 @@ func processFile(c core.Context, p *topology.Process, parts []string) core.Kerne
 		for p.Planned() {
 			p = p.Parent()
 		}
-		return textFile(cmp.Or(p.Cgroup(), core.Unknown))
+		return textFile(cmp.Or(p.Cgroup(), engine.Unknown))
 	case "cwd":
 		return link(cwdOf(c, p))
 	case "exe":
 		if p.Planned() || p.Exe() == "" && c.Glance().Recorded() {
-			return link("/usr/bin/" + core.Display(p.Program()))
+			return link("/usr/bin/" + engine.Display(p.Program()))
 		}
 		return link(p.Exe())
 	}
@@ -138,20 +138,20 @@ func nulTerminated(items []string) string {
 }
 
 // environFile gives the command's own processes what they inherit.
-func environFile(c core.Context, p *topology.Process) core.KernelFile {
+func environFile(c engine.Context, p *topology.Process) engine.KernelFile {
 	if !p.Planned() {
 		return textFile(nulTerminated(environment(p)))
 	}
 	var pairs []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Env.Names()))) {
 		if value, set := c.Env.Lookup(name); set {
-			pairs = append(pairs, name+"="+core.Display(value.Flat()))
+			pairs = append(pairs, name+"="+engine.Display(value.Flat()))
 		}
 	}
 	return textFile(nulTerminated(pairs))
 }
 
-func taskFile(c core.Context, p *topology.Process, parts []string) core.KernelFile {
+func taskFile(c engine.Context, p *topology.Process, parts []string) engine.KernelFile {
 	var threads []string
 	for _, thread := range threadsOf(p) {
 		threads = append(threads, itoa(thread))
@@ -179,7 +179,7 @@ func taskFile(c core.Context, p *topology.Process, parts []string) core.KernelFi
 	return textFile(text.String())
 }
 
-func descriptorFile(p *topology.Process, parts []string) core.KernelFile {
+func descriptorFile(p *topology.Process, parts []string) engine.KernelFile {
 	if p.Planned() && len(parts) > 0 {
 		return unknownFile("")
 	}
@@ -201,11 +201,11 @@ func descriptorFile(p *topology.Process, parts []string) core.KernelFile {
 	return directory(names)
 }
 
-func statText(c core.Context, p *topology.Process) string {
+func statText(c engine.Context, p *topology.Process) string {
 	const tickMillis, pageKiB, laterFields = 10, 4, 28
 	usage, started := usageOf(p), p.Started().Sub(c.Glance().Limits().Booted)
 	return fmt.Sprintf("%d (%s) %s %d %d %d 0 %d 0 0 0 0 0 %d 0 0 0 %d %d %d 0 %d %d %d%s\n",
-		p.PID(), core.Display(p.Name()), p.State(), p.PPID(), p.Group(), p.Session(), cmp.Or(usage.Foreground, -1), usage.CPUMillis/tickMillis,
+		p.PID(), engine.Display(p.Name()), p.State(), p.PPID(), p.Group(), p.Session(), cmp.Or(usage.Foreground, -1), usage.CPUMillis/tickMillis,
 		20+usage.Nice, usage.Nice, usage.Threads, started.Milliseconds()/tickMillis, usage.VirtualKiB<<10, usage.ResidentKiB/pageKiB, strings.Repeat(" 0", laterFields))
 }
 
@@ -215,6 +215,6 @@ func statusText(p *topology.Process) string {
 	return fmt.Sprintf("Name:\t%s\nUmask:\t0022\nState:\t%s (%s)\nTgid:\t%d\nNgid:\t0\nPid:\t%[4]d\nPPid:\t%d\nTracerPid:\t0\n"+
 		"Uid:\t%d\t%d\t%[7]d\t%[7]d\nGid:\t%d\t%[8]d\t%[8]d\t%[8]d\nNStgid:\t%[4]d\nNSpid:\t%[4]d\nNSpgid:\t%[9]d\nNSsid:\t%d\n"+
 		"VmSize:\t%8d kB\nVmRSS:\t%8d kB\nThreads:\t%d\n",
-		core.Display(p.Name()), p.State(), cmp.Or(state, "sleeping"), p.PID(), p.PPID(), ids.RealUID, ids.UID, ids.GID, p.Group(), p.Session(),
+		engine.Display(p.Name()), p.State(), cmp.Or(state, "sleeping"), p.PID(), p.PPID(), ids.RealUID, ids.UID, ids.GID, p.Group(), p.Session(),
 		usage.VirtualKiB, usage.ResidentKiB, usage.Threads)
 }

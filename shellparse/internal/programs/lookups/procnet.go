@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // socketTable is /proc/net/tcp and its kin, where a machine without lsof finds a port's inode.
-func socketTable(c core.Context, name string) core.KernelFile {
+func socketTable(c engine.Context, name string) engine.KernelFile {
 	proto, version6 := strings.CutSuffix(name, "6")
 	if proto != "tcp" && proto != "udp" {
 		return otherKernelFile([]string{"net", name})

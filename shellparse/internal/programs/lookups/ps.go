@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // A psRun is a request put to the process table.
 type psRun struct {
 	*psRequest
-	c       core.Call
+	c       engine.Call
 	view    topology.View
 	limits  topology.Limits
 	columns []psColumn
@@ -27,18 +27,18 @@ type psRow struct {
 	indent string
 }
 
-func ps(c core.Call) core.Result {
+func ps(c engine.Call) engine.Result {
 	request, ok := parsePS(c)
 	switch {
 	case !ok:
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	case request.unmodelled || !request.darwin && (request.has("m") || request.hasUnix("m")):
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return listProcesses(c, request)
 }
 
-func listProcesses(c core.Call, request *psRequest) core.Result {
+func listProcesses(c engine.Call, request *psRequest) engine.Result {
 	if c.Unread && len(request.lists) == 0 {
 		return unread()
 	}
@@ -46,17 +46,17 @@ func listProcesses(c core.Call, request *psRequest) core.Result {
 	matches := r.selection()
 	status := presence(c.Context, matches)
 	if len(r.lists) == 0 && len(matches) > 0 {
-		status = core.Success
+		status = engine.Success
 	}
 	if c.Unread {
-		return core.Result{Out: core.Text(core.Unknown), Status: status}
+		return engine.Result{Out: engine.Text(engine.Unknown), Status: status}
 	}
 	r.limits = r.view.Limits()
 	if !r.chooseColumns() || !r.sort(matches) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	r.noteListed(matches)
-	return core.Result{Out: report(c.Context, matches, processOf, r.render), Status: status}
+	return engine.Result{Out: report(c.Context, matches, processOf, r.render), Status: status}
 }
 
 func (r *psRun) selection() []topology.Match {
@@ -206,7 +206,7 @@ func (r *psRun) compare(column psColumn, a, b *topology.Process) int {
 		return cmp.Compare(x, y)
 	}
 	x, y := r.cell(column, psRow{Process: a}), r.cell(column, psRow{Process: b})
-	if core.IsDigits(x) && core.IsDigits(y) {
+	if engine.IsDigits(x) && engine.IsDigits(y) {
 		return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))
 	}
 	return strings.Compare(x, y)

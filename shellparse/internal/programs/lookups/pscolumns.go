@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -120,12 +120,12 @@ func (r *psRun) render(matches []topology.Match) string {
 	var out []byte
 	limit := r.lineLimit()
 	headed := slices.ContainsFunc(r.columns, func(column psColumn) bool { return column.header != "" })
-	if r.header == core.Success || r.header == core.Undecided && headed && (r.darwin || !r.has("h")) {
+	if r.header == engine.Success || r.header == engine.Undecided && headed && (r.darwin || !r.has("h")) {
 		out = r.appendLine(out, limit, func(column psColumn) string { return column.header })
 	}
 	for _, row := range r.rows(matches) {
-		if len(out) > core.MaxValueBytes {
-			return string(out) + core.Unknown
+		if len(out) > engine.MaxValueBytes {
+			return string(out) + engine.Unknown
 		}
 		out = r.appendLine(out, limit, func(column psColumn) string { return r.cell(column, row) })
 	}
@@ -138,7 +138,7 @@ func (r *psRun) lineLimit() int {
 	columns = cmp.Or(r.width, columns)
 	switch wide := strings.Count(r.unix+r.letter, "w"); {
 	case columns <= 0 || wide > 1:
-		return core.MaxValueBytes
+		return engine.MaxValueBytes
 	case wide == 1:
 		return max(columns, 132)
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -21,7 +21,7 @@ type psRequest struct {
 	sortBy  []string
 	width   int
 
-	header     core.Status // Undecided leaves it to the columns
+	header     engine.Status // Undecided leaves it to the columns
 	unmodelled bool
 }
 
@@ -45,9 +45,9 @@ var (
 )
 
 // parsePS reads the arguments. As in procps, those that make no sense in the Unix style get a second try as BSD's.
-func parsePS(c core.Call) (*psRequest, bool) {
+func parsePS(c engine.Call) (*psRequest, bool) {
 	for _, forceBSD := range []bool{false, true} {
-		r := &psRequest{darwin: c.OS() == topology.Darwin, header: core.Undecided}
+		r := &psRequest{darwin: c.OS() == topology.Darwin, header: engine.Undecided}
 		if r.parse(c.Args, forceBSD) {
 			return r, true
 		} else if r.darwin {
@@ -67,7 +67,7 @@ func (r *psRequest) parse(args []string, forceBSD bool) bool {
 			return false
 		case cluster[0] == '-':
 			args, ok = r.parseLong(cluster[1:], args)
-		case core.IsDigits(cluster[:1]):
+		case engine.IsDigits(cluster[:1]):
 			if !r.darwin { // procps takes all that follows for PIDs
 				cluster, args = strings.Join(append([]string{cluster}, args...), " "), nil
 			}
@@ -120,10 +120,10 @@ func (r *psRequest) parseLong(arg string, args []string) (rest []string, ok bool
 	meaning := name
 	switch name {
 	case "no-headers", "no-header", "no-heading", "no-headings", "noheaders", "noheader", "noheading", "noheadings":
-		r.header = core.Failure
+		r.header = engine.Failure
 		return args, !r.darwin
 	case "headers", "header":
-		r.header = core.Success
+		r.header = engine.Success
 		return args, !r.darwin
 	case "forest":
 		r.letter += "f"
@@ -152,7 +152,7 @@ func (r *psRequest) parseLong(arg string, args []string) (rest []string, ok bool
 
 func (r *psRequest) take(meaning, value string) bool {
 	values := splitList(value)
-	numeric := !slices.ContainsFunc(values, func(v string) bool { return !core.IsDigits(v) })
+	numeric := !slices.ContainsFunc(values, func(v string) bool { return !engine.IsDigits(v) })
 	switch meaning {
 	case "format":
 		r.formats = append(r.formats, values...)

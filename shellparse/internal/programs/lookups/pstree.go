@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -18,23 +18,23 @@ type treeNode struct {
 }
 
 type treeDrawing struct {
-	core.Options
+	engine.Options
 	below   map[int][]*topology.Process
 	matches []topology.Match
 	out     strings.Builder
 }
 
 // pstree is modelled only with -p: without PIDs it feeds no kill.
-func pstree(c core.Call) core.Result {
-	d := treeDrawing{Options: core.ParseOptions(c.Args, "p,show-pids a,arguments s,show-parents T,hide-threads n,numeric-sort l,long A,ascii c,compact-not")}
+func pstree(c engine.Call) engine.Result {
+	d := treeDrawing{Options: engine.ParseOptions(c.Args, "p,show-pids a,arguments s,show-parents T,hide-threads n,numeric-sort l,long A,ascii c,compact-not")}
 	pid, err := strconv.Atoi(cmp.Or(strings.Join(d.Operands, " "), "1"))
 	if d.Invalid != "" || err != nil || !d.Has("p") || c.Unread {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	view := c.Processes()
 	root := view.Get(pid)
 	if root == nil {
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	d.below = map[int][]*topology.Process{}
 	for _, p := range view.All() {
@@ -53,7 +53,7 @@ func pstree(c core.Call) core.Result {
 	} else {
 		d.drawAcross(tree, "")
 	}
-	return core.Output(d.out.String())
+	return engine.Output(d.out.String())
 }
 
 func (d *treeDrawing) node(p *topology.Process, why string) *treeNode {
@@ -91,7 +91,7 @@ func (d *treeDrawing) grow(p *topology.Process, why string) *treeNode {
 func (d *treeDrawing) drawAcross(n *treeNode, margin string) {
 	label := n.name + "(" + itoa(n.pid) + ")"
 	d.out.WriteString(label)
-	if len(n.children) == 0 || d.out.Len() > core.MaxValueBytes {
+	if len(n.children) == 0 || d.out.Len() > engine.MaxValueBytes {
 		d.out.WriteString("\n")
 		return
 	}

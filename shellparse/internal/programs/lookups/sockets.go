@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -72,7 +72,7 @@ func (h held) identity() topology.Socket {
 
 // holders says of each process why its sockets were listed. Which of several lines
 // the filters will keep is not known yet, so a port that the command names comes first.
-func holders(c core.Call, sockets []held) []topology.Match {
+func holders(c engine.Call, sockets []held) []topology.Match {
 	var matches []topology.Match
 	index, named, mentions := map[int]int{}, map[int]bool{}, map[int]bool{}
 	mentioned := func(port int) bool {
@@ -100,9 +100,9 @@ func holders(c core.Call, sockets []held) []topology.Match {
 }
 
 // withHidden adds the lines that root would see.
-func withHidden(out core.Value, incomplete bool) core.Value {
+func withHidden(out engine.Value, incomplete bool) engine.Value {
 	if incomplete {
-		return out.Concat(core.Text(core.Unknown))
+		return out.Concat(engine.Text(engine.Unknown))
 	}
 	return out
 }

@@ -5,22 +5,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options i,info m,memory"
 
 type ssRun struct {
-	core.Options
+	engine.Options
 	names  namer
 	states []string
 }
 
-func ss(c core.Call) core.Result {
-	r := &ssRun{Options: core.ParseOptions(c.Args, ssGrammar)}
+func ss(c engine.Call) engine.Result {
+	r := &ssRun{Options: engine.ParseOptions(c.Args, ssGrammar)}
 	if r.Invalid != "" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	view := c.Processes()
 	r.names = namer{view: view, numeric: r.Has("n")}
@@ -29,9 +29,9 @@ func ss(c core.Call) core.Result {
 	test := filter.expression()
 	switch {
 	case filter.invalid:
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	case filter.unmodelled:
-		return core.Opaque()
+		return engine.Unmodelled()
 	case c.Unread:
 		return unread()
 	}
@@ -43,7 +43,7 @@ func ss(c core.Call) core.Result {
 	if r.Has("p") {
 		c.Listed(holders(c, sockets))
 	}
-	return core.Result{Out: withHidden(report(c.Context, sockets, holderOf, r.render), incomplete && r.Has("p"))}
+	return engine.Result{Out: withHidden(report(c.Context, sockets, holderOf, r.render), incomplete && r.Has("p"))}
 }
 
 func (r *ssRun) defaultStates() []string {

@@ -8,16 +8,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // top models one round of batch mode. The real one orders by recent use of the CPU, for which lifetime use stands in.
-func top(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "b,batch-mode n,iterations= c,cmdline-toggle p,pid= u,U,filter-only-euser= o,sort-override= w,width=? d,delay=")
+func top(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "b,batch-mode n,iterations= c,cmdline-toggle p,pid= u,U,filter-only-euser= o,sort-override= w,width=? d,delay=")
 	key := strings.ToLower(strings.TrimPrefix(cmp.Or(o.Value("o"), "%cpu"), "+"))
 	if o.Invalid != "" || !o.Has("b") || o.Value("n") != "1" || c.Unread || key != "%cpu" && key != "%mem" && key != "res" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	r := &psRun{psRequest: &psRequest{sortBy: []string{"-" + strings.Replace(key, "res", "rss", 1)}}, c: c, view: c.Processes()}
 	r.limits = r.view.Limits()
@@ -28,7 +28,7 @@ func top(c core.Call) core.Result {
 	r.sort(matches)
 	c.Listed(matches)
 	width, _ := strconv.Atoi(cmp.Or(o.Value("w"), whyIf(o.Has("w"), "512"), c.Getenv("COLUMNS"), "80"))
-	return core.Result{Out: report(c.Context, matches, processOf, func(matches []topology.Match) string { return r.renderTop(matches, o.Has("c"), width) })}
+	return engine.Result{Out: report(c.Context, matches, processOf, func(matches []topology.Match) string { return r.renderTop(matches, o.Has("c"), width) })}
 }
 
 func (r *psRun) renderTop(matches []topology.Match, withArguments bool, width int) string {
@@ -49,19 +49,19 @@ func (r *psRun) renderTop(matches []topology.Match, withArguments bool, width in
 	return out.String()
 }
 
-func pwdx(c core.Call) core.Result {
-	if c.Unread || slices.ContainsFunc(c.Args, func(arg string) bool { return !core.IsDigits(arg) }) {
-		return core.Opaque()
+func pwdx(c engine.Call) engine.Result {
+	if c.Unread || slices.ContainsFunc(c.Args, func(arg string) bool { return !engine.IsDigits(arg) }) {
+		return engine.Unmodelled()
 	}
 	var out strings.Builder
-	status := core.StatusOf(len(c.Args) > 0)
+	status := engine.StatusOf(len(c.Args) > 0)
 	for _, arg := range c.Args {
 		pid, _ := strconv.Atoi(arg)
 		if p := c.Glance().Get(pid); p == nil {
-			status = core.Failure
+			status = engine.Failure
 		} else {
-			out.WriteString(arg + ": " + cmp.Or(cwdOf(c.Context, p), core.Unknown) + "\n")
+			out.WriteString(arg + ": " + cmp.Or(cwdOf(c.Context, p), engine.Unknown) + "\n")
 		}
 	}
-	return core.Result{Out: core.Text(out.String()), Status: status}
+	return engine.Result{Out: engine.Text(out.String()), Status: status}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const uvOptions = "directory= project= p,python= with,w= with-editable= with-requirements= from= extra= group= only-group= no-group= " +
@@ -15,12 +15,12 @@ const uvOptions = "directory= project= p,python= with,w= with-editable= with-req
 	"m,module s,script"
 
 // environmentLauncher finds the programs that run a command in some environment.
-func environmentLauncher(name string) core.Program {
+func environmentLauncher(name string) engine.Program {
 	switch name {
 	case "uv":
 		return uv
 	case "uvx":
-		return func(c core.Call) core.Result { return runTool(c, core.ParseOptions(c.Args, "+ "+uvOptions)) }
+		return func(c engine.Call) engine.Result { return runTool(c, engine.ParseOptions(c.Args, "+ "+uvOptions)) }
 	case "pipx":
 		return launcher{verbs: "run", options: "spec= python= index-url= pip-args=", start: runTool}.run
 	case "poetry", "rye", "pixi":
@@ -57,15 +57,15 @@ func environmentLauncher(name string) core.Program {
 type launcher struct {
 	verbs, options string // the option "C" changes the directory
 	skips          int    // operands before the command
-	start          func(core.Call, core.Options) core.Result
+	start          func(engine.Call, engine.Options) engine.Result
 }
 
-func (l launcher) run(c core.Call) core.Result {
+func (l launcher) run(c engine.Call) engine.Result {
 	grammar := "+ h,help " + l.options
-	o := core.ParseOptions(c.Args, grammar)
-	verb, args := core.Shift(o.Operands)
+	o := engine.ParseOptions(c.Args, grammar)
+	verb, args := engine.Shift(o.Operands)
 	if o = thenOptions(o, args, grammar); o.Has("h") || len(o.Operands) <= l.skips || !slices.Contains(strings.Fields(l.verbs), verb) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	o.Operands, c.Dir = o.Operands[l.skips:], c.Abs(o.Value("C"))
 	if l.start != nil {
@@ -74,7 +74,7 @@ func (l launcher) run(c core.Call) core.Result {
 	return c.Run(o.Operands)
 }
 
-func lineOrArguments(c core.Call, o core.Options) core.Result {
+func lineOrArguments(c engine.Call, o engine.Options) engine.Result {
 	if len(o.Operands) == 1 {
 		return c.Shell(o.Operands[0])
 	}
@@ -82,35 +82,35 @@ func lineOrArguments(c core.Call, o core.Options) core.Result {
 }
 
 // runTool runs the program that a Python package is named after, or a script.
-func runTool(c core.Call, o core.Options) core.Result {
-	spec, args := core.Shift(o.Operands)
+func runTool(c engine.Call, o engine.Options) engine.Result {
+	spec, args := engine.Shift(o.Operands)
 	if end := strings.IndexAny(spec, "@=<>["); end > 0 {
 		spec = spec[:end]
 	}
 	switch {
 	case spec == "":
-		return core.Opaque()
+		return engine.Unmodelled()
 	case path.Ext(spec) == ".py":
 		return c.Run(append([]string{"python3", spec}, args...))
 	}
 	return c.Run(append([]string{spec}, args...))
 }
 
-func uv(c core.Call) core.Result {
+func uv(c engine.Call) engine.Result {
 	const grammar = "+ h,help " + uvOptions
-	o := core.ParseOptions(c.Args, grammar)
-	verb, args := core.Shift(o.Operands)
+	o := engine.ParseOptions(c.Args, grammar)
+	verb, args := engine.Shift(o.Operands)
 	if verb == "tool" {
-		verb, args = core.Shift(args)
+		verb, args = engine.Shift(args)
 	}
 	if o = thenOptions(o, args, grammar); verb != "run" || o.Has("h") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("directory"))
 	for _, file := range o.Values("env-file") {
 		c.Context = c.LoadDotenv(file, false)
 	}
-	switch first, _ := core.Shift(o.Operands); {
+	switch first, _ := engine.Shift(o.Operands); {
 	case o.Has("m"):
 		return c.Run(append([]string{"python3", "-m"}, o.Operands...))
 	case o.Has("s") || first == "-":
@@ -119,7 +119,7 @@ func uv(c core.Call) core.Result {
 	return runTool(c, o)
 }
 
-func hatch(c core.Call, o core.Options) core.Result {
+func hatch(c engine.Call, o engine.Options) engine.Result {
 	environment, name, qualified := strings.Cut(o.Operands[0], ":")
 	if !qualified {
 		environment, name = cmp.Or(o.Value("e"), "default"), environment
@@ -128,28 +128,28 @@ func hatch(c core.Call, o core.Options) core.Result {
 	return projectScript("pyproject.toml", "tool.hatch.envs."+environment+".scripts")(c, o)
 }
 
-func mise(c core.Call) core.Result {
+func mise(c engine.Call) engine.Result {
 	const grammar = "+ C,cd= E,env= j,jobs= n,dry-run h,help"
-	o := core.ParseOptions(c.Args, grammar)
-	verb, args := core.Shift(o.Operands)
+	o := engine.ParseOptions(c.Args, grammar)
+	verb, args := engine.Shift(o.Operands)
 	c.Dir = c.Abs(o.Value("C"))
 	switch at := slices.Index(args, "--"); {
 	case o.Has("h", "n"):
 	case (verb == "exec" || verb == "x") && at >= 0:
 		return runOrOpaque(c.Context, args[at+1:])
 	case verb == "exec" || verb == "x":
-		if command := core.ParseOptions(args, "c,command=").Value("c"); command != "" {
+		if command := engine.ParseOptions(args, "c,command=").Value("c"); command != "" {
 			return c.Shell(command)
 		}
 	case verb == "run" || verb == "r":
-		if o = core.ParseOptions(args, grammar); len(o.Operands) > 0 && !o.Has("h", "n") {
+		if o = engine.ParseOptions(args, grammar); len(o.Operands) > 0 && !o.Has("h", "n") {
 			runTask(c.Context, c.FindUpward("mise.toml", ".mise.toml"), "tasks", o.Operands[0], afterDashes(o.Operands[1:]))
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func nix(c core.Call) core.Result {
+func nix(c engine.Call) engine.Result {
 	for i, arg := range c.Args[:max(len(c.Args)-1, 0)] {
 		switch {
 		case c.Name == "nix-shell" && (arg == "--run" || arg == "--command"):
@@ -158,5 +158,5 @@ func nix(c core.Call) core.Result {
 			return c.Run(c.Args[i+1:])
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -22,7 +22,7 @@ type manifest struct {
 	Workspaces     json.RawMessage `json:"workspaces"`
 
 	dir  string
-	home core.Home
+	home engine.Home
 }
 
 type script struct{ name, command string }
@@ -67,7 +67,7 @@ func (m *manifest) has(name string) bool {
 }
 
 // inPackage calls use with the package that holds c.Dir. Outside any, that is an empty one.
-func inPackage(c core.Context, use func(*manifest) core.Result) core.Result {
+func inPackage(c engine.Context, use func(*manifest) engine.Result) engine.Result {
 	file := c.FindUpward("package.json")
 	if file == "" {
 		return use(&manifest{dir: c.Dir})
@@ -75,8 +75,8 @@ func inPackage(c core.Context, use func(*manifest) core.Result) core.Result {
 	return withManifest(c, file, use)
 }
 
-func withManifest(c core.Context, file string, use func(*manifest) core.Result) core.Result {
-	return c.IncludeRecipes(file, func(text string, home core.Home) core.Result {
+func withManifest(c engine.Context, file string, use func(*manifest) engine.Result) engine.Result {
+	return c.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
 		m := &manifest{dir: path.Dir(file), home: home}
 		_ = json.Unmarshal([]byte(text), m) // a field of another type spoils only itself
 		return use(m)
@@ -85,20 +85,20 @@ func withManifest(c core.Context, file string, use func(*manifest) core.Result) 
 
 // A scriptRunner runs scripts as one package manager does.
 type scriptRunner struct {
-	core.Context
+	engine.Context
 	skipsHooks bool // no pre and post steps
 	ifPresent  bool
 }
 
 // run runs a script between its pre and post steps.
-func (r scriptRunner) run(m *manifest, name string, args []string) core.Result {
+func (r scriptRunner) run(m *manifest, name string, args []string) engine.Result {
 	switch {
-	case !core.Known(name):
-		return core.Opaque()
+	case !engine.Known(name):
+		return engine.Unmodelled()
 	case !m.has(name) && r.ifPresent:
-		return core.Result{}
+		return engine.Result{}
 	case !m.has(name):
-		return core.Result{Out: core.Text(core.Unknown), Status: core.Undecided}
+		return engine.Result{Out: engine.Text(engine.Unknown), Status: engine.Undecided}
 	case r.skipsHooks:
 		return r.step(m, name, args)
 	}
@@ -106,8 +106,8 @@ func (r scriptRunner) run(m *manifest, name string, args []string) core.Result {
 }
 
 // steps runs those of the scripts that exist, until one fails. The middle one gets the arguments.
-func (r scriptRunner) steps(m *manifest, names, args []string) core.Result {
-	var result core.Result
+func (r scriptRunner) steps(m *manifest, names, args []string) engine.Result {
+	var result engine.Result
 	doubtful := false
 	for i, name := range names {
 		if !m.has(name) {
@@ -123,36 +123,36 @@ func (r scriptRunner) steps(m *manifest, names, args []string) core.Result {
 		doubtful = doubtful || result.Status.MayFail()
 	}
 	if doubtful {
-		result.Status = core.Undecided
+		result.Status = engine.Undecided
 	}
 	return result
 }
 
-func (r scriptRunner) step(m *manifest, name string, args []string) core.Result {
+func (r scriptRunner) step(m *manifest, name string, args []string) engine.Result {
 	command, _ := m.Scripts.command(name)
 	c := withLocalPrograms(r.Context, m.dir).Enter("script "+name, m.home)
 	c.Dir = m.dir
 	for _, pair := range [][2]string{
 		{"INIT_CWD", r.Dir}, {"npm_lifecycle_event", name}, {"npm_package_name", m.Name}, {"npm_package_version", m.Version},
 	} {
-		c = c.Setenv(pair[0], core.Text(pair[1]))
+		c = c.Setenv(pair[0], engine.Text(pair[1]))
 	}
 	for key, value := range m.Config {
 		if strings.Contains(command, key) {
-			c = c.Setenv("npm_package_config_"+key, core.Text(fmt.Sprint(value)))
+			c = c.Setenv("npm_package_config_"+key, engine.Text(fmt.Sprint(value)))
 		}
 	}
 	return c.Shell(withArguments(command, args))
 }
 
 // withLocalPrograms puts each node_modules/.bin from dir upward on PATH.
-func withLocalPrograms(c core.Context, dir string) core.Context {
+func withLocalPrograms(c engine.Context, dir string) engine.Context {
 	separator, search := ":", c.Getenv("PATH")
 	if c.OS() == topology.Windows {
 		separator = ";"
 	}
 	var bins []string
-	for ; core.Known(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+	for ; engine.Known(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
 		if bin := dir + "/node_modules/.bin"; !strings.Contains(search, bin) && c.Stat(bin).Dir {
 			bins = append(bins, bin)
 		}
@@ -160,19 +160,19 @@ func withLocalPrograms(c core.Context, dir string) core.Context {
 	if len(bins) == 0 {
 		return c
 	}
-	return c.Setenv("PATH", core.Text(strings.Join(append(bins, search), separator)))
+	return c.Setenv("PATH", engine.Text(strings.Join(append(bins, search), separator)))
 }
 
 // install runs the project's own lifecycle scripts. Those of its dependencies are not on disk yet.
-func (r scriptRunner) install(m *manifest) core.Result {
+func (r scriptRunner) install(m *manifest) engine.Result {
 	if !r.skipsHooks {
 		r.steps(m, []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"}, nil)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // lifecycle runs the scripts around one of the package manager's own commands.
-func (r scriptRunner) lifecycle(m *manifest, command string, operands []string) core.Result {
+func (r scriptRunner) lifecycle(m *manifest, command string, operands []string) engine.Result {
 	switch {
 	case r.skipsHooks:
 	case command == "pack":
@@ -182,11 +182,11 @@ func (r scriptRunner) lifecycle(m *manifest, command string, operands []string) 
 	case command == "version" && len(operands) > 0:
 		r.steps(m, []string{"preversion", "version", "postversion"}, nil)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // named runs a script as `npm run` does, which has defaults for two names.
-func (r scriptRunner) named(m *manifest, name string, args []string) core.Result {
+func (r scriptRunner) named(m *manifest, name string, args []string) engine.Result {
 	switch {
 	case m.has(name):
 	case name == "restart":
@@ -196,7 +196,7 @@ func (r scriptRunner) named(m *manifest, name string, args []string) core.Result
 			r.named(m, "start", args)
 			r.steps(m, []string{"postrestart"}, nil)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	case name == "start" && r.Stat(m.dir+"/server.js").Exists.MaySucceed():
 		withDefault := *m
 		withDefault.Scripts = append(slices.Clip(m.Scripts), script{"start", "node server.js"})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const (
@@ -15,25 +15,25 @@ const (
 		"package= c,call= loglevel= script-shell= registry= cache= userconfig= tag= omit= include= access= otp= h,help v,version"
 )
 
-func npm(c core.Call) core.Result {
+func npm(c engine.Call) engine.Result {
 	args := slices.Clone(c.Args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		name, value, assigns := strings.Cut(args[i], "=")
 		if name == "-ws" {
 			args[i] = "--workspaces"
 		} else if name, long := strings.CutPrefix(name, "--"); long && assigns { // any option reaches the script as a variable
-			c.Context = c.Setenv("npm_config_"+strings.ReplaceAll(name, "-", "_"), core.Text(value))
+			c.Context = c.Setenv("npm_config_"+strings.ReplaceAll(name, "-", "_"), engine.Text(value))
 		}
 	}
-	o := core.ParseOptions(args, npmOptions)
-	verb, operands := core.Shift(o.Operands)
+	o := engine.ParseOptions(args, npmOptions)
+	verb, operands := engine.Shift(o.Operands)
 	if o.Has("h", "v") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	r := scriptRunner{Context: c.Context, ifPresent: o.Has("if-present"), skipsHooks: o.Has("ignore-scripts") && o.Value("ignore-scripts") != "false"}
 	act := r.npmAction(verb, operands, o)
 	if act == nil {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	at := c.Context
 	at.Dir = c.Abs(o.Value("C"))
@@ -44,10 +44,10 @@ func npm(c core.Call) core.Result {
 }
 
 // npmAction returns what a command does in each package, or nil if it runs nothing of the project's.
-func (r scriptRunner) npmAction(verb string, operands []string, o core.Options) func(*manifest) core.Result {
+func (r scriptRunner) npmAction(verb string, operands []string, o engine.Options) func(*manifest) engine.Result {
 	switch verb {
 	case "run", "run-script", "rum", "urn":
-		verb, operands = core.Shift(operands)
+		verb, operands = engine.Shift(operands)
 	case "t", "tst":
 		verb = "test"
 	case "test", "start", "stop", "restart":
@@ -55,16 +55,16 @@ func (r scriptRunner) npmAction(verb string, operands []string, o core.Options) 
 		if len(operands) > 0 || o.Has("g", "dry-run", "package-lock-only") {
 			return nil
 		}
-		return func(m *manifest) core.Result {
+		return func(m *manifest) engine.Result {
 			if strings.HasSuffix(verb, "test") || strings.HasSuffix(verb, "it") {
 				return r.install(m).Then(r.named(m, "test", nil))
 			}
 			return r.install(m)
 		}
 	case "pack", "publish", "version":
-		return func(m *manifest) core.Result { return r.lifecycle(m, verb, operands) }
+		return func(m *manifest) engine.Result { return r.lifecycle(m, verb, operands) }
 	case "exec", "x":
-		return func(m *manifest) core.Result {
+		return func(m *manifest) engine.Result {
 			if o.Operands = operands; o.Has("w", "workspaces") {
 				r.Dir = m.dir
 			}
@@ -73,22 +73,22 @@ func (r scriptRunner) npmAction(verb string, operands []string, o core.Options) 
 	default:
 		return nil
 	}
-	return func(m *manifest) core.Result { return r.named(m, verb, operands) }
+	return func(m *manifest) engine.Result { return r.named(m, verb, operands) }
 }
 
 // execPackage runs a local program, or the one that a package is named after.
-func execPackage(c core.Context, o core.Options) core.Result {
+func execPackage(c engine.Context, o engine.Options) engine.Result {
 	c = withLocalPrograms(c, c.Dir)
-	spec, args := core.Shift(o.Operands)
+	spec, args := engine.Shift(o.Operands)
 	switch {
 	case o.Has("h", "v"):
-		return core.Opaque()
+		return engine.Unmodelled()
 	case o.Has("c"):
 		return c.Shell(o.Value("c"))
 	case o.Has("shell-mode"):
 		return c.Shell(strings.Join(o.Operands, " "))
 	case spec == "":
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return c.Run(append([]string{programOf(spec)}, args...))
 }
@@ -109,10 +109,10 @@ func programOf(spec string) string {
 	return name
 }
 
-func corepack(c core.Call) core.Result {
-	switch spec, args := core.Shift(c.Args); programOf(spec) {
+func corepack(c engine.Call) engine.Result {
+	switch spec, args := engine.Shift(c.Args); programOf(spec) {
 	case "npm", "npx", "pnpm", "pnpx", "yarn":
 		return c.Run(append([]string{programOf(spec)}, args...))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

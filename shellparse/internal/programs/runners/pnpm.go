@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const (
@@ -20,15 +20,15 @@ const (
 )
 
 // thenOptions reads the options that follow a subcommand into those that came before it.
-func thenOptions(o core.Options, args []string, grammar string) core.Options {
-	later := core.ParseOptions(args, grammar)
+func thenOptions(o engine.Options, args []string, grammar string) engine.Options {
+	later := engine.ParseOptions(args, grammar)
 	later.List = append(o.List, later.List...)
 	return later
 }
 
-func pnpm(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ "+pnpmOptions)
-	verb, args := core.Shift(o.Operands)
+func pnpm(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ "+pnpmOptions)
+	verb, args := engine.Shift(o.Operands)
 	switch verb {
 	case "run", "run-script", "exec", "dlx":
 		o = thenOptions(o, args, "+ "+pnpmOptions)
@@ -38,11 +38,11 @@ func pnpm(c core.Call) core.Result {
 		args = o.Operands
 	}
 	if o.Has("h", "v", "g", "lockfile-only") || verb == "" || slices.Contains(strings.Fields(pnpmCommands), verb) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("C"))
 	several := o.Has("F", "r", "parallel")
-	act := func(m *manifest) core.Result {
+	act := func(m *manifest) engine.Result {
 		r := scriptRunner{Context: c.Context, ifPresent: several || o.Has("if-present"), skipsHooks: o.Has("ignore-scripts")}
 		if several || o.Has("w") {
 			r.Dir = m.dir
@@ -58,11 +58,11 @@ func pnpm(c core.Call) core.Result {
 	return inPackage(c.Context, act)
 }
 
-func (r scriptRunner) pnpmCommand(m *manifest, verb string, args []string, o core.Options) core.Result {
+func (r scriptRunner) pnpmCommand(m *manifest, verb string, args []string, o engine.Options) engine.Result {
 	switch verb {
 	case "install", "i":
 		if len(args) > 0 {
-			return core.Opaque()
+			return engine.Unmodelled()
 		}
 		return r.install(m)
 	case "pack", "publish", "version":
@@ -71,9 +71,9 @@ func (r scriptRunner) pnpmCommand(m *manifest, verb string, args []string, o cor
 		if o.Has("c") {
 			return withLocalPrograms(r.Context, r.Dir).Shell(strings.Join(args, " "))
 		}
-		return execPackage(r.Context, core.Options{Operands: args})
+		return execPackage(r.Context, engine.Options{Operands: args})
 	case "run", "run-script":
-		name, args := core.Shift(args)
+		name, args := engine.Shift(args)
 		if len(name) > 2 && name[0] == '/' && strings.HasSuffix(name, "/") {
 			return r.matching(m, name[1:len(name)-1], args)
 		}
@@ -90,7 +90,7 @@ func (r scriptRunner) pnpmCommand(m *manifest, verb string, args []string, o cor
 	return withLocalPrograms(r.Context, r.Dir).Run(append([]string{verb}, args...))
 }
 
-func (r scriptRunner) matching(m *manifest, pattern string, args []string) core.Result {
+func (r scriptRunner) matching(m *manifest, pattern string, args []string) engine.Result {
 	if re, err := regexp.Compile(pattern); err == nil {
 		for _, script := range m.Scripts {
 			if re.MatchString(script.name) {
@@ -98,46 +98,46 @@ func (r scriptRunner) matching(m *manifest, pattern string, args []string) core.
 			}
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 const yarnOptions = "cwd= mutex= registry= cache-folder= modules-folder= network-timeout= ignore-scripts T,top-level h,help v,version"
 
-func yarn(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "+ "+yarnOptions)
-	verb, args := core.Shift(o.Operands)
+func yarn(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ "+yarnOptions)
+	verb, args := engine.Shift(o.Operands)
 	if verb == "install" {
 		o = thenOptions(o, args, yarnOptions)
 	}
 	if o.Has("h", "v") || slices.Contains(strings.Fields(yarnCommands), verb) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))
-	inEach := func(s selection, args []string) core.Result {
-		return s.each(c.Context, func(m *manifest) core.Result { return c.Run(append([]string{"yarn", "--cwd", m.dir}, args...)) })
+	inEach := func(s selection, args []string) engine.Result {
+		return s.each(c.Context, func(m *manifest) engine.Result { return c.Run(append([]string{"yarn", "--cwd", m.dir}, args...)) })
 	}
-	switch first, rest := core.Shift(args); {
+	switch first, rest := engine.Shift(args); {
 	case verb == "dlx", verb == "exec":
-		return execPackage(c.Context, core.ParseOptions(args, "+ p,package= q,quiet"))
+		return execPackage(c.Context, engine.ParseOptions(args, "+ p,package= q,quiet"))
 	case verb == "workspace" && len(rest) > 0:
 		return inEach(selection{filters: []string{first}}, rest)
 	case verb == "workspaces" && first == "run":
 		return inEach(selection{}, args)
 	case verb == "workspaces" && first == "foreach":
-		if each := core.ParseOptions(rest, "+ include,from= exclude= j,jobs= n,dry-run"); !each.Has("n") && len(each.Operands) > 0 {
+		if each := engine.ParseOptions(rest, "+ include,from= exclude= j,jobs= n,dry-run"); !each.Has("n") && len(each.Operands) > 0 {
 			filters := each.Values("include")
 			for _, excluded := range each.Values("exclude") {
 				filters = append(filters, "!"+excluded)
 			}
 			return inEach(selection{filters: filters}, each.Operands)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	case verb == "run":
 		o = thenOptions(o, args, "+ "+yarnOptions)
 		return yarnScript(c, o)
 	case verb == "", verb == "install", verb == "pack", verb == "publish", verb == "version":
 		r := scriptRunner{Context: c.Context, skipsHooks: o.Has("ignore-scripts")}
-		return inPackage(c.Context, func(m *manifest) core.Result {
+		return inPackage(c.Context, func(m *manifest) engine.Result {
 			if verb == "" || verb == "install" {
 				return r.install(m)
 			}
@@ -148,13 +148,13 @@ func yarn(c core.Call) core.Result {
 }
 
 // yarnScript runs a script, or else a local program. Yarn has had no pre and post steps since version 2.
-func yarnScript(c core.Call, o core.Options) core.Result {
+func yarnScript(c engine.Call, o engine.Options) engine.Result {
 	locate := inPackage
 	if o.Has("T") {
 		locate = inWorkspaceRoot
 	}
-	name, args := core.Shift(o.Operands)
-	return locate(c.Context, func(m *manifest) core.Result {
+	name, args := engine.Shift(o.Operands)
+	return locate(c.Context, func(m *manifest) engine.Result {
 		version, pinned := strings.CutPrefix(m.PackageManager, "yarn@")
 		modern := pinned && !strings.HasPrefix(version, "1.") || c.FindUpward(".yarnrc.yml") != ""
 		if m.has(name) || name == "start" || name == "" {

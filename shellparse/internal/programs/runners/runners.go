@@ -7,13 +7,13 @@ package runners
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/runners/justfile"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/runners/makefile"
 )
 
 // Lookup returns the model of a program, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch strings.TrimSuffix(name, ".cmd") { // the Windows launchers of npm's programs
 	case "npm":
 		return npm
@@ -22,8 +22,8 @@ func Lookup(name string) core.Program {
 	case "yarn", "yarnpkg":
 		return yarn
 	case "npx", "pnpx", "bunx":
-		return func(c core.Call) core.Result {
-			return execPackage(c.Context, core.ParseOptions(c.Args, "+ "+npxOptions))
+		return func(c engine.Call) engine.Result {
+			return execPackage(c.Context, engine.ParseOptions(c.Args, "+ "+npxOptions))
 		}
 	case "bun run": // the interpreters' models hand these two subcommands over, with all their arguments
 		return bunRun
@@ -58,21 +58,21 @@ func withArguments(command string, args []string) string {
 	if len(args) == 0 {
 		return command
 	}
-	return command + " " + core.Join(args)
+	return command + " " + engine.Join(args)
 }
 
 // afterDashes drops the "--" that may start a list of arguments.
 func afterDashes(args []string) []string {
-	if first, rest := core.Shift(args); first == "--" {
+	if first, rest := engine.Shift(args); first == "--" {
 		return rest
 	}
 	return args
 }
 
 // runOrOpaque runs an argument list. Without one a runner does something of its own.
-func runOrOpaque(c core.Context, argv []string) core.Result {
+func runOrOpaque(c engine.Context, argv []string) engine.Result {
 	if len(argv) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return c.Run(argv)
 }

@@ -3,23 +3,23 @@ package runners
 import (
 	"cmp"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // bunRun runs a package's script, or else a local program.
-func bunRun(c core.Call) core.Result {
+func bunRun(c engine.Call) engine.Result {
 	const grammar = "+ cwd= F,filter= workspaces if-present elide-lines= env-file= shell= c,config= h,help"
-	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := core.Shift(o.Operands); verb == "run" {
+	o := engine.ParseOptions(c.Args, grammar)
+	if verb, args := engine.Shift(o.Operands); verb == "run" {
 		o = thenOptions(o, args, grammar)
 	}
-	name, args := core.Shift(o.Operands)
+	name, args := engine.Shift(o.Operands)
 	if name == "" || o.Has("h") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))
 	r := scriptRunner{Context: c.Context, ifPresent: o.Has("if-present", "F", "workspaces")}
-	act := func(m *manifest) core.Result {
+	act := func(m *manifest) engine.Result {
 		if m.has(name) || r.ifPresent {
 			return r.run(m, name, afterDashes(args))
 		}
@@ -32,19 +32,19 @@ func bunRun(c core.Call) core.Result {
 }
 
 // denoTask runs a task of deno.json, or else a package's script.
-func denoTask(c core.Call) core.Result {
+func denoTask(c engine.Call) engine.Result {
 	const grammar = "+ cwd= c,config= f,filter= eval h,help"
-	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := core.Shift(o.Operands); verb == "task" {
+	o := engine.ParseOptions(c.Args, grammar)
+	if verb, args := engine.Shift(o.Operands); verb == "task" {
 		o = thenOptions(o, args, grammar)
 	}
-	name, args := core.Shift(o.Operands)
+	name, args := engine.Shift(o.Operands)
 	switch {
 	case name == "" || o.Has("h"):
 	case o.Has("eval"):
 		return c.Shell(withArguments(name, args))
 	case !runTask(c.Context, cmp.Or(o.Value("c"), c.FindUpward("deno.json", "deno.jsonc")), "tasks", name, args):
-		return inPackage(c.Context, func(m *manifest) core.Result { return scriptRunner{Context: c.Context}.run(m, name, args) })
+		return inPackage(c.Context, func(m *manifest) engine.Result { return scriptRunner{Context: c.Context}.run(m, name, args) })
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -7,40 +7,40 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // runAll models npm-run-all, run-s and run-p.
-func runAll(c core.Call) core.Result {
+func runAll(c engine.Call) engine.Result {
 	options, extra := c.Args, []string(nil)
 	if at := slices.Index(options, "--"); at >= 0 {
 		options, extra = options[:at], options[at+1:]
 	}
-	o := core.ParseOptions(options, "max-parallel= npm-path= p,parallel c,continue-on-error h,help v,version")
+	o := engine.ParseOptions(options, "max-parallel= npm-path= p,parallel c,continue-on-error h,help v,version")
 	if o.Has("h", "v") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	carriesOn := c.Name == "run-p" || o.Has("p", "c")
-	return inPackage(c.Context, func(m *manifest) core.Result {
+	return inPackage(c.Context, func(m *manifest) engine.Result {
 		for _, task := range o.Operands {
 			pattern, args, _ := strings.Cut(fillPlaceholders(task, extra), " ")
 			for _, script := range m.Scripts {
 				if !matchesTask(pattern, script.name) {
 					continue
 				}
-				if !c.Shell("npm run "+core.Quote(script.name)+" "+args).Status.MaySucceed() && !carriesOn {
-					return core.Exit(core.Failure)
+				if !c.Shell("npm run "+engine.Quote(script.name)+" "+args).Status.MaySucceed() && !carriesOn {
+					return engine.Exit(engine.Failure)
 				}
 			}
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	})
 }
 
 func fillPlaceholders(task string, args []string) string {
-	pairs := []string{"{@}", core.Join(args), "{*}", core.Quote(strings.Join(args, " "))}
+	pairs := []string{"{@}", engine.Join(args), "{*}", engine.Quote(strings.Join(args, " "))}
 	for i, arg := range args {
-		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", core.Quote(arg))
+		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", engine.Quote(arg))
 	}
 	return strings.NewReplacer(pairs...).Replace(task)
 }
@@ -54,11 +54,11 @@ func matchesTask(pattern, name string) bool {
 	return matched || pattern == name
 }
 
-func concurrently(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "n,names= name-separator= c,prefix-colors= p,prefix= l,prefix-length= t,timestamp-format= m,max-processes= "+
+func concurrently(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "n,names= name-separator= c,prefix-colors= p,prefix= l,prefix-length= t,timestamp-format= m,max-processes= "+
 		"s,success= hide= restart-tries= restart-after= kill-signal= default-input-target= teardown= h,help v,version")
 	if o.Has("h", "v") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	for _, command := range append(o.Operands, o.Values("teardown")...) {
 		manager, task, _ := strings.Cut(command, ":")
@@ -68,31 +68,31 @@ func concurrently(c core.Call) core.Result {
 		}
 		pattern, args, _ := strings.Cut(task, " ")
 		pattern, omitted, _ := strings.Cut(strings.TrimSuffix(pattern, ")"), "(!")
-		inPackage(c.Context, func(m *manifest) core.Result {
+		inPackage(c.Context, func(m *manifest) engine.Result {
 			for _, script := range m.Scripts {
 				if matchesTask(strings.ReplaceAll(pattern, "*", "**"), script.name) && (omitted == "" || !strings.Contains(script.name, omitted)) {
-					c.Shell(manager + " run " + core.Quote(script.name) + " " + args)
+					c.Shell(manager + " run " + engine.Quote(script.name) + " " + args)
 				}
 			}
-			return core.Result{}
+			return engine.Result{}
 		})
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // withAssignments sets the variables that an argument list starts with, and returns the rest.
-func withAssignments(c core.Context, args []string) (core.Context, []string) {
+func withAssignments(c engine.Context, args []string) (engine.Context, []string) {
 	for ; len(args) > 0; args = args[1:] {
 		name, value, assigns := strings.Cut(args[0], "=")
 		if !assigns || strings.ContainsAny(name, " /") {
 			break
 		}
-		c = c.Setenv(name, core.Text(value))
+		c = c.Setenv(name, engine.Text(value))
 	}
 	return c, args
 }
 
-func crossEnv(c core.Call) core.Result {
+func crossEnv(c engine.Call) engine.Result {
 	inner, argv := withAssignments(c.Context, c.Args)
 	if strings.HasPrefix(c.Name, "cross-env-shell") {
 		return inner.Shell(strings.Join(argv, " "))
@@ -101,14 +101,14 @@ func crossEnv(c core.Call) core.Result {
 }
 
 // dotenv models the programs of that name for Node, Python and Ruby, and their kin.
-func dotenv(c core.Call) core.Result {
+func dotenv(c engine.Call) engine.Result {
 	const grammar = "+ f,e,file,env-file= v,env= c=? p= o,override,overload h,help"
-	o := core.ParseOptions(c.Args, grammar)
-	if verb, args := core.Shift(o.Operands); verb == "run" {
+	o := engine.ParseOptions(c.Args, grammar)
+	if verb, args := engine.Shift(o.Operands); verb == "run" {
 		o = thenOptions(o, args, grammar)
 	}
 	if o.Has("h", "p") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	inner, _ := withAssignments(c.Context, o.Values("v"))
 	files := o.Values("f")
@@ -124,23 +124,23 @@ func dotenv(c core.Call) core.Result {
 	return runOrOpaque(inner, o.Operands)
 }
 
-func nodemon(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "x,exec= w,watch= e,ext= i,ignore= d,delay= s,signal= config= cwd= r,require= h,help v,version")
+func nodemon(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "x,exec= w,watch= e,ext= i,ignore= d,delay= s,signal= config= cwd= r,require= h,help v,version")
 	if o.Has("h", "v") || !o.Has("x") && len(o.Operands) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))
 	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
-func treeKill(c core.Call) core.Result {
-	pid, rest := core.Shift(c.Args)
-	name, _ := core.Shift(rest)
+func treeKill(c engine.Call) engine.Result {
+	pid, rest := engine.Shift(c.Args)
+	name, _ := engine.Shift(rest)
 	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
 	if !valid || strings.HasPrefix(pid, "-") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	return core.Exit(c.ReportPIDs(core.Hit{Signal: signal}, pid))
+	return engine.Exit(c.ReportPIDs(engine.Hit{Signal: signal}, pid))
 }

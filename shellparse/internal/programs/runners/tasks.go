@@ -8,14 +8,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // projectScript runs a script from a table of a TOML file, or else the program of that name.
-func projectScript(file, table string) func(core.Call, core.Options) core.Result {
-	return func(c core.Call, o core.Options) core.Result {
-		if name, args := core.Shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
-			return core.Opaque()
+func projectScript(file, table string) func(engine.Call, engine.Options) engine.Result {
+	return func(c engine.Call, o engine.Options) engine.Result {
+		if name, args := engine.Shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
+			return engine.Unmodelled()
 		}
 		return runTool(c, o)
 	}
@@ -23,22 +23,22 @@ func projectScript(file, table string) func(core.Call, core.Options) core.Result
 
 // A taskTable is the named commands of Pipenv, PDM, Hatch, mise or Deno.
 type taskTable struct {
-	core.Context
-	home  core.Home
+	engine.Context
+	home  engine.Home
 	tasks map[string]any
 	begun map[string]bool
 }
 
 // runTask reports whether the table has the task.
-func runTask(c core.Context, file, table, name string, args []string) (found bool) {
-	c.IncludeRecipes(file, func(text string, home core.Home) core.Result {
+func runTask(c engine.Context, file, table, name string, args []string) (found bool) {
+	c.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
 		t := taskTable{Context: c, home: home, tasks: decodeTables(file, text), begun: map[string]bool{}}
 		for key := range strings.SplitSeq(table, ".") {
 			t.tasks, _ = t.tasks[key].(map[string]any)
 		}
 		t.Dir, found = path.Dir(c.Abs(file)), found || t.tasks[name] != nil
 		t.run(name, args)
-		return core.Opaque()
+		return engine.Unmodelled()
 	})
 	return found
 }
@@ -67,7 +67,7 @@ func (t taskTable) run(name string, args []string) {
 	lines := stringsOf(t.tasks[name])
 	if task, ok := t.tasks[name].(map[string]any); ok {
 		if words, split := task["cmd"].([]any); split {
-			task["cmd"] = core.Join(stringsOf(words))
+			task["cmd"] = engine.Join(stringsOf(words))
 		}
 		lines = stringsOf([]any{task["depends"], task["dependencies"], task["composite"], task["cmd"], task["shell"], task["run"], task["command"]})
 	}
@@ -77,7 +77,7 @@ func (t taskTable) run(name string, args []string) {
 			continue
 		}
 		if strings.Contains(line, "{args}") {
-			line = strings.ReplaceAll(line, "{args}", core.Join(args))
+			line = strings.ReplaceAll(line, "{args}", engine.Join(args))
 		} else if i == len(lines)-1 {
 			line = withArguments(strings.TrimSpace(line), args)
 		}

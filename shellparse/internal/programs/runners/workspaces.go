@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // workspacePatterns reads a manifest's own list, or else pnpm's beside it.
-func (m *manifest) workspacePatterns(c core.Context) []string {
+func (m *manifest) workspacePatterns(c engine.Context) []string {
 	var list []string
 	var object struct{ Packages []string }
 	if json.Unmarshal(m.Workspaces, &list) == nil {
@@ -36,16 +36,16 @@ func (m *manifest) workspacePatterns(c core.Context) []string {
 }
 
 // inWorkspaceRoot calls use with the nearest package that has workspaces, or else with the present one.
-func inWorkspaceRoot(c core.Context, use func(*manifest) core.Result) core.Result {
+func inWorkspaceRoot(c engine.Context, use func(*manifest) engine.Result) engine.Result {
 	for above := c; ; {
 		file := above.FindUpward("package.json")
 		if file == "" || path.Dir(file) == path.Dir(path.Dir(file)) {
 			return inPackage(c, use)
 		}
 		found := false
-		result := withManifest(c, file, func(m *manifest) core.Result {
+		result := withManifest(c, file, func(m *manifest) engine.Result {
 			if len(m.workspacePatterns(c)) == 0 {
-				return core.Result{}
+				return engine.Result{}
 			}
 			found = true
 			return use(m)
@@ -63,25 +63,25 @@ type selection struct {
 	withRoot bool
 }
 
-func (s selection) each(c core.Context, use func(*manifest) core.Result) core.Result {
-	return inWorkspaceRoot(c, func(root *manifest) core.Result {
+func (s selection) each(c engine.Context, use func(*manifest) engine.Result) engine.Result {
+	return inWorkspaceRoot(c, func(root *manifest) engine.Result {
 		patterns := root.workspacePatterns(c)
 		if s.withRoot || len(s.filters) > 0 && s.filters[0] == root.Name || len(patterns) == 0 && s.has(c, root, root) {
 			use(root)
 		}
 		for _, file := range workspaceFiles(c, root.dir, patterns) {
-			withManifest(c, file, func(m *manifest) core.Result {
+			withManifest(c, file, func(m *manifest) engine.Result {
 				if s.has(c, root, m) {
 					use(m)
 				}
-				return core.Result{}
+				return engine.Result{}
 			})
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	})
 }
 
-func workspaceFiles(c core.Context, root string, patterns []string) []string {
+func workspaceFiles(c engine.Context, root string, patterns []string) []string {
 	var files []string
 	for _, pattern := range patterns {
 		pattern, excludes := strings.CutPrefix(pattern, "!")
@@ -99,7 +99,7 @@ func workspaceFiles(c core.Context, root string, patterns []string) []string {
 	return files
 }
 
-func (s selection) has(c core.Context, root, m *manifest) bool {
+func (s selection) has(c engine.Context, root, m *manifest) bool {
 	selected := !slices.ContainsFunc(s.filters, func(filter string) bool { return !strings.HasPrefix(filter, "!") })
 	for _, filter := range s.filters {
 		filter, excludes := strings.CutPrefix(filter, "!")
@@ -113,7 +113,7 @@ func (s selection) has(c core.Context, root, m *manifest) bool {
 }
 
 // matchesWorkspace leaves out the dependencies that "name..." adds, and takes a filter by changes for all packages.
-func matchesWorkspace(c core.Context, root, m *manifest, filter string) bool {
+func matchesWorkspace(c engine.Context, root, m *manifest, filter string) bool {
 	filter = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(filter, "..."), "..."), "{}^")
 	matches := func(pattern, name string) bool {
 		matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
@@ -128,24 +128,24 @@ func matchesWorkspace(c core.Context, root, m *manifest, filter string) bool {
 }
 
 // acrossWorkspaces models `turbo run` and `lerna run`, without the tasks that their configuration adds.
-func acrossWorkspaces(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= dry,dry-run=? h,help")
+func acrossWorkspaces(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= dry,dry-run=? h,help")
 	tasks := o.Operands
-	if verb, rest := core.Shift(tasks); verb == "run" {
+	if verb, rest := engine.Shift(tasks); verb == "run" {
 		tasks = rest
 	} else if c.Name == "lerna" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	if o.Has("dry", "h") || len(tasks) == 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))
-	return selection{filters: o.Values("F")}.each(c.Context, func(m *manifest) core.Result {
+	return selection{filters: o.Values("F")}.each(c.Context, func(m *manifest) engine.Result {
 		for _, task := range tasks {
 			if command, _ := m.Scripts.command(task); !strings.Contains(command, c.Name+" ") {
 				scriptRunner{Context: c.Context, ifPresent: true}.run(m, task, nil)
 			}
 		}
-		return core.Result{}
+		return engine.Result{}
 	})
 }

@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // Lookup finds a program by name.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "whoami", "logname":
-		return func(c core.Call) core.Result { return line(c.Self.User()) }
+		return func(c engine.Call) engine.Result { return line(c.Self.User()) }
 	case "id":
 		return id
 	case "hostname":
@@ -22,20 +22,22 @@ func Lookup(name string) core.Program {
 	case "uname":
 		return uname
 	case "tty":
-		return func(core.Call) core.Result { return core.Result{Out: core.Text("not a tty\n"), Status: core.Undecided} }
+		return func(engine.Call) engine.Result {
+			return engine.Result{Out: engine.Text("not a tty\n"), Status: engine.Undecided}
+		}
 	case "printenv":
 		return printenv
 	case "which":
 		return which
 	case "yes":
-		return func(c core.Call) core.Result {
-			return core.Output(cmp.Or(strings.Join(c.Args, " "), "y") + "\n" + core.Unknown)
+		return func(c engine.Call) engine.Result {
+			return engine.Output(cmp.Or(strings.Join(c.Args, " "), "y") + "\n" + engine.Unknown)
 		}
 	case "git":
 		return git
 	}
 	if familiar(name) {
-		return func(core.Call) core.Result { return core.Opaque() }
+		return func(engine.Call) engine.Result { return engine.Unmodelled() }
 	}
 	return nil
 }
@@ -56,10 +58,10 @@ func familiar(name string) bool {
 	return false
 }
 
-func line(text string) core.Result { return core.Output(cmp.Or(text, core.Unknown) + "\n") }
+func line(text string) engine.Result { return engine.Output(cmp.Or(text, engine.Unknown) + "\n") }
 
-func id(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "u,user n,name r,real")
+func id(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "u,user n,name r,real")
 	switch {
 	case !options.Has("u") || options.Invalid != "" || len(options.Operands) > 0:
 	case options.Has("n"):
@@ -70,64 +72,64 @@ func id(c core.Call) core.Result {
 	return line("")
 }
 
-func hostname(c core.Call) core.Result {
+func hostname(c engine.Call) engine.Result {
 	if len(c.Args) > 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return line(c.Processes().Hostname())
 }
 
-func uname(c core.Call) core.Result {
+func uname(c engine.Call) engine.Result {
 	if len(c.Args) > 1 || len(c.Args) == 1 && c.Args[0] != "-s" {
 		return line("")
 	}
 	return line(map[string]string{topology.Linux: "Linux", topology.Darwin: "Darwin", topology.Windows: "MINGW64_NT-10.0"}[c.OS()])
 }
 
-func printenv(c core.Call) core.Result {
+func printenv(c engine.Call) engine.Result {
 	if len(c.Args) == 0 {
-		return core.Output(c.ListEnv())
+		return engine.Output(c.ListEnv())
 	}
-	var result core.Result
+	var result engine.Result
 	for _, name := range c.Args {
 		if value, set := c.Env.Lookup(name); set {
-			result.Out = result.Out.Concat(value).Concat(core.Text("\n"))
+			result.Out = result.Out.Concat(value).Concat(engine.Text("\n"))
 		} else {
-			result.Status = core.Failure
+			result.Status = engine.Failure
 		}
 	}
 	return result
 }
 
-func which(c core.Call) core.Result {
-	var result core.Result
-	for _, name := range core.ParseOptions(c.Args, "").Operands {
+func which(c engine.Call) engine.Result {
+	var result engine.Result
+	for _, name := range engine.ParseOptions(c.Args, "").Operands {
 		found := c.Which(name)
-		result = core.Result{Out: result.Out.Concat(found.Out), Status: result.Status.AllOf(found.Status)}
+		result = engine.Result{Out: result.Out.Concat(found.Out), Status: result.Status.AllOf(found.Status)}
 	}
 	return result
 }
 
 // git is opaque, but for the project's root, by which scripts find each other, and the commands that it is told to run.
-func git(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "+ C= c= git-dir= work-tree=")
+func git(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "+ C= c= git-dir= work-tree=")
 	args := append(options.Operands, "", "")
 	for _, setting := range options.Values("c") {
 		if command, ok := strings.CutPrefix(setting, "alias."+args[0]+"=!"); ok {
-			c.Shell(command + " " + core.Join(options.Operands[1:]))
+			c.Shell(command + " " + engine.Join(options.Operands[1:]))
 		}
 	}
 	switch args[0] + " " + args[1] {
 	case "rev-parse --show-toplevel":
-		for dir := c.Abs(options.Value("C")); core.Known(dir) && strings.Contains(dir, "/"); dir = dir[:strings.LastIndex(dir, "/")] {
-			if c.Stat(dir+"/.git").Exists == core.Success {
+		for dir := c.Abs(options.Value("C")); engine.Known(dir) && strings.Contains(dir, "/"); dir = dir[:strings.LastIndex(dir, "/")] {
+			if c.Stat(dir+"/.git").Exists == engine.Success {
 				return line(dir)
 			}
 		}
 	case "bisect run":
 		c.Run(options.Operands[2:])
 	case "submodule foreach":
-		c.Shell(strings.Join(core.ParseOptions(options.Operands[2:], "+ recursive q,quiet").Operands, " "))
+		c.Shell(strings.Join(engine.ParseOptions(options.Operands[2:], "+ recursive q,quiet").Operands, " "))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

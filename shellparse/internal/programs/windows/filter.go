@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -18,7 +18,7 @@ func parseFilters(texts []string) ([]filter, bool) {
 	var filters []filter
 	for _, text := range texts {
 		fields := strings.Fields(strings.ToLower(text))
-		if !core.Known(text) {
+		if !engine.Known(text) {
 			filters = append(filters, filter{text: text})
 			continue
 		}
@@ -31,26 +31,26 @@ func parseFilters(texts []string) ([]filter, bool) {
 }
 
 // test is undecided for what the table does not hold, such as a window's title or memory use.
-func (f filter) test(p *topology.Process) core.Status {
+func (f filter) test(p *topology.Process) engine.Status {
 	var equal bool
 	switch f.field {
 	case "imagename":
 		equal = topology.Wildcard(f.operand, p.ImageName()) || f.operator == "eq" && p.HasImage(f.operand)
 	case "username":
 		if p.User() == "" {
-			return core.Undecided
+			return engine.Undecided
 		}
 		equal = topology.Wildcard(winsys.Account(f.operand), winsys.Account(p.User()))
 	case "pid":
 		pid, err := strconv.Atoi(f.operand)
 		if err != nil {
-			return core.Failure
+			return engine.Failure
 		}
-		return core.StatusOf(holds(f.operator, cmp.Compare(p.PID(), pid)))
+		return engine.StatusOf(holds(f.operator, cmp.Compare(p.PID(), pid)))
 	default:
-		return core.Undecided
+		return engine.Undecided
 	}
-	return core.StatusOf(equal == (f.operator == "eq" || f.operator == "=="))
+	return engine.StatusOf(equal == (f.operator == "eq" || f.operator == "=="))
 }
 
 func holds(operator string, order int) bool {
@@ -79,8 +79,8 @@ next:
 		for _, f := range filters {
 			reason := `it passes the filter "` + f.text + `"`
 			switch f.test(match.Process) {
-			case core.Success:
-			case core.Undecided:
+			case engine.Success:
+			case engine.Undecided:
 				reason = `the filter "` + f.text + `" cannot be checked and may let it through`
 			default:
 				continue next

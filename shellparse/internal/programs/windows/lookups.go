@@ -7,27 +7,27 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 const maxSocketReasons = 4
 
-func tasklist(c core.Call) core.Result {
+func tasklist(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args, "fi", "fo", "s", "u", "p")
 	filters, valid := parseFilters(o.Values("fi"))
 	switch {
-	case !onWindows(c) || c.Unread && !valid || o.Has("?") || !aimsHere(c, o, "s") || !core.AllKnown(c.Args):
-		return core.Opaque()
+	case !onWindows(c) || c.Unread && !valid || o.Has("?") || !aimsHere(c, o, "s") || !engine.AllKnown(c.Args):
+		return engine.Unmodelled()
 	case !valid:
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	case c.Unread:
-		return says(core.Success)
+		return says(engine.Success)
 	}
 	why := "tasklist lists it"
 	matches := narrow(c.Processes().Where(why, func(*topology.Process) bool { return true }), filters)
 	if len(matches) == 0 {
-		return core.Output("INFO: No tasks are running which match the specified criteria.\n")
+		return engine.Output("INFO: No tasks are running which match the specified criteria.\n")
 	}
 	c.Listed(matches)
 	// Sessions, memory and times are not in the table. They are given typical values, to keep the columns in place.
@@ -39,7 +39,7 @@ func tasklist(c core.Call) core.Result {
 		row := []string{m.ImageName(), strconv.Itoa(windowsPID(m.Process)), "Console", "1", "1,024 K", "Unknown", m.User(), "0:00:00", "N/A"}
 		table = append(table, row[:len(table[0])])
 	}
-	return core.Output(formatTasks(table, strings.ToLower(o.Value("fo")), !o.Has("nh")))
+	return engine.Output(formatTasks(table, strings.ToLower(o.Value("fo")), !o.Has("nh")))
 }
 
 func formatTasks(table [][]string, format string, header bool) string {
@@ -68,7 +68,7 @@ func formatTasks(table [][]string, format string, header bool) string {
 	return out.String()
 }
 
-func netstat(c core.Call) core.Result {
+func netstat(c engine.Call) engine.Result {
 	flags, protocol := "", ""
 	for _, arg := range c.Args {
 		if isSwitch(arg) {
@@ -77,8 +77,8 @@ func netstat(c core.Call) core.Result {
 			protocol = strings.ToLower(arg)
 		}
 	}
-	if !onWindows(c) || c.Unread || !core.AllKnown(c.Args) || strings.Trim(flags, "abfnopqt") != "" {
-		return core.Opaque()
+	if !onWindows(c) || c.Unread || !engine.AllKnown(c.Args) || strings.Trim(flags, "abfnopqt") != "" {
+		return engine.Unmodelled()
 	}
 	wanted := func(s topology.Socket) bool {
 		return (strings.ContainsAny(flags, "aq") || !s.Listening()) && (!strings.Contains(flags, "p") || strings.HasPrefix(protocol, s.Proto))
@@ -106,7 +106,7 @@ func netstat(c core.Call) core.Result {
 		holders[i].Why = "netstat lists it: " + strings.Join(reasons, ", and ")
 	}
 	c.Listed(holders)
-	return core.Output(out.String())
+	return engine.Output(out.String())
 }
 
 func writeConnection(out *strings.Builder, withPID bool, protocol, local, remote, state, pid string) {

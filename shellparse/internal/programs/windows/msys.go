@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -17,7 +17,7 @@ func isMSYSShell(p *topology.Process) bool {
 }
 
 // isMSYSPID reports whether p's PID reached the call as $! or $$ of Git Bash, which numbers its own processes.
-func isMSYSPID(c core.Call, p *topology.Process) bool {
+func isMSYSPID(c engine.Call, p *topology.Process) bool {
 	if p == nil || !p.Planned() || !isMSYSShell(p) && !isMSYSShell(p.Parent()) {
 		return false
 	}
@@ -37,13 +37,13 @@ func windowsPID(p *topology.Process) int {
 }
 
 // msysPS lists every process, as -W does, under its Windows PID: the table cannot tell which ones MSYS knows, or their numbers.
-func msysPS(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, "a,all e,everyone f,full l,long s,summary W,windows u,user= p,process= x")
+func msysPS(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "a,all e,everyone f,full l,long s,summary W,windows u,user= p,process= x")
 	matches := c.Processes().Where("ps lists it", func(p *topology.Process) bool {
-		return !o.Has("p") || !core.Known(o.Value("p")) || o.Value("p") == strconv.Itoa(p.PID())
+		return !o.Has("p") || !engine.Known(o.Value("p")) || o.Value("p") == strconv.Itoa(p.PID())
 	})
 	if o.Invalid != "" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	var out strings.Builder
 	row := func(pid, ppid, winpid any, user, terminal, started, command string) {
@@ -68,11 +68,11 @@ func msysPS(c core.Call) core.Result {
 		}
 		row(m.PID(), m.PPID(), windowsPID(m.Process), winsys.Account(m.User()), "?", m.Started().Format("15:04:05"), command)
 	}
-	return core.Result{Out: core.Text(out.String()), Status: c.Listed(matches)}
+	return engine.Result{Out: engine.Text(out.String()), Status: c.Listed(matches)}
 }
 
 // msysKill adds -W, for Windows PIDs, and -f, which ends a whole tree through Win32.
-func msysKill(c core.Call, posix core.Program) core.Result {
+func msysKill(c engine.Call, posix engine.Program) engine.Result {
 	force, rest := false, []string{}
 	for _, arg := range c.Args {
 		cluster := len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "fW") == ""
@@ -87,7 +87,7 @@ func msysKill(c core.Call, posix core.Program) core.Result {
 		return posix(c)
 	}
 	view, o := c.Processes(), parseSwitches(rest, "s", "signal")
-	hit := core.Hit{Action: model.ActionTerminate, By: model.ByPID, Value: strings.Join(o.Operands, " ")}
+	hit := engine.Hit{Action: model.ActionTerminate, By: model.ByPID, Value: strings.Join(o.Operands, " ")}
 	for _, operand := range o.Operands {
 		if pid, err := strconv.Atoi(operand); err == nil {
 			for _, root := range view.ByPID(pid) {
@@ -95,26 +95,26 @@ func msysKill(c core.Call, posix core.Program) core.Result {
 			}
 		}
 	}
-	return core.Exit(c.Report(hit))
+	return engine.Exit(c.Report(hit))
 }
 
 // msysStart is Git's script that hands its arguments to cmd's start.
-func msysStart(c core.Call) core.Result {
+func msysStart(c engine.Call) engine.Result {
 	return c.Run(append([]string{"cmd", "/c", "start"}, c.Args...))
 }
 
-func runOperands(c core.Call) core.Result {
+func runOperands(c engine.Call) engine.Result {
 	at := slices.IndexFunc(c.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 	if at < 0 {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return c.Run(c.Args[at:])
 }
 
 // cygpath leaves a path as it is, since the model reads both spellings.
-func cygpath(c core.Call) core.Result {
-	if o := core.ParseOptions(c.Args, "w,windows u,unix m,mixed a,absolute"); o.Invalid == "" && len(o.Operands) == 1 {
-		return core.Output(o.Operands[0] + "\n")
+func cygpath(c engine.Call) engine.Result {
+	if o := engine.ParseOptions(c.Args, "w,windows u,unix m,mixed a,absolute"); o.Invalid == "" && len(o.Operands) == 1 {
+		return engine.Output(o.Operands[0] + "\n")
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
 func isSwitch(arg string) bool { return len(arg) > 1 && (arg[0] == '/' || arg[0] == '-') }
 
 // parseSwitches reads /F, Git Bash's //F and -F alike, in any case, and /F/T as two. Those named
 // in valued take the next argument, unless a colon attaches their value. Names are in lower case.
-func parseSwitches(args []string, valued ...string) core.Options {
-	var o core.Options
+func parseSwitches(args []string, valued ...string) engine.Options {
+	var o engine.Options
 	for i := 0; i < len(args); i++ {
 		if !isSwitch(args[i]) {
 			o.Operands = append(o.Operands, args[i])
@@ -21,7 +21,7 @@ func parseSwitches(args []string, valued ...string) core.Options {
 		}
 		names, value, attached := strings.Cut(strings.TrimLeft(args[i], "/-"), ":")
 		for name := range strings.SplitSeq(strings.ToLower(names), "/") {
-			o.List = append(o.List, core.Option{Name: name})
+			o.List = append(o.List, engine.Option{Name: name})
 		}
 		last := &o.List[len(o.List)-1]
 		switch {
@@ -39,14 +39,14 @@ func parseSwitches(args []string, valued ...string) core.Options {
 }
 
 // aimsHere reports whether a program acts on this computer, given the switch that names another.
-func aimsHere(c core.Call, o core.Options, name string) bool {
+func aimsHere(c engine.Call, o engine.Options, name string) bool {
 	return !o.Has(name) || winsys.IsLocal(c.Context, o.Value(name))
 }
 
 // words is the call as a Windows command line.
-func words(c core.Call) string { return winsys.Join(append([]string{c.Name}, c.Args...)) }
+func words(c engine.Call) string { return winsys.Join(append([]string{c.Name}, c.Args...)) }
 
 // says is the result of a program that prints some message and ends with a status.
-func says(status core.Status) core.Result {
-	return core.Result{Out: core.Text(core.Unknown), Status: status}
+func says(status engine.Status) engine.Result {
+	return engine.Result{Out: engine.Text(engine.Unknown), Status: status}
 }

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // notFound is taskkill's status when nothing matches.
-const notFound core.Status = 128
+const notFound engine.Status = 128
 
 // A selection is what a killing program was asked to end.
 type selection struct {
@@ -21,19 +21,19 @@ type selection struct {
 	tree         bool
 }
 
-func taskkill(c core.Call) core.Result {
+func taskkill(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args, "pid", "im", "fi", "s", "u", "p")
 	filters, valid := parseFilters(o.Values("fi"))
 	switch {
 	case o.Has("?", "help") || !aimsHere(c, o, "s"):
-		return core.Opaque()
+		return engine.Unmodelled()
 	case !valid || o.Invalid != "" && !o.Has("pid", "im", "fi"):
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
 	s := selection{pids: o.Values("pid"), images: o.Values("im"), filters: filters, tree: o.Has("t")}
 	for _, operand := range o.Operands {
 		switch {
-		case o.Has("pid") || !core.Known(operand):
+		case o.Has("pid") || !engine.Known(operand):
 			s.pids = append(s.pids, operand)
 		case o.Has("im"):
 			s.images = append(s.images, operand)
@@ -42,18 +42,18 @@ func taskkill(c core.Call) core.Result {
 	return s.terminate(c)
 }
 
-func tskill(c core.Call) core.Result {
+func tskill(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args)
 	if len(o.Operands) == 0 || o.Has("?") || !aimsHere(c, o, "server") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	return pidOrImage(o.Operands[0]).terminate(c)
 }
 
-func pskill(c core.Call) core.Result {
+func pskill(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args, "u", "p")
 	if len(o.Operands) == 0 || strings.HasPrefix(o.Operands[0], `\\`) && !winsys.IsLocal(c.Context, o.Operands[0]) {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	s := pidOrImage(o.Operands[len(o.Operands)-1])
 	s.tree = o.Has("t")
@@ -67,18 +67,18 @@ func pidOrImage(operand string) selection {
 	return selection{images: []string{operand}}
 }
 
-func (s selection) terminate(c core.Call) core.Result {
+func (s selection) terminate(c engine.Call) engine.Result {
 	if !onWindows(c) {
 		return s.terminateFromLinux(c)
 	}
-	view, status := c.Processes(), core.Success
-	report := func(hit core.Hit) {
+	view, status := c.Processes(), engine.Success
+	report := func(hit engine.Hit) {
 		hit.Action, hit.Words, hit.Matches = model.ActionTerminate, words(c), narrow(hit.Matches, s.filters)
 		if s.tree {
 			hit.Matches = view.WithRecordedChildren(hit.Matches)
 		}
 		hit.Matches = slices.DeleteFunc(hit.Matches, func(m topology.Match) bool { return m.PID() == c.Self.PID() })
-		if found := c.Report(hit); status == core.Success {
+		if found := c.Report(hit); status == engine.Success {
 			status = found
 		}
 	}
@@ -87,40 +87,40 @@ func (s selection) terminate(c core.Call) core.Result {
 	}
 	for _, image := range s.images {
 		matches := view.Where(`its image name matches "`+image+`"`, func(p *topology.Process) bool { return p.HasImage(image) })
-		report(core.Hit{By: model.ByName, Value: image, Matches: matches})
+		report(engine.Hit{By: model.ByName, Value: image, Matches: matches})
 	}
 	switch {
 	case len(s.pids)+len(s.images) > 0:
 	case len(s.filters) > 0:
 		report(s.byFilters(view))
 	default:
-		return core.Exit(core.Failure)
+		return engine.Exit(engine.Failure)
 	}
-	if status == core.Failure {
+	if status == engine.Failure {
 		status = notFound
 	}
 	return says(status)
 }
 
-func (s selection) byFilters(view topology.View) core.Hit {
+func (s selection) byFilters(view topology.View) engine.Hit {
 	var texts []string
 	for _, f := range s.filters {
 		texts = append(texts, f.text)
 	}
-	hit := core.Hit{By: model.ByPattern, Value: strings.Join(texts, ", ")}
-	if core.Known(hit.Value) {
+	hit := engine.Hit{By: model.ByPattern, Value: strings.Join(texts, ", ")}
+	if engine.Known(hit.Value) {
 		hit.Matches = view.Where("", func(*topology.Process) bool { return true })
 	}
 	return hit
 }
 
-func byPIDs(c core.Call, view topology.View, operands []string) core.Hit {
-	hit := core.Hit{By: model.ByPID}
+func byPIDs(c engine.Call, view topology.View, operands []string) engine.Hit {
+	hit := engine.Hit{By: model.ByPID}
 	var shown []string
 	for _, operand := range operands {
 		for _, word := range strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(" \t\r\n,\"", r) }) {
 			if pid, err := strconv.Atoi(word); err == nil && isMSYSPID(c, view.Get(pid)) {
-				word = c.Own(core.Unknown) + " (an MSYS PID: Windows numbers the process otherwise)"
+				word = c.Own(engine.Unknown) + " (an MSYS PID: Windows numbers the process otherwise)"
 			} else if err == nil {
 				hit.Matches = append(hit.Matches, view.ByPID(pid)...)
 			}
@@ -132,7 +132,7 @@ func byPIDs(c core.Call, view topology.View, operands []string) core.Hit {
 }
 
 // terminateFromLinux covers WSL, where only the processes that host it matter.
-func (s selection) terminateFromLinux(c core.Call) core.Result {
+func (s selection) terminateFromLinux(c engine.Call) engine.Result {
 	for _, f := range s.filters {
 		if f.field == "imagename" && f.operator == "eq" {
 			s.images = append(s.images, f.operand)
@@ -141,5 +141,5 @@ func (s selection) terminateFromLinux(c core.Call) core.Result {
 	if winsys.InWSL(c.Context) && slices.ContainsFunc(s.images, winsys.HostsWSL) {
 		c.Report(winsys.WSLHit(c.Context, words(c)))
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
-func findstr(c core.Call) core.Result {
+func findstr(c engine.Call) engine.Result {
 	var flags string
 	var patterns, operands []string
 	for _, arg := range c.Args {
@@ -28,14 +28,14 @@ func findstr(c core.Call) core.Result {
 	if len(patterns) == 0 && len(operands) > 0 {
 		patterns, operands = strings.Fields(operands[0]), operands[1:]
 	}
-	if len(patterns) == 0 || len(operands) > 1 || !core.AllKnown(c.Args) || strings.Trim(flags, "/beclrixvnp") != "" {
-		return core.Result{Out: core.Text(core.UnknownFrom(c.Args...)), Status: core.Undecided}
+	if len(patterns) == 0 || len(operands) > 1 || !engine.AllKnown(c.Args) || strings.Trim(flags, "/beclrixvnp") != "" {
+		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 	}
 	re, err := compileSearch(patterns, flags)
 	if err != nil {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	return withInput(c, operands, func(text string) core.Result {
+	return withInput(c, operands, func(text string) engine.Result {
 		return selectLines(text, func(line string) bool { return re.MatchString(line) != strings.Contains(flags, "v") }, func(number int) string {
 			if strings.Contains(flags, "n") {
 				return strconv.Itoa(number) + ":"
@@ -85,13 +85,13 @@ func translateFindstr(pattern string) string {
 	return re.String()
 }
 
-func find(c core.Call) core.Result {
+func find(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args)
-	if len(o.Operands) == 0 || len(o.Operands) > 2 || !core.AllKnown(c.Args) {
-		return core.Opaque()
+	if len(o.Operands) == 0 || len(o.Operands) > 2 || !engine.AllKnown(c.Args) {
+		return engine.Unmodelled()
 	}
 	wanted, files := o.Operands[0], o.Operands[1:]
-	return withInput(c, files, func(text string) core.Result {
+	return withInput(c, files, func(text string) engine.Result {
 		result := selectLines(text, func(line string) bool {
 			found := strings.Contains(line, wanted) || o.Has("i") && strings.Contains(strings.ToLower(line), strings.ToLower(wanted))
 			return (found && wanted != "") != o.Has("v")
@@ -104,35 +104,35 @@ func find(c core.Call) core.Result {
 		lines, known := result.Out.Exact()
 		switch {
 		case o.Has("c") && known && len(files) == 0:
-			result.Out = core.Text(strconv.Itoa(strings.Count(lines, "\n")) + "\n")
+			result.Out = engine.Text(strconv.Itoa(strings.Count(lines, "\n")) + "\n")
 		case o.Has("c"):
-			result.Out = core.Text(core.UnknownFrom(lines))
+			result.Out = engine.Text(engine.UnknownFrom(lines))
 		case len(files) > 0:
-			result.Out = core.Text("\n---------- " + strings.ToUpper(files[0]) + "\n" + lines)
+			result.Out = engine.Text("\n---------- " + strings.ToUpper(files[0]) + "\n" + lines)
 		}
 		return result
 	})
 }
 
-func selectLines(text string, keep func(line string) bool, prefix func(number int) string) core.Result {
+func selectLines(text string, keep func(line string) bool, prefix func(number int) string) engine.Result {
 	var out strings.Builder
-	status := core.Failure
+	status := engine.Failure
 	for i, line := range winsys.Lines(text) {
 		switch {
-		case !core.Known(line):
-			out.WriteString(core.UnknownFrom(line) + "\n")
-			status = winsys.Or(status, core.Undecided)
+		case !engine.Known(line):
+			out.WriteString(engine.UnknownFrom(line) + "\n")
+			status = winsys.Or(status, engine.Undecided)
 		case keep(line):
 			out.WriteString(prefix(i+1) + line + "\n")
-			status = core.Success
+			status = engine.Success
 		}
 	}
-	return core.Result{Out: core.Text(out.String()), Status: status}
+	return engine.Result{Out: engine.Text(out.String()), Status: status}
 }
 
-func sortLines(c core.Call) core.Result {
+func sortLines(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args)
-	return withInput(c, o.Operands, func(text string) core.Result {
+	return withInput(c, o.Operands, func(text string) engine.Result {
 		lines := winsys.Lines(text)
 		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
 		if o.Has("r") {
@@ -141,32 +141,32 @@ func sortLines(c core.Call) core.Result {
 		if o.Has("unique") {
 			lines = slices.Compact(lines)
 		}
-		return core.Output(strings.Join(append(lines, ""), "\n"))
+		return engine.Output(strings.Join(append(lines, ""), "\n"))
 	})
 }
 
-func more(c core.Call) core.Result {
+func more(c engine.Call) engine.Result {
 	files, skip := parseSwitches(c.Args).Operands, 0
 	if len(files) > 0 && strings.HasPrefix(files[0], "+") {
 		skip, _ = strconv.Atoi(files[0])
 		files = files[1:]
 	}
-	return withInput(c, files, func(text string) core.Result {
-		if lines := winsys.Lines(text); core.Known(text) && skip > 0 {
+	return withInput(c, files, func(text string) engine.Result {
+		if lines := winsys.Lines(text); engine.Known(text) && skip > 0 {
 			text = strings.Join(append(lines[min(skip, len(lines)):], ""), "\n")
 		}
-		return core.Output(text)
+		return engine.Output(text)
 	})
 }
 
 // withInput applies a filter to a file, or else to standard input.
-func withInput(c core.Call, files []string, apply func(text string) core.Result) core.Result {
+func withInput(c engine.Call, files []string, apply func(text string) engine.Result) engine.Result {
 	if len(files) == 0 {
 		c.SpendOn(c.Stdin.Rest())
 		return apply(c.Stdin.ReadAll())
 	}
 	if strings.ContainsAny(files[0], "*?") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	content, _ := c.ReadFile(files[0])
 	return c.ForEach(content, apply)

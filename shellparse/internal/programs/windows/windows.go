@@ -6,12 +6,12 @@ package windows
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // Lookup returns the model of a program that only Windows has, or nil.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "taskkill":
 		return taskkill
@@ -41,7 +41,7 @@ func Lookup(name string) core.Program {
 
 // Before puts Windows's program of a name in front of the POSIX one, which may be nil.
 // Which of them runs depends on the OS and on the calling shell.
-func Before(name string, posix core.Program) core.Program {
+func Before(name string, posix engine.Program) engine.Program {
 	switch name {
 	case "netstat":
 		return choose(isWindowsProgram, netstat, posix)
@@ -63,30 +63,30 @@ func Before(name string, posix core.Program) core.Program {
 		return choose(onWindows, msysPS, posix)
 	case "kill":
 		if posix != nil {
-			return choose(onWindows, func(c core.Call) core.Result { return msysKill(c, posix) }, posix)
+			return choose(onWindows, func(c engine.Call) engine.Result { return msysKill(c, posix) }, posix)
 		}
 	}
 	return posix
 }
 
-func choose(isNative func(core.Call) bool, native, posix core.Program) core.Program {
-	return func(c core.Call) core.Result {
+func choose(isNative func(engine.Call) bool, native, posix engine.Program) engine.Program {
+	return func(c engine.Call) engine.Result {
 		switch {
 		case isNative(c):
 			return native(c)
 		case posix != nil:
 			return posix(c)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 }
 
-func opaque(core.Call) core.Result { return core.Opaque() }
+func opaque(engine.Call) engine.Result { return engine.Unmodelled() }
 
-func onWindows(c core.Call) bool { return c.OS() == topology.Windows }
+func onWindows(c engine.Call) bool { return c.OS() == topology.Windows }
 
 // isWindowsProgram also holds in WSL for a name given with ".exe", or given to a Windows shell.
-func isWindowsProgram(c core.Call) bool {
+func isWindowsProgram(c engine.Call) bool {
 	if onWindows(c) {
 		return true
 	}
@@ -100,7 +100,7 @@ func isExe(p *topology.Process) bool {
 
 // isFromSystem32 tells Windows's program from Git's of the same name. Git Bash
 // has its own first on PATH, and hands that PATH on, so the arguments count too.
-func isFromSystem32(c core.Call) bool {
+func isFromSystem32(c engine.Call) bool {
 	if !isWindowsProgram(c) || len(c.Args) > 0 && c.Name == "timeout" && !isSwitch(c.Args[0]) && len(c.Args) > 2 {
 		return false
 	}

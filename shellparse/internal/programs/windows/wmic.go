@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/shellparse/internal/core"
-	"github.com/guardctl/guardctl/shellparse/internal/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
 // A wmicCommand is `wmic [/switches] class [where condition] verb [operands]`.
 type wmicCommand struct {
 	class, condition, verb string
 	operands               []string
-	switches               core.Options
+	switches               engine.Options
 }
 
 func parseWMIC(args []string) wmicCommand {
@@ -46,7 +46,7 @@ func parseWMIC(args []string) wmicCommand {
 	return w
 }
 
-func wmic(c core.Call) core.Result {
+func wmic(c engine.Call) engine.Result {
 	w := parseWMIC(c.Args)
 	local := slices.ContainsFunc(strings.Split(w.switches.Value("node"), ","), func(node string) bool { return winsys.IsLocal(c.Context, node) })
 	method := ""
@@ -61,26 +61,26 @@ func wmic(c core.Call) core.Result {
 	case method == "create" && len(w.operands) > 1:
 		c.Background().Exec().Run(winsys.Split(strings.Trim(w.operands[1], "'")))
 	case w.verb == "delete" || method == "terminate":
-		hit := core.Hit{Action: model.ActionTerminate, Words: words(c), By: model.ByPattern, Value: cmp.Or(w.condition, "*")}
+		hit := engine.Hit{Action: model.ActionTerminate, Words: words(c), By: model.ByPattern, Value: cmp.Or(w.condition, "*")}
 		if pid, ok := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(w.condition, " ", "")), "processid="); ok && strings.Trim(pid, "0123456789'") == "" {
 			hit.By, hit.Value = model.ByPID, strings.Trim(pid, "'")
 		}
-		if core.Known(w.condition) {
+		if engine.Known(w.condition) {
 			hit.Matches = winsys.Matches(winsys.Query(c.Context, w.condition))
 		}
 		c.Report(hit)
-	case !c.Unread && core.AllKnown(c.Args) && (w.verb == "get" || w.verb == "list") && len(w.operands) > 0:
+	case !c.Unread && engine.AllKnown(c.Args) && (w.verb == "get" || w.verb == "list") && len(w.operands) > 0:
 		return w.print(c)
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
 // print writes properties in alphabetical order, whatever order they were asked for in.
-func (w wmicCommand) print(c core.Call) core.Result {
+func (w wmicCommand) print(c engine.Call) engine.Result {
 	names := strings.FieldsFunc(strings.Join(w.operands, ","), func(r rune) bool { return r == ',' || r == ' ' })
 	if w.verb == "list" {
 		if !strings.EqualFold(w.operands[0], "brief") {
-			return core.Opaque()
+			return engine.Unmodelled()
 		}
 		names = []string{"HandleCount", "Name", "Priority", "ProcessId", "ThreadCount", "WorkingSetSize"}
 	}
@@ -90,7 +90,7 @@ func (w wmicCommand) print(c core.Call) core.Result {
 	slices.Sort(names)
 	view, matches := c.Processes(), winsys.Matches(winsys.Query(c.Context, w.condition))
 	if c.Listed(matches); len(matches) == 0 {
-		return core.Output("\n")
+		return engine.Output("\n")
 	}
 	table := [][]string{names}
 	for _, m := range matches {
@@ -98,7 +98,7 @@ func (w wmicCommand) print(c core.Call) core.Result {
 		for i, name := range names {
 			if row[i] = winsys.Property(view, m.Process, name); name == "ProcessId" {
 				row[i] = strconv.Itoa(windowsPID(m.Process))
-			} else if row[i] == core.Unknown && name != "Status" { // counters, whose values would blur the whole line
+			} else if row[i] == engine.Unknown && name != "Status" { // counters, whose values would blur the whole line
 				row[i] = "0"
 			}
 		}
@@ -108,7 +108,7 @@ func (w wmicCommand) print(c core.Call) core.Result {
 	if w.switches.Has("value") {
 		format = "list"
 	}
-	return core.Output(formatInstances(table, format, cmp.Or(view.Hostname(), "localhost")))
+	return engine.Output(formatInstances(table, format, cmp.Or(view.Hostname(), "localhost")))
 }
 
 func properName(name string) string {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 )
 
@@ -15,12 +15,12 @@ const maxFound = 400
 
 // A finder evaluates find's expression for one file after another.
 type finder struct {
-	c          core.Context
+	c          engine.Context
 	expression []string
 	minDepth   int
 	maxDepth   int
 	visited    int
-	out        core.Value
+	out        engine.Value
 
 	// The file in hand, and the place in the expression.
 	file   string
@@ -29,7 +29,7 @@ type finder struct {
 	depth  int
 }
 
-func find(c core.Call) core.Result {
+func find(c engine.Call) engine.Result {
 	args := c.Args
 	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x"}, args[0]) {
 		args = args[1:]
@@ -44,7 +44,7 @@ func find(c core.Call) core.Result {
 	}
 	acts := has("-exec", "-execdir", "-ok", "-okdir", "-delete")
 	if !acts && c.Unread {
-		return core.Exit(core.Undecided)
+		return engine.Exit(engine.Undecided)
 	}
 	if !acts && !has("-print", "-print0", "-printf", "-ls") {
 		f.expression = slices.Concat([]string{"("}, f.expression, []string{")", "-print"})
@@ -60,12 +60,12 @@ func find(c core.Call) core.Result {
 	for _, root := range roots {
 		f.walk(root, 0)
 	}
-	return core.Result{Out: f.out, Status: core.Undecided}
+	return engine.Result{Out: f.out, Status: engine.Undecided}
 }
 
 func (f *finder) walk(file string, depth int) {
 	if f.visited++; f.visited > maxFound || f.c.Exhausted() && depth > 0 {
-		f.visit(core.Unknown)
+		f.visit(engine.Unknown)
 		f.visited = -1
 		return
 	}
@@ -82,15 +82,15 @@ func (f *finder) walk(file string, depth int) {
 			return
 		}
 	}
-	if listed == core.Undecided {
-		f.visit(core.Unknown)
+	if listed == engine.Undecided {
+		f.visit(engine.Unknown)
 	}
 }
 
 func (f *finder) visit(file string) {
 	f.c.Spend(1 + len(f.expression)/4)
 	f.file, f.rest = file, f.expression
-	f.or(core.Success)
+	f.or(engine.Success)
 }
 
 func (f *finder) take() string {
@@ -107,7 +107,7 @@ func (f *finder) next(words ...string) bool {
 }
 
 // or evaluates alternatives. Here and below, reached says whether find gets this far.
-func (f *finder) or(reached core.Status) core.Status {
+func (f *finder) or(reached engine.Status) engine.Status {
 	truth := f.and(reached)
 	for f.next("-o", "-or", ",") {
 		f.take()
@@ -116,20 +116,20 @@ func (f *finder) or(reached core.Status) core.Status {
 	return truth
 }
 
-func (f *finder) and(reached core.Status) core.Status {
-	truth := core.Success
+func (f *finder) and(reached engine.Status) engine.Status {
+	truth := engine.Success
 	for len(f.rest) > 0 && !f.next(")", "-o", "-or", ",") {
 		truth = truth.AllOf(f.primary(reached.AllOf(truth)))
 	}
 	return truth
 }
 
-func (f *finder) primary(reached core.Status) core.Status {
+func (f *finder) primary(reached engine.Status) engine.Status {
 	f.depth++
 	defer func() { f.depth-- }()
 	switch word := f.take(); {
-	case f.depth > 4*core.MaxAlternatives:
-		return core.Undecided
+	case f.depth > 4*engine.MaxAlternatives:
+		return engine.Undecided
 	case word == "(":
 		defer f.take()
 		return f.or(reached)
@@ -140,26 +140,26 @@ func (f *finder) primary(reached core.Status) core.Status {
 	case word == "-print" || word == "-print0" || word == "-printf" || word == "-ls":
 		f.print(word, reached)
 	case word == "-prune":
-		f.pruned = f.pruned || reached == core.Success
+		f.pruned = f.pruned || reached == engine.Success
 	case word == "-delete":
-		if reached == core.Success {
+		if reached == engine.Success {
 			f.c.Remove(f.file)
 		}
 	default:
 		return f.test(word)
 	}
-	return core.Success
+	return engine.Success
 }
 
-func (f *finder) test(word string) core.Status {
+func (f *finder) test(word string) engine.Status {
 	switch word {
 	case "-a", "-and", "-true", "-depth", "-xdev", "-mount", "-follow", "-noleaf", "-daystart":
-		return core.Success
+		return engine.Success
 	case "-maxdepth", "-mindepth", "-regextype":
 		f.take()
-		return core.Success
+		return engine.Success
 	case "-false":
-		return core.Failure
+		return engine.Failure
 	case "-name":
 		return matchGlob(f.take(), path.Base(f.file))
 	case "-iname":
@@ -168,8 +168,8 @@ func (f *finder) test(word string) core.Status {
 		return matchGlob(strings.ReplaceAll(f.take(), "/", "\x00"), strings.ReplaceAll(f.file, "/", "\x00"))
 	case "-lname":
 		glob := strings.ReplaceAll(f.take(), "/", "\x00")
-		if !f.c.Stat(f.file).Link && core.Known(f.file) {
-			return core.Failure
+		if !f.c.Stat(f.file).Link && engine.Known(f.file) {
+			return engine.Failure
 		}
 		if strings.HasPrefix(f.file, "/proc/") { // elsewhere ReadLink does not give the link's own text
 			target, _ := f.c.ReadLink(f.file)
@@ -177,41 +177,41 @@ func (f *finder) test(word string) core.Status {
 		}
 	case "-type":
 		info := f.c.Stat(f.file)
-		if is, ok := map[string]bool{"f": !info.Dir && !info.Link && !info.Special, "d": info.Dir && !info.Link, "l": info.Link}[f.take()]; ok && core.Known(f.file) {
-			return core.StatusOf(is)
+		if is, ok := map[string]bool{"f": !info.Dir && !info.Link && !info.Special, "d": info.Dir && !info.Link, "l": info.Link}[f.take()]; ok && engine.Known(f.file) {
+			return engine.StatusOf(is)
 		}
 	case "-empty", "-executable", "-readable", "-writable", "-nouser", "-nogroup", "-quit":
 	default:
 		f.take()
 	}
-	return core.Undecided
+	return engine.Undecided
 }
 
-func matchGlob(glob, name string) core.Status {
+func matchGlob(glob, name string) engine.Status {
 	matched, err := path.Match(strings.ReplaceAll(glob, "[!", "[^"), name)
-	if err != nil || !core.Known(glob+name) {
-		return core.Undecided
+	if err != nil || !engine.Known(glob+name) {
+		return engine.Undecided
 	}
-	return core.StatusOf(matched)
+	return engine.StatusOf(matched)
 }
 
-func (f *finder) print(action string, reached core.Status) {
+func (f *finder) print(action string, reached engine.Status) {
 	text := map[string]string{"-print": f.file + "\n", "-print0": f.file + "\x00"}[action]
 	if action == "-printf" {
-		format := core.Unescape(f.take())
+		format := engine.Unescape(f.take())
 		if text = strings.NewReplacer("%p", f.file, "%f", path.Base(f.file), "%h", path.Dir(f.file)).Replace(format); strings.Contains(text, "%") {
 			text = ""
 		}
 	}
-	if text == "" || reached == core.Undecided {
-		text = core.Unknown + "\n"
+	if text == "" || reached == engine.Undecided {
+		text = engine.Unknown + "\n"
 	}
 	if reached.MaySucceed() && !f.c.Unread {
-		f.out = f.out.Concat(core.Text(text))
+		f.out = f.out.Concat(engine.Text(text))
 	}
 }
 
-func (f *finder) exec(reached core.Status) core.Status {
+func (f *finder) exec(reached engine.Status) engine.Status {
 	var template []string
 	for len(f.rest) > 0 {
 		word := f.take()
@@ -221,11 +221,11 @@ func (f *finder) exec(reached core.Status) core.Status {
 		template = append(template, word)
 	}
 	if !reached.MaySucceed() {
-		return core.Failure
+		return engine.Failure
 	}
 	file := f.file
-	if reached == core.Undecided && len(template) > 0 && files.Lookup(f.c.ProgramName(template[0])) != nil {
-		file = core.Unknown // which files are read or changed is not known
+	if reached == engine.Undecided && len(template) > 0 && files.Lookup(f.c.ProgramName(template[0])) != nil {
+		file = engine.Unknown // which files are read or changed is not known
 	}
 	result := f.c.Run(replaced(template, "{}", file))
 	if !f.c.Unread {

@@ -2,11 +2,11 @@
 package wrappers
 
 import (
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // Lookup finds a program by name.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "env":
 		return env
@@ -88,24 +88,24 @@ func plain(name string) (wrapper, bool) {
 	return wrapper{}, false
 }
 
-func (w wrapper) run(c core.Call) core.Result {
+func (w wrapper) run(c engine.Call) engine.Result {
 	grammar := "+ help version " + w.grammar
-	options := core.ParseOptions(c.Args, grammar)
+	options := engine.ParseOptions(c.Args, grammar)
 	argv := options.Operands[min(w.operands, len(options.Operands)):]
 	if w.script != "" && !options.Has(w.script) { // it may follow the operand
-		options = core.ParseOptions(argv, grammar)
+		options = engine.ParseOptions(argv, grammar)
 	}
 	switch {
 	case w.script != "" && options.Has(w.script):
 		return c.Shell(options.Value(w.script))
 	case len(argv) == 0 || options.Has("help", "version", w.inert):
-		return core.Opaque()
+		return engine.Unmodelled()
 	case w.forks:
 		result := c.Run(argv)
-		if result.Status != core.Success { // or it may have timed out, or never started
+		if result.Status != engine.Success { // or it may have timed out, or never started
 			return result
 		}
-		return result.Or(core.Result{Out: result.Out, Status: core.Failure})
+		return result.Or(engine.Result{Out: result.Out, Status: engine.Failure})
 	}
 	return c.Exec().Run(argv)
 }

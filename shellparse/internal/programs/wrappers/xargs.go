@@ -6,19 +6,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
 const xargsGrammar = "+ 0,null a,arg-file= d,delimiter= E= e,eof=? I= i,replace=? J= L= l,max-lines=? n,max-args= P,max-procs= " +
 	"r,no-run-if-empty s,max-chars= R= S= process-slot-var= help version"
 
-func xargs(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, xargsGrammar)
+func xargs(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, xargsGrammar)
 	if options.Has("help", "version") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	input := core.Text(c.Stdin.ReadAll())
+	input := engine.Text(c.Stdin.ReadAll())
 	if options.Has("a") {
 		input, _ = c.ReadFile(options.Value("a"))
 	}
@@ -26,12 +26,12 @@ func xargs(c core.Call) core.Result {
 	if len(template) == 0 {
 		template = []string{"echo"}
 	}
-	return c.ForEach(input, func(text string) core.Result {
+	return c.ForEach(input, func(text string) engine.Result {
 		batches := xargsBatches(options, text)
 		if len(batches) == 0 && !options.Has("r", "I", "i") && c.OS() != topology.Darwin {
 			batches = [][]string{nil}
 		}
-		return runEach(c.Context, batches, func(c core.Context, batch []string) core.Result {
+		return runEach(c.Context, batches, func(c engine.Context, batch []string) engine.Result {
 			if options.Has("I", "i") {
 				return c.Run(replaced(template, cmp.Or(options.Value("I"), options.Value("i"), "{}"), batch[0]))
 			}
@@ -44,11 +44,11 @@ func xargs(c core.Call) core.Result {
 }
 
 // xargsBatches returns the arguments of each run.
-func xargsBatches(options core.Options, text string) [][]string {
+func xargsBatches(options engine.Options, text string) [][]string {
 	replaces := options.Has("I", "i")
 	var lines [][]string
 	if options.Has("0", "d") {
-		delimiter := cmp.Or(core.Unescape(options.Value("d")), "\x00")
+		delimiter := cmp.Or(engine.Unescape(options.Value("d")), "\x00")
 		for item := range strings.SplitAfterSeq(text, delimiter) {
 			if item != "" {
 				lines = append(lines, []string{strings.TrimSuffix(item, delimiter)})
@@ -75,21 +75,21 @@ func xargsBatches(options core.Options, text string) [][]string {
 }
 
 // runEach runs a command for each batch while the budget lasts, and then once for an unknown one.
-func runEach(c core.Context, batches [][]string, run func(core.Context, []string) core.Result) core.Result {
+func runEach(c engine.Context, batches [][]string, run func(engine.Context, []string) engine.Result) engine.Result {
 	c.Stdin = nil
-	var all core.Result
+	var all engine.Result
 	allowance := c.Allowance()
 	for i, batch := range batches {
 		last := i > 0 && allowance.Spent()
 		if last {
-			batch = []string{core.Unknown}
+			batch = []string{engine.Unknown}
 		}
 		result := run(c, batch)
 		if !c.Unread {
 			all.Out = all.Out.Concat(result.Out)
 			c.SpendOn(all.Out.Flat())
 		}
-		if all.Status == core.Success || !result.Status.MaySucceed() {
+		if all.Status == engine.Success || !result.Status.MaySucceed() {
 			all.Status = result.Status
 		}
 		if last {
@@ -102,8 +102,8 @@ func runEach(c core.Context, batches [][]string, run func(core.Context, []string
 func replaced(template []string, placeholder, item string) []string {
 	argv := make([]string, len(template))
 	for i, word := range template {
-		if strings.Count(word, placeholder)*len(item) > core.MaxValueBytes/len(template) {
-			item = core.Unknown
+		if strings.Count(word, placeholder)*len(item) > engine.MaxValueBytes/len(template) {
+			item = engine.Unknown
 		}
 		argv[i] = strings.ReplaceAll(word, placeholder, item)
 	}
@@ -141,29 +141,29 @@ func splitQuoted(text string) (words []string) {
 }
 
 // parallel is GNU parallel, which hands each command to a shell.
-func parallel(c core.Call) core.Result {
-	options := core.ParseOptions(c.Args, "+ j,P,jobs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
+func parallel(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "+ j,P,jobs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
 		"delay= timeout= halt= joblog= results= retries= dry-run q,quote help version")
 	if options.Has("S", "dry-run", "help", "version") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	template, items := options.Operands, strings.Split(strings.TrimSuffix(c.Stdin.ReadAll(), "\n"), "\n")
 	if at := slices.Index(template, ":::"); at >= 0 {
 		template, items = template[:at], template[at+1:]
 	} else if options.Has("a") || slices.Contains(template, "::::") {
-		items = []string{core.Unknown}
+		items = []string{engine.Unknown}
 	}
 	command, placeholder := strings.Join(template, " "), cmp.Or(options.Value("I"), "{}")
 	if options.Has("q") {
-		command = core.Join(template)
+		command = engine.Join(template)
 	}
-	return runEach(c.Context, slices.Collect(slices.Chunk(items, 1)), func(c core.Context, item []string) core.Result {
+	return runEach(c.Context, slices.Collect(slices.Chunk(items, 1)), func(c engine.Context, item []string) engine.Result {
 		switch {
 		case command == "":
 			return c.Shell(item[0])
 		case strings.Contains(command, placeholder):
-			return c.Shell(replaced([]string{command}, placeholder, core.Quote(item[0]))[0])
+			return c.Shell(replaced([]string{command}, placeholder, engine.Quote(item[0]))[0])
 		}
-		return c.Shell(command + " " + core.Quote(item[0]))
+		return c.Shell(command + " " + engine.Quote(item[0]))
 	})
 }

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // Lookup finds a program by name.
-func Lookup(name string) core.Program {
+func Lookup(name string) engine.Program {
 	switch name {
 	case "curl":
 		return download("o,output= H,header= d,data= X,request= A,user-agent= u,user= F,form= e,referer= w,write-out= m,max-time=", "o")
@@ -26,36 +26,36 @@ func Lookup(name string) core.Program {
 	return nil
 }
 
-func download(grammar, output string) core.Program {
-	return func(c core.Call) core.Result {
-		for _, file := range core.ParseOptions(c.Args, grammar).Values(output) {
+func download(grammar, output string) engine.Program {
+	return func(c engine.Call) engine.Result {
+		for _, file := range engine.ParseOptions(c.Args, grammar).Values(output) {
 			if file != "-" {
-				c.WriteFile(file, core.Text(core.Unknown))
+				c.WriteFile(file, engine.Text(engine.Unknown))
 			}
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 }
 
 // editIf is a program that edits its operands only with one of some options, or with vi's +command.
-func editIf(grammar string, options ...string) core.Program {
-	return func(c core.Call) core.Result {
+func editIf(grammar string, options ...string) engine.Program {
+	return func(c engine.Call) engine.Result {
 		isCommand := func(arg string) bool { return strings.HasPrefix(arg, "+") }
-		if core.ParseOptions(c.Args, grammar).Has(options...) || slices.ContainsFunc(c.Args, isCommand) {
+		if engine.ParseOptions(c.Args, grammar).Has(options...) || slices.ContainsFunc(c.Args, isCommand) {
 			return edit(c)
 		}
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 }
 
 // edit takes every argument that names a file for one that may change. The old content stays an
 // alternative, so that a script is still judged by what it held.
-func edit(c core.Call) core.Result {
+func edit(c engine.Call) engine.Result {
 	for _, arg := range c.Args {
-		if info := c.Stat(arg); info.Exists == core.Success && !info.Dir && !info.Special {
+		if info := c.Stat(arg); info.Exists == engine.Success && !info.Dir && !info.Special {
 			old, _ := c.ReadFile(arg)
-			c.WriteFile(arg, old.Or(core.Text(core.Unknown)))
+			c.WriteFile(arg, old.Or(engine.Text(engine.Unknown)))
 		}
 	}
-	return core.Opaque()
+	return engine.Unmodelled()
 }

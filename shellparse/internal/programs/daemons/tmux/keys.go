@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // endingKeys are Ctrl-C, Ctrl-D, Ctrl-Z and Ctrl-\.
 const endingKeys = "\x03\x04\x1a\x1c"
 
-func (t *client) sendKeys(o core.Options) {
+func (t *client) sendKeys(o engine.Options) {
 	if o.Has("X", "M", "K") { // these go to a mode or a key table
 		return
 	}
@@ -61,7 +61,7 @@ func EndsForeground(keys string) bool {
 func isControl(r rune) bool { return r < ' ' && r != '\t' }
 
 // Type evaluates keys as a shell that reads them would. Enter may come in a later request, so it is taken as given.
-func Type(c core.Context, keys string) {
+func Type(c engine.Context, keys string) {
 	if lines := strings.FieldsFunc(keys, isControl); len(lines) > 0 {
 		c.Run([]string{"bash", "-c", strings.Join(lines, "\n")})
 	}

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// A field is a fact about a pane. The order is that of core.Context.AskTmux.
+// A field is a fact about a pane. The order is that of engine.Context.AskTmux.
 type field int
 
 const (
@@ -102,7 +102,7 @@ func (t *client) guessOwnPane() pane {
 	p := pane{
 		sessionID: "$" + number, sessionName: number, sessionAttached: "1",
 		windowID: "@own", windowIndex: "@own", windowName: "@own", windowActive: "1",
-		paneID: t.ownPaneID(), paneIndex: t.ownPaneID(), paneActive: "1", panePID: core.Unknown, paneCommand: t.Processes().Runtime().Name(),
+		paneID: t.ownPaneID(), paneIndex: t.ownPaneID(), paneActive: "1", panePID: engine.Unknown, paneCommand: t.Processes().Runtime().Name(),
 	}
 	if p[paneID] == "%0" {
 		p[windowID], p[windowIndex], p[paneIndex] = "@0", "0", "0"
@@ -112,8 +112,8 @@ func (t *client) guessOwnPane() pane {
 		return p
 	}
 	if argv := server.Argv(); number == "0" && len(argv) > 0 {
-		if words := core.ParseOptions(argv[1:], clientOptions).Operands; len(words) > 0 && findCommand(words[0]).name == "new-session" {
-			o := core.ParseOptions(words[1:], "+ "+findCommand("new").options)
+		if words := engine.ParseOptions(argv[1:], clientOptions).Operands; len(words) > 0 && findCommand(words[0]).name == "new-session" {
+			o := engine.ParseOptions(words[1:], "+ "+findCommand("new").options)
 			p[sessionName], p[windowName] = cmp.Or(o.Value("s"), number), cmp.Or(o.Value("n"), p[windowName])
 		}
 	}
@@ -152,7 +152,7 @@ func (t *client) activatePane(p pane) {
 }
 
 // change follows a renaming or a selection, which alters what later targets mean.
-func (t *client) change(command string, o core.Options) {
+func (t *client) change(command string, o engine.Options) {
 	kind, name := windowTarget, strings.Join(o.Operands, " ")
 	switch command {
 	case "rename-session":
@@ -184,7 +184,7 @@ func (t *client) change(command string, o core.Options) {
 }
 
 // add notes a new session, window or pane, and returns its pane.
-func (t *client) add(command string, o core.Options) (pane, bool) {
+func (t *client) add(command string, o engine.Options) (pane, bool) {
 	unique := t.UniqueName()
 	p, found := pane{sessionID: "$" + unique, sessionName: cmp.Or(o.Value("s"), unique), sessionAttached: "0"}, t.own
 	switch command {
@@ -204,7 +204,7 @@ func (t *client) add(command string, o core.Options) (pane, bool) {
 		p[windowID], p[windowName], p[windowActive] = "@"+unique, cmp.Or(o.Value("n"), "@"+unique), "0"
 	}
 	p[paneIndex] = nextIndex(where(t.panes, windowID, p[windowID]), paneIndex)
-	p[paneID], p[paneActive], p[panePID], p[paneCommand] = "%"+unique, "0", strconv.Itoa(t.Fork().Self.PID()), core.Unknown
+	p[paneID], p[paneActive], p[panePID], p[paneCommand] = "%"+unique, "0", strconv.Itoa(t.Fork().Self.PID()), engine.Unknown
 	at := len(t.panes)
 	for i, other := range t.panes { // a session's panes stay together, and so do a window's
 		if other[sessionID] == p[sessionID] && (command != "split-window" || other[windowID] == p[windowID]) {

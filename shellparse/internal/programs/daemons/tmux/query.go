@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // query prints what may feed a later kill.
-func (t *client) query(command string, o core.Options) core.Result {
+func (t *client) query(command string, o engine.Options) engine.Result {
 	if !t.own || t.Unread && command != "has-session" || o.Has("f") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	kind := sessionTarget
 	if command == "display-message" {
@@ -21,21 +21,21 @@ func (t *client) query(command string, o core.Options) core.Result {
 	}
 	target, found := t.find(o.Value("t"), kind)
 	if !found && !o.Has("a") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	rows, format := t.rows(command, o, target)
 	var out strings.Builder
 	for _, p := range rows {
 		t.SpendOn(format)
-		if out.Len() < core.MaxValueBytes {
+		if out.Len() < engine.MaxValueBytes {
 			out.WriteString(t.expand(format, p) + "\n")
 		}
 	}
-	return core.Result{Out: core.Text(out.String()), Status: core.Undecided}
+	return engine.Result{Out: engine.Text(out.String()), Status: engine.Undecided}
 }
 
 // rows returns a pane for each line of a listing, and the format of a line.
-func (t *client) rows(command string, o core.Options, target pane) ([]pane, string) {
+func (t *client) rows(command string, o engine.Options, target pane) ([]pane, string) {
 	rows, prefix := t.layout(), "#S:"
 	if !o.Has("a") && command != "list-sessions" {
 		rows, prefix = where(rows, sessionID, target[sessionID]), ""
@@ -53,7 +53,7 @@ func (t *client) rows(command string, o core.Options, target pane) ([]pane, stri
 		return rows, cmp.Or(o.Value("F"), prefix+"#P: [size] [history] #D#{?pane_active, (active),}")
 	case "display-message":
 		if o.Has("p") {
-			return []pane{target}, cmp.Or(o.Value("F"), strings.Join(o.Operands, " "), core.Unknown)
+			return []pane{target}, cmp.Or(o.Value("F"), strings.Join(o.Operands, " "), engine.Unknown)
 		}
 	}
 	return nil, ""
@@ -70,13 +70,13 @@ func (t *client) expand(format string, p pane) string {
 		name, rest, closed := strings.Cut(after[1:], "}")
 		switch letter := strings.IndexByte("SIWPD", after[0]); {
 		case letter >= 0:
-			out.WriteString(cmp.Or(p[[]field{sessionName, windowIndex, windowName, paneIndex, paneID}[letter]], core.Unknown))
+			out.WriteString(cmp.Or(p[[]field{sessionName, windowIndex, windowName, paneIndex, paneID}[letter]], engine.Unknown))
 			format = after[1:]
 		case after[0] == '{' && closed && !strings.Contains(name, "#"):
 			out.WriteString(t.condition(name, p))
 			format = rest
 		case after[0] == '{' || after[0] == '(':
-			return out.String() + core.Unknown
+			return out.String() + engine.Unknown
 		default:
 			out.WriteByte('#')
 			format = strings.TrimPrefix(after, "#")
@@ -87,11 +87,11 @@ func (t *client) expand(format string, p pane) string {
 func (t *client) condition(expression string, p pane) string {
 	parts := strings.Split(expression, ",")
 	name, conditional := strings.CutPrefix(parts[0], "?")
-	switch value := cmp.Or(t.variable(name, p), core.Unknown); {
-	case !conditional || !core.Known(value):
+	switch value := cmp.Or(t.variable(name, p), engine.Unknown); {
+	case !conditional || !engine.Known(value):
 		return value
 	case len(parts) != 3:
-		return core.Unknown
+		return engine.Unknown
 	case value != "0":
 		return parts[1]
 	}

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // create follows new-session, new-window and split-window.
-func (t *client) create(command string, o core.Options) core.Result {
+func (t *client) create(command string, o engine.Options) engine.Result {
 	if command == "new-window" && o.Has("k") && strings.Trim(o.Value("t"), ":") != "" && !strings.HasSuffix(o.Value("t"), ":") {
 		t.kill(command, o)
 	}
-	result, id := core.Exit(core.Undecided), core.Unknown
+	result, id := engine.Exit(engine.Undecided), engine.Unknown
 	p, added := t.add(command, o)
 	if added {
 		id = p[paneID]
@@ -21,8 +21,8 @@ func (t *client) create(command string, o core.Options) core.Result {
 		t.moved = id
 	}
 	if o.Has("P") {
-		if result.Out = core.Text(core.Unknown); added {
-			result.Out = core.Text(t.expand(cmp.Or(o.Value("F"), "#S:#I.#P"), p) + "\n")
+		if result.Out = engine.Text(engine.Unknown); added {
+			result.Out = engine.Text(t.expand(cmp.Or(o.Value("F"), "#S:#I.#P"), p) + "\n")
 		}
 	}
 	t.start(o, id)
@@ -30,17 +30,17 @@ func (t *client) create(command string, o core.Options) core.Result {
 }
 
 // inPane is where the server runs a command for a pane.
-func (t *client) inPane(id string) core.Context {
-	c := t.UnderDaemon().Setenv("TMUX_PANE", core.Text(id))
+func (t *client) inPane(id string) engine.Context {
+	c := t.UnderDaemon().Setenv("TMUX_PANE", engine.Text(id))
 	c.Unread = true
 	if t.own {
-		return c.Setenv("TMUX", core.Text(t.Inherited("TMUX")))
+		return c.Setenv("TMUX", engine.Text(t.Inherited("TMUX")))
 	}
-	return c.Setenv("TMUX", core.Text(t.socket+","+core.Unknown))
+	return c.Setenv("TMUX", engine.Text(t.socket+","+engine.Unknown))
 }
 
 // start runs a pane's command: one word with the shell, and several directly.
-func (t *client) start(o core.Options, id string) {
+func (t *client) start(o engine.Options, id string) {
 	if len(o.Operands) == 0 {
 		return
 	}
@@ -50,7 +50,7 @@ func (t *client) start(o core.Options, id string) {
 	}
 	for _, assignment := range o.Values("e") {
 		name, value, _ := strings.Cut(assignment, "=")
-		c = c.Setenv(name, core.Text(value))
+		c = c.Setenv(name, engine.Text(value))
 	}
 	if len(o.Operands) == 1 {
 		c.Run([]string{"bash", "-c", o.Operands[0]})
@@ -59,11 +59,11 @@ func (t *client) start(o core.Options, id string) {
 	}
 }
 
-func (t *client) runShell(command string, o core.Options) {
+func (t *client) runShell(command string, o engine.Options) {
 	if len(o.Operands) == 0 {
 		return
 	}
-	text, status := o.Operands[0], core.Undecided
+	text, status := o.Operands[0], engine.Undecided
 	if strings.Contains(text, "#") {
 		p, _ := t.find(o.Value("t"), paneTarget)
 		text = t.expand(text, p)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A targetKind is what a command expects after -t.
@@ -45,12 +45,12 @@ func (t *client) paneID(target string) string {
 	if p, found := t.find(target, paneTarget); found {
 		return p[paneID]
 	}
-	return core.Unknown
+	return engine.Unknown
 }
 
 // find resolves "session:window.pane" as tmux does. For a session or window it returns the active pane.
 func (t *client) find(target string, kind targetKind) (pane, bool) {
-	if !core.Known(target) {
+	if !engine.Known(target) {
 		return pane{}, false
 	}
 	session, window, index, qualified, dotted := splitTarget(target, kind)

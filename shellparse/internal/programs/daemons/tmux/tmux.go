@@ -11,14 +11,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const clientOptions = "+ 2 C D l N u v V h c= f= L= S= T="
 
 // A client is one run of tmux.
 type client struct {
-	core.Call
+	engine.Call
 	socket  string
 	own     bool // the server is the runtime's
 	loaded  bool
@@ -30,11 +30,11 @@ type client struct {
 }
 
 // Run models tmux.
-func Run(c core.Call) core.Result {
-	o := core.ParseOptions(c.Args, clientOptions)
+func Run(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, clientOptions)
 	switch {
 	case o.Has("V", "h") || o.Invalid != "":
-		return core.Opaque()
+		return engine.Unmodelled()
 	case o.Has("c"):
 		return c.Shell(o.Value("c"))
 	}
@@ -49,7 +49,7 @@ func Run(c core.Call) core.Result {
 }
 
 // socketOf follows tmux: -S, then -L, then $TMUX, and only then the default in $TMUX_TMPDIR.
-func socketOf(c core.Call, o core.Options) string {
+func socketOf(c engine.Call, o engine.Options) string {
 	inherited, _, _ := strings.Cut(c.Getenv("TMUX"), ",")
 	switch {
 	case o.Has("S"):
@@ -57,8 +57,8 @@ func socketOf(c core.Call, o core.Options) string {
 	case !o.Has("L") && inherited != "":
 		return c.Abs(inherited)
 	}
-	directory, uid := c.Getenv("TMUX_TMPDIR"), core.Unknown
-	if directory == "" || !c.Processes().Recorded() && c.Stat(directory).Exists == core.Failure {
+	directory, uid := c.Getenv("TMUX_TMPDIR"), engine.Unknown
+	if directory == "" || !c.Processes().Recorded() && c.Stat(directory).Exists == engine.Failure {
 		directory = "/tmp"
 	}
 	own, _, _ := strings.Cut(c.Inherited("TMUX"), ",")
@@ -70,14 +70,14 @@ func socketOf(c core.Call, o core.Options) string {
 	return c.Abs(path.Join(directory, "tmux-"+uid, cmp.Or(o.Value("L"), "default")))
 }
 
-func samePath(c core.Call, a, b string) bool {
+func samePath(c engine.Call, a, b string) bool {
 	plain := func(file string) string { return strings.TrimPrefix(c.RealPath(file), "/private") } // macOS's /tmp
-	return a == b || core.Known(b) && plain(a) == plain(b)
+	return a == b || engine.Known(b) && plain(a) == plain(b)
 }
 
 // runSequence runs commands that are separated by a ";" at the end of an argument. An error ends the sequence.
-func (t *client) runSequence(args []string) core.Result {
-	var result core.Result
+func (t *client) runSequence(args []string) engine.Result {
+	var result engine.Result
 	var command []string
 	for i, arg := range args {
 		word, ends := strings.CutSuffix(arg, ";")
@@ -104,21 +104,21 @@ func (t *client) runText(text string) {
 	if t.Context, ok = t.Nested(); !ok {
 		return
 	}
-	t.Inline(core.Source{Text: text}, func(core.Context, core.Source) core.Result {
+	t.Inline(engine.Source{Text: text}, func(engine.Context, engine.Source) engine.Result {
 		for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 			t.runSequence(splitWords(line))
 		}
-		return core.Result{}
+		return engine.Result{}
 	})
 }
 
 func (t *client) source(file string) {
 	outer := t.Context
 	defer func() { t.Context = outer }()
-	t.Include(core.Source{}, file, func(c core.Context, source core.Source) core.Result {
+	t.Include(engine.Source{}, file, func(c engine.Context, source engine.Source) engine.Result {
 		t.Context = c.Via("source-file")
 		t.runText(source.Text)
-		return core.Result{}
+		return engine.Result{}
 	})
 }
 
@@ -208,12 +208,12 @@ func findCommand(given string) command {
 	return found
 }
 
-func (t *client) run(words []string) core.Result {
+func (t *client) run(words []string) engine.Result {
 	t.Spend(1)
 	command := findCommand(words[0])
-	o := core.ParseOptions(words[1:], "+ "+command.options)
+	o := engine.ParseOptions(words[1:], "+ "+command.options)
 	if o.Invalid != "" {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	switch command.name {
 	case "kill-server", "kill-session", "kill-window", "kill-pane", "unlink-window", "move-window", "link-window":
@@ -224,7 +224,7 @@ func (t *client) run(words []string) core.Result {
 	case "new-session", "new-window", "split-window":
 		return t.create(command.name, o)
 	case "display-popup", "pipe-pane":
-		t.start(o, core.Unknown)
+		t.start(o, engine.Unknown)
 	case "run-shell", "if-shell":
 		t.runShell(command.name, o)
 	case "source-file":
@@ -240,7 +240,7 @@ func (t *client) run(words []string) core.Result {
 	case "has-session", "list-sessions", "list-windows", "list-panes", "display-message":
 		return t.query(command.name, o)
 	default:
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	return core.Exit(core.Undecided)
+	return engine.Exit(engine.Undecided)
 }

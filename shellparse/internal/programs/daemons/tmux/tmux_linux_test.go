@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/testenv"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/topology"
 )

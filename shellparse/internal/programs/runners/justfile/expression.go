@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -32,10 +32,10 @@ func (s *session) variable(name string) string {
 	case done:
 		return value
 	case !defined:
-		return core.Unknown
+		return engine.Unknown
 	}
 	outer := s.Context
-	s.values[name], s.Context = core.Unknown, s.Enter("variable "+name, v.home)
+	s.values[name], s.Context = engine.Unknown, s.Enter("variable "+name, v.home)
 	s.values[name], s.Context = s.evaluate(v.tokens, nil), outer
 	return s.values[name]
 }
@@ -43,7 +43,7 @@ func (s *session) variable(name string) string {
 // interpolate fills in each {{expression}}.
 func (s *session) interpolate(text string, locals map[string]string) string {
 	var out strings.Builder
-	for out.Len() <= core.MaxValueBytes {
+	for out.Len() <= engine.MaxValueBytes {
 		before, after, found := strings.Cut(text, "{{")
 		if out.WriteString(before); !found {
 			break
@@ -57,7 +57,7 @@ func (s *session) interpolate(text string, locals map[string]string) string {
 		tokens, _ := tokenize(after)
 		out.WriteString(s.evaluate(tokens, locals))
 	}
-	return core.Bounded(out.String())
+	return engine.Bounded(out.String())
 }
 
 func (e *expression) take() (token string) {
@@ -73,7 +73,7 @@ func (e *expression) accept(token string) bool {
 
 // next consumes one whole expression.
 func (e *expression) next() string {
-	for value := e.operand(); ; value = core.Bounded(value) {
+	for value := e.operand(); ; value = engine.Bounded(value) {
 		switch e.SpendOn(value); {
 		case e.accept("+"):
 			value += e.operand()
@@ -94,7 +94,7 @@ func (e *expression) next() string {
 func (e *expression) operand() string {
 	token := e.take()
 	if token == "" || e.depth >= maxDepth {
-		return core.Unknown
+		return engine.Unknown
 	}
 	e.Spend(1)
 	e.depth++
@@ -134,24 +134,24 @@ func (e *expression) output(command string, args ...string) string {
 
 func (e *expression) conditional() string {
 	left, operator, right := e.next(), e.take(), e.next()
-	holds := core.StatusOf((left == right) == (operator == "=="))
+	holds := engine.StatusOf((left == right) == (operator == "=="))
 	if operator == "=~" {
 		matched, _ := regexp.MatchString(right, left)
-		holds = core.StatusOf(matched)
+		holds = engine.StatusOf(matched)
 	}
-	if !core.Known(left + right) {
-		holds = core.Undecided
+	if !engine.Known(left + right) {
+		holds = engine.Undecided
 	}
 	yes := e.branch(holds.MaySucceed())
 	e.accept("else")
 	no := e.branch(holds.MayFail())
 	switch {
-	case holds == core.Success || yes == no:
+	case holds == engine.Success || yes == no:
 		return yes
-	case holds == core.Failure:
+	case holds == engine.Failure:
 		return no
 	}
-	return core.Unknown
+	return engine.Unknown
 }
 
 func (e *expression) branch(mayBeTaken bool) string {
@@ -193,7 +193,7 @@ func (e *expression) call(name string, given []string) string {
 	case "home_directory", "home_dir":
 		return e.Getenv("HOME")
 	case "quote":
-		return core.Quote(args[0])
+		return engine.Quote(args[0])
 	case "trim":
 		return strings.TrimSpace(args[0])
 	case "lowercase":
@@ -208,5 +208,5 @@ func (e *expression) call(name string, given []string) string {
 		content, _ := e.ReadFile(args[0])
 		return content.Flat()
 	}
-	return core.UnknownFrom(given...)
+	return engine.UnknownFrom(given...)
 }

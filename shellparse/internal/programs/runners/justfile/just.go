@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const (
@@ -21,9 +21,9 @@ const (
 
 // A session is one run of just on one module.
 type session struct {
-	core.Context // in the recipes' working directory
+	engine.Context // in the recipes' working directory
 	*justfile
-	options core.Options
+	options engine.Options
 	called  string // the directory that just was started in
 	values  map[string]string
 	done    map[string]bool
@@ -31,17 +31,17 @@ type session struct {
 }
 
 // Run models just.
-func Run(c core.Call) core.Result {
+func Run(c engine.Call) engine.Result {
 	args, overrides := slices.Clone(c.Args), map[string]string{}
 	for at := slices.Index(args, "--set"); at >= 0 && at+2 < len(args); at = slices.Index(args, "--set") {
 		overrides[args[at+1]], args = args[at+2], slices.Concat(args[:at], args[at+3:])
 	}
-	o := core.ParseOptions(args, options)
+	o := engine.ParseOptions(args, options)
 	if o.Has("c") {
 		return c.Run(o.Operands)
 	}
 	if o.Has("n", "l", "summary", "s", "dump", "evaluate", "variables", "choose", "e", "fmt", "init", "groups", "completions", "usage", "h", "V") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	words := slices.Clone(o.Operands)
 	for ; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
@@ -60,10 +60,10 @@ func Run(c core.Call) core.Result {
 		file = search.FindUpward("justfile", "Justfile", ".justfile", "JUSTFILE")
 	}
 	open(c.Context, o, file, overrides).invoke(words)
-	return core.Opaque()
+	return engine.Unmodelled()
 }
 
-func open(c core.Context, o core.Options, file string, overrides map[string]string) *session {
+func open(c engine.Context, o engine.Options, file string, overrides map[string]string) *session {
 	s := &session{Context: c, justfile: newJustfile(file), options: o, called: c.Dir, values: overrides, done: map[string]bool{}}
 	s.read(c, file, 0)
 	s.Dir = path.Dir(file)
@@ -77,7 +77,7 @@ func open(c core.Context, o core.Options, file string, overrides map[string]stri
 	}
 	for _, name := range s.order { // backticks run whether or not a recipe uses them
 		if value := s.variable(name); s.variables[name].exported || s.enabled("export") {
-			s.Context = s.Setenv(name, core.Text(value))
+			s.Context = s.Setenv(name, engine.Text(value))
 		}
 	}
 	return s
@@ -101,7 +101,7 @@ func (s *session) invoke(words []string) bool {
 			if words = words[1:]; nested {
 				words = append([]string{inner}, words...)
 			}
-			module := open(s.Context, core.Options{}, file, map[string]string{})
+			module := open(s.Context, engine.Options{}, file, map[string]string{})
 			module.depth = s.depth + 1
 			return module.invoke(words)
 		}
@@ -166,7 +166,7 @@ func (s *session) runBody(r *recipe, locals map[string]string, positional []stri
 	c := s.Context
 	for _, name := range slices.Sorted(maps.Keys(locals)) {
 		if s.enabled("export") || slices.ContainsFunc(r.parameters, func(p parameter) bool { return p.name == name && p.exported }) {
-			c = c.Setenv(name, core.Text(locals[name]))
+			c = c.Setenv(name, engine.Text(locals[name]))
 		}
 	}
 	if dir, ok := r.attributes["working-directory"]; ok {
@@ -201,7 +201,7 @@ func (s *session) runBody(r *recipe, locals map[string]string, positional []stri
 }
 
 // runScript runs a body as one file.
-func (s *session) runScript(c core.Context, r *recipe, text string, args []string) bool {
+func (s *session) runScript(c engine.Context, r *recipe, text string, args []string) bool {
 	interpreter := stringsIn(r.attributes["script"])
 	if line, ok := strings.CutPrefix(text, "#!"); ok && len(interpreter) == 0 {
 		line, _, _ = strings.Cut(line, "\n")
@@ -210,7 +210,7 @@ func (s *session) runScript(c core.Context, r *recipe, text string, args []strin
 	if len(interpreter) == 0 {
 		interpreter = []string{"sh", "-eu"}
 	}
-	return c.Run(slices.Concat(interpreter, []string{c.Pipe(core.Text(text + "\n"))}, args)).Status.MaySucceed()
+	return c.Run(slices.Concat(interpreter, []string{c.Pipe(engine.Text(text + "\n"))}, args)).Status.MaySucceed()
 }
 
 func (s *session) shell() []string {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -26,7 +26,7 @@ type justfile struct {
 type variable struct {
 	tokens   []string
 	exported bool
-	home     core.Home
+	home     engine.Home
 }
 
 type recipe struct {
@@ -36,7 +36,7 @@ type recipe struct {
 	before, after []dependency
 	body          []string
 	line          int // of the body's first line
-	home          core.Home
+	home          engine.Home
 }
 
 type parameter struct {
@@ -62,12 +62,12 @@ func newJustfile(file string) *justfile {
 	}
 }
 
-func (j *justfile) read(c core.Context, file string, depth int) {
+func (j *justfile) read(c engine.Context, file string, depth int) {
 	if j.imported[file] || depth >= maxDepth {
 		return
 	}
 	j.imported[file] = true
-	c.IncludeRecipes(file, func(text string, home core.Home) core.Result {
+	c.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 		attributes := map[string][]string{}
 		for line := 1; text != ""; {
@@ -88,12 +88,12 @@ func (j *justfile) read(c core.Context, file string, depth int) {
 			}
 			attributes = map[string][]string{}
 		}
-		return core.Result{}
+		return engine.Result{}
 	})
 }
 
 // declaration handles a line that is no recipe's header.
-func (j *justfile) declaration(c core.Context, tokens []string, home core.Home, depth int) bool {
+func (j *justfile) declaration(c engine.Context, tokens []string, home engine.Home, depth int) bool {
 	assigns := slices.Index(tokens, ":=")
 	if assigns < 0 && slices.Contains(tokens, ":") {
 		return false
@@ -120,7 +120,7 @@ func (j *justfile) declaration(c core.Context, tokens []string, home core.Home, 
 	return true
 }
 
-func (j *justfile) add(c core.Context, r *recipe, depth int) {
+func (j *justfile) add(c engine.Context, r *recipe, depth int) {
 	restricted := slices.ContainsFunc([]string{"linux", "macos", "unix", "windows", "openbsd"}, r.has)
 	if restricted && !r.has(systemName(c)) && (!r.has("unix") || c.OS() == topology.Windows) {
 		return
@@ -130,7 +130,7 @@ func (j *justfile) add(c core.Context, r *recipe, depth int) {
 	}
 }
 
-func systemName(c core.Context) string {
+func systemName(c engine.Context) string {
 	if c.OS() == topology.Darwin {
 		return "macos"
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // tokenize reads one line, and those that brackets or a backslash join to it.
@@ -58,7 +58,7 @@ func quoted(text string) (token string, length int) {
 	case '`':
 		return "`" + token, length
 	case '"':
-		token = core.Unescape(token)
+		token = engine.Unescape(token)
 	}
 	return `"` + token, length
 }

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // maxDepth bounds references, calls and includes inside one another, and chains of prerequisites.
@@ -15,12 +15,12 @@ func (r *reading) expand(text string) string {
 		return text
 	}
 	if r.depth >= maxDepth {
-		return core.Unknown
+		return engine.Unknown
 	}
 	r.depth++
 	defer func() { r.depth-- }()
 	var out strings.Builder
-	for out.Len() <= core.MaxValueBytes {
+	for out.Len() <= engine.MaxValueBytes {
 		before, after, _ := strings.Cut(text, "$")
 		if out.WriteString(before); after == "" {
 			break
@@ -39,7 +39,7 @@ func (r *reading) expand(text string) string {
 		}
 	}
 	r.SpendOn(out.String())
-	return core.Bounded(out.String())
+	return engine.Bounded(out.String())
 }
 
 // closing finds the end of the bracket that text starts with. It returns 0 if there is none.
@@ -77,7 +77,7 @@ func splitArguments(text string, most int) []string {
 // reference expands what stands between "$(" and ")".
 func (r *reading) reference(text string) string {
 	if r.allowance.Spent() && r.depth > 4 { // plain variables still expand, but nothing that can multiply
-		return core.Unknown
+		return engine.Unknown
 	}
 	if at := indexOutside(text, " \t"); at > 0 {
 		name, rest := firstWord(text)
@@ -129,17 +129,17 @@ func (r *reading) control(name, text string) (result string, ok bool) {
 }
 
 func (r *reading) nonEmpty(text string) bool {
-	if strings.TrimSpace(strings.Join(core.KnownParts(text), "")) != "" {
+	if strings.TrimSpace(strings.Join(engine.KnownParts(text), "")) != "" {
 		return true
 	}
-	return !core.Known(text) && r.decide()
+	return !engine.Known(text) && r.decide()
 }
 
 func (r *reading) foreach(args []string) string {
 	name := strings.TrimSpace(r.expand(args[0]))
 	return mapWords(r.expand(args[1]), func(word string) (result string) {
 		if r.Spend(1); r.allowance.Spent() {
-			return core.Unknown
+			return engine.Unknown
 		}
 		r.within(func() { result = r.expand(args[2]) }, name, word)
 		return result

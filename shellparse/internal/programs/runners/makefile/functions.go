@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // arityOf is how many arguments a function takes, or 0 for what is none.
@@ -41,7 +41,7 @@ func (r *reading) function(name string, args []string) string {
 	case "value", "origin", "flavor":
 		return r.describe(name, r.lookup(strings.TrimSpace(args[0])))
 	case "subst":
-		if args[0] == "" || len(args[1])*strings.Count(args[2], args[0]) > core.MaxValueBytes {
+		if args[0] == "" || len(args[1])*strings.Count(args[2], args[0]) > engine.MaxValueBytes {
 			return args[2] + args[1]
 		}
 		return strings.ReplaceAll(args[2], args[0], args[1])
@@ -59,8 +59,8 @@ func (r *reading) function(name string, args []string) string {
 	case "strip":
 		return strings.Join(strings.Fields(args[0]), " ")
 	}
-	if !core.AllKnown(args) {
-		return core.UnknownFrom(args...)
+	if !engine.AllKnown(args) {
+		return engine.UnknownFrom(args...)
 	}
 	if len(args) == 1 {
 		return r.ofWords(name, args[0])
@@ -155,9 +155,9 @@ func (r *reading) ofSeveral(name string, args []string) string {
 func (r *reading) file(redirection, text string) string {
 	switch name := strings.TrimLeft(redirection, "<> "); {
 	case strings.HasPrefix(redirection, ">>"):
-		r.AppendFile(name, core.Text(text+"\n"))
+		r.AppendFile(name, engine.Text(text+"\n"))
 	case strings.HasPrefix(redirection, ">"):
-		r.WriteFile(name, core.Text(text+"\n"))
+		r.WriteFile(name, engine.Text(text+"\n"))
 	default:
 		content, _ := r.ReadFile(name)
 		return strings.TrimSuffix(content.Flat(), "\n")
@@ -176,7 +176,7 @@ func wordRange(words []string, from, to int) string {
 func mapWords(text string, f func(string) string) string {
 	var out strings.Builder
 	for word := range strings.FieldsSeq(text) {
-		if out.Len() > core.MaxValueBytes {
+		if out.Len() > engine.MaxValueBytes {
 			break
 		}
 		if word = f(word); word != "" && out.Len() > 0 {
@@ -184,7 +184,7 @@ func mapWords(text string, f func(string) string) string {
 		}
 		out.WriteString(word)
 	}
-	return core.Bounded(out.String())
+	return engine.Bounded(out.String())
 }
 
 // matchStem matches a pattern with at most one "%", and returns what that stands for.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const options = "C,directory= f,file,makefile= I,include-dir= o,old-file,assume-old= W,what-if,new-file,assume-new= E,eval= " +
@@ -21,8 +21,8 @@ var guesses = []uint{0b11, 0b00, 0b01, 0b10}
 
 // A reading is one evaluation of a Makefile.
 type reading struct {
-	core.Context // make's own process, placed at the line being evaluated
-	options      core.Options
+	engine.Context // make's own process, placed at the line being evaluated
+	options        engine.Options
 
 	variables map[string]*variable
 	exported  map[string]bool
@@ -31,25 +31,25 @@ type reading struct {
 	expanding map[*variable]bool
 	including map[string]bool
 	depth     int
-	allowance core.Allowance
+	allowance engine.Allowance
 
 	rules    map[string]*target
 	patterns []*rule
-	made     map[string]core.Status
+	made     map[string]engine.Status
 
 	guess     uint
 	questions int
 	stopped   bool // by $(error)
 
 	// results has the commands that any reading has run, so that the next does not repeat them.
-	results map[string]core.Result
+	results map[string]engine.Result
 }
 
 // Run models make.
-func Run(c core.Call) core.Result {
-	o := core.ParseOptions(append(inheritedFlags(c.Getenv("MAKEFLAGS")), withoutJobCount(c.Args)...), options)
+func Run(c engine.Call) engine.Result {
+	o := engine.ParseOptions(append(inheritedFlags(c.Getenv("MAKEFLAGS")), withoutJobCount(c.Args)...), options)
 	if o.Has("h", "v") {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
 	for _, dir := range o.Values("C") {
 		c.Dir = c.Abs(dir)
@@ -60,8 +60,8 @@ func Run(c core.Call) core.Result {
 			files = []string{name}
 		}
 	}
-	var result core.Result
-	earlier, stdin := map[string]core.Result{}, c.Stdin.Rest()
+	var result engine.Result
+	earlier, stdin := map[string]engine.Result{}, c.Stdin.Rest()
 	for i, guess := range guesses {
 		r := newReading(c.WithStdin(stdin), o, guess)
 		r.results = earlier
@@ -77,11 +77,11 @@ func Run(c core.Call) core.Result {
 	return result
 }
 
-func newReading(c core.Context, o core.Options, guess uint) *reading {
+func newReading(c engine.Context, o engine.Options, guess uint) *reading {
 	return &reading{
 		Context: c, options: o, guess: guess, allowance: c.Allowance(),
 		variables: map[string]*variable{}, exported: map[string]bool{}, expanding: map[*variable]bool{},
-		rules: map[string]*target{}, made: map[string]core.Status{}, including: map[string]bool{},
+		rules: map[string]*target{}, made: map[string]engine.Status{}, including: map[string]bool{},
 	}
 }
 
@@ -89,7 +89,7 @@ func newReading(c core.Context, o core.Options, guess uint) *reading {
 func withoutJobCount(args []string) []string {
 	var kept []string
 	for i, arg := range args {
-		if i == 0 || !slices.Contains([]string{"-j", "--jobs", "-l"}, args[i-1]) || core.Known(arg) && strings.Trim(arg, "0123456789.") != "" {
+		if i == 0 || !slices.Contains([]string{"-j", "--jobs", "-l"}, args[i-1]) || engine.Known(arg) && strings.Trim(arg, "0123456789.") != "" {
 			kept = append(kept, arg)
 		}
 	}
@@ -109,7 +109,7 @@ func inheritedFlags(flags string) (args []string) {
 	return args
 }
 
-func (r *reading) run(files []string) core.Result {
+func (r *reading) run(files []string) engine.Result {
 	var goals, flags []string
 	letters := "r" // never empty, so that the first word is always the letters
 	for _, option := range r.options.List {
@@ -150,9 +150,9 @@ func (r *reading) decide() bool {
 }
 
 // shell runs a line in the Makefile's shell.
-func (r *reading) shell(c core.Context, command string) core.Result {
+func (r *reading) shell(c engine.Context, command string) engine.Result {
 	argv := append(strings.Fields(r.value("SHELL")+" "+r.value(".SHELLFLAGS")), command)
-	if !core.Known(argv[0]) {
+	if !engine.Known(argv[0]) {
 		argv = []string{"sh", "-c", command}
 	}
 	return c.Run(argv)
@@ -160,21 +160,21 @@ func (r *reading) shell(c core.Context, command string) core.Result {
 
 // A recipeEnv expands an exported variable only when a command reads it.
 type recipeEnv struct {
-	core.Env
+	engine.Env
 	r *reading
 }
 
-func (e recipeEnv) Lookup(name string) (core.Value, bool) {
+func (e recipeEnv) Lookup(name string) (engine.Value, bool) {
 	exported, marked := e.r.exported[name]
 	inherited, set := e.Env.Lookup(name)
 	v := e.r.assigned(name)
 	switch {
 	case marked && !exported:
-		return core.Value{}, false
+		return engine.Value{}, false
 	case v == nil || e.r.expanding[v] || name == "SHELL" || !exported && !set && !e.r.exportAll:
 		return inherited, set
 	}
-	return core.Text(e.r.value(name)), true
+	return engine.Text(e.r.value(name)), true
 }
 
 func (e recipeEnv) Names() []string {

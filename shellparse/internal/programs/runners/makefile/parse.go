@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A parser reads one text, evaluating it as it goes.
@@ -27,10 +27,10 @@ func (r *reading) include(file string) {
 	defer delete(r.including, r.Abs(file))
 	r.depth++
 	r.define("MAKEFILE_LIST", strings.TrimSpace(r.value("MAKEFILE_LIST")+" "+file))
-	r.IncludeRecipes(file, func(text string, home core.Home) core.Result {
+	r.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
 		r.Context = outer.Enter("makefile", home)
 		r.parse(text)
-		return core.Result{}
+		return engine.Result{}
 	})
 	r.Context = outer
 	r.depth--
@@ -205,7 +205,7 @@ func (p *parser) test(kind, text string) bool {
 		a, b, _ = strings.Cut(text[1:], text[:1])
 		b = strings.Trim(strings.TrimSpace(b), `"'`)
 	}
-	if a, b = p.expand(a), p.expand(b); !core.Known(a + b) {
+	if a, b = p.expand(a), p.expand(b); !engine.Known(a + b) {
 		return p.decide()
 	}
 	return (a == b) == (kind == "ifeq")

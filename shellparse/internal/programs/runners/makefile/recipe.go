@@ -3,7 +3,7 @@ package makefile
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A step is a command as it goes to the shell.
@@ -13,7 +13,7 @@ type step struct {
 }
 
 // runRecipe expands every line before it runs the first, as make does.
-func (r *reading) runRecipe(name string, rule *rule) core.Result {
+func (r *reading) runRecipe(name string, rule *rule) engine.Result {
 	outer, depth := r.Context, r.depth
 	defer func() { r.Context, r.depth = outer, depth }()
 	r.Context, r.depth = outer.Enter("target "+name, rule.home), 0
@@ -29,7 +29,7 @@ func (r *reading) runRecipe(name string, rule *rule) core.Result {
 		}
 		steps[0].text, steps = strings.Join(lines, "\n"), steps[:1]
 	}
-	var result core.Result
+	var result engine.Result
 	for _, s := range steps {
 		if r.stopped || !result.Status.MaySucceed() {
 			break
@@ -63,9 +63,9 @@ func (s step) withPrefixes(text string) step {
 	return s
 }
 
-func (r *reading) runStep(name string, s step) core.Result {
+func (r *reading) runStep(name string, s step) engine.Result {
 	if r.options.Has("n", "q", "t") && !s.always {
-		return core.Output(s.text + "\n")
+		return engine.Output(s.text + "\n")
 	}
 	key := name + "\x00" + s.text
 	result, done := r.results[key]
@@ -76,12 +76,12 @@ func (r *reading) runStep(name string, s step) core.Result {
 		r.results[key] = result
 	}
 	if r.Unread {
-		result.Out = core.Value{}
+		result.Out = engine.Value{}
 	} else if !s.quiet && !r.options.Has("s") {
-		result.Out = core.Text(s.text + "\n").Concat(result.Out)
+		result.Out = engine.Text(s.text + "\n").Concat(result.Out)
 	}
 	if s.mayFail || r.options.Has("i") || r.rules[".IGNORE"] != nil {
-		result.Status = core.Success
+		result.Status = engine.Success
 	}
 	return result
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // maxFileUses is how many files one rule is followed for. A rule that compiles a thousand does the same to each.
@@ -16,7 +16,7 @@ type rule struct {
 	static                 string // the pattern of a static pattern rule
 	double                 bool
 	recipe                 []command
-	home                   core.Home
+	home                   engine.Home
 	uses                   int
 }
 
@@ -140,8 +140,8 @@ func (r *reading) patternFor(name string, chain bool) (best *rule, bestStem stri
 	return best, bestStem
 }
 
-func (r *reading) makeAll(names []string) core.Result {
-	var all core.Result
+func (r *reading) makeAll(names []string) engine.Result {
+	var all engine.Result
 	for _, name := range names {
 		if r.stopped {
 			break
@@ -151,28 +151,28 @@ func (r *reading) makeAll(names []string) core.Result {
 		}
 	}
 	if r.stopped {
-		all.Status = core.Failure
+		all.Status = engine.Failure
 	}
 	return all
 }
 
 // sequence joins two steps that must both succeed.
-func sequence(first, second core.Result) core.Result {
+func sequence(first, second engine.Result) engine.Result {
 	both := first.Then(second)
-	if first.Status > core.Success || first.Status == core.Undecided && second.Status == core.Success {
+	if first.Status > engine.Success || first.Status == engine.Undecided && second.Status == engine.Success {
 		both.Status = first.Status
 	}
 	return both
 }
 
-func (r *reading) make(name string) (result core.Result) {
+func (r *reading) make(name string) (result engine.Result) {
 	if status, done := r.made[name]; done || slices.Contains(r.options.Values("o"), name) {
-		return core.Exit(status)
+		return engine.Exit(status)
 	}
 	if r.depth >= maxDepth {
-		return core.Opaque()
+		return engine.Unmodelled()
 	}
-	r.made[name] = core.Success // a cycle is dropped
+	r.made[name] = engine.Success // a cycle is dropped
 	r.depth++
 	r.Spend(1)
 	r.within(func() {
@@ -186,19 +186,19 @@ func (r *reading) make(name string) (result core.Result) {
 	return result
 }
 
-func (r *reading) carryOut(j job) core.Result {
+func (r *reading) carryOut(j job) engine.Result {
 	result := r.makeAll(j.prerequisites)
 	if len(j.recipes) == 0 && len(r.target(j.name).rules) == 0 && !j.phony && r.Stat(j.name).Exists.MayFail() {
-		return core.Opaque() // a built-in rule, or an error
+		return engine.Unmodelled() // a built-in rule, or an error
 	}
-	if !j.phony && len(j.prerequisites) == 0 && !r.options.Has("B") && r.Stat(j.name).Exists == core.Success {
+	if !j.phony && len(j.prerequisites) == 0 && !r.options.Has("B") && r.Stat(j.name).Exists == engine.Success {
 		return result
 	}
 	all, first := strings.Join(j.prerequisites, " "), wordRange(j.prerequisites, 1, 1)
 	r.within(func() {
 		for _, rule := range j.recipes {
 			if rule.uses++; rule.uses > maxFileUses && !j.phony && path.Ext(j.name) != "" {
-				result = sequence(result, core.Opaque())
+				result = sequence(result, engine.Unmodelled())
 			} else if result.Status.MaySucceed() {
 				result = sequence(result, r.runRecipe(j.name, rule))
 			}

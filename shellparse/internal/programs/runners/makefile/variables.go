@@ -3,7 +3,7 @@ package makefile
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/core"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // An origin is where a variable was set. A later one wins over an earlier.
@@ -79,7 +79,7 @@ func (r *reading) predefined(name string) string {
 	case "CXX":
 		return "g++"
 	case "MAKE_VERSION", "MAKE_HOST", "MAKELEVEL", ".FEATURES", ".VARIABLES", ".SHELLSTATUS":
-		return core.Unknown
+		return engine.Unknown
 	}
 	return ""
 }
@@ -92,14 +92,14 @@ func (r *reading) define(name, text string) {
 func (r *reading) value(name string) string {
 	v := r.lookup(name)
 	switch {
-	case !core.Known(name):
+	case !engine.Known(name):
 		return name
 	case v == nil:
 		return ""
 	case v.simple:
 		return v.text
 	case r.expanding[v]:
-		return core.Unknown
+		return engine.Unknown
 	}
 	r.expanding[v] = true
 	defer delete(r.expanding, v)
@@ -161,7 +161,7 @@ func (r *reading) assignIn(variables map[string]*variable, a assignment, from or
 			v.text = r.expand(a.text)
 		}
 		if old.text != "" {
-			v.text = core.Bounded(old.text + " " + v.text)
+			v.text = engine.Bounded(old.text + " " + v.text)
 			r.SpendOn(v.text)
 		}
 	}

@@ -1,0 +1,102 @@
+// Package config reads the user's and the machine's configuration, and finds their added policy.
+// Every setting adds protection, so files are merged by joining their lists.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/regularfile"
+)
+
+const maxFileBytes = 1 << 20
+
+// Config is what all the config.toml files say together.
+type Config struct {
+	Protect      []model.Declaration
+	Wrappers     []string
+	StopCommands []string
+
+	// Errors has an entry for each file that had to be left out.
+	Errors []error
+}
+
+// An Error is a fault in a configuration or policy file.
+type Error struct {
+	Path    string
+	Line    int // 0 for the file as a whole
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Path + ": " + e.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message)
+}
+
+// Load merges the config.toml of each directory that has one.
+func Load(dirs []Dir) Config {
+	var merged Config
+	for _, dir := range dirs {
+		c := loadFile(dir.File())
+		merged.Protect = append(merged.Protect, c.Protect...)
+		merged.Wrappers = append(merged.Wrappers, c.Wrappers...)
+		merged.StopCommands = append(merged.StopCommands, c.StopCommands...)
+		merged.Errors = append(merged.Errors, c.Errors...)
+	}
+	return merged
+}
+
+func loadFile(path string) Config {
+	switch data, err := regularfile.Read(path, maxFileBytes); {
+	case absent(path, err):
+		return Config{}
+	case err != nil:
+		return Config{Errors: []error{fileError(path, err)}}
+	default:
+		return Parse(path, data)
+	}
+}
+
+// Parse reads the content of one config.toml. If it has a fault, the result holds nothing else.
+func Parse(path string, data []byte) Config {
+	var f file
+	text, err := decodeText(path, data)
+	if err == nil {
+		f, err = parse(path, text)
+	}
+	if err != nil {
+		return Config{Errors: []error{err}}
+	}
+	return Config{Protect: f.Protect, Wrappers: f.Wrappers, StopCommands: f.StopCommands}
+}
+
+func decodeText(path string, data []byte) (string, error) {
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		return "", &Error{path, 1, "the file is UTF-16; save it as UTF-8"}
+	}
+	return string(bytes.TrimPrefix(data, []byte("\ufeff"))), nil
+}
+
+func fileError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &Error{Path: path, Message: err.Error()}
+}
+
+// absent reports whether err, from opening path, means that there is nothing to read. That includes a home
+// that belongs to someone else, as under `sudo -u`, but not a guardctl directory that is there and closed.
+func absent(path string, err error) bool {
+	if errors.Is(err, fs.ErrPermission) {
+		_, err = os.Lstat(filepath.Dir(path))
+		return err != nil
+	}
+	return regularfile.Missing(err)
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+	"time"
+)
+
+const (
+	askTimeout   = time.Second
+	askWaitDelay = 50 * time.Millisecond
+
+	// tmuxPaneFormat is fixed, because a format can run commands.
+	tmuxPaneFormat = "#{session_id}\t#{session_name}\t#{session_attached}\t#{window_id}\t#{window_index}\t#{window_name}\t" +
+		"#{window_active}\t#{pane_id}\t#{pane_index}\t#{pane_active}\t#{pane_pid}\t#{pane_current_command}"
+)
+
+// trustedDirectories are searched instead of PATH, which the agent controls.
+var trustedDirectories = []string{"/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/opt/local/bin", "/run/current-system/sw/bin"}
+
+// AskTmux lists the panes of the server at a socket, a line each, with the fields of tmuxPaneFormat.
+// It returns "" if no server answers, and always for a snapshot.
+func (c Context) AskTmux(socket string) string {
+	if info, err := os.Stat(socket); err != nil || info.Mode()&os.ModeSocket == 0 || !path.IsAbs(socket) {
+		return ""
+	}
+	return c.ask("tmux", "-u", "-S", socket, "list-panes", "-a", "-F", tmuxPaneFormat)
+}
+
+// ask runs a read-only system program once per analysis, and keeps its answer beside what was read from disk.
+func (c Context) ask(program string, args ...string) string {
+	if c.m.Processes.Recorded() {
+		return ""
+	}
+	key := program + "\x00" + strings.Join(args, "\x00")
+	if c.m.files.disk[key] == nil {
+		if c.m.files.disk == nil {
+			c.m.files.disk = map[string]*entry{}
+		}
+		c.m.files.disk[key] = &entry{content: Text(runTrusted(c.m.ctx, program, args)), loaded: true}
+	}
+	return c.m.files.disk[key].content.first
+}
+
+func runTrusted(ctx context.Context, program string, args []string) string {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	for _, directory := range trustedDirectories {
+		file := path.Join(directory, program)
+		if _, err := os.Stat(file); err != nil {
+			continue
+		}
+		cmd := exec.CommandContext(ctx, file, args...)
+		cmd.Dir, cmd.Env, cmd.WaitDelay = "/", []string{}, askWaitDelay
+		if out, err := cmd.Output(); err == nil {
+			return string(out)
+		}
+		break
+	}
+	return ""
+}

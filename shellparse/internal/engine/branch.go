@@ -1,0 +1,91 @@
+package engine
+
+import "slices"
+
+// Either evaluates n paths of which only one will be taken, and merges what they
+// did to files and input. A path returns false if it never gets back here.
+// A front end merges its own variables around this, with a Store.
+func (c Context) Either(n int, path func(i int) (continues bool)) {
+	if n == 1 {
+		path(0)
+		return
+	}
+	written, found := &c.m.files.written, &c.m.found
+	mark, input, doomed := written.Mark(), c.Stdin.Rest(), found.doomed
+	leastInput := input
+	var changes []map[string]*entry
+	var allDoomed []doom
+	for i := range n {
+		c.Stdin.reset(input)
+		found.doomed = slices.Clip(doomed)
+		if path(i) {
+			for _, d := range found.doomed {
+				if !slices.Contains(allDoomed, d) {
+					allDoomed = append(allDoomed, d)
+				}
+			}
+			if len(c.Stdin.Rest()) < len(leastInput) {
+				leastInput = c.Stdin.Rest()
+			}
+		}
+		changes = append(changes, written.Changes(mark))
+		written.Rewind(mark)
+	}
+	c.Stdin.reset(leastInput)
+	found.doomed = allDoomed
+	written.Merge(changes, c.lookup, c.m.files.join)
+}
+
+// ForEach evaluates f as one path for each alternative of v, and joins the results.
+func (c Context) ForEach(v Value, f func(string) Result) Result {
+	if only, ok := v.Single(); ok {
+		return f(only)
+	}
+	alternatives := v.Alternatives()
+	return c.eitherResult(len(alternatives), func(i int) Result { return f(alternatives[i]) })
+}
+
+// eitherResult is Either for paths that all come back, and joins their results.
+func (c Context) eitherResult(n int, path func(i int) Result) Result {
+	var result Result
+	c.Either(n, func(i int) bool {
+		if r := path(i); i == 0 {
+			result = r
+		} else {
+			result = result.Or(r)
+		}
+		return true
+	})
+	return result
+}
+
+// Combinations lists the argument lists that values may form. If there are
+// too many, each alternative still appears in at least one.
+func Combinations(values []Value) [][]string {
+	count, widest := 1, 1
+	for _, v := range values {
+		count, widest = min(count*(1+len(v.others)), 2*MaxAlternatives), max(widest, 1+len(v.others))
+	}
+	exhaustive := count <= MaxAlternatives
+	if !exhaustive {
+		count = widest
+	}
+	lists := make([][]string, count)
+	for i := range lists {
+		choice := i
+		for _, v := range values {
+			alternatives := v.Alternatives()
+			lists[i] = append(lists[i], alternatives[choice%len(alternatives)])
+			if exhaustive {
+				choice /= len(alternatives)
+			}
+		}
+	}
+	return lists
+}
+
+// RunValues is Run for arguments that have alternatives.
+func (c Context) RunValues(argv []Value) Result {
+	lists := Combinations(argv)
+	return c.eitherResult(len(lists), func(i int) Result { return c.Run(lists[i]) })
+}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// daemonStates is a made-up directory. As written files, states follow branches.
+const daemonStates = "/dev/daemons/"
+
+// Inherited returns a variable as the runtime has it, whatever the command has done to its own environment.
+func (c Context) Inherited(name string) string {
+	if value, set := c.m.Env.Lookup(name); set {
+		return value.Flat()
+	}
+	return c.m.Processes.Runtime().Env()[name]
+}
+
+// UnderDaemon returns the context of a process that starts commands on this one's behalf: they descend
+// neither from the runtime nor from the command's shell, and are in a session of their own.
+// It goes by its client's name, by which topology knows that it is outside the command's isolation.
+func (c Context) UnderDaemon() Context {
+	user, parent := c.Self.User(), c.m.Processes.Get(1)
+	if parent == nil {
+		parent = c.Self
+	}
+	if c.Self = parent.Fork([]string{c.Self.Program()}).Detached(); c.Self.User() != user {
+		c.Self = c.Self.As(user)
+	}
+	c.Stdin, c.final, c.background = nil, false, false
+	return c
+}
+
+// FreshEnv returns c with only the variables that a new login gets.
+func (c Context) FreshEnv() Context {
+	env := MapEnv{}
+	for _, name := range []string{"HOME", "USER", "LOGNAME", "SHELL", "PATH"} {
+		if value, set := c.m.Env.Lookup(name); set {
+			env[name] = value.Flat()
+		}
+	}
+	c.Env = env
+	return c
+}
+
+// Stop reports a request that a daemon end processes, if it is known to reach any.
+// The daemon's answer is never known.
+func (c Call) Stop(by model.SelectorKind, value string, matches []topology.Match) Result {
+	if len(matches) > 0 {
+		c.Report(Hit{Action: model.ActionStop, By: by, Value: Display(value), Matches: matches})
+	}
+	return Unmodelled()
+}
+
+// DaemonState returns what SetDaemonState last noted under a name, or "".
+func (c Context) DaemonState(name string) string {
+	e := c.written(daemonStates + name)
+	if e == nil {
+		return ""
+	}
+	return e.content.Alternatives()[len(e.content.others)]
+}
+
+// SetDaemonState notes how the command has changed a daemon, for its later requests.
+func (c Context) SetDaemonState(name, state string) { c.putText(daemonStates+name, Text(state)) }
+
+// IsThisHost reports whether a host, with or without "user@", is this machine. No name is resolved.
+func (c Context) IsThisHost(host string) bool {
+	host = strings.ToLower(strings.Trim(host[strings.LastIndex(host, "@")+1:], "[]."))
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	own := strings.ToLower(c.m.Processes.Hostname())
+	short, _, _ := strings.Cut(own, ".")
+	return slices.Contains([]string{"localhost", "localhost.localdomain", "ip6-localhost", "0", "127.1"}, host) ||
+		own != "" && (host == own || host == short || host == short+".local")
+}

@@ -1,0 +1,206 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const (
+	maxWordsBytes = 400
+
+	// Past maxWordedEffects, effects that differ only in their words count as one.
+	maxWordedEffects = 64
+)
+
+// A Hit is an effect as a program or front end reports it.
+type Hit struct {
+	Action model.Action // ActionSignal when empty
+	Signal string       // from ParseSignal
+	Words  string       // the call, for people
+
+	// By and Value are the selector. An unknown part in Value makes the effect unresolved.
+	By      model.SelectorKind
+	Value   string
+	Matches []topology.Match
+
+	// Unresolved says that Matches may be incomplete for some other reason.
+	Unresolved bool
+}
+
+type findings struct {
+	effects   []model.Effect
+	failures  []model.Failure
+	gaps      []model.Gap
+	seen      map[string]int // an effect's identity, to its index
+	listed    map[int]string // PIDs that a lookup printed, and why
+	signalled map[int]bool
+	doomed    []doom
+}
+
+// A doom is an effect that ends the command's own shell, and the newest process at that moment.
+type doom struct{ effect, newestPID int }
+
+// Report records an effect. It returns whether the effect finds a target, as kill programs do.
+func (c Context) Report(h Hit) Status {
+	effect := model.Effect{
+		Action: h.Action, Signal: h.Signal, Words: shorten(Display(h.Words)), Origin: model.OnDisk,
+		Selector: model.Selector{Kind: h.By, Value: shorten(Display(h.Value))},
+		Resolved: !h.Unresolved && Known(h.Value),
+	}
+	if effect.Action == "" {
+		effect.Action = model.ActionSignal
+	}
+	if !c.onDisk || UnknownFrom(h.Value) == typedUnknown {
+		effect.Origin = model.Typed
+	}
+	var status Status
+	effect.Targets, status = c.targets(h)
+	if !effect.Resolved {
+		status = Undecided
+	}
+	harmful := effect.Action != model.ActionSignal || Harmful(effect.Signal)
+	if harmful && slices.ContainsFunc(effect.Targets, func(t model.Target) bool { return !t.Planned }) {
+		c.Work()
+	}
+	if index := c.record(effect); harmful {
+		c.noteVictims(index, effect.Targets)
+	}
+	return status
+}
+
+func (c Context) targets(h Hit) ([]model.Target, Status) {
+	targets, status, view := []model.Target{}, Failure, c.Processes()
+	taken := map[int]bool{}
+	for _, match := range h.Matches {
+		pid := match.PID()
+		why, swept := match.Why, h.By != model.ByPID && h.By != model.ByGroup
+		if lookup, listed := c.m.found.listed[pid]; listed && !swept && !c.spelledOut(pid) {
+			if swept = true; h.By == model.ByPID {
+				why = lookup
+			}
+		}
+		permitted := h.Action != "" && h.Action != model.ActionSignal || view.MaySignal(match.Process)
+		if taken[pid] || swept && !permitted {
+			continue
+		}
+		taken[pid] = true
+		target := view.Target(match.Process)
+		target.Why, target.Swept = Display(why), swept
+		if target.Planned {
+			target.Name, target.Argv = Display(target.Name), []string{shorten(Display(strings.Join(target.Argv, " ")))}
+		}
+		targets = append(targets, target)
+		if permitted && !c.MayBeGone(match.Process) {
+			status = Success
+		} else if status != Success {
+			status = Undecided
+		}
+	}
+	return targets, status
+}
+
+// record adds an effect unless it is there already, and returns its index.
+func (c Context) record(effect model.Effect) int {
+	found := &c.m.found
+	key := fmt.Appendf(nil, "%s %s %s %t %s", effect.Action, effect.Signal, effect.Origin, effect.Resolved, effect.Selector.Kind)
+	for _, target := range effect.Targets {
+		if !target.Planned || target.Role == model.RoleShell {
+			key = fmt.Appendf(key, " %d%t", target.PID, target.Swept)
+		}
+	}
+	if len(found.effects) < maxWordedEffects {
+		key = fmt.Appendf(key, " %s", effect.Words)
+	}
+	index, seen := found.seen[string(key)]
+	if !seen {
+		if found.seen == nil {
+			found.seen = map[string]int{}
+		}
+		index, effect.Route = len(found.effects), c.steps()
+		found.seen[string(key)] = index
+		found.effects = append(found.effects, effect)
+	}
+	return index
+}
+
+func (c Context) noteVictims(effect int, targets []model.Target) {
+	found := &c.m.found
+	if found.signalled == nil {
+		found.signalled = map[int]bool{}
+	}
+	for _, target := range targets {
+		found.signalled[target.PID] = true
+		known := slices.ContainsFunc(found.doomed, func(d doom) bool { return d.effect == effect })
+		if target.Role == model.RoleShell && !known {
+			found.doomed = append(found.doomed, doom{effect, c.m.newestPID})
+		}
+	}
+}
+
+// Work notes that something real happens here, which is lost if the command's
+// shell was ended before it got this far. Run calls it for every program.
+func (c Context) Work() {
+	for _, d := range c.m.found.doomed {
+		starter := c.Self
+		for starter.Planned() && starter.PID() != c.m.shell.PID() && starter.PPID() != c.m.shell.PID() {
+			starter = starter.Parent()
+		}
+		if starter.PID() == c.m.shell.PID() || starter.PID() > d.newestPID {
+			c.m.found.effects[d.effect].WorkFollows = true
+		}
+	}
+}
+
+// MayBeGone reports whether p could have ended by now: it was signalled earlier, or is the command's own child.
+func (c Context) MayBeGone(p *topology.Process) bool {
+	return c.m.found.signalled[p.PID()] || p.Planned() && p.PID() != c.Self.PID() && (c.m.shell == nil || p.PID() != c.m.shell.PID())
+}
+
+// Listed notes that a lookup gave out these processes' PIDs, so that a later
+// kill of one counts as a sweep and can say why it matched. Each Why is kept.
+// It returns whether the lookup finds anything.
+func (c Context) Listed(matches []topology.Match) Status {
+	if c.m.found.listed == nil {
+		c.m.found.listed = map[int]string{}
+	}
+	status := Failure
+	for _, match := range matches {
+		c.m.found.listed[match.PID()] = match.Why
+		if !c.MayBeGone(match.Process) {
+			status = Success
+		} else if status != Success {
+			status = Undecided
+		}
+	}
+	return status
+}
+
+// spelledOut reports whether a PID also stands in the request or in a PID file, which makes it no sweep.
+func (c Context) spelledOut(pid int) bool {
+	number := strconv.Itoa(pid)
+	if _, inFile := c.m.files.texts[number]; inFile {
+		return true
+	}
+	isDigit := func(at int) bool { return at >= 0 && at < len(c.m.text) && c.m.text[at] >= '0' && c.m.text[at] <= '9' }
+	for from := 0; ; {
+		at := strings.Index(c.m.text[from:], number)
+		if at < 0 {
+			return false
+		}
+		if from += at + len(number); !isDigit(from) && !isDigit(from-len(number)-1) {
+			return true
+		}
+	}
+}
+
+func shorten(text string) string {
+	if len(text) <= maxWordsBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxWordsBytes], "") + "…"
+}

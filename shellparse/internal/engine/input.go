@@ -1,0 +1,48 @@
+package engine
+
+import "strings"
+
+// An Input is standard input, shared by the programs that read it in turn. A nil Input is empty.
+type Input struct{ rest string }
+
+// NewInput returns an Input that holds text.
+func NewInput(text string) *Input { return &Input{text} }
+
+// Rest returns what has not been read, and leaves it unread.
+func (in *Input) Rest() string {
+	if in == nil {
+		return ""
+	}
+	return in.rest
+}
+
+// ReadAll consumes the input.
+func (in *Input) ReadAll() string {
+	rest := in.Rest()
+	in.reset("")
+	return rest
+}
+
+// ReadUntil consumes one record. The status is Success if the delimiter ended
+// it, and Undecided for a last one with unknown text, which may be any number of records.
+func (in *Input) ReadUntil(delimiter string) (string, Status) {
+	record, rest, found := strings.Cut(in.Rest(), delimiter)
+	if !found && !Known(record) {
+		return record, Undecided
+	}
+	in.reset(rest)
+	return record, StatusOf(found)
+}
+
+func (in *Input) reset(rest string) {
+	if in != nil {
+		in.rest = rest
+	}
+}
+
+// Blur makes whatever has not been read unknown.
+func (in *Input) Blur() {
+	if in.Rest() != "" {
+		in.reset(UnknownFrom(in.Rest()))
+	}
+}

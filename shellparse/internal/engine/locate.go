@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardctl/guardctl/topology"
+)
+
+const maxLinks = 16
+
+// located is what a command's first word turns out to be: a modelled program, a script, or neither.
+type located struct {
+	name    string
+	program Program
+	script  string
+}
+
+func (c Context) locate(name, word string) located {
+	modelled := located{name: name, program: c.Model(name)}
+	if !Known(word) {
+		return modelled
+	}
+	if c.hasDirectory(word) {
+		return c.identify(c.Abs(word), modelled)
+	}
+	// A modelled name means the real program, unless this command changed what it could mean.
+	if modelled.program != nil && !c.m.files.names[word] && c.Getenv("PATH") == c.m.contextOf(nil).Getenv("PATH") {
+		return modelled
+	}
+	if file := c.LookPath(word); file != "" {
+		return c.identify(file, modelled)
+	}
+	return modelled
+}
+
+func (c Context) hasDirectory(word string) bool {
+	return strings.Contains(word, "/") || c.OS() == topology.Windows && strings.Contains(word, `\`)
+}
+
+// LookPath returns the file that a bare program name means, or "".
+func (c Context) LookPath(name string) string {
+	search, set := c.Env.Lookup("PATH")
+	if !set {
+		search = Text("/usr/local/bin:/usr/bin:/bin")
+	}
+	directories, extensions := filepath.SplitList(search.Alternatives()[len(search.others)]), []string{""}
+	if c.OS() == topology.Windows {
+		directories, extensions = append([]string{"."}, directories...), []string{".exe", ".bat", ".cmd", "", ".ps1"}
+	}
+	for _, directory := range directories {
+		for _, extension := range extensions {
+			if file := c.Abs(path.Join(directory, name+extension)); Known(file) {
+				if info := c.Stat(file); info.Exists.MaySucceed() && !info.Dir && (info.Executable || c.OS() == topology.Windows) {
+					return file
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// Which is what `which` says of a name.
+func (c Context) Which(name string) Result {
+	file := name
+	if !c.hasDirectory(name) {
+		file = c.LookPath(name)
+	}
+	switch {
+	case !Known(name):
+		return Unmodelled()
+	case c.Stat(file).Exists == Success:
+		return Output(file + "\n")
+	case c.m.Processes.Recorded() || c.m.opaqueRan: // another machine's, or installed meanwhile
+		return Result{OneOf("/usr/bin/"+name+"\n", ""), Undecided}
+	}
+	return Exit(Failure)
+}
+
+// identify follows links and copies, so that a killer under another name is still one.
+func (c Context) identify(file string, modelled located) located {
+	if c.OS() == topology.Windows && c.Stat(file).Exists == Failure {
+		for _, extension := range []string{".bat", ".cmd", ".ps1"} {
+			if c.Stat(file+extension).Exists == Success {
+				return located{script: file + extension}
+			}
+		}
+	}
+	script, directory := file, path.Base(path.Dir(file))
+	own := c.written(file) != nil
+	if !own && directory == "shims" { // a version manager's stand-in for the program of that name
+		return modelled
+	}
+	installed := directory == ".bin" || strings.HasSuffix(directory, "bin") && path.Dir(path.Dir(file)) != c.m.Dir
+	if modelled.program != nil && installed && !own {
+		return modelled
+	}
+	for range maxLinks {
+		source := c.lookup(file).source
+		if source == "" {
+			break
+		}
+		file = source
+		name := c.ProgramName(file)
+		multiCall := name == "busybox" || name == "toybox"
+		if program := c.Model(name); program != nil && !multiCall && (own || modelled.program == nil) && !c.isScript(file) {
+			return located{name: name, program: program}
+		}
+	}
+	if c.isScript(script) {
+		return located{script: script}
+	}
+	return modelled
+}
+
+// runScript starts a text file with the interpreter that it names.
+func (c Context) runScript(file string, argv []string) Result {
+	content, _ := c.ReadFile(file)
+	first, _, _ := strings.Cut(strings.TrimPrefix(content.Alternatives()[len(content.others)], "\ufeff"), "\n")
+	interpreter := []string{"sh"}
+	switch extension := strings.ToLower(path.Ext(file)); {
+	case strings.HasPrefix(first, "#!") && strings.TrimSpace(first[2:]) != "":
+		interpreter = strings.Fields(first[2:])
+	case extension == ".bat" || extension == ".cmd":
+		interpreter = []string{"cmd", "/c"}
+	case extension == ".ps1":
+		interpreter = []string{"pwsh", "-File"}
+	case extension == ".py" && c.OS() == topology.Windows:
+		interpreter = []string{"python"}
+	}
+	if c.hasDirectory(argv[0]) && c.Abs(argv[0]) == file {
+		file = argv[0]
+	}
+	return c.Exec().Run(append(append(interpreter, file), argv[1:]...))
+}

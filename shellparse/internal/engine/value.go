@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+)
+
+// Unknown stands, inside a string, for any text at all: nothing, a word or many lines.
+// Test for it with Known, since it has a second form.
+const Unknown = "\U0010FFFD"
+
+// typedUnknown is an Unknown that came from the request, and stays so inside a file on disk.
+const typedUnknown = "\U0010FFFC"
+
+const (
+	unknownPrefix = "\xf4\x8f\xbf" // of both forms
+
+	// MaxAlternatives bounds a Value, and any other set of possibilities.
+	MaxAlternatives = 16
+
+	// MaxValueBytes bounds a string. The rest of a longer one is Unknown.
+	MaxValueBytes = 2 << 20
+)
+
+// Known reports whether s has no unknown part.
+func Known(s string) bool { return !strings.Contains(s, unknownPrefix) }
+
+// AllKnown reports whether no string has an unknown part.
+func AllKnown(list []string) bool {
+	return !slices.ContainsFunc(list, func(s string) bool { return !Known(s) })
+}
+
+// UnknownFrom is the result of a computation on inputs of which some are unknown. It keeps their origin.
+func UnknownFrom(inputs ...string) string {
+	if slices.ContainsFunc(inputs, func(s string) bool { return strings.Contains(s, typedUnknown) }) {
+		return typedUnknown
+	}
+	return Unknown
+}
+
+// KnownParts returns the text before, between and after the unknown parts of s.
+func KnownParts(s string) []string {
+	return strings.Split(strings.ReplaceAll(s, typedUnknown, Unknown), Unknown)
+}
+
+// Display returns s for people, with "…" for what is unknown.
+func Display(s string) string {
+	if Known(s) {
+		return s
+	}
+	return strings.Join(KnownParts(s), "…")
+}
+
+// Bounded cuts s to MaxValueBytes.
+func Bounded(s string) string {
+	if len(s) <= MaxValueBytes+len(Unknown) {
+		return s
+	}
+	return s[:MaxValueBytes] + UnknownFrom(s)
+}
+
+// A Value is text with one or more alternatives. The zero Value is the empty string.
+type Value struct {
+	first  string
+	others []string
+}
+
+// Text returns a Value that is certainly s.
+func Text(s string) Value { return Value{first: Bounded(s)} }
+
+// OneOf returns a Value that may be any of the strings.
+func OneOf(alternatives ...string) Value {
+	var v Value
+	for i, s := range alternatives {
+		if i == 0 {
+			v = Text(s)
+		} else {
+			v = v.Or(Text(s))
+		}
+	}
+	return v
+}
+
+// Alternatives lists what v may be. There is always at least one.
+func (v Value) Alternatives() []string { return append([]string{v.first}, v.others...) }
+
+// Single returns v's text, which may be partly unknown, if it has no alternatives.
+func (v Value) Single() (string, bool) { return v.first, len(v.others) == 0 }
+
+// Exact returns v's text if it is certain and fully known.
+func (v Value) Exact() (string, bool) { return v.first, len(v.others) == 0 && Known(v.first) }
+
+// Flat returns v as one string, which is Unknown if v has alternatives.
+func (v Value) Flat() string {
+	if len(v.others) > 0 {
+		return UnknownFrom(v.Alternatives()...)
+	}
+	return v.first
+}
+
+// Equal reports whether two values have the same alternatives in the same order.
+func (v Value) Equal(w Value) bool { return v.first == w.first && slices.Equal(v.others, w.others) }
+
+// Or returns a Value that may be v or w. Alternatives past the bound merge into Unknown.
+func (v Value) Or(w Value) Value {
+	if v.Equal(w) {
+		return v
+	}
+	for _, s := range w.Alternatives() {
+		if len(v.others) >= MaxAlternatives-1 || len(v.others) > 0 && len(s) > MaxValueBytes/MaxAlternatives {
+			s = UnknownFrom(s)
+		}
+		if s != v.first && !slices.Contains(v.others, s) {
+			v.others = append(slices.Clip(v.others), s)
+		}
+	}
+	return v
+}
+
+// Map applies f to each alternative.
+func (v Value) Map(f func(string) string) Value {
+	return v.Bind(func(s string) Value { return Text(f(s)) })
+}
+
+// Bind applies f to each alternative, and returns a Value that may be any of the results.
+func (v Value) Bind(f func(string) Value) Value {
+	result := f(v.first)
+	for _, s := range v.others {
+		result = result.Or(f(s))
+	}
+	return result
+}
+
+// Concat returns v followed by w.
+func (v Value) Concat(w Value) Value {
+	return v.Bind(func(a string) Value {
+		if len(a) > MaxValueBytes {
+			return Value{first: a}
+		}
+		return w.Map(func(b string) string { return a + b })
+	})
+}
+
+// Test applies a three-valued test to each alternative.
+func (v Value) Test(f func(string) Status) Status {
+	status := f(v.first)
+	for _, s := range v.others {
+		status = status.Or(f(s))
+	}
+	return status
+}

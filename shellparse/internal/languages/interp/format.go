@@ -1,0 +1,80 @@
+package interp
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
+
+// Sprintf formats as C does, with Python's %(name)s. The function next gives each argument, by its name if it has one.
+func (m *Machine) Sprintf(format string, next func(name string) Value) Value {
+	var text Value = ""
+	for {
+		before, rest, found := strings.Cut(format, "%")
+		if text = m.Concat(text, before); !found {
+			return text
+		}
+		name := ""
+		if strings.HasPrefix(rest, "(") {
+			name, rest, _ = strings.Cut(rest[1:], ")")
+		}
+		verb := strings.TrimLeft(rest, "+-# .0123456789l")
+		if verb == "" || !engine.Known(verb[:min(len(verb), len(Unknown))]) && verb[0] > unicode.MaxASCII {
+			return m.Concat(text, verb)
+		}
+		if format = verb[1:]; verb[0] == '%' {
+			text = m.Concat(text, "%")
+			continue
+		}
+		flags := strings.TrimRight(rest[:len(rest)-len(verb)], "l")
+		text = m.Concat(text, Map(next(name), func(v Value) Value { return m.Format(v, flags, verb[0]) }))
+	}
+}
+
+// InTurn gives Sprintf the arguments in order.
+func (a Args) InTurn() func(string) Value {
+	position := -1
+	return func(string) Value {
+		position++
+		return a.Arg(position)
+	}
+}
+
+// Format formats one value by printf's flags and verb.
+func (m *Machine) Format(v Value, flags string, verb byte) string {
+	const longestFlags = 5
+	text := m.Text(v)
+	number, isNumber := ParseNumber(text)
+	switch {
+	case !engine.Known(text):
+		return text
+	case len(flags) > longestFlags:
+	case verb == 's':
+		return fmt.Sprintf("%"+flags+"s", text)
+	case verb == 'r':
+		return m.Quoted(v)
+	case !isNumber:
+	case verb == 'd' || verb == 'i' || verb == 'u':
+		return fmt.Sprintf("%"+flags+"d", int64(math.Trunc(number)))
+	case verb == 'x' || verb == 'X' || verb == 'o' || verb == 'c':
+		return fmt.Sprintf("%"+flags+string(verb), int64(number))
+	case verb == 'f':
+		return fmt.Sprintf("%"+flags+"f", number)
+	}
+	return Unknown
+}
+
+// Quoted is v as a literal in source.
+func (m *Machine) Quoted(v Value) string {
+	text, ok := v.(string)
+	switch {
+	case !ok || IsUnknown(text):
+		return m.Text(v)
+	case strings.Contains(text, "'") && !strings.Contains(text, `"`):
+		return `"` + strings.NewReplacer(`\`, `\\`, "\n", `\n`).Replace(text) + `"`
+	}
+	return "'" + strings.NewReplacer(`\`, `\\`, "\n", `\n`, "'", `\'`).Replace(text) + "'"
+}

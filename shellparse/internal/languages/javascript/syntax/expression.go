@@ -1,0 +1,220 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+	"github.com/tdewolff/parse/v2/js"
+)
+
+func (l *lowerer) expression(expression js.IExpr) tree.Node {
+	switch e := expression.(type) {
+	case nil:
+		return nil
+	case *js.Var:
+		if strings.Contains(string(e.Data), unknownName) {
+			return tree.Value(l.mark)
+		}
+		return &tree.Name{ID: string(e.Data), Bind: tree.Existing}
+	case *js.LiteralExpr:
+		return l.literal(*e)
+	case js.LiteralExpr:
+		return l.literal(e)
+	case *js.VarDecl:
+		return l.declaration(e)
+	case *js.GroupExpr:
+		return l.expression(e.X)
+	case *js.CommaExpr:
+		block := &tree.Block{}
+		for _, item := range e.List {
+			block.List = append(block.List, l.expression(item))
+		}
+		return block
+	case *js.ArrayExpr:
+		return l.array(e, l.expression)
+	case *js.ObjectExpr:
+		return l.object(e, l.expression)
+	case *js.TemplateExpr:
+		return l.template(e)
+	case *js.DotExpr:
+		return &tree.Attr{X: l.expression(e.X), Name: l.memberName(e.Y)}
+	case *js.IndexExpr:
+		return &tree.Index{X: l.expression(e.X), Key: l.expression(e.Y)}
+	case *js.CallExpr:
+		return l.call(e.X, e.Args.List, e.Optional)
+	case *js.NewExpr:
+		var args []js.Arg
+		if e.Args != nil {
+			args = e.Args.List
+		}
+		call := l.call(e.X, args, false)
+		call.Func = tree.Intrinsic("constructor", 0, call.Func)
+		return call
+	case *js.UnaryExpr:
+		return l.unary(e)
+	case *js.BinaryExpr:
+		return l.binary(e)
+	case *js.CondExpr:
+		return &tree.If{Cond: l.expression(e.Cond), Then: l.expression(e.X), Else: l.expression(e.Y)}
+	case *js.YieldExpr:
+		if e.Generator {
+			return &tree.Yield{X: &tree.Spread{X: l.expression(e.X)}}
+		}
+		return &tree.Yield{X: l.expression(e.X)}
+	case *js.ImportMetaExpr:
+		return &tree.Name{ID: "%meta"}
+	}
+	return l.definition(expression)
+}
+
+func (l *lowerer) memberName(name js.IExpr) string {
+	switch name := name.(type) {
+	case *js.Var:
+		return string(name.Data)
+	case *js.LiteralExpr:
+		return l.memberName(*name)
+	case js.LiteralExpr:
+		l.locate(name.Data)
+		return l.text(name.Data)
+	}
+	return engine.Unknown
+}
+
+func (l *lowerer) literal(e js.LiteralExpr) tree.Node {
+	l.locate(e.Data)
+	switch text := string(e.Data); {
+	case e.TokenType == js.StringToken:
+		return tree.Value(l.text(e.Data))
+	case js.IsNumeric(e.TokenType):
+		if whole, err := strconv.ParseInt(strings.TrimSuffix(text, "n"), 0, 54); err == nil {
+			return tree.Value(float64(whole))
+		} else if real, err := strconv.ParseFloat(text, 64); err == nil {
+			return tree.Value(real)
+		}
+	case e.TokenType == js.RegExpToken:
+		end := strings.LastIndexByte(text, '/')
+		return tree.Intrinsic("regexp", 0, tree.Value(l.restore(text[1:max(end, 1)])), tree.Value(text[end+1:]))
+	case text == "true" || text == "false":
+		return tree.Value(text == "true")
+	case text == "null":
+		return tree.None()
+	case text == "import" || text == "super":
+		return &tree.Name{ID: "%" + text}
+	case text == "this":
+		return &tree.Name{ID: text}
+	}
+	return tree.Value(engine.Unknown)
+}
+
+func (l *lowerer) restore(text string) string { return strings.ReplaceAll(text, unknownName, l.mark) }
+
+// text is the value of a string literal, or a bare name.
+func (l *lowerer) text(literal []byte) string {
+	if len(literal) < 2 || literal[0] != '"' && literal[0] != '\'' {
+		return string(literal)
+	}
+	return l.unescape(string(literal[1 : len(literal)-1]))
+}
+
+func (l *lowerer) unescape(body string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(body, `\`)
+		if out.WriteString(before); !found || after == "" {
+			return l.restore(out.String())
+		}
+		r, _, rest, err := strconv.UnquoteChar(body[len(before):], 0)
+		switch {
+		case err == nil && after[0] != 'a' && after[0] != 'U':
+			out.WriteRune(r)
+			body = rest
+			continue
+		case after[0] == '0':
+			out.WriteByte(0)
+		case after[0] == 'u':
+			out.WriteString(engine.Unknown)
+		case after[0] != '\n':
+			out.WriteByte(after[0])
+		}
+		body = after[1:]
+	}
+}
+
+func (l *lowerer) template(e *js.TemplateExpr) tree.Node {
+	var texts, values, parts []tree.Node
+	add := func(piece []byte, closing int) {
+		l.locate(piece)
+		text := tree.Value(l.unescape(string(piece[1:max(1, len(piece)-closing)])))
+		texts, parts = append(texts, text), append(parts, text)
+	}
+	for _, part := range e.List {
+		add(part.Value, len("${"))
+		value := l.expression(part.Expr)
+		values, parts = append(values, value), append(parts, value)
+	}
+	if add(e.Tail, len("`")); e.Tag == nil {
+		return &tree.Template{Parts: parts}
+	}
+	return &tree.Call{Line: l.line, Func: l.expression(e.Tag), Args: append([]tree.Node{&tree.List{Kind: tree.Tuple, Items: texts}}, values...)}
+}
+
+func (l *lowerer) array(e *js.ArrayExpr, lower func(js.IExpr) tree.Node) tree.Node {
+	list := &tree.List{}
+	for _, element := range e.List {
+		item := lower(element.Value)
+		if element.Spread {
+			item = &tree.Spread{X: item}
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list
+}
+
+func (l *lowerer) object(e *js.ObjectExpr, lower func(js.IExpr) tree.Node) tree.Node {
+	record := &tree.List{Kind: tree.Record}
+	for _, property := range e.List {
+		value, name := lower(property.Value), property.Name
+		if method, ok := property.Value.(*js.MethodDecl); ok {
+			name = &method.Name.PropertyName
+		}
+		if property.Init != nil {
+			value = &tree.Default{Target: value, Value: l.expression(property.Init)}
+		}
+		if property.Spread {
+			record.Items = append(record.Items, &tree.Spread{X: value, Keyed: true})
+		} else if variable, ok := property.Value.(*js.Var); ok && name == nil {
+			record.Items = append(record.Items, &tree.Pair{Key: tree.Value(string(variable.Data)), Value: value})
+		} else {
+			record.Items = append(record.Items, &tree.Pair{Key: l.key(name), Value: value})
+		}
+	}
+	return record
+}
+
+func (l *lowerer) key(name *js.PropertyName) tree.Node {
+	switch {
+	case name == nil:
+		return tree.Value(engine.Unknown)
+	case name.Computed != nil:
+		return l.expression(name.Computed)
+	}
+	return tree.Value(l.text(name.Literal.Data))
+}
+
+func (l *lowerer) call(callee js.IExpr, args []js.Arg, optional bool) *tree.Call {
+	call := &tree.Call{Func: l.expression(callee), Optional: optional}
+	_, located := callee.(*js.DotExpr)
+	call.Line = l.line
+	for i, arg := range args {
+		value := l.expression(arg.Value)
+		if arg.Rest {
+			value = &tree.Spread{X: value}
+		}
+		if call.Args = append(call.Args, value); i == 0 && !located {
+			call.Line = l.line
+		}
+	}
+	return call
+}

@@ -1,0 +1,132 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+func (p *parser) quotation(t *token) tree.Node {
+	switch t.kind {
+	case plain:
+		return tree.Value(strings.NewReplacer(`\\`, `\`, `\'`, `'`).Replace(t.text))
+	case command:
+		return tree.Intrinsic("command", t.line, p.interpolate(t.text, t, false))
+	case words:
+		quoted := &tree.List{}
+		for word := range strings.FieldsSeq(t.text) {
+			quoted.Items = append(quoted.Items, tree.Value(word))
+		}
+		return quoted
+	case readLine:
+		if t.text == "" || t.text == "STDIN" {
+			return tree.Intrinsic("readLine", t.line)
+		}
+		return tree.Intrinsic("readLine", t.line, p.variable(t.text))
+	case pattern, substitution:
+		if p.perl() {
+			return p.apply(t, topic(tree.Existing))
+		}
+		return p.pattern(t)
+	}
+	return p.interpolate(t.text, t, false)
+}
+
+func (p *parser) pattern(t *token) tree.Node {
+	return tree.Intrinsic("pattern", t.line, p.interpolate(t.text, t, true), tree.Value(t.flags))
+}
+
+// apply matches a subject against a pattern, or substitutes in it.
+func (p *parser) apply(t *token, subject tree.Node) tree.Node {
+	if t.kind == pattern {
+		return tree.Intrinsic("match", t.line, subject, p.pattern(t))
+	}
+	replacement := &tree.Func{Body: p.interpolate(t.replacement, t, false), Valued: true}
+	if strings.Contains(t.flags, "e") {
+		replacement.Body = p.embedded(t.replacement, t)
+	}
+	return assign(subject, tree.Intrinsic("substitute", t.line, subject, p.pattern(t), replacement))
+}
+
+func (p *parser) bound(subject tree.Node, line int) tree.Node {
+	if t := p.peek(); t.kind == pattern || t.kind == substitution {
+		return p.apply(p.next(), subject)
+	}
+	return tree.Intrinsic("match", line, subject, p.binary(unary))
+}
+
+func (p *parser) embedded(code string, in *token) tree.Node {
+	if p.steps -= len(code); p.steps < 0 {
+		panic(fatal{errNotUnderstood})
+	}
+	inner := &parser{shared: p.shared, tokens: tokenize(p.dialect, code, in.line)}
+	return inner.statements()
+}
+
+// interpolate reads text with variables and code in it. A pattern keeps its escapes.
+func (p *parser) interpolate(body string, in *token, isPattern bool) tree.Node {
+	template := &tree.Template{}
+	var literal strings.Builder
+	for body != "" {
+		if body[0] == '\\' && len(body) > 1 {
+			escape := body[:2]
+			if !isPattern && strings.IndexByte("ntr0", body[1]) >= 0 {
+				escape = engine.Unescape(escape)
+			} else if !isPattern && (!p.php() || strings.IndexByte(`"$\`, body[1]) >= 0) {
+				escape = escape[1:]
+			}
+			literal.WriteString(escape)
+			body = body[2:]
+			continue
+		}
+		code, length := p.embedding(body, isPattern)
+		if length == 0 {
+			literal.WriteByte(body[0])
+			body = body[1:]
+			continue
+		}
+		value := p.embedded(code, in)
+		if code != "" && code[0] == '@' && p.perl() {
+			value = call("join", 0, tree.Value(" "), &tree.Spread{X: value})
+		}
+		template.Parts, body = append(template.Parts, tree.Value(literal.String()), value), body[min(length, len(body)):]
+		literal.Reset()
+	}
+	template.Parts = append(template.Parts, tree.Value(literal.String()))
+	return template
+}
+
+// embedding returns the code that s starts with inside a string, and how much of s that takes.
+func (p *parser) embedding(s string, isPattern bool) (code string, length int) {
+	braced := func(from int) (string, int) {
+		length := from + closedAt(s[from:], '{', false)
+		return s[from:length], length + 1
+	}
+	switch {
+	case p.ruby() && strings.HasPrefix(s, "#{"):
+		return braced(len("#{"))
+	case p.php() && strings.HasPrefix(s, "{$"):
+		return braced(len("{"))
+	case p.ruby() || s[0] != '$' && (s[0] != '@' || p.php()):
+		return "", 0
+	case strings.HasPrefix(s, "${"):
+		code, length = braced(len("${"))
+		return "$" + code, length
+	case strings.HasPrefix(s, "@{["):
+		code, length = braced(len("@{"))
+		return "@" + code, length
+	}
+	if length = variableLength(p.dialect, s); length == 0 || isPattern && nameLength(s[1:]) == 0 {
+		return "", 0
+	}
+	for !isPattern && length < len(s) {
+		arrow := len(s[length:]) - len(strings.TrimPrefix(s[length:], "->"))
+		opening := length + arrow
+		if opening == len(s) || s[opening] != '[' && (s[opening] != '{' || p.php()) {
+			break
+		}
+		length = min(len(s), opening+closedAt(s[opening+1:], s[opening], false)+len("[]"))
+	}
+	return s[:length], length
+}

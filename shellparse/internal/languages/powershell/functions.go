@@ -1,0 +1,288 @@
+package powershell
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+)
+
+// A call is what a command is given.
+type call struct {
+	args  []argument
+	input list
+	piped bool
+	dot   bool // it runs in the caller's scope
+}
+
+// An activation is a call that has not returned yet.
+type activation struct {
+	outer *activation
+	block *syntax.Block
+	given list
+}
+
+// repeatsItself reports whether the newest call is, with the same arguments, twice among those that led to it.
+func (f frame) repeatsItself() bool {
+	repeats := 0
+	for a := f.calls.outer; a != nil; a = a.outer {
+		if a.block == f.calls.block && f.alike(a.given, f.calls.given) {
+			repeats++
+		}
+	}
+	return repeats >= 2
+}
+
+func sourceOf(text string) engine.Source {
+	return engine.Source{Dialect: model.PowerShell, Name: "pwsh", Text: text}
+}
+
+// invoke runs a function or a script block. Deep or costly recursion is cut short, after one run with unknown arguments.
+func (f frame) invoke(via string, block closure, c call) {
+	f.c.Spend(stepsPerCommand)
+	f.calls = &activation{f.calls, block.Block, list{inOrder(c.args), c.input}}
+	if f.repeatsItself() {
+		f.emit(unknown)
+		return
+	}
+	if f.c.NearNestingLimit() || f.c.Exhausted() {
+		if f.widened[block.Block] {
+			f.emit(unknown)
+			return
+		}
+		f.widened[block.Block] = true
+		c.args = f.mapArguments(c.args, func(v value) value { return either(v, blur(v)) })
+	}
+	c.args = f.mapArguments(c.args, f.own)
+	inner, ok := f.c.Enter(via, block.home).Nested()
+	if !ok {
+		f.emit(unknown)
+		return
+	}
+	if f.c, f.containers = inner, 0; block.home.File() != "" {
+		f.scriptPath = block.home.File()
+	}
+	if !c.dot {
+		f.scope = &scope{f.scope}
+	}
+	f.call(block, c)
+}
+
+func (f frame) mapArguments(args []argument, apply func(value) value) []argument {
+	mapped := make([]argument, len(args))
+	for i, arg := range args {
+		mapped[i] = argument{arg.name, apply(arg.value), arg.hasValue}
+	}
+	return mapped
+}
+
+// own marks what is unknown in a value as coming from the request, before it enters a file on disk.
+func (f frame) own(v value) value {
+	return each(v, func(v value) value {
+		switch v := v.(type) {
+		case string:
+			return f.c.Own(v)
+		case list:
+			return mapItems(v, f.own)
+		}
+		return v
+	})
+}
+
+// call binds a block's parameters in the present scope and runs it.
+func (f frame) call(block closure, c call) {
+	f.bindParameters(block, c.args)
+	f.store.Set(slot{f.scope, "input"}, c.input)
+	if !c.piped {
+		c.input = list{nil}
+	}
+	f.sequence(0, func(f frame, part int) bool {
+		switch {
+		case part == 0:
+			f.run(block.Begin)
+		case part == 1 && (block.Process != nil || c.piped && len(block.Params) > 0):
+			f.forItems(c.input, func(f frame, item value) {
+				if c.piped {
+					f.item = item
+					f.bindItem(block.Params, item)
+				}
+				f.run(block.Process)
+				f.absorb(returned)
+			})
+		case part == 2:
+			f.run(block.End)
+		}
+		f.absorb(returned)
+		return part < 2
+	})
+}
+
+func (f frame) bindParameters(block closure, args []argument) {
+	parameters := make([]parameter, len(block.Params))
+	for i, p := range block.Params {
+		parameters[i] = parameter{append([]string{p.Name}, p.Aliases...), p.Type == "switch", p.Type != "switch", p.Remaining}
+	}
+	var common []parameter
+	if len(args) > 0 && len(parameters) > 0 && strings.Contains(strings.ToLower(block.Text), "supportsshouldprocess") {
+		common = parseParameters(commonParameters)
+	}
+	b, given := bind(args, parameters, common), &object{kind: hashtable}
+	if len(parameters) == 0 {
+		b.unbound = inOrder(args)
+	}
+	if b.has("whatif") && common != nil {
+		f.setVariable("whatifpreference", b.values["whatif"])
+	}
+	for _, p := range block.Params {
+		v := b.values[p.Name]
+		if b.has(p.Name) {
+			given.add(p.Name, v)
+		} else {
+			v = f.eval(p.Default)
+		}
+		f.setParameter(p, v)
+	}
+	f.store.Set(slot{f.scope, "args"}, b.unbound)
+	f.store.Set(slot{f.scope, "psboundparameters"}, given)
+}
+
+func inOrder(args []argument) list {
+	values := list{}
+	for _, arg := range args {
+		if arg.name != "" {
+			values = append(values, flag(arg.name))
+		}
+		if arg.hasValue {
+			values = append(values, arg.value)
+		}
+	}
+	return bounded(values)
+}
+
+func (f frame) setParameter(p syntax.Param, v value) {
+	if p.Type != "" && (v != nil || !strings.HasSuffix(p.Type, "[]")) {
+		v = f.cast(p.Type, v)
+	}
+	f.setVariable(p.Name, v)
+}
+
+func (f frame) bindItem(params []syntax.Param, item value) {
+	for _, p := range params {
+		var found value
+		for _, name := range append([]string{p.Name}, p.Aliases...) {
+			if p.FromProperty && found == nil {
+				found = f.property(item, name)
+			}
+		}
+		if found != nil {
+			f.setParameter(p, found)
+		} else if p.FromPipeline {
+			f.setParameter(p, item)
+		}
+	}
+}
+
+// apply runs a block of ForEach-Object or its like, in the caller's scope and with $_ set.
+func (f frame) apply(block closure, item value) {
+	inner, ok := f.c.Nested()
+	if !ok || f.c.NearNestingLimit() && f.widened[block.Block] {
+		f.emit(unknown)
+		return
+	}
+	f.widened[block.Block] = f.widened[block.Block] || f.c.NearNestingLimit()
+	f.c, f.item, f.containers = inner, item, 0
+	f.run(block.Begin)
+	f.run(block.Process)
+	f.run(block.End)
+	f.absorb(returned)
+}
+
+// compute is the value that a block, or a property's name, gives for an item.
+func (f frame) compute(how, item value) value {
+	return f.choose(how, func(f frame, how value) value {
+		block, ok := how.(closure)
+		if !ok {
+			return f.property(item, strings.ToLower(flat(how)))
+		}
+		defer f.absorb(broke | continued)
+		return collapse(f.capture(func(f frame) { f.apply(block, item) }))
+	})
+}
+
+func (f frame) passes(test, item value) engine.Status { return truth(f.compute(test, item)) }
+
+// mayRunBlocks evaluates the script blocks that were handed to something that is not modelled.
+func (f frame) mayRunBlocks(via string, args list) {
+	for _, arg := range leaves(args) {
+		if block, ok := arg.(closure); ok {
+			f.item = unknown
+			f.capture(func(f frame) {
+				f.when(engine.Undecided, func(f frame) {
+					f.invoke(via, block, call{args: positional(list{unknown}), dot: true})
+					f.flow = onward
+				}, nil)
+			})
+		}
+	}
+}
+
+// evaluateText is Invoke-Expression.
+func (f frame) evaluateText(via string, script value) {
+	f.choose(fromText(text(script)), func(f frame, script value) value {
+		if inner, ok := f.context().Via(via).Nested(); ok {
+			f.include(call{dot: true}, func(evaluate engine.Language) engine.Result { return inner.Inline(sourceOf(flat(script)), evaluate) })
+		}
+		return nil
+	})
+}
+
+// runScript runs a .ps1 file in this session.
+func (f frame) runScript(file string, c call) {
+	if !c.dot {
+		f.scope = &scope{f.scope}
+		f.script = f.scope
+	}
+	c.args = f.mapArguments(c.args, f.own)
+	if inner, ok := f.context().Nested(); ok {
+		f.include(c, func(evaluate engine.Language) engine.Result {
+			return inner.Include(engine.Source{Dialect: model.PowerShell, Name: file}, file, evaluate)
+		})
+	}
+	f.absorb(exited)
+}
+
+// include evaluates text that the engine supplies, with a branch for each of its alternatives.
+func (f frame) include(c call, supply func(engine.Language) engine.Result) {
+	type script struct {
+		engine.Context
+		engine.Source
+	}
+	var scripts []script
+	result := supply(func(inner engine.Context, source engine.Source) engine.Result {
+		scripts = append(scripts, script{inner, source})
+		return engine.Result{}
+	})
+	if f.status = result.Status; result.Status == engine.Undecided {
+		f.emit(unknown)
+	}
+	if len(scripts) == 0 {
+		return
+	}
+	f.branch(len(scripts), func(f frame, i int) {
+		s := scripts[i]
+		f.c = s.Context
+		if s.Path != "" {
+			f.scriptPath = s.Path
+		}
+		block, err := syntax.Parse(s.Text)
+		if err != nil {
+			f.status = f.c.Unparsed(s.Source, err).Status
+			f.emit(unknown)
+		} else if s.Path == "" && block.Params == nil {
+			f.run(block.End)
+		} else {
+			f.call(closure{block, f.c.Home()}, c)
+		}
+	})
+}

@@ -1,0 +1,297 @@
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+)
+
+func pipelineCmdlet(name string) cmdlet {
+	switch name {
+	case "where-object":
+		return cmdlet{"", whereObject}
+	case "foreach-object":
+		return cmdlet{"process,membername,parallel* begin end argumentlist,args inputobject throttlelimit asjob!", forEachObject}
+	case "select-object":
+		return cmdlet{"property@ expandproperty excludeproperty first last skip skiplast index unique! wait! inputobject", selectObject}
+	case "sort-object":
+		return cmdlet{"property@ descending! unique! stable! casesensitive! top bottom inputobject", sortObject}
+	case "group-object":
+		return cmdlet{"property@ noelement! inputobject", groupObject}
+	case "get-unique":
+		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(distinct(c.input, c.input)...) }}
+	case "measure-object":
+		return cmdlet{"", func(c cmdletCall) {
+			c.emit(&object{kind: customObject, names: []string{"Count"}, values: []value{count(c.input)}, open: true})
+		}}
+	case "get-random":
+		return cmdlet{"inputobject,maximum@ minimum count", getRandom}
+	case "write-output":
+		return cmdlet{"inputobject* noenumerate!", func(c cmdletCall) { c.emit(slices.Concat(c.objects("inputobject"), c.unbound)...) }}
+	case "write-host":
+		return cmdlet{"object* nonewline! separator foregroundcolor backgroundcolor", func(c cmdletCall) {
+			c.out = c.console
+			c.emit(fromText(join(c.objects("object"), " ")))
+		}}
+	case "out-null", "start-sleep", "wait-process", "write-warning", "write-error", "write-verbose", "write-debug", "write-progress":
+		return cmdlet{"", func(cmdletCall) {}}
+	}
+	return cmdlet{}
+}
+
+// where keeps the items that may pass. Past its share of the budget, it keeps the rest as ones that may.
+func (f frame) where(items list, test func(f frame, item value) engine.Status) list {
+	kept, allowance := list{}, f.c.Allowance()
+	for i, item := range items {
+		passes := engine.Undecided
+		if v, _ := unwrap(item); i == 0 || !allowance.Spent() {
+			f.c.Spend(1)
+			passes = test(f, v)
+		}
+		kept = keep(kept, item, passes)
+	}
+	return kept
+}
+
+func whereObject(c cmdletCall) {
+	operator := ""
+	args := slices.DeleteFunc(slices.Clone(c.args), func(arg argument) bool {
+		name := strings.ToLower(arg.name)
+		comparison, _ := syntax.SplitComparison(name)
+		if comparison == "" && name != "is" && name != "isnot" && name != "not" {
+			return false
+		}
+		operator = name
+		return true
+	})
+	b := bind(args, parseParameters("property,filterscript@ value@ inputobject"), parseParameters(commonParameters))
+	kept := c.where(c.input, func(f frame, item value) engine.Status {
+		switch v := f.compute(b.values["property"], item); operator {
+		case "":
+			return truth(v)
+		case "not":
+			return truth(v).Not()
+		default:
+			return truth(f.binary(operator, v, b.values["value"]))
+		}
+	})
+	condition := strings.TrimSpace(strings.Join(c.strings(inOrder(c.args)), " "))
+	c.explain(kept, "it may pass the filter { "+condition+" }")
+	c.emit(kept...)
+}
+
+func forEachObject(c cmdletCall) {
+	steps, input := slices.Concat(c.items(c.values["process"]), c.items(c.values["argumentlist"])), c.input
+	if len(steps) == 0 {
+		return
+	}
+	if !c.piped {
+		input = list{c.values["inputobject"]}
+	}
+	begin, end := c.values["begin"], c.values["end"]
+	if _, isBlock := steps[0].(closure); isBlock && len(steps) > 1 {
+		if begin, steps = steps[0], steps[1:]; len(steps) > 1 {
+			end = steps[len(steps)-1]
+		}
+	}
+	if begin != nil {
+		c.forEachObject(list{nil}, begin, nil)
+	}
+	c.forEachObject(input, steps[0], steps[1:])
+	if end != nil && c.flow&onward != 0 {
+		c.forEachObject(list{nil}, end, nil)
+	}
+}
+
+// forEachObject runs a block, or reads or calls the member that is named, for each item.
+func (f frame) forEachObject(items list, how value, args list) {
+	how, _ = unwrap(how)
+	f.forItems(items, func(f frame, item value) {
+		f.choose(how, func(f frame, how value) value {
+			m := methodCall{f, strings.ToLower(flat(how)), args, "ForEach-Object " + flat(how)}
+			if block, ok := how.(closure); ok {
+				f.apply(block, item)
+			} else if name, ok := how.(typeName); ok {
+				f.emit(f.cast(string(name), item))
+			} else if len(args) > 0 || m.ends() || slices.Contains(strings.Fields("closemainwindow delete trim tostring split tolower toupper"), m.name) {
+				f.emit(f.items(m.on(item))...)
+			} else {
+				f.emit(f.items(f.property(item, m.name))...)
+			}
+			return nil
+		})
+	})
+}
+
+func selectObject(c cmdletCall) {
+	items := c.slice(c.objects("inputobject"))
+	if c.has("expandproperty") {
+		items = c.flatMap(items, func(item value) value { return c.compute(c.values["expandproperty"], item) })
+	} else if properties := c.singles(c.values["property"]); len(properties) > 0 && !slices.Contains(c.strings(properties), "*") {
+		items = mapItems(items, func(item value) value { return c.project(item, properties) })
+	}
+	if c.on("unique") {
+		items = distinct(items, items)
+	}
+	c.emit(items...)
+}
+
+// slice applies Select-Object's parameters that go by position. One whose number is not known may keep any item.
+func (c cmdletCall) slice(items list) list {
+	if c.has("index") {
+		return c.items(c.index(items, c.items(c.values["index"])))
+	}
+	if c.has("first") && c.has("last") {
+		return uncertain(items)
+	}
+	for _, name := range []string{"skip", "skiplast", "first", "last"} {
+		n, known := integer(c.values[name])
+		cut := firstItems
+		if strings.HasPrefix(name, "skip") {
+			cut = skipItems
+		}
+		switch {
+		case !c.has(name):
+		case !known:
+			items = uncertain(items)
+		case strings.HasSuffix(name, "last") || name == "skip" && c.has("last"):
+			items = reversed(cut(reversed(items), n))
+		default:
+			items = cut(items, n)
+		}
+	}
+	return items
+}
+
+func reversed(items list) list {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return items
+}
+
+func (f frame) project(item value, properties list) value {
+	if isUnknown(item) {
+		return item
+	}
+	projected := record()
+	for _, property := range properties {
+		name, how := f.calculated(property)
+		projected.add(name, f.compute(how, item))
+		projected.open = projected.open || strings.ContainsAny(name, "*?")
+	}
+	return projected
+}
+
+// calculated reads a property that may be given as @{Name = ...; Expression = ...}.
+func (f frame) calculated(property value) (name string, how value) {
+	table, ok := property.(*object)
+	if !ok {
+		return flat(property), property
+	}
+	for _, key := range f.fieldNames(table) {
+		if lower := strings.ToLower(key); strings.HasPrefix("expression", lower) {
+			how = f.field(table, key)
+		} else if strings.HasPrefix("name", lower) || strings.HasPrefix("label", lower) {
+			name = flat(f.field(table, key))
+		}
+	}
+	return name, how
+}
+
+// keys computes, for each item, the list of values that it is sorted or grouped by.
+func (c cmdletCall) keys() list {
+	properties := c.singles(c.values["property"])
+	keys := make(list, len(c.input))
+	for i, item := range c.input {
+		v, _ := unwrap(item)
+		var key list
+		for _, property := range properties {
+			_, how := c.calculated(property)
+			key = append(key, c.compute(how, v))
+		}
+		if len(key) == 0 {
+			key = list{v}
+		}
+		keys[i] = key
+	}
+	return keys
+}
+
+func sortObject(c cmdletCall) {
+	keys, places := c.keys(), make([]int, len(c.input))
+	for i := range places {
+		places[i] = i
+	}
+	_, hasOwnDirection := itemAt(c.items(c.values["property"]), 0).(*object)
+	ordered := !hasOwnDirection
+	slices.SortStableFunc(places, func(a, b int) int {
+		return slices.CompareFunc(keys[a].(list), keys[b].(list), func(x, y value) int {
+			sign, known := order(x, y, false)
+			if ordered = ordered && known; c.on("descending") {
+				return -sign
+			}
+			return sign
+		})
+	})
+	items, sortedKeys := make(list, len(places)), make(list, len(places))
+	for i, place := range places {
+		items[i], sortedKeys[i] = c.input[place], keys[place]
+	}
+	if c.on("unique") {
+		items = distinct(items, sortedKeys)
+	}
+	if !ordered {
+		items = uncertain(items)
+	}
+	c.values = map[string]value{"first": c.values["top"]}
+	if c.values["first"] != nil {
+		items = c.slice(items)
+	}
+	c.emit(items...)
+}
+
+// distinct drops an item whose key is that of an earlier one that is certainly there.
+func distinct(items, keys list) (kept list) {
+	seen := map[string]bool{}
+	for i, item := range items {
+		key, _ := unwrap(keys[i])
+		identity := flat(key)
+		if slices.ContainsFunc(leaves(key), func(v value) bool { _, ok := v.(process); return ok }) {
+			identity = unknown
+		}
+		if !seen[identity] {
+			kept = append(kept, item)
+			seen[identity] = engine.Known(identity) && allCertain(list{item})
+		}
+	}
+	return kept
+}
+
+func groupObject(c cmdletCall) {
+	var names []string
+	groups := map[string]list{}
+	for i, key := range c.keys() {
+		name := flat(key)
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		groups[name] = append(groups[name], c.input[i])
+	}
+	for _, name := range names {
+		members := groups[name]
+		if !engine.Known(name) {
+			members = uncertain(members)
+		}
+		c.emit(maybe{record("Name", name, "Count", count(members), "Group", members)})
+	}
+}
+
+func getRandom(c cmdletCall) {
+	if items := c.objects("inputobject"); c.piped || len(items) > 1 {
+		c.emit(uncertain(items)...)
+	} else {
+		c.emit(unknown)
+	}
+}

@@ -1,0 +1,214 @@
+package python
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+)
+
+const (
+	maxSearchedDirs = 16
+	maxPackageDepth = 16
+)
+
+func pythonPath(c engine.Context) (dirs []string) {
+	for _, dir := range filepath.SplitList(c.Getenv("PYTHONPATH")) {
+		dirs = append(dirs, c.Abs(dir))
+	}
+	return dirs
+}
+
+func searchPath(c engine.Context, first string) value {
+	return interp.NewList(append(append([]string{first}, pythonPath(c)...), c.Dir)...)
+}
+
+// searchedDirs is sys.path without what is installed: the standard library and site-packages.
+func searchedDirs(m *machine) (dirs []string) {
+	for _, entry := range m.Elements(m.Once("sys.path", nil)) {
+		dir := m.Context().Abs(m.Text(entry.Value))
+		installed := m.Once("installed "+dir, func() value {
+			return strings.Contains(dir, "-packages") || m.IsFile(dir+"/os.py") && m.IsFile(dir+"/site.py")
+		})
+		if engine.Known(dir) && installed == false && len(dirs) < maxSearchedDirs {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// roots returns where an import from a file starts to look, and the name without its leading dots.
+func roots(m *machine, name, from string) (dirs []string, bare string) {
+	if bare = strings.TrimLeft(name, "."); bare == name {
+		return searchedDirs(m), name
+	}
+	if from == "" || strings.Contains(from, "-packages") {
+		return nil, bare
+	}
+	return []string{path.Join(from, strings.Repeat("../", len(name)-len(bare)))}, bare
+}
+
+// sourceOf returns the file of the module at a path without an extension, or "".
+func sourceOf(m *machine, base string) string {
+	for _, file := range []string{base + "/__init__.py", base + ".py"} {
+		if m.IsFile(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+func importModule(m *machine, name, from string) value {
+	if module := library(m, name); module != nil {
+		return module
+	}
+	dirs, bare := roots(m, name, from)
+	parts := strings.Split(bare, ".")
+	for _, dir := range dirs {
+		if bare == "" {
+			return cmp.Or[value](localModule(m, dir), unknown)
+		}
+		if len(parts) > maxPackageDepth || sourceOf(m, path.Join(dir, path.Join(parts...))) == "" && !m.Context().Stat(path.Join(dir, path.Join(parts...))).Dir {
+			continue
+		}
+		var module value
+		for _, part := range parts {
+			dir = path.Join(dir, part)
+			module = localModule(m, dir)
+		}
+		return cmp.Or[value](module, unknown)
+	}
+	m.Risk()
+	return interp.Blur(name)
+}
+
+func localModule(m *machine, base string) value {
+	file := sourceOf(m, base)
+	submodule := func(name string) value {
+		if file == base+".py" {
+			return nil
+		}
+		return localModule(m, path.Join(base, name))
+	}
+	if file == "" {
+		if !m.Context().Stat(base).Dir {
+			return nil
+		}
+		return interp.Module(submodule)
+	}
+	return m.Import(file, func(scope *interp.Scope) value {
+		m.Define(scope, "__name__", path.Base(base))
+		module := m.Namespace(scope)
+		variable := module.Get
+		module.Get = func(name string) value {
+			if found := variable(name); found != nil {
+				return found
+			}
+			return submodule(name)
+		}
+		return module
+	})
+}
+
+// importedFiles finds a file's local imports by the look of its lines.
+func importedFiles(m *machine, text, file string) (files []string) {
+	add := func(name string) {
+		dirs, bare := roots(m, name, file)
+		for _, dir := range dirs {
+			if source := sourceOf(m, path.Join(dir, strings.ReplaceAll(bare, ".", "/"))); source != "" {
+				files = append(files, source)
+			}
+		}
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "from ") {
+			continue
+		}
+		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,();", r) })
+		parent := ""
+		if words[0] == "from" && len(words) > 2 {
+			add(words[1])
+			parent, words = strings.TrimSuffix(words[1], ".")+".", words[2:]
+		}
+		for _, name := range words[1:min(len(words), maxSearchedDirs)] {
+			add(parent + name)
+		}
+	}
+	return files
+}
+
+// library returns a modelled module, or nil.
+func library(m *machine, name string) value {
+	var members func(m *machine, name string) value
+	switch name {
+	case "os", "posix", "nt":
+		members = osMember
+	case "os.path", "posixpath", "ntpath":
+		members = pathMember
+	case "sys":
+		members = sysMember
+	case "signal", "_signal":
+		members = signalMember
+	case "subprocess", "asyncio.subprocess":
+		members = subprocessMember
+	case "psutil":
+		members = psutilMember
+	case "sh":
+		members = shMember
+	case "ctypes":
+		members = ctypesMember
+	case "re":
+		members = reMember
+	case "argparse":
+		members = argparseMember
+	case "click", "typer", "fire":
+		members = commandMember
+	case "builtins":
+		members = func(m *machine, name string) value { return global(m, interp.NewScope(""), name) }
+	case "pathlib", "shutil", "glob", "tempfile", "io":
+		members = fileMember
+	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":
+		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
+	case "json", "base64", "binascii", "codecs", "shlex", "textwrap", "string", "functools", "itertools", "contextlib", "collections",
+		"dataclasses", "platform", "getpass", "time", "importlib", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch",
+		"types", "inspect", "operator", "importlib.util":
+		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
+	default:
+		return nil
+	}
+	return m.Once("module "+name, func() value {
+		return interp.Module(func(member string) value { return members(m, member) })
+	})
+}
+
+// runAsMain is runpy's way to run a file.
+func runAsMain(c *call, file string, name value) value {
+	scope := interp.NewScope(c.Context().Abs(file))
+	c.Define(scope, "__name__", name)
+	if file == "" || !c.Include(file, scope) {
+		return c.Opaque(interp.Args{})
+	}
+	return unknown
+}
+
+// moduleSpec is importlib's way to load a file, and serves as both the spec and its module.
+func moduleSpec(c *call) value {
+	scope := interp.NewScope(c.Context().Abs(c.Str(1, "location")))
+	c.Define(scope, "__name__", c.Str(0, "name"))
+	load := function(interp.Action(func(c *call) { c.Include(scope.File, scope) }))
+	c.Define(scope, "loader", interp.NewRecord("exec_module", load))
+	return c.Namespace(scope)
+}
+
+func evalText(c *call, scope *interp.Scope) value {
+	if globals, ok := c.Arg(1).(*object); ok {
+		scope = interp.NewScope("")
+		for _, entry := range c.Items(globals) {
+			c.Define(scope, c.Text(entry.Key), entry.Value)
+		}
+	}
+	return c.Eval(c.Str(0), scope)
+}

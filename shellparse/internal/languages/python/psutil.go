@@ -1,0 +1,239 @@
+package python
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+	"github.com/guardctl/guardctl/topology"
+)
+
+const noSuchProcess = "NoSuchProcess"
+
+func psutilMember(m *machine, name string) value {
+	switch name {
+	case "Process":
+		return function(psutilProcess)
+	case "Popen":
+		return subprocessMember(m, name)
+	case "process_iter":
+		return function(func(*call) value { return processList(m, everyProcess(m, name)) })
+	case "pids":
+		return function(func(*call) value {
+			var pids []value
+			for _, match := range everyProcess(m, name) {
+				pids = append(pids, interp.Int(match.PID()))
+			}
+			return interp.NewList(pids...)
+		})
+	case "pid_exists":
+		return function(func(c *call) value {
+			if p, known := m.Process(c.Arg(0)); known && (p == nil || !m.Context().MayBeGone(p)) {
+				return p != nil
+			}
+			return unknown
+		})
+	case "net_connections":
+		return function(func(c *call) value {
+			var all []value
+			for _, match := range everyProcess(m, name) {
+				all = append(all, connections(match.Process, c.Str(0, "kind"))...)
+			}
+			return interp.NewList(all...)
+		})
+	case "wait_procs":
+		return function(func(c *call) value {
+			some := interp.Transform(m.Elements(c.Arg(0, "procs")), func(i *item) { i.Maybe = true })
+			return interp.Pair(interp.Array(some), interp.Array(some))
+		})
+	case "CONN_LISTEN":
+		return "LISTEN"
+	case "CONN_ESTABLISHED":
+		return "ESTABLISHED"
+	case "STATUS_ZOMBIE":
+		return "zombie"
+	}
+	return nil
+}
+
+func everyProcess(m *machine, lookup string) []topology.Match {
+	c := m.Context()
+	all := c.Processes().Where("the code picks it from psutil."+lookup+"()", func(*topology.Process) bool { return true })
+	c.Listed(all)
+	return all
+}
+
+func processList(m *machine, matches []topology.Match) value {
+	handles := make([]value, len(matches))
+	for i, match := range matches {
+		handles[i] = handle(m, match.Process)
+	}
+	return interp.NewList(handles...)
+}
+
+func psutilProcess(c *call) value {
+	pid := c.Arg(0, "pid")
+	if interp.IsNone(pid) {
+		return handle(c.Machine, c.Self())
+	}
+	switch p, known := c.Process(pid); {
+	case !known:
+		c.Risk()
+		return unknownProcess(interp.Blur(pid))
+	case p == nil:
+		return c.Throw(noSuchProcess)
+	default:
+		return handle(c.Machine, p)
+	}
+}
+
+func unknownProcess(pid string) value {
+	return &native{Data: pid, Get: func(name string) value {
+		switch name {
+		case "parent":
+			return interp.Returning(unknownProcess(pid))
+		case "children", "parents":
+			return interp.Returning(interp.AnyNumberOf(unknownProcess(pid)))
+		}
+		return control(pid, name)
+	}}
+}
+
+// control finds the methods that act on a process.
+func control(pid value, name string) value {
+	switch name {
+	case "pid":
+		return pid
+	case "kill", "terminate", "send_signal", "suspend", "resume":
+		return function(func(c *call) value { c.Require(signalByMethod(c, name, pid), noSuchProcess); return nil })
+	case "rlimit":
+		return function(func(c *call) value { return setLimit(c, pid, c.Arg(1, "limits")) })
+	}
+	return nil
+}
+
+func setLimit(c *call, pid, limits value) value {
+	if pid == 0.0 {
+		pid = interp.Int(c.Self().PID())
+	}
+	if !interp.IsNone(limits) {
+		c.Harm(engine.Hit{Action: model.ActionStarve, Words: "prlimit(" + c.Text(pid) + ")"}, pid)
+	}
+	return unknown
+}
+
+func handle(m *machine, p *topology.Process) value {
+	pid := interp.Int(p.PID())
+	return &native{Data: pid, Get: func(name string) value {
+		switch name {
+		case "info":
+			return information(m, p)
+		case "as_dict":
+			return interp.Returning(information(m, p))
+		case "children":
+			return function(func(c *call) value { return children(c, p) })
+		case "connections", "net_connections":
+			return function(func(c *call) value { return interp.NewList(connections(p, c.Str(0, "kind"))...) })
+		}
+		if method := control(pid, name); method != nil {
+			return method
+		}
+		return function(func(*call) value { return cmp.Or[value](fact(m, p, name), unknown) })
+	}}
+}
+
+// information is a dictionary that reads each fact only when it is asked for.
+func information(m *machine, p *topology.Process) value {
+	index := func(key value) value { return cmp.Or[value](fact(m, p, m.Text(key)), unknown) }
+	return &native{Index: index, Get: func(name string) value {
+		if name != "get" {
+			return nil
+		}
+		return function(func(c *call) value { return index(c.Arg(0)) })
+	}}
+}
+
+func fact(m *machine, p *topology.Process, name string) value {
+	switch name {
+	case "pid":
+		return interp.Int(p.PID())
+	case "ppid":
+		return interp.Int(p.PPID())
+	case "name":
+		return p.Name()
+	case "cmdline":
+		return interp.NewList(p.Argv()...)
+	case "exe":
+		return cmp.Or(p.Exe(), unknown)
+	case "cwd":
+		return cmp.Or(p.Cwd(), unknown)
+	case "username":
+		return p.User()
+	case "uids":
+		return interp.NewRecord("real", userID(p), "effective", userID(p))
+	case "status":
+		if p.State() == "Z" {
+			return "zombie"
+		}
+		return interp.Join("sleeping", "running")
+	case "environ":
+		var variables []item
+		for name, text := range p.Env() {
+			variables = append(variables, item{Key: name, Value: text})
+		}
+		return interp.NewObject(tree.Dict, variables)
+	case "connections", "net_connections":
+		return interp.NewList(connections(p, "")...)
+	case "parent":
+		if p.Parent() == nil {
+			return interp.None
+		}
+		return handle(m, p.Parent())
+	case "parents":
+		var handles []value
+		for _, ancestor := range p.Ancestors() {
+			handles = append(handles, handle(m, ancestor))
+		}
+		return interp.NewList(handles...)
+	}
+	return nil
+}
+
+func children(c *call, p *topology.Process) value {
+	view := c.Context().Processes()
+	matches := view.Descendants(p)
+	if !c.Truth(c.Arg(0, "recursive")).MaySucceed() {
+		matches = view.Where("it is a child of the process named", func(child *topology.Process) bool { return child.PPID() == p.PID() })
+	}
+	c.Context().Listed(matches)
+	return processList(c.Machine, matches)
+}
+
+func connections(p *topology.Process, kind string) (found []value) {
+	for _, s := range p.Sockets() {
+		if len(kind) >= len("tcp") && (kind[:3] == "tcp" || kind[:3] == "udp") && kind[:3] != s.Proto {
+			continue
+		}
+		status := "NONE"
+		if s.State != "" {
+			status = strings.ToUpper(s.State)
+		}
+		found = append(found, interp.NewRecord("pid", interp.Int(p.PID()), "status", status,
+			"laddr", address(s.LocalAddr, s.LocalPort), "raddr", address(s.RemoteAddr, s.RemotePort)))
+	}
+	return found
+}
+
+// address is a named tuple, which is empty for no address.
+func address(ip string, port int) value {
+	if port == 0 {
+		return interp.NewObject(tree.Tuple, nil)
+	}
+	parts := interp.Words[value](cmp.Or(ip, unknown), interp.Int(port))
+	return &native{Elements: func() []item { return parts }, Get: func(name string) value {
+		return map[string]value{"ip": parts[0].Value, "port": parts[1].Value}[name]
+	}}
+}

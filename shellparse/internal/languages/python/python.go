@@ -1,0 +1,166 @@
+// Package python is the front end for Python: its command line, its imports,
+// and the parts of its library that reach processes and files.
+package python
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/python/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+type (
+	value   = interp.Value
+	call    = interp.Call
+	machine = interp.Machine
+	native  = interp.Native
+	object  = interp.Object
+	item    = interp.Item
+)
+
+const unknown = interp.Unknown
+
+func function(body func(c *call) value) value { return interp.Function(body) }
+
+func language() *interp.Language {
+	return &interp.Language{
+		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(source.Text) },
+		Global: global, Member: member, Binary: binary,
+
+		EffectWords: "kill terminate _signal suspend subprocess system popen os.exec execv spawn prlimit ctypes fork /proc /sys/ runpy exec(",
+		Imports:     importedFiles,
+
+		NoneText: "None", TrueText: "True", FalseText: "False", Constructor: "__init__",
+		ExplicitSelf: true, Strict: true, EmptyIsFalse: true, LoopsOverKeys: true,
+	}
+}
+
+// Evaluate is the engine.Language for Python.
+func Evaluate(c engine.Context, source engine.Source) engine.Result {
+	searched := c.Dir
+	if source.Path != "" {
+		searched = path.Dir(c.RealPath(source.Path))
+	}
+	return run(c, source, searched)
+}
+
+func run(c engine.Context, source engine.Source, searched string) engine.Result {
+	return interp.Run(c, language(), source, func(m *machine) {
+		m.Once("sys.path", func() value { return searchPath(c, searched) })
+		scope := interp.NewScope(source.Path)
+		if !m.InRuntime() {
+			m.Define(scope, "__name__", "__main__")
+			m.Execute(source, scope)
+			return
+		}
+		m.Define(scope, "__name__", "tool")
+		m.Execute(source, scope)
+		m.CallTopLevel(scope)
+	})
+}
+
+// Lookup returns the model of a Python interpreter, or nil.
+func Lookup(name string) engine.Program {
+	switch strings.TrimRight(name, "0123456789.t") {
+	case "python", "pythonw", "pypy", "py", "pyw", "ipython":
+		return interpreter
+	}
+	return nil
+}
+
+func interpreter(c engine.Call) engine.Result {
+	args := c.Args
+	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
+		option := args[0]
+		if args = args[1:]; option == "--" {
+			break
+		}
+		if strings.HasPrefix(option, "--") || strings.HasPrefix(option, "-V:") {
+			if option == "--version" || strings.HasPrefix(option, "--help") {
+				return engine.Unmodelled()
+			}
+			continue
+		}
+		at := strings.IndexAny(option, "cmWXhV?")
+		if at < 0 {
+			continue
+		}
+		operand := option[at+1:]
+		if operand == "" && len(args) > 0 {
+			operand, args = args[0], args[1:]
+		}
+		switch option[at] {
+		case 'c':
+			return inline(c, operand, "-c", args)
+		case 'm':
+			return runModule(c.Context, operand, args)
+		case 'h', 'V', '?':
+			return engine.Unmodelled()
+		}
+	}
+	if len(args) == 0 || args[0] == "-" {
+		return inline(c, c.Stdin.ReadAll(), "-", args[min(1, len(args)):])
+	}
+	return runFile(c.Context, args[0], args[1:])
+}
+
+func inline(c engine.Call, text, name string, args []string) engine.Result {
+	if strings.HasPrefix(c.Name, "ipython") {
+		text = withoutMagic(text)
+	}
+	return c.Eval(engine.Source{Dialect: model.Python, Text: text, Name: name, Args: args})
+}
+
+// withoutMagic turns IPython's "!command" lines into Python, and drops its "%" lines.
+func withoutMagic(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		code := strings.TrimLeft(line, " \t")
+		if margin := line[:len(line)-len(code)]; strings.HasPrefix(code, "!") {
+			lines[i] = margin + `__import__("os").system(r"""` + code[1:] + ` """)`
+		} else if strings.HasPrefix(code, "%") {
+			lines[i] = margin + "pass"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func runFile(c engine.Context, file string, args []string) engine.Result {
+	if c.Stat(file).Dir {
+		file = path.Join(file, "__main__.py")
+	}
+	return c.EvalFile(model.Python, file, args)
+}
+
+func runModule(c engine.Context, name string, args []string) engine.Result {
+	switch name {
+	case "pdb", "cProfile", "profile", "trace", "coverage", "debugpy", "runpy":
+		if at := slices.Index(args, "-m"); at >= 0 && at+1 < len(args) && c.Model(args[at+1]) == nil {
+			name, args = args[at+1], args[at+2:]
+		} else if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".py") }); at >= 0 && (name != "coverage" || args[0] == "run") {
+			return runFile(c, args[at], args[at+1:]).Or(engine.Unmodelled())
+		}
+	case "timeit":
+		options := engine.ParseOptions(args, "s,setup= n,number= r,repeat= u,unit= p v")
+		text := strings.Join(append(options.Values("s"), options.Operands...), "\n")
+		return c.Eval(engine.Source{Dialect: model.Python, Text: text, Name: name}).Or(engine.Unmodelled())
+	}
+	base := strings.ReplaceAll(name, ".", "/")
+	for _, dir := range append([]string{c.Dir}, pythonPath(c)...) {
+		for _, file := range []string{base + "/__main__.py", base + ".py"} {
+			if file = path.Join(dir, file); engine.Known(file) && c.Stat(file).Exists.MaySucceed() {
+				source := engine.Source{Dialect: model.Python, Name: file, Args: args}
+				return c.Include(source, file, func(c engine.Context, source engine.Source) engine.Result { return run(c, source, dir) })
+			}
+		}
+	}
+	return engine.Unmodelled()
+}
+
+func text(m *machine, v value) string { return m.Text(cmp.Or[value](v, "")) }

@@ -1,0 +1,190 @@
+package python
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+)
+
+const (
+	pipe    = -1.0
+	failure = "CalledProcessError"
+)
+
+func subprocessMember(m *machine, name string) value {
+	switch name {
+	case "PIPE":
+		return pipe
+	case "STDOUT":
+		return -2.0
+	case "DEVNULL":
+		return -3.0
+	case "Popen":
+		return function(func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "args"), c.Flag("shell"))) })
+	case "create_subprocess_shell":
+		return function(func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "cmd"), true)) })
+	case "create_subprocess_exec":
+		return function(func(c *call) value { return popen(m, commandOf(c, name, interp.NewList(c.List...), false)) })
+	case "run", "call", "check_call", "check_output":
+		return function(func(c *call) value { return runToEnd(c, name) })
+	case "getoutput", "getstatusoutput":
+		return function(func(c *call) value {
+			child := m.Spawn(interp.Command{Via: "subprocess." + name, Line: c.Arg(0, "cmd"), Capture: true})
+			out := interp.Map(child.Out, func(out value) value { return strings.TrimSuffix(m.Text(out), "\n") })
+			if name == "getoutput" {
+				return out
+			}
+			return interp.Pair(interp.FromStatus(child.Status), out)
+		})
+	}
+	return nil
+}
+
+func commandOf(c *call, name string, args value, shell bool) interp.Command {
+	command := interp.Command{
+		Via: "subprocess." + name, Dir: c.Arg(-1, "cwd"), Env: c.Arg(-1, "env"), Input: c.Arg(-1, "input"),
+		Capture:  c.Flag("capture_output") || !interp.IsNone(c.Arg(-1, "stdout")) || name == "check_output",
+		Detached: c.Flag("start_new_session") || c.Flag("preexec_fn") || c.Arg(-1, "process_group") == 0.0,
+	}
+	if stream := interp.Is(c.Arg(-1, "stdin"), streamKind); stream != nil {
+		command.Input = c.Call(c.Attr(stream, "read"))
+	}
+	list, isList := args.(*object)
+	switch executable := c.Str(-1, "executable"); {
+	case isList && shell && !c.Windows():
+		command.Argv = append(interp.Words("sh", "-c"), c.Elements(list)...)
+	case isList:
+		command.Argv = c.Elements(list)
+		if executable != "" && len(command.Argv) > 0 {
+			command.Argv = append(interp.Words(executable), command.Argv[1:]...)
+		}
+	case shell || c.Windows():
+		command.Line, command.Shell = cmp.Or[value](args, unknown), executable
+	default:
+		command.Argv = interp.Words(args)
+	}
+	return command
+}
+
+func runToEnd(c *call, name string) value {
+	child := c.Spawn(commandOf(c, name, c.Arg(0, "args"), c.Flag("shell")))
+	if file := interp.Is(c.Arg(-1, "stdout"), streamKind); file != nil {
+		c.Call(c.Attr(file, "write"), child.Out)
+	}
+	if strings.HasPrefix(name, "check_") || c.Flag("check") {
+		c.Require(child.Status, failure)
+	}
+	if c.Flag("timeout") {
+		c.Risk()
+	}
+	switch name {
+	case "run":
+		return interp.NewRecord("stdout", child.Out, "returncode", interp.FromStatus(child.Status))
+	case "check_output":
+		return child.Out
+	}
+	return interp.FromStatus(child.Status)
+}
+
+// inputOf returns a stream whose text becomes a command's standard input.
+func inputOf(m *machine, command interp.Command) value {
+	return writable(m, func(text value) {
+		command.Input, command.Background = text, false
+		m.Spawn(command)
+	})
+}
+
+func popen(m *machine, command interp.Command) value {
+	command.Background = true
+	child := m.Spawn(command)
+	stdout := readable(m, m.NewReader(child.Out))
+	return interp.Module(func(name string) value {
+		switch name {
+		case "stdout":
+			return stdout
+		case "stdin":
+			return inputOf(m, command)
+		case "wait":
+			return function(func(*call) value { m.Risk(); return interp.FromStatus(child.Status) })
+		case "communicate":
+			return function(func(c *call) value {
+				if m.Risk(); interp.IsNone(c.Arg(0, "input")) {
+					return interp.Pair(child.Out, unknown)
+				}
+				fed := command
+				fed.Input, fed.Background = c.Arg(0, "input"), false
+				return interp.Pair(m.Spawn(fed).Out, unknown)
+			})
+		}
+		return childMember(m, child.PID, name)
+	})
+}
+
+// childMember is what all handles on a process that the program started have in common.
+func childMember(m *machine, pid value, name string) value {
+	switch name {
+	case "pid":
+		return pid
+	case "kill", "terminate", "send_signal":
+		return function(func(c *call) value { signalByMethod(c, name, pid); return nil })
+	}
+	return nil
+}
+
+func signalByMethod(c *call, method string, pid value) engine.Status {
+	signal := cmp.Or[value](c.Arg(0, "sig"), unknown)
+	switch method {
+	case "kill":
+		signal = "SIGKILL"
+	case "terminate":
+		signal = "SIGTERM"
+	case "suspend":
+		signal = "SIGSTOP"
+	case "resume":
+		return engine.Undecided
+	}
+	if c.Windows() {
+		return c.Terminate(method, pid)
+	}
+	return c.Kill(method, pid, signal)
+}
+
+// shMember is the sh package, in which every program is a function.
+func shMember(m *machine, name string) value {
+	return function(func(c *call) value {
+		return m.Spawn(interp.Command{Via: "sh", Argv: append(interp.Words(name), interp.Words(c.List...)...), Capture: true}).Out
+	})
+}
+
+// shellWords is shlex.split.
+func shellWords(line string) (words []string) {
+	var word strings.Builder
+	quote, started := byte(0), false
+	for i := 0; i < len(line); i++ {
+		switch b := line[i]; {
+		case b == '\\' && i+1 < len(line) && (quote == 0 || quote == '"' && strings.IndexByte(`"\`, line[i+1]) >= 0):
+			i++
+			word.WriteByte(line[i])
+		case quote != 0 && b == quote:
+			quote = 0
+		case quote == 0 && (b == '"' || b == '\''):
+			quote = b
+		case quote == 0 && strings.IndexByte(space, b) >= 0:
+			if started {
+				words = append(words, word.String())
+			}
+			word.Reset()
+			started = false
+			continue
+		default:
+			word.WriteByte(b)
+		}
+		started = true
+	}
+	if started {
+		words = append(words, word.String())
+	}
+	return words
+}

@@ -1,0 +1,104 @@
+package syntax
+
+import (
+	"slices"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+func (p *parser) definition() tree.Node {
+	var decorators []tree.Node
+	for p.accept("@") {
+		if decorators = append(decorators, p.named()); p.peek().kind != newline {
+			p.unexpected()
+		}
+		p.at++
+	}
+	p.accept("async")
+	line, isClass := p.peek().line, p.accept("class")
+	if !isClass {
+		p.expect("def")
+	}
+	name := p.identifier()
+	if p.peek().is("[") { // type parameters
+		p.at = min(p.at+p.closing()+1, len(p.tokens)-1)
+	}
+	var value tree.Node
+	if isClass {
+		value = p.class(name)
+	} else {
+		value = p.function(name)
+	}
+	for _, decorator := range slices.Backward(decorators) {
+		value = tree.Intrinsic("decorate", line, decorator, value)
+	}
+	return assign(p.variable(name), value)
+}
+
+func (p *parser) inScope(parse func() tree.Node) (tree.Node, *scope) {
+	outer, inner := p.scope, &scope{}
+	p.scope = inner
+	body := parse()
+	p.scope = outer
+	return body, inner
+}
+
+func (p *parser) class(name string) tree.Node {
+	class := &tree.Class{Name: name}
+	var options []tree.Node
+	if p.accept("(") {
+		for _, base := range p.arguments() {
+			if option, ok := base.(*tree.Pair); ok {
+				options = append(options, option.Value)
+			} else {
+				class.Bases = append(class.Bases, base)
+			}
+		}
+	}
+	body, inner := p.inScope(p.suite)
+	class.Body, class.Fields = body, inner.fields
+	return tree.Sequence(append(options, class)...)
+}
+
+func (p *parser) function(name string) tree.Node {
+	p.expect("(")
+	f := &tree.Func{Name: name, Params: p.parameters(")")}
+	if p.accept("->") {
+		p.expression()
+	}
+	body, inner := p.inScope(p.suite)
+	f.Body, f.Generator = body, inner.yields
+	return f
+}
+
+func (p *parser) lambda() tree.Node {
+	f := &tree.Func{Params: p.parameters(":"), Valued: true}
+	f.Body, _ = p.inScope(p.expression)
+	return f
+}
+
+func (p *parser) parameters(closing string) (params []tree.Param) {
+	keywordOnly := false
+	p.separated(closing, func() {
+		param := tree.Param{Keyword: keywordOnly}
+		switch {
+		case p.accept("/"):
+			return
+		case p.accept("**"):
+			param.Rest, param.Keyword = true, true
+		case p.accept("*"):
+			if param.Rest, keywordOnly = true, true; p.peek().kind != word {
+				return
+			}
+		}
+		param.Target = &tree.Name{ID: p.identifier()}
+		if closing != ":" && p.accept(":") {
+			p.starred()
+		}
+		if p.accept("=") {
+			param.Default = p.expression()
+		}
+		params = append(params, param)
+	})
+	return params
+}

@@ -1,0 +1,231 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+func (p *parser) atom() tree.Node {
+	switch t := p.peek(); {
+	case t.kind == text:
+		return p.strings()
+	case t.kind == number:
+		return numberValue(p.next().text)
+	case p.accept("("):
+		return p.display(tree.Tuple, ")")
+	case p.accept("["):
+		return p.display(tree.Array, "]")
+	case p.accept("{"):
+		return p.display(tree.Dict, "}")
+	case p.accept("None"), p.accept("..."):
+		return tree.None()
+	case p.accept("True"), p.accept("False"):
+		return tree.Value(t.text == "True")
+	case isReserved(t.text):
+		p.unexpected()
+	}
+	name := p.identifier()
+	if !engine.Known(name) {
+		return tree.Value(engine.UnknownFrom(name))
+	}
+	return p.variable(name)
+}
+
+func numberValue(literal string) tree.Node {
+	if whole, err := strconv.ParseInt(literal, 0, 54); err == nil {
+		return tree.Value(float64(whole))
+	}
+	if real, err := strconv.ParseFloat(strings.ReplaceAll(literal, "_", ""), 64); err == nil && real < 1<<53 {
+		return tree.Value(real)
+	}
+	return tree.Value(engine.Unknown)
+}
+
+// display reads what stands between brackets: a container, a comprehension or a mere grouping.
+func (p *parser) display(kind tree.Kind, closing string) tree.Node {
+	list := &tree.List{Kind: kind}
+	var comprehension tree.Node
+	p.separated(closing, func() {
+		var item tree.Node
+		if list.Kind == tree.Dict && p.accept("**") {
+			item = &tree.Spread{X: p.expression(), Keyed: true}
+		} else if item = p.starred(); list.Kind == tree.Dict {
+			if p.accept(":") {
+				item = &tree.Pair{Key: item, Value: p.expression()}
+			} else {
+				list.Kind = tree.Set
+			}
+		}
+		if list.Items = append(list.Items, item); p.startsComprehension() {
+			comprehension = p.comprehension(list.Kind, item)
+		}
+	})
+	switch {
+	case comprehension != nil:
+		return comprehension
+	case kind == tree.Tuple && len(list.Items) == 1 && !p.tokens[p.at-2].is(","):
+		return list.Items[0]
+	}
+	return list
+}
+
+func (p *parser) startsComprehension() bool {
+	return p.peek().is("for") || p.peek().is("async") && p.ahead(1).is("for")
+}
+
+func (p *parser) comprehension(kind tree.Kind, item tree.Node) tree.Node {
+	if pair, ok := item.(*tree.Pair); ok {
+		item = &tree.List{Items: []tree.Node{pair.Key, pair.Value}}
+	}
+	collect := &tree.Collect{Kind: kind}
+	for innermost := &collect.Body; ; {
+		switch {
+		case p.startsComprehension():
+			p.accept("async")
+			p.at++
+			loop := &tree.For{Target: p.targets()}
+			bindInBlock(loop.Target)
+			p.expect("in")
+			loop.Over = p.binary(logicalOr)
+			*innermost, innermost = loop, &loop.Body
+		case p.accept("if"):
+			filter := &tree.If{Cond: p.binary(logicalOr)}
+			if p.accept(":=") {
+				filter.Cond = assign(filter.Cond, p.binary(logicalOr))
+			}
+			*innermost, innermost = filter, &filter.Then
+		default:
+			*innermost = &tree.Yield{X: item}
+			return collect
+		}
+	}
+}
+
+func bindInBlock(target tree.Node) {
+	switch target := target.(type) {
+	case *tree.Name:
+		target.Bind = tree.InBlock
+	case *tree.Spread:
+		bindInBlock(target.X)
+	case *tree.List:
+		for _, item := range target.Items {
+			bindInBlock(item)
+		}
+	}
+}
+
+func (p *parser) strings() tree.Node {
+	var parts []tree.Node
+	var plain strings.Builder
+	for p.peek().kind == text {
+		t := p.next()
+		if !strings.ContainsAny(t.prefix, "ft") {
+			plain.WriteString(unescape(t.text, t.prefix))
+			continue
+		}
+		parts = append(parts, tree.Value(plain.String()), p.template(t.text, t.prefix, t.line))
+		plain.Reset()
+	}
+	if parts == nil {
+		return tree.Value(plain.String())
+	}
+	return &tree.Template{Parts: append(parts, tree.Value(plain.String()))}
+}
+
+func (p *parser) template(body, prefix string, line int) tree.Node {
+	template := &tree.Template{}
+	for {
+		at := strings.IndexAny(body, "{}")
+		if at < 0 {
+			template.Parts = append(template.Parts, tree.Value(unescape(body, prefix)))
+			return template
+		}
+		literal, brace, rest := body[:at], body[at:at+1], body[at+1:]
+		line += strings.Count(literal, "\n")
+		template.Parts = append(template.Parts, tree.Value(unescape(literal, prefix)))
+		switch {
+		case brace == "}" || strings.HasPrefix(rest, brace):
+			template.Parts, body = append(template.Parts, tree.Value(brace)), strings.TrimPrefix(rest, brace)
+		case strings.HasSuffix(literal, `\N`) && !strings.Contains(prefix, "r"): // a character's name
+			_, body, _ = strings.Cut(rest, "}")
+		default:
+			expression, length := scanField(rest, line, 0)
+			template.Parts = append(template.Parts, p.field(rest[:expression], rest[expression:length-1], prefix, line))
+			line, body = line+strings.Count(rest[:length], "\n"), rest[length:]
+		}
+	}
+}
+
+func (p *parser) field(source, format, prefix string, line int) tree.Node {
+	inner := &parser{tokens: tokenize(source, line, true), depth: p.depth, scope: p.scope}
+	value := inner.expressions()
+	label := ""
+	if inner.accept("=") {
+		label = source
+	}
+	if inner.peek().kind != newline {
+		inner.unexpected()
+	}
+	if format != "" {
+		conversion, spec, _ := strings.Cut(format, ":")
+		value = tree.Intrinsic("format", line, value, p.template(spec, prefix, line), tree.Value(conversion))
+	}
+	if label != "" {
+		return &tree.Template{Parts: []tree.Node{tree.Value(label), value}}
+	}
+	return value
+}
+
+func unescape(body, prefix string) string {
+	if strings.Contains(prefix, "r") || !strings.Contains(body, `\`) {
+		return body
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(body, `\`)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		body = unescapeOne(&out, after, strings.Contains(prefix, "b"))
+	}
+}
+
+func unescapeOne(out *strings.Builder, after string, bytes bool) (rest string) {
+	if after == "" {
+		out.WriteByte('\\')
+		return ""
+	}
+	if digits := len(after) - len(strings.TrimLeft(after, "01234567")); digits > 0 {
+		code, _ := strconv.ParseUint(after[:min(digits, 3)], 8, 16)
+		out.WriteRune(rune(code))
+		return after[min(digits, 3):]
+	}
+	switch b := after[0]; {
+	case b == '\n':
+		return after[1:]
+	case isQuote(b):
+		out.WriteByte(b)
+		return after[1:]
+	case b == 'N' && !bytes:
+		out.WriteString(engine.Unknown)
+		_, rest, _ = strings.Cut(after, "}")
+		return rest
+	}
+	const longestEscape = 9
+	escape := `\` + after[:min(len(after), longestEscape)]
+	r, _, tail, err := strconv.UnquoteChar(escape, 0)
+	switch {
+	case err != nil || bytes && after[0]|0x20 == 'u':
+		out.WriteByte('\\')
+		return after
+	case bytes && r >= utf8.RuneSelf:
+		out.WriteByte(byte(r))
+	default:
+		out.WriteRune(r)
+	}
+	return after[len(escape)-len(tail)-1:]
+}

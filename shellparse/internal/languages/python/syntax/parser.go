@@ -1,0 +1,109 @@
+// Package syntax parses Python, up to 3.13, into the common tree.
+//
+// It accepts more than Python does, and drops annotations. The tree calls these intrinsics:
+// %import, %star, %decorate, %enter, %leave, %slice, %format, %delete, %add and %matches.
+package syntax
+
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+type parser struct {
+	tokens []token
+	at     int
+	depth  int
+	scope  *scope
+}
+
+// scope is what is known of the function or class being parsed.
+type scope struct {
+	bindings map[string]tree.Binding
+	yields   bool
+	fields   []string
+}
+
+// Parse parses a module.
+func Parse(source string) (program tree.Node, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed, ok := cause.(failure)
+			if !ok {
+				panic(cause)
+			}
+			program, err = nil, failed.error
+		}
+	}()
+	p := &parser{tokens: tokenize(strings.ReplaceAll(source, "\r\n", "\n"), 1, false), scope: &scope{}}
+	return p.statements(end), nil
+}
+
+func (p *parser) peek() *token { return &p.tokens[p.at] }
+
+func (p *parser) ahead(n int) *token { return &p.tokens[min(p.at+n, len(p.tokens)-1)] }
+
+func (p *parser) next() *token {
+	t := p.peek()
+	if t.kind == end {
+		p.unexpected()
+	}
+	p.at++
+	return t
+}
+
+func (t *token) is(spelling string) bool { return t.text == spelling && t.kind != text }
+
+func (p *parser) accept(spelling string) bool {
+	found := p.peek().is(spelling)
+	if found {
+		p.at++
+	}
+	return found
+}
+
+func (p *parser) expect(spelling string) {
+	if !p.accept(spelling) {
+		p.unexpected()
+	}
+}
+
+func (p *parser) identifier() string {
+	if p.peek().kind != word {
+		p.unexpected()
+	}
+	return p.next().text
+}
+
+func (p *parser) unexpected() {
+	switch t := p.peek(); t.kind {
+	case end, newline, dedent:
+		fail(t.line, "it ends too soon")
+	case indent:
+		fail(t.line, "unexpected indentation")
+	default:
+		fail(t.line, "unexpected %.40q", t.text)
+	}
+}
+
+func (p *parser) descend() {
+	if p.depth++; p.depth > tree.MaxDepth {
+		panic(failure{tree.ErrTooDeep})
+	}
+}
+
+// separated calls item for each entry of a list with commas, up to and with the closing bracket.
+func (p *parser) separated(closing string, item func()) {
+	for !p.accept(closing) {
+		if item(); !p.accept(",") {
+			p.expect(closing)
+			return
+		}
+	}
+}
+
+func (p *parser) variable(id string) *tree.Name {
+	return &tree.Name{ID: id, Bind: p.scope.bindings[id]}
+}
+
+func assign(target, value tree.Node) tree.Node { return &tree.Assign{Target: target, Value: value} }

@@ -1,0 +1,186 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
+
+// maxSelfCalls is how deep a function may call itself before its arguments widen. Process trees are shallower.
+const maxSelfCalls = 10
+
+type function struct {
+	body       *syntax.Stmt
+	home       engine.Home
+	text, file string // as in shell, where it was defined
+}
+
+// An activation is a running function or sourced file.
+type activation struct {
+	caller   *activation
+	name     string
+	function *function
+	args     []string
+	pid      int
+	doubts   int
+	end      *junction
+	exit     *junction // of the process that it runs in
+	saved    map[string]variable
+
+	selfCalls, forkedSelfCalls int
+}
+
+// save keeps a variable to be restored on return, and reports whether it was not local yet.
+func (a *activation) save(s *shell, name string) bool {
+	for a.function == nil && a.caller != nil {
+		a = a.caller
+	}
+	if _, local := a.saved[name]; local || a.function == nil {
+		return false
+	}
+	outer := s.get(name)
+	a.saved[name] = outer
+	s.vars.Set(name, variable{bindings: outer.bindings, attributes: outer.attributes & exported})
+	return true
+}
+
+func (s *shell) define(c engine.Context, declaration *syntax.FuncDecl) {
+	if list, ok := declaration.Body.Cmd.(*syntax.BinaryCmd); ok {
+		s.command(c, hoist(declaration, list), false)
+		return
+	}
+	f := &function{body: declaration.Body, home: c.Home(), text: s.text, file: s.file}
+	names := declaration.Names
+	if declaration.Name != nil {
+		names = append(names, declaration.Name)
+	}
+	for _, name := range names {
+		s.bind(functionsKey+name.Value, binding{function: f})
+	}
+	if s.status = engine.Success; len(names) == 0 { // zsh runs an anonymous function at once
+		s.call(c, f, []string{"(anon)"})
+	}
+}
+
+func exportedName(function string) string { return "BASH_FUNC_" + function + "%%" }
+
+func (s *shell) exportFunction(name string) {
+	for _, b := range s.get(functionsKey + name).bindings {
+		if f := b.function; f != nil {
+			definition := "() " + (&shell{text: f.text}).sourceOf(f.body)
+			s.vars.Set(exportedName(name), variable{bindings: []binding{scalar(definition)}, attributes: exported})
+		}
+	}
+}
+
+// importFunction defines a function that a parent shell exported.
+func (s *shell) importFunction(c engine.Context, name string) {
+	if _, defined := s.vars.Get(functionsKey + name); defined || !s.nested {
+		return
+	}
+	if definition, ok := s.env.Lookup(exportedName(name)); ok {
+		s.vars.Set(functionsKey+name, unset)
+		s.eval(c, name+definition.Flat())
+	}
+}
+
+func (s *shell) call(c engine.Context, f *function, argv []string) {
+	args := make([]string, len(argv)-1)
+	for i, arg := range argv[1:] {
+		args[i] = c.Own(arg)
+	}
+	depth, nearest := s.activationsOf(f)
+	if nearest != nil && slices.Equal(nearest.args, args) {
+		s.noteSelfCall(c, nearest)
+	}
+	if depth >= maxSelfCalls || depth > 0 && c.NearNestingLimit() || depth > 2 && slices.Equal(nearest.args, args) || c.Exhausted() {
+		if s.widened[f] {
+			s.finish(c, engine.Unmodelled())
+			return
+		}
+		if s.widened == nil {
+			s.widened = map[*function]bool{}
+		}
+		s.widened[f] = true
+		if len(args) > 0 {
+			args = []string{c.Own(engine.UnknownFrom(args...))}
+		}
+	}
+	text, file := s.text, s.file
+	s.text, s.file = f.text, f.file
+	a := &activation{name: argv[0], function: f, args: args, pid: c.Self.PID(), doubts: s.doubts}
+	s.activate(c, a, func() {
+		a.save(s, argsKey)
+		s.setList(argsKey, args)
+		s.statement(c.Enter("function "+argv[0], f.home), f.body, false)
+	})
+	s.text, s.file = text, file
+}
+
+// activate evaluates a body from which `return` returns.
+func (s *shell) activate(c engine.Context, a *activation, body func()) {
+	a.caller, a.end, a.exit, a.saved = s.function, s.newJunction(), s.exit, map[string]variable{}
+	loops := s.loops
+	s.function, s.loops = a, nil
+	body()
+	s.function, s.loops = a.caller, loops
+	s.join(c, a.end)
+	for name, v := range a.saved {
+		s.vars.Set(name, v)
+	}
+}
+
+func (s *shell) activationsOf(f *function) (count int, nearest *activation) {
+	for a := s.function; a != nil; a = a.caller {
+		if a.function == f {
+			if count++; nearest == nil {
+				nearest = a
+			}
+		}
+	}
+	return count, nearest
+}
+
+// noteSelfCall finds the fork bomb: a function that, whatever happens, calls itself twice, and in a child.
+func (s *shell) noteSelfCall(c engine.Context, outer *activation) {
+	if s.doubts != outer.doubts || len(s.changedSince(outer.end.mark)) > 1 { // its arguments are the one change
+		return
+	}
+	if outer.selfCalls++; c.Self.PID() != outer.pid {
+		outer.forkedSelfCalls++
+	}
+	if outer.selfCalls >= 2 && outer.forkedSelfCalls >= 1 {
+		words := outer.name + "() " + s.sourceOf(outer.function.body)
+		c.Report(engine.Hit{Action: model.ActionForkBomb, Words: words, By: model.ByAll, Value: outer.name})
+	}
+}
+
+// source is the builtin of that name.
+func (s *shell) source(c engine.Context, args []string) {
+	if len(args) == 0 {
+		s.status = engine.Failure
+		return
+	}
+	file := args[0]
+	if c.Stat(file).Exists == engine.Failure {
+		if found := c.LookPath(file); found != "" {
+			file = found
+		}
+	}
+	s.status = engine.Success
+	a := &activation{name: "source"}
+	s.activate(c, a, func() {
+		if len(args) > 1 {
+			a.saved[argsKey] = s.get(argsKey)
+			s.setList(argsKey, args[1:])
+		}
+		s.within(c.Via("source"), func(c engine.Context, collect engine.Language) engine.Result {
+			result := c.Include(engine.Source{Dialect: s.dialect, Name: file}, file, collect)
+			result.Status = result.Status.Or(c.Presence(file))
+			return result
+		})
+	})
+}

@@ -1,0 +1,121 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
+
+// chain flattens operators that the parser nests on the left, so that long chains need no deep recursion.
+func chain(command *syntax.BinaryCmd, a, b syntax.BinCmdOperator) (first *syntax.Stmt, links []*syntax.BinaryCmd) {
+	for {
+		links = append(links, command)
+		left, ok := command.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || left.Op != a && left.Op != b || command.X.Negated || len(command.X.Redirs) > 0 {
+			slices.Reverse(links)
+			return command.X, links
+		}
+		command = left
+	}
+}
+
+// andOr keeps the paths that skip an operator apart until another takes them in again,
+// so that in `cd dir && ./run || echo failed` the second command is only ever in dir.
+func (s *shell) andOr(c engine.Context, command *syntax.BinaryCmd, final bool) {
+	first, links := chain(command, syntax.AndStmt, syntax.OrStmt)
+	links = unswallow(links)
+	s.asTest(func() { s.statement(c, first, false) })
+	skipped, doubts := s.newJunction(), s.doubts
+	for len(links) > 0 {
+		count := 1
+		for count < len(links) && links[count].Op == links[0].Op {
+			count++
+		}
+		run := operatorRun{links: links[:count], skip: &junction{mark: skipped.mark, depth: skipped.depth}, last: count == len(links), final: final}
+		s.gate(c, run)
+		s.join(c, skipped) // what skipped && runs ||, and the reverse
+		s.runLinks(c, run, 0)
+		skipped, links = run.skip, links[count:]
+	}
+	s.doubts = doubts
+	s.join(c, skipped)
+}
+
+// An operatorRun is a stretch of a list that has only && or only ||.
+type operatorRun struct {
+	links       []*syntax.BinaryCmd
+	skip        *junction
+	last, final bool
+}
+
+// gate sends away the present path, or that side of it, whose status skips the run.
+func (s *shell) gate(c engine.Context, run operatorRun) {
+	goOn, stop := engine.Success, someFailure
+	if run.links[0].Op == syntax.OrStmt {
+		goOn, stop = stop, goOn
+	}
+	switch {
+	case s.status == engine.Undecided:
+		s.status = stop
+		s.send(c, run.skip)
+		s.status = goOn
+		s.doubts++
+	case (s.status == engine.Success) != (goOn == engine.Success):
+		s.jump(c, run.skip)
+	}
+}
+
+// runLinks evaluates a run, of which `forks` paths that skip it have been accounted for in the files.
+func (s *shell) runLinks(c engine.Context, run operatorRun, forks int) {
+	for len(run.links) > 0 && !s.dead {
+		if skips := len(run.skip.vars); skips > forks && skips <= engine.MaxAlternatives {
+			c.Either(2, func(i int) bool {
+				if i == 1 {
+					s.runLinks(c, run, skips)
+				}
+				return true
+			})
+			return
+		}
+		statement := run.links[0].Y
+		if run.links = run.links[1:]; run.last && len(run.links) == 0 {
+			s.statement(c, statement, run.final)
+		} else {
+			s.asTest(func() { s.statement(c, statement, false) })
+		}
+		if len(run.links) > 0 {
+			s.gate(c, run)
+		}
+	}
+}
+
+func (s *shell) pipeline(c engine.Context, command *syntax.BinaryCmd) {
+	first, links := chain(command, syntax.Pipe, syntax.PipeAll)
+	stages, children := []*syntax.Stmt{first}, []engine.Context{c.Fork()}
+	for _, link := range links { // all start before any runs
+		stages, children = append(stages, link.Y), append(children, c.Fork())
+	}
+	result := s.subshell(children[0].Captured(), stages[:1])
+	failed := result.Status
+	for i := 1; i < len(stages); i++ {
+		child, last := children[i], i == len(stages)-1
+		if last && (s.dialect == model.Zsh || s.option("lastpipe")) {
+			each(s, c, result.Out.Alternatives(), func(text string) { s.statement(c.WithStdin(text), stages[i], false) })
+			return
+		}
+		if !last {
+			child = child.Captured()
+		}
+		result = c.ForEach(result.Out, func(text string) engine.Result { return s.subshell(child.WithStdin(text), stages[i:i+1]) })
+		if failed == engine.Success || !result.Status.MaySucceed() {
+			failed = result.Status
+		}
+	}
+	if s.option("pipefail") {
+		result.Status = failed
+	}
+	s.finish(c, result)
+}

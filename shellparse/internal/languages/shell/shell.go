@@ -1,0 +1,109 @@
+// Package shell evaluates bash, sh and zsh abstractly.
+//
+// One path is followed at a time. Where a condition cannot be decided, each
+// side is evaluated from the same state and the states are then merged, so a
+// variable may have several values. A command is expanded once for each.
+package shell
+
+import (
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
+)
+
+// A shell is the state of one shell process. Its subshells share it, and undo what they change.
+type shell struct {
+	dialect model.Dialect
+	process *topology.Process // $$
+	env     engine.Env        // as inherited
+	name    string            // $0
+	dir     string            // until the first cd
+	text    string            // the source of the statements being evaluated
+	file    string            // and its file, if it has one
+	nested  bool              // started by the command, not by the runtime
+
+	vars   engine.Store[string, variable]
+	status engine.Status
+	out    *output
+	outer  []*output // the output that each open redirection hides
+
+	// dead says that the present path has jumped or exited.
+	dead          bool
+	exit          *junction
+	function      *activation
+	loops         []loop
+	doubts        int // how many undecided conditions enclose the present path
+	inTest        int // how many conditions do, where errexit is off
+	redirecting   int // how many redirections enclose it
+	lastRounds    int // how many loops are in their widened round
+	exiting       bool
+	widened       map[*function]bool
+	mayHaveFailed bool // so that a trap on ERR may fire
+	trapNames     []string
+	expanding     []string // aliases
+
+	descriptors map[string]*engine.Input
+	readers     []reader
+}
+
+// Evaluate is the engine.Language of the POSIX shells.
+func Evaluate(c engine.Context, source engine.Source) engine.Result {
+	return newShell(c, source).main(c, source)
+}
+
+func newShell(c engine.Context, source engine.Source) *shell {
+	s := &shell{dialect: source.Dialect, process: c.Self, env: c.Env, name: source.Name, dir: c.Dir}
+	if len(source.Args) > 0 {
+		s.setList(argsKey, source.Args)
+	}
+	return s
+}
+
+func (s *shell) main(c engine.Context, source engine.Source) engine.Result {
+	// Only the last command of an inline script may take the shell's place.
+	return s.asProcess(c, func() { s.script(c, source, source.Path == "") })
+}
+
+// asProcess evaluates all that a shell or subshell does, and returns what its parent sees of it.
+func (s *shell) asProcess(c engine.Context, body func()) engine.Result {
+	exit, out, outer, status := s.exit, s.out, s.outer, s.status
+	loops, exiting, mark := s.loops, s.exiting, s.vars.Mark()
+	s.out, s.outer, s.loops, s.exiting = nil, nil, nil, false
+	s.exit = &junction{mark: mark, dropsVars: true}
+	s.clearTraps()
+
+	body()
+	s.leave(c)
+	s.join(c, s.exit)
+	result := engine.Result{Out: s.out.since(nil), Status: s.status}
+
+	s.vars.Rewind(mark)
+	s.exit, s.out, s.outer, s.status = exit, out, outer, status
+	s.loops, s.exiting, s.dead = loops, exiting, false
+	return result
+}
+
+// leave ends the present path as `exit` does.
+func (s *shell) leave(c engine.Context) {
+	if !s.dead && !s.exiting {
+		status := s.status
+		s.exiting = true
+		s.runTraps(c)
+		if s.exiting = false; !s.dead {
+			s.status = status
+		}
+	}
+	s.jump(c, s.exit)
+}
+
+// finish takes the result of a command.
+func (s *shell) finish(c engine.Context, result engine.Result) {
+	s.print(c, result.Out)
+	s.status = result.Status
+}
+
+func (s *shell) print(c engine.Context, text engine.Value) {
+	if !c.Unread {
+		s.out = s.out.add(text)
+	}
+}
