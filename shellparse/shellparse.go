@@ -31,6 +31,12 @@ type Options struct {
 	StopCommands []string
 
 	Guarded Guarded // optional
+
+	// ShellStays says that the runtime has its shell run more after the command.
+	ShellStays bool
+
+	// Found, if set, is told of each effect at once, for a caller that may stop waiting.
+	Found func(model.Effect)
 }
 
 // Guarded knows the files that keep the guard in place.
@@ -51,6 +57,7 @@ type Uninstall = engine.Uninstall
 type Report struct {
 	Effects  []model.Effect
 	Failures []model.Failure
+	Gaps     []model.Gap
 }
 
 // Analyze evaluates a request. A crash, a limit or the end of ctx shows as a failure, beside the effects found so far.
@@ -62,6 +69,7 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	settings := engine.Settings{
 		Library: &library, Processes: options.Processes, Dir: directory(request),
 		Wrappers: options.Wrappers, StopCommands: options.StopCommands,
+		ShellStays: options.ShellStays, Found: options.Found,
 	}
 	if request.Env != nil && !options.Processes.Recorded() {
 		settings.Env = engine.MapEnv(request.Env)
@@ -74,7 +82,7 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	if options.Guarded != nil {
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
 	}
-	report := Report{machine.Effects(), machine.Failures()}
+	report := Report{machine.Effects(), machine.Failures(), machine.Gaps()}
 	if err := options.Processes.Err(); err != nil {
 		report.Failures = append(report.Failures, model.Failure{Kind: model.FailProcesses, Message: err.Error(), NamesKill: NamesKill(request.Text)})
 	}

@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // A Profile says how one agent runtime shows in the process table.
 type Profile struct {
 	Name string
@@ -20,6 +22,12 @@ type Profile struct {
 	// DaemonArg marks a process of this runtime that several front ends share.
 	// When the runtime is one, the same user's other processes of this profile are its companions.
 	DaemonArg string
+
+	// HookTimeout is how long the runtime waits for a hook. Zero means that it is not known.
+	HookTimeout time.Duration
+
+	// ShellStays says that the runtime has its shell run more after the command, so the last program never replaces it.
+	ShellStays bool
 
 	// GuardFiles lists the files, in every scope, that may keep this runtime's guard on
 	// for a command run in dir. It reads none of them. It may be nil.

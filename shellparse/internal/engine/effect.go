@@ -42,9 +42,6 @@ type findings struct {
 	doomed    []doom
 }
 
-// A doom is an effect that ends the command's own shell, and the newest process at that moment.
-type doom struct{ effect, newestPID int }
-
 // Report records an effect. It returns whether the effect finds a target, as kill programs do.
 func (c Context) Report(h Hit) Status {
 	effect := model.Effect{
@@ -124,36 +121,11 @@ func (c Context) record(effect model.Effect) int {
 		index, effect.Route = len(found.effects), c.steps()
 		found.seen[string(key)] = index
 		found.effects = append(found.effects, effect)
+		if c.m.Found != nil {
+			c.m.Found(effect)
+		}
 	}
 	return index
-}
-
-func (c Context) noteVictims(effect int, targets []model.Target) {
-	found := &c.m.found
-	if found.signalled == nil {
-		found.signalled = map[int]bool{}
-	}
-	for _, target := range targets {
-		found.signalled[target.PID] = true
-		known := slices.ContainsFunc(found.doomed, func(d doom) bool { return d.effect == effect })
-		if target.Role == model.RoleShell && !known {
-			found.doomed = append(found.doomed, doom{effect, c.m.newestPID})
-		}
-	}
-}
-
-// Work notes that something real happens here, which is lost if the command's
-// shell was ended before it got this far. Run calls it for every program.
-func (c Context) Work() {
-	for _, d := range c.m.found.doomed {
-		starter := c.Self
-		for starter.Planned() && starter.PID() != c.m.shell.PID() && starter.PPID() != c.m.shell.PID() {
-			starter = starter.Parent()
-		}
-		if starter.PID() == c.m.shell.PID() || starter.PID() > d.newestPID {
-			c.m.found.effects[d.effect].WorkFollows = true
-		}
-	}
 }
 
 // MayBeGone reports whether p could have ended by now: it was signalled earlier, or is the command's own child.

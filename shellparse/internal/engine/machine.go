@@ -33,6 +33,9 @@ type Settings struct {
 	Wrappers     []string
 	StopCommands []string
 
+	ShellStays bool
+	Found      func(model.Effect)
+
 	// Uninstalls, if set, says why an uninstallation would switch the running agent's guard off.
 	Uninstalls func(Uninstall) (why string)
 }
@@ -99,6 +102,9 @@ func (m *Machine) Protect(evaluate func()) {
 
 // Effects returns what was found.
 func (m *Machine) Effects() []model.Effect { return m.found.effects }
+
+// Gaps returns the places where the analysis gave up.
+func (m *Machine) Gaps() []model.Gap { return m.found.gaps }
 
 // Failures returns what kept the analysis from being complete.
 func (m *Machine) Failures() []model.Failure { return m.found.failures }

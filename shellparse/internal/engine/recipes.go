@@ -2,7 +2,6 @@ package engine
 
 import (
 	"path"
-	"strings"
 )
 
 // IncludeRecipes reads a file of named commands, such as a Makefile. To run one of them, use Enter with the Home.
@@ -23,53 +22,4 @@ func (c Context) FindUpward(names ...string) string {
 		}
 	}
 	return ""
-}
-
-// GlobNames expands a pattern with "*", "?" and "[...]" to the paths that exist.
-func (c Context) GlobNames(pattern string) []string {
-	found := []string{""}
-	for part := range strings.SplitAfterSeq(pattern, "/") {
-		var next []string
-		name, slash := strings.TrimSuffix(part, "/"), part[len(strings.TrimSuffix(part, "/")):]
-		for _, dir := range found {
-			if !strings.ContainsAny(name, "*?[") {
-				next = append(next, dir+part)
-				continue
-			}
-			entries, _ := c.ReadDir(dir + ".")
-			for _, entry := range entries {
-				if matched, _ := path.Match(name, entry); matched && (entry[0] != '.' || name[0] == '.') && len(next) < maxDirEntries {
-					next = append(next, dir+entry+slash)
-				}
-			}
-		}
-		found = next
-	}
-	var existing []string
-	for _, file := range found {
-		if c.Spend(1); c.Stat(file).Exists.MaySucceed() {
-			existing = append(existing, file)
-		}
-	}
-	return existing
-}
-
-// LoadDotenv returns c with the assignments of a .env file. Without override, what is set already stays.
-func (c Context) LoadDotenv(file string, override bool) Context {
-	const most = 512
-	content, _ := c.ReadFile(file)
-	lines := strings.Split(content.Flat(), "\n")
-	for _, line := range lines[:min(len(lines), most)] {
-		name, value, assigns := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		name = strings.TrimSpace(name)
-		if _, set := c.Env.Lookup(name); !assigns || strings.HasPrefix(name, "#") || set && !override {
-			continue
-		}
-		value, _, _ = strings.Cut(value, " #")
-		if value = strings.Trim(value, ` "'`); strings.Contains(value, "$") {
-			value = Unknown
-		}
-		c.Env = &changedEnv{c.Env, name, Text(value), true}
-	}
-	return c
 }
