@@ -8,20 +8,6 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// A Library is everything that is modelled.
-type Library struct {
-	// Program returns the model of a program, or nil. Names are in lower case, without a directory or ".exe".
-	Program func(name string) Program
-	// Language returns the front end for a dialect, or nil.
-	Language func(model.Dialect) Language
-	// NamesKill reports whether text has the name of a killing program or call as a whole word.
-	NamesKill func(text string) bool
-
-	// ReadKernelFile and WriteKernelFile stand in for /proc and /sys. Paths are absolute, and may be partly unknown.
-	ReadKernelFile  func(c Context, path string) KernelFile
-	WriteKernelFile func(c Context, path, text string)
-}
-
 // Settings are the inputs of one analysis.
 type Settings struct {
 	Library   *Library
