@@ -1,23 +1,159 @@
 package engine
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Setting is a variable that a .env file assigns.
+type Setting struct {
+	Name  string // Unknown for a line that is
+	Value Value
+	Maybe bool // only some of the file's alternatives assign it
+}
 
 // LoadDotenv returns c with the assignments of a .env file. Without override, what is set already stays.
 func (c Context) LoadDotenv(file string, override bool) Context {
-	const most = 512
-	content, _ := c.ReadFile(file)
-	lines := strings.Split(content.Flat(), "\n")
-	for _, line := range lines[:min(len(lines), most)] {
-		name, value, assigns := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		name = strings.TrimSpace(name)
-		if _, set := c.Env.Lookup(name); !assigns || strings.HasPrefix(name, "#") || set && !override {
+	for _, setting := range c.ReadDotenv(file, override) {
+		old, set := c.Env.Lookup(setting.Name)
+		if set && !override || !Known(setting.Name) {
 			continue
 		}
-		value, _, _ = strings.Cut(value, " #")
-		if value = strings.Trim(value, ` "'`); strings.Contains(value, "$") {
-			value = Unknown
+		if setting.Maybe {
+			setting.Value = setting.Value.Or(old)
 		}
-		c.Env = &changedEnv{c.Env, name, Text(value), true}
+		c.Env = &changedEnv{c.Env, setting.Name, setting.Value, true}
 	}
 	return c
+}
+
+// ReadDotenv is ParseDotenv for a file, which may be missing.
+func (c Context) ReadDotenv(file string, override bool) []Setting {
+	content, exists := c.ReadFile(file)
+	if exists == Undecided {
+		content = content.Or(Value{})
+	}
+	return c.ParseDotenv(content, override)
+}
+
+// ParseDotenv lists by name what the text of a .env file assigns. It reads what any of the common loaders reads.
+// With override, a reference to a variable finds the file's own value before the environment's.
+func (c Context) ParseDotenv(content Value, override bool) (settings []Setting) {
+	values := map[string][]string{}
+	texts := content.Alternatives()
+	for _, text := range texts {
+		file := dotenvFile{c: c, override: override, values: map[string]string{}}
+		file.parse(text)
+		for name, value := range file.values {
+			values[name] = append(values[name], value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		settings = append(settings, Setting{name, OneOf(values[name]...), len(values[name]) < len(texts)})
+	}
+	return settings
+}
+
+type dotenvFile struct {
+	c        Context
+	override bool
+	values   map[string]string
+}
+
+func (f dotenvFile) parse(text string) {
+	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
+	for text != "" {
+		line, rest, _ := strings.Cut(text, "\n")
+		left, _, assigns := strings.Cut(line, "=")
+		words := strings.Fields(left)
+		if len(words) == 2 && words[0] == "export" {
+			words = words[1:]
+		}
+		switch {
+		case len(words) != 1 || words[0][0] == '#':
+		case !Known(left):
+			f.values[Unknown] = UnknownFrom(line)
+		case assigns:
+			f.values[words[0]], rest = f.value(strings.TrimLeft(text[len(left)+1:], " \t"))
+		}
+		text = rest
+	}
+}
+
+// value reads the value that text starts with, and returns the lines after it.
+func (f dotenvFile) value(text string) (value, rest string) {
+	end := closingQuote(text)
+	if end < 0 {
+		value, rest, _ = strings.Cut(text, "\n")
+		value, _, _ = strings.Cut(value, "#")
+		return f.expand(strings.TrimSpace(value)), rest
+	}
+	_, rest, _ = strings.Cut(text[end:], "\n")
+	if text[0] != '"' {
+		return text[1:end], rest
+	}
+	return f.expand(strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`).Replace(text[1:end])), rest
+}
+
+// closingQuote finds the end of the quoted text at the start of s, or returns -1.
+func closingQuote(s string) int {
+	if s == "" || !strings.Contains("\"'`", s[:1]) {
+		return -1
+	}
+	for i := 1; i < len(s); i++ {
+		switch s[i] {
+		case s[0]:
+			return i
+		case '\\':
+			i++
+		}
+	}
+	return -1
+}
+
+// expand replaces $NAME, ${NAME} and ${NAME:-default}. What a command in $(...) prints is unknown.
+func (f dotenvFile) expand(text string) string {
+	var out strings.Builder
+	for out.Len() <= MaxValueBytes {
+		before, after, found := strings.Cut(text, "$")
+		out.WriteString(before)
+		if !found {
+			break
+		}
+		var value string
+		value, text = f.reference(after)
+		f.c.SpendOn(value)
+		out.WriteString(value)
+	}
+	return Bounded(out.String())
+}
+
+// reference evaluates what follows a dollar sign, and returns the text after that.
+func (f dotenvFile) reference(text string) (value, rest string) {
+	inner, braced := strings.CutPrefix(text, "{")
+	rest = strings.TrimLeft(inner, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")
+	name := inner[:len(inner)-len(rest)]
+	switch {
+	case strings.HasPrefix(text, "("):
+		return Unknown, ""
+	case name == "":
+		return "$", text
+	}
+	value, assigned := f.values[name]
+	if inherited, set := f.c.Env.Lookup(name); set && !(assigned && f.override) {
+		value = inherited.Flat()
+	}
+	if !braced {
+		return value, rest
+	}
+	modifier, rest, _ := strings.Cut(rest, "}")
+	fallback, hasFallback := strings.CutPrefix(strings.TrimPrefix(modifier, ":"), "-")
+	switch {
+	case modifier != "" && !hasFallback || strings.Contains(fallback, "$"):
+		return Unknown, ""
+	case value == "":
+		return fallback, rest
+	}
+	return value, rest
 }
