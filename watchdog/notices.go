@@ -1,10 +1,7 @@
 package watchdog
 
 import (
-	"path"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/guardctl/guardctl/internal/store/config"
 )
@@ -21,19 +18,15 @@ func notices(o Options) []string {
 	if firewallCostsSudo() {
 		lines = append(lines, "sudo will not work inside the firewall; if the agent needs it, use --no-firewall")
 	}
-	if usesCodexDaemon(o.Command) {
-		lines = append(lines, "Codex runs commands in a shared daemon, which may be outside the firewall; give it --no-daemon")
+	for _, profile := range o.Profiles {
+		if profile.FirewallNotice == nil {
+			continue
+		}
+		if notice := profile.FirewallNotice(o.Command); notice != "" {
+			lines = append(lines, notice)
+		}
 	}
 	return lines
-}
-
-// usesCodexDaemon recognises Codex's interactive mode, also behind a launcher: npx @openai/codex@latest.
-func usesCodexDaemon(argv []string) bool {
-	at := slices.IndexFunc(argv, func(arg string) bool {
-		name, _, _ := strings.Cut(path.Base(arg), "@")
-		return strings.TrimSuffix(name, ".js") == "codex"
-	})
-	return at >= 0 && !slices.ContainsFunc(argv[at:], func(arg string) bool { return arg == "--no-daemon" || arg == "exec" || arg == "e" })
 }
 
 func configNotices(settings config.Config) []string {

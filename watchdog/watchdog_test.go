@@ -1,9 +1,12 @@
 package watchdog
 
 import (
-	"strings"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/model"
 )
 
 func TestBackOffDoublesUpToALimit(t *testing.T) {
@@ -14,18 +17,14 @@ func TestBackOffDoublesUpToALimit(t *testing.T) {
 	}
 }
 
-func TestCodexDaemonNotice(t *testing.T) {
-	for line, want := range map[string]bool{
-		"codex":                        true,
-		"/usr/bin/codex resume --last": true,
-		"npx @openai/codex@latest":     true,
-		"npm exec @openai/codex":       true,
-		"codex --no-daemon":            false,
-		"codex exec go":                false,
-		"claude":                       false,
-	} {
-		if got := usesCodexDaemon(strings.Fields(line)); got != want {
-			t.Errorf("%s: got %v", line, got)
-		}
+func TestProfilesWarnOnlyWhereThereIsAFirewall(t *testing.T) {
+	warns := model.Profile{FirewallNotice: func(argv []string) string { return argv[0] + " escapes" }}
+	o := Options{Command: []string{"agent"}, Profiles: []model.Profile{{}, warns}}
+	if got := notices(o); slices.Contains(got, "agent escapes") != (runtime.GOOS == "linux") {
+		t.Errorf("got %q", got)
+	}
+	o.NoFirewall = true
+	if got := notices(o); len(got) > 0 {
+		t.Errorf("without a firewall, got %q", got)
 	}
 }

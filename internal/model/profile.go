@@ -23,7 +23,11 @@ type Profile struct {
 	// When the runtime is one, the same user's other processes of this profile are its companions.
 	DaemonArg string
 
-	// HookTimeout is how long the runtime waits for a hook. Zero means that it is not known.
+	// FirewallNotice says what the firewall would miss if argv starts this runtime, or returns "". It may be nil.
+	FirewallNotice func(argv []string) string
+
+	// HookTimeout is how long the runtime waits for the hook, by the shortest of the ways that it can
+	// come to run it. Zero means that it is not known.
 	HookTimeout time.Duration
 
 	// ShellStays says that the runtime has its shell run more after the command, so the last program never replaces it.

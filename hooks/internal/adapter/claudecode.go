@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"path/filepath"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
@@ -16,6 +17,12 @@ var claudeCode = Adapter{
 		Programs: []string{"claude", "/claude/versions/", "@anthropic-ai/claude-code/cli"},
 		PIDVars:  []string{"CLAUDE_PID"},
 		Markers:  []string{"CLAUDECODE=1"},
+
+		// The hook is installed without a timeout. The default is ten minutes, but was one in older versions.
+		HookTimeout: time.Minute,
+
+		// It appends a step that records the working directory.
+		ShellStays: true,
 	},
 	Title: "Claude Code",
 	Tools: []tool.Tool{

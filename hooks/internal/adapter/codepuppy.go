@@ -3,6 +3,7 @@ package adapter
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
@@ -11,8 +12,15 @@ import (
 )
 
 var codePuppy = Adapter{
-	Profile: model.Profile{Name: "code-puppy", Programs: []string{"code-puppy", "pup", "code_puppy"}, PIDVars: []string{pluginPIDVar}},
-	Title:   "Code Puppy",
+	Profile: model.Profile{
+		Name:     "code-puppy",
+		Programs: []string{"code-puppy", "pup", "code_puppy"},
+		PIDVars:  []string{pluginPIDVar},
+
+		// Its default, since it also runs the hook in a project's Claude Code settings, which has no timeout.
+		HookTimeout: 5 * time.Second,
+	},
+	Title: "Code Puppy",
 	Tools: []tool.Tool{
 		{Name: puppyShell, Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
 		{Name: "universal_constructor", Kind: tool.Constructor},

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -15,9 +17,11 @@ import (
 
 var codex = Adapter{
 	Profile: model.Profile{
-		Name:      "codex",
-		Programs:  []string{"codex", "@openai/codex/bin/"},
-		DaemonArg: "--managed-daemon",
+		Name:           "codex",
+		Programs:       []string{"codex", "@openai/codex/bin/"},
+		DaemonArg:      "--managed-daemon",
+		FirewallNotice: codexFirewallNotice,
+		HookTimeout:    installedTimeout,
 	},
 	Title:      "Codex",
 	SessionVar: "CODEX_SESSION_ID",
@@ -30,6 +34,19 @@ var codex = Adapter{
 	Entries:     codexEntries,
 	Switches:    codexSwitches,
 	ProjectStep: "Codex reads a project's hooks once you have trusted the project, and each user must install them to trust the hook",
+}
+
+// codexFirewallNotice recognises the interactive mode, also behind a launcher: npx @openai/codex@latest.
+func codexFirewallNotice(argv []string) string {
+	at := slices.IndexFunc(argv, func(arg string) bool {
+		name, _, _ := strings.Cut(filepath.Base(arg), "@")
+		return strings.TrimSuffix(name, ".js") == "codex"
+	})
+	avoidsDaemon := func(arg string) bool { return arg == "--no-daemon" || arg == "exec" || arg == "e" }
+	if at < 0 || slices.ContainsFunc(argv[at:], avoidsDaemon) {
+		return ""
+	}
+	return "Codex runs commands in a shared daemon, which may be outside the firewall; give it --no-daemon"
 }
 
 func codexHome(m Machine) string { return m.dir("CODEX_HOME", ".codex") }

@@ -11,9 +11,10 @@ import (
 
 var copilot = Adapter{
 	Profile: model.Profile{
-		Name:     "copilot",
-		Programs: []string{"copilot", "@github/copilot/"},
-		Markers:  []string{"COPILOT_CLI=1"},
+		Name:        "copilot",
+		Programs:    []string{"copilot", "@github/copilot/"},
+		Markers:     []string{"COPILOT_CLI=1"},
+		HookTimeout: installedTimeout,
 	},
 	Title:      "Copilot CLI",
 	SessionVar: "COPILOT_AGENT_SESSION_ID",

@@ -11,9 +11,10 @@ import (
 
 var cursor = Adapter{
 	Profile: model.Profile{
-		Name:     "cursor",
-		Programs: []string{"cursor-agent", "/cursor-agent/versions/"},
-		Markers:  []string{"CURSOR_AGENT=1"},
+		Name:        "cursor",
+		Programs:    []string{"cursor-agent", "/cursor-agent/versions/"},
+		Markers:     []string{"CURSOR_AGENT=1"},
+		HookTimeout: installedTimeout,
 	},
 	Title: "Cursor",
 	Tools: []tool.Tool{

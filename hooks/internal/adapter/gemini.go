@@ -12,9 +12,10 @@ import (
 
 var gemini = Adapter{
 	Profile: model.Profile{
-		Name:     "gemini",
-		Programs: []string{"gemini", "@google/gemini-cli/"},
-		Markers:  []string{"GEMINI_CLI=1"},
+		Name:        "gemini",
+		Programs:    []string{"gemini", "@google/gemini-cli/"},
+		Markers:     []string{"GEMINI_CLI=1"},
+		HookTimeout: installedTimeout,
 	},
 	Title: "Gemini CLI",
 	Tools: []tool.Tool{

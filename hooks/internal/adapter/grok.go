@@ -3,6 +3,7 @@ package adapter
 import (
 	"bytes"
 	"path/filepath"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -16,6 +17,9 @@ var grok = Adapter{
 		Name:     "grok",
 		Programs: []string{"grok", "grok-native", "/.grok/bin/grok-"},
 		Markers:  []string{"GROK_AGENT=1"},
+
+		// Its default, since it also runs the hook in Claude Code's settings, which has no timeout.
+		HookTimeout: 5 * time.Second,
 	},
 	Title:       "Grok CLI",
 	ClipsReason: true,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -12,8 +13,12 @@ import (
 	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
-// timeoutSeconds is far above guardctl's own deadlines, because most runtimes let a command run when a hook times out.
-const timeoutSeconds = 30
+// The timeout is long because most runtimes let a command run when a hook times out. The plugins wait as long.
+// Settings outlive an upgrade, so a profile may never count on more than an earlier release installed.
+const (
+	timeoutSeconds   = 30
+	installedTimeout = timeoutSeconds * time.Second
+)
 
 // groups is the layout that most runtimes took from Claude Code:
 //

@@ -15,9 +15,10 @@ import (
 
 var openCode = Adapter{
 	Profile: model.Profile{
-		Name:     "opencode",
-		Programs: []string{"opencode", ".opencode"},
-		PIDVars:  []string{"OPENCODE_PID"},
+		Name:        "opencode",
+		Programs:    []string{"opencode", ".opencode"},
+		PIDVars:     []string{"OPENCODE_PID"},
+		HookTimeout: installedTimeout,
 	},
 	Title: "OpenCode",
 	Tools: []tool.Tool{

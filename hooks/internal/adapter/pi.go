@@ -10,10 +10,11 @@ import (
 
 var pi = Adapter{
 	Profile: model.Profile{
-		Name:     "pi",
-		Programs: []string{"pi", "/pi-coding-agent/dist/"},
-		PIDVars:  []string{pluginPIDVar},
-		Markers:  []string{"PI_CODING_AGENT=true"},
+		Name:        "pi",
+		Programs:    []string{"pi", "/pi-coding-agent/dist/"},
+		PIDVars:     []string{pluginPIDVar},
+		Markers:     []string{"PI_CODING_AGENT=true"},
+		HookTimeout: installedTimeout,
 	},
 	Title: "Pi",
 	Tools: []tool.Tool{

@@ -12,9 +12,10 @@ import (
 
 var qwen = Adapter{
 	Profile: model.Profile{
-		Name:     "qwen",
-		Programs: []string{"qwen", "@qwen-code/qwen-code/"},
-		Markers:  []string{"QWEN_CODE=1"},
+		Name:        "qwen",
+		Programs:    []string{"qwen", "@qwen-code/qwen-code/"},
+		Markers:     []string{"QWEN_CODE=1"},
+		HookTimeout: installedTimeout,
 	},
 	Title:      "Qwen Code",
 	SessionVar: "QWEN_CODE_SESSION_ID",
