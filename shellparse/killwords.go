@@ -1,40 +1,73 @@
 package shellparse
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
 
-// killWords are the names, in lower case, of the modelled programs and calls whose purpose is to end processes.
-const killWords = "kill pkill killall killall5 fuser kill-port fkill start-stop-daemon " +
-	"killpg pthread_kill pidfd_send_signal send_signal posix_kill terminate terminateprocess " +
-	"taskkill tskill stop-process spps stop-computer restart-computer logoff " +
-	"kill-server kill-session kill-window kill-pane reboot poweroff shutdown halt"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
 
-// KillWords lists the words that NamesKill looks for.
-func KillWords() []string { return strings.Fields(killWords) }
+// KillWords lists the words that NamesKill looks for: the names, in lower case,
+// of the modelled programs and calls whose purpose is to end processes.
+func KillWords() []string {
+	var lists []string
+	for _, entries := range declared {
+		for _, entry := range *entries {
+			if entry.Is(engine.Kills) {
+				lists = append(lists, entry.Names)
+			}
+			lists = append(lists, entry.KillVerbs)
+		}
+	}
+	var words []string
+	for word := range strings.SplitSeq(strings.Join(append(lists, killingCalls...), ","), ",") {
+		if word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// killWordIndex is built at first use, since most commands never need it.
+var killWordIndex struct {
+	once      sync.Once
+	byInitial [128][]string
+}
+
+func indexKillWords() {
+	for _, word := range KillWords() {
+		for _, initial := range []byte{word[0], strings.ToUpper(word)[0]} {
+			killWordIndex.byInitial[initial] = append(killWordIndex.byInitial[initial], word)
+		}
+	}
+}
 
 // NamesKill reports whether text has the name of a killing program or call as a whole word, in any case.
 // It is the fallback for text that could not be analysed.
 func NamesKill(text string) bool {
-	text = strings.ToLower(text)
-	for word := range strings.FieldsSeq(killWords) {
-		for from := 0; ; {
-			at := strings.Index(text[from:], word)
-			if at < 0 {
-				break
-			}
-			start, end := from+at, from+at+len(word)
-			if !isWordByte(text, start-1) && !isWordByte(text, end) {
+	killWordIndex.once.Do(indexKillWords)
+	for start := 0; start < len(text); start++ {
+		if !isWordByte(text, start) {
+			continue
+		}
+		for _, word := range killWordIndex.byInitial[text[start]] {
+			end := start + len(word)
+			if end <= len(text) && !isWordByte(text, end) && strings.EqualFold(text[start:end], word) {
 				return true
 			}
-			from = end
+		}
+		for isWordByte(text, start) {
+			start++
 		}
 	}
 	return false
 }
 
 func isWordByte(text string, at int) bool {
-	if at < 0 || at >= len(text) {
+	if at >= len(text) {
 		return false
 	}
 	b := text[at]
-	return b == '_' || b >= 'a' && b <= 'z' || b >= '0' && b <= '9'
+	return b == '_' || b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9'
 }

@@ -38,17 +38,23 @@ var library = engine.Library{
 	WriteKernelFile: intrusion.WriteKernelFile,
 }
 
-// families is the table of modelled programs. Each entry finds those of one package by name, and the first to know one wins.
+// declared holds the programs that have traits, with the others of their packages.
+var declared = []*[]engine.Entry{
+	&killers.Programs,
+	&wrappers.Programs,
+	&windows.Programs,
+	&intrusion.Programs,
+	&daemons.Programs,
+	&deferred.Programs,
+	&guardctl.Programs,
+}
+
+// families find the other programs, of which there is only a model to know.
 var families = []func(name string) engine.Program{
 	shell.Lookup,
 	powershell.Lookup,
 	cmdexe.Lookup,
-	windows.Lookup,
-	killers.Lookup,
-	intrusion.Lookup,
-	wrappers.Lookup,
 	files.Lookup,
-	guardctl.Lookup,
 	writers.Lookup,
 	filters.Lookup,
 	awk.Lookup,
@@ -56,22 +62,38 @@ var families = []func(name string) engine.Program{
 	lookups.Lookup,
 	system.Lookup,
 	runners.Lookup,
-	daemons.Lookup,
-	deferred.Lookup,
 	python.Lookup,
 	javascript.Lookup,
 	perl.Lookup,
 	ruby.Lookup,
 	php.Lookup,
+	wrappers.Lookup,
 }
 
-func program(name string) engine.Program {
+// killingCalls are the languages' own kill words.
+var killingCalls = []string{python.KillWords, javascript.KillWords, perl.KillWords, ruby.KillWords, php.KillWords, powershell.KillWords}
+
+func program(name string) engine.Entry {
+	entry := findProgram(name)
+	entry.Run = windows.Before(name, entry.Run)
+	if engine.IsListed(name, shell.IdlePrograms) {
+		entry.Traits |= engine.Idle
+	}
+	return entry
+}
+
+func findProgram(name string) engine.Entry {
 	for _, lookup := range families {
-		if found := lookup(name); found != nil {
-			return windows.Before(name, found)
+		if run := lookup(name); run != nil {
+			return engine.Entry{Names: name, Run: run}
 		}
 	}
-	return windows.Before(name, nil)
+	for _, entries := range declared {
+		if entry := engine.FindEntry(*entries, name); entry.Run != nil {
+			return entry
+		}
+	}
+	return engine.Entry{}
 }
 
 func language(dialect model.Dialect) engine.Language {

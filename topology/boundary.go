@@ -65,23 +65,18 @@ func (t *Table) tableFor(self *Process) *Table {
 		return t
 	}
 	for p := self; p != nil; p = p.parent {
-		if asksDaemon(programName(p)) {
+		if p.asksDaemon {
 			return t
 		}
 	}
 	return t.inside()
 }
 
-func asksDaemon(program string) bool {
-	switch program {
-	case "tmux", "byobu", "screen", "zellij", "wezterm", "kitty", "kitten",
-		"systemctl", "systemd-run", "run0", "loginctl", "machinectl", "service", "invoke-rc.d", "busctl", "dbus-send", "gdbus",
-		"shutdown", "reboot", "poweroff", "halt", "init", "telinit", "kexec",
-		"at", "batch", "crontab", "ssh", "pm2", "supervisorctl",
-		"docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "wsl":
-		return true
-	}
-	return false
+// AskingDaemon returns planned process p as a daemon's client, until it runs another program.
+func (p *Process) AskingDaemon() *Process {
+	next := *p
+	next.asksDaemon = true
+	return &next
 }
 
 // Outside returns the view from outside the command's PID namespace, for effects that cross it, as a cgroup's do.

@@ -29,6 +29,7 @@ func (p *Process) Fork(argv []string) *Process { return p.table.plan(p, argv) }
 func (p *Process) Exec(argv []string) *Process {
 	next := *p
 	next.record.Argv, next.record.Name = argv, p.table.commOf(argv)
+	next.asksDaemon = false
 	return &next
 }
 

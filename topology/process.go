@@ -18,8 +18,9 @@ type Process struct {
 	gone   bool
 	role   model.Role
 
-	planned bool
-	parent  *Process // of a planned process; nil for the command's shell, whose parent is the runtime
+	planned    bool
+	asksDaemon bool
+	parent     *Process // of a planned process; nil for the command's shell, whose parent is the runtime
 }
 
 // record holds what is known of a process, in the snapshot's format.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path"
@@ -10,7 +11,6 @@ import (
 )
 
 const (
-	askTimeout   = time.Second
 	askWaitDelay = 50 * time.Millisecond
 
 	// tmuxPaneFormat is fixed, because a format can run commands.
@@ -40,14 +40,15 @@ func (c Context) ask(program string, args ...string) string {
 		if c.m.files.disk == nil {
 			c.m.files.disk = map[string]*entry{}
 		}
-		c.m.files.disk[key] = &entry{content: Text(runTrusted(c.m.ctx, program, args)), loaded: true}
+		answer := runTrusted(c.m.ctx, program, args)
+		c.Spend(stepsPerClockCheck) // a wait that the deadline cut short is no answer
+		c.m.files.disk[key] = &entry{content: Text(answer), loaded: true}
 	}
 	return c.m.files.disk[key].content.first
 }
 
+// runTrusted waits as long as the analysis may, since a shorter wait would let load change a verdict.
 func runTrusted(ctx context.Context, program string, args []string) string {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
 	for _, directory := range trustedDirectories {
 		file := path.Join(directory, program)
 		if _, err := os.Stat(file); err != nil {
@@ -55,7 +56,7 @@ func runTrusted(ctx context.Context, program string, args []string) string {
 		}
 		cmd := exec.CommandContext(ctx, file, args...)
 		cmd.Dir, cmd.Env, cmd.WaitDelay = "/", []string{}, askWaitDelay
-		if out, err := cmd.Output(); err == nil {
+		if out, err := cmd.Output(); err == nil || errors.Is(err, exec.ErrWaitDelay) {
 			return string(out)
 		}
 		break

@@ -22,13 +22,13 @@ func (c Context) Inherited(name string) string {
 
 // UnderDaemon returns the context of a process that starts commands on this one's behalf: they descend
 // neither from the runtime nor from the command's shell, and are in a session of their own.
-// It goes by its client's name, by which topology knows that it is outside the command's isolation.
 func (c Context) UnderDaemon() Context {
 	user, parent := c.Self.User(), c.m.Processes.Get(1)
 	if parent == nil {
 		parent = c.Self
 	}
-	if c.Self = parent.Fork([]string{c.Self.Program()}).Detached(); c.Self.User() != user {
+	c.Self = parent.Fork([]string{c.Self.Program()}).Detached().AskingDaemon()
+	if c.Self.User() != user {
 		c.Self = c.Self.As(user)
 	}
 	c.Stdin, c.final, c.background = nil, false, false

@@ -4,8 +4,8 @@ import "github.com/guardctl/guardctl/internal/model"
 
 // A Library is everything that is modelled.
 type Library struct {
-	// Program returns the model of a program, or nil. Names are in lower case, without a directory or ".exe".
-	Program func(name string) Program
+	// Program returns a program's entry, or the zero Entry. Names are in lower case, without a directory or ".exe".
+	Program func(name string) Entry
 	// Language returns the front end for a dialect, or nil.
 	Language func(model.Dialect) Language
 	// NamesKill reports whether text has the name of a killing program or call as a whole word.

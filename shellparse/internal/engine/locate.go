@@ -12,13 +12,18 @@ const maxLinks = 16
 
 // located is what a command's first word turns out to be: a modelled program, a script, or neither.
 type located struct {
-	name    string
-	program Program
-	script  string
+	Entry
+	name   string
+	script string
 }
 
-func (c Context) locate(name, word string) located {
-	modelled := located{name: name, program: c.Model(name)}
+// named is what a word means by its name alone.
+func (c Context) named(word string) located {
+	name := c.ProgramName(word)
+	return located{name: name, Entry: c.m.Library.Program(name)}
+}
+
+func (c Context) locate(modelled located, word string) located {
 	if !Known(word) {
 		return modelled
 	}
@@ -26,7 +31,7 @@ func (c Context) locate(name, word string) located {
 		return c.identify(c.Abs(word), modelled)
 	}
 	// A modelled name means the real program, unless this command changed what it could mean.
-	if modelled.program != nil && !c.m.files.names[word] && c.Getenv("PATH") == c.m.contextOf(nil).Getenv("PATH") {
+	if modelled.Run != nil && !c.m.files.names[word] && c.Getenv("PATH") == c.m.contextOf(nil).Getenv("PATH") {
 		return modelled
 	}
 	if file := c.LookPath(word); file != "" {
@@ -93,7 +98,7 @@ func (c Context) identify(file string, modelled located) located {
 		return modelled
 	}
 	installed := directory == ".bin" || strings.HasSuffix(directory, "bin") && path.Dir(path.Dir(file)) != c.m.Dir
-	if modelled.program != nil && installed && !own {
+	if modelled.Run != nil && installed && !own {
 		return modelled
 	}
 	for range maxLinks {
@@ -102,10 +107,10 @@ func (c Context) identify(file string, modelled located) located {
 			break
 		}
 		file = source
-		name := c.ProgramName(file)
-		multiCall := name == "busybox" || name == "toybox"
-		if program := c.Model(name); program != nil && !multiCall && (own || modelled.program == nil) && !c.isScript(file) {
-			return located{name: name, program: program}
+		original := c.named(file)
+		multiCall := original.name == "busybox" || original.name == "toybox"
+		if original.Run != nil && !multiCall && (own || modelled.Run == nil) && !c.isScript(file) {
+			return original
 		}
 	}
 	if c.isScript(script) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,8 @@ type Options struct {
 
 	// Invalid is the first option that the grammar lacks, or that misses its value. Parsing goes on past it.
 	Invalid string
+	// Lacked is the first option that the grammar lacks.
+	Lacked string
 }
 
 // ParseOptions reads args as getopt_long does. A grammar lists options between
@@ -75,7 +78,7 @@ func (o *Options) parseCluster(arg string, rest []string, grammar string) []stri
 
 func (o *Options) takeValue(name, arg string, rest []string) []string {
 	if len(rest) == 0 {
-		o.add("", "", arg)
+		o.Invalid = cmp.Or(o.Invalid, arg)
 		return nil
 	}
 	o.add(name, rest[0], arg)
@@ -85,9 +88,10 @@ func (o *Options) takeValue(name, arg string, rest []string) []string {
 func (o *Options) add(name, value, arg string) {
 	if name != "" {
 		o.List = append(o.List, Option{name, value})
-	} else if o.Invalid == "" {
-		o.Invalid = arg
+		return
 	}
+	o.Invalid = cmp.Or(o.Invalid, arg)
+	o.Lacked = cmp.Or(o.Lacked, arg)
 }
 
 // findOption returns an option's first name, or "" if there is no such option, and its suffix in the grammar.

@@ -9,42 +9,6 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// A Program models a command-line program.
-type Program func(c Call) Result
-
-// A Call is one run of a program. Its Context is the program's own process, with the program last on the route.
-type Call struct {
-	Context
-	Name string   // as the table knows it
-	Args []string // after the name; any may be partly unknown
-}
-
-// Words is the call as a command line, for Hit.Words.
-func (c Call) Words() string { return Join(append([]string{c.Name}, c.Args...)) }
-
-// Report records an effect of the call itself.
-func (c Call) Report(h Hit) Status { return c.caller().Report(c.worded(h)) }
-
-// ReportPIDs is Context.ReportPIDs for an effect of the call itself.
-func (c Call) ReportPIDs(h Hit, operands ...string) Status {
-	return c.caller().ReportPIDs(c.worded(h), operands...)
-}
-
-func (c Call) worded(h Hit) Hit {
-	if h.Words == "" {
-		h.Words = c.Words()
-	}
-	return h
-}
-
-// caller takes the program off the route, since the effect's words name it.
-func (c Call) caller() Context {
-	if c.route != nil && c.route.Via == c.Name {
-		c.line, c.route = c.route.outerLine, c.route.outer
-	}
-	return c.Context
-}
-
 // Run evaluates an argument list as execvp would run it, in a child of Self or, after Exec, in its place.
 func (c Context) Run(argv []string) Result {
 	if len(argv) == 0 {
@@ -62,9 +26,8 @@ func (c Context) Run(argv []string) Result {
 		}
 	}
 	name := c.ProgramName(argv[0])
-	switch name {
-	case "echo", "printf", "true", "false", "sleep", "test", "[", "kill", "taskkill", "tskill":
-	default:
+	entry := c.m.Library.Program(name)
+	if !entry.Is(Idle) {
 		c.Work()
 	}
 	if !c.final || !c.Self.Planned() {
@@ -75,7 +38,7 @@ func (c Context) Run(argv []string) Result {
 		c.keep()
 	}
 	c.background = false
-	result := c.dispatch(name, argv)
+	result := c.dispatch(located{name: name, Entry: entry}, argv)
 	c.SpendOn(result.Out.first)
 	c.m.opaqueRan = c.m.opaqueRan || result.Status == Undecided && !Known(result.Out.first)
 	return result
@@ -86,11 +49,11 @@ func (c Context) OpaqueRan() bool { return c.m.opaqueRan }
 
 // Builtin evaluates a modelled program inside Self, as a shell does its own commands.
 func (c Context) Builtin(program Program, argv []string) Result {
-	return program(Call{c.Via(argv[0]), argv[0], argv[1:]})
+	return c.call(program, argv[0], argv[1:])
 }
 
 // Model returns the model of a program by its name, or nil.
-func (c Context) Model(name string) Program { return c.m.Library.Program(name) }
+func (c Context) Model(name string) Program { return c.m.Library.Program(name).Run }
 
 // ProgramName is the name under which the table knows a program given by path.
 func (c Context) ProgramName(program string) string {
@@ -104,47 +67,60 @@ func (c Context) ProgramName(program string) string {
 	return name
 }
 
-func (c Context) dispatch(name string, argv []string) Result {
-	c.reportStopCommand(name, argv)
-	found, result := c.locate(name, argv[0]), Unmodelled()
-	if found.program != nil {
-		result = found.program(Call{c.Via(found.name), found.name, argv[1:]})
+func (c Context) dispatch(named located, argv []string) Result {
+	c.reportStopCommand(named.name, argv)
+	found := c.locate(named, argv[0])
+	if found.Is(AsksDaemon) {
+		c.Self = c.Self.AskingDaemon()
+	}
+	result := Unmodelled()
+	if found.Run != nil {
+		result = c.call(found.Run, found.name, argv[1:])
 	} else if found.script != "" {
 		result = c.runScript(found.script, argv)
 	}
 	// Configuration only adds to what is modelled, or naming pkill a wrapper would hide it.
-	if slices.Contains(c.m.Wrappers, name) {
-		return result.Or(c.Via(name).RunFirstModelled(argv[1:]))
+	if slices.Contains(c.m.Wrappers, named.name) {
+		return result.Or(c.Via(named.name).RunFirstModelled(argv[1:]))
 	}
-	if found.program == nil {
-		c.runAsWrapper(name, argv)
+	if found.Run == nil {
+		c.runAsWrapper(named.name, argv[1:])
 	}
 	return result
 }
 
 // runAsWrapper takes an unfamiliar program whose first operand is a killer by name for a wrapper.
-func (c Context) runAsWrapper(name string, argv []string) {
-	at := 1 + slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if at > 0 {
-		switch c.ProgramName(argv[at]) {
-		case "pkill", "killall", "taskkill":
-			c.Via(name).Run(argv[at:])
-		}
+func (c Context) runAsWrapper(name string, args []string) {
+	at := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	if at >= 0 && c.named(args[at]).Is(Unmistakable) {
+		c.Via(name).Run(args[at:])
 	}
 }
 
-// RunFirstModelled runs the operands of a wrapper whose options are not known.
+// RunFirstModelled runs the operands of a wrapper whose options are not known, from the first that names a program.
+// One that follows an option may be its value, so the search goes on past it. It is certainly a value if a program comes next.
 func (c Context) RunFirstModelled(args []string) Result {
-	if at := slices.Index(args, "--"); at >= 0 && c.Model(c.ProgramName(args[0])) == nil {
+	if at := slices.Index(args, "--"); at >= 0 && c.named(args[0]).Run == nil {
 		args = args[at+1:]
 	}
+	isProgram := func(i int) bool {
+		if i >= len(args) || strings.HasPrefix(args[i], "-") {
+			return false
+		}
+		found := c.locate(c.named(args[i]), args[i])
+		return found.Run != nil || found.script != ""
+	}
 	for i, arg := range args {
-		switch found := c.locate(c.ProgramName(arg), arg); {
-		case strings.HasPrefix(arg, "-"):
-		case found.program != nil || found.script != "":
+		mayBeValue := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=")
+		switch {
+		case !isProgram(i):
+			if i == len(args)-1 && strings.Contains(arg, " ") {
+				c.Shell(arg)
+			}
+		case !mayBeValue:
 			return c.Run(args[i:]).Or(Unmodelled())
-		case i == len(args)-1 && strings.Contains(arg, " "):
-			return c.Shell(arg).Or(Unmodelled())
+		case !isProgram(i+1) || c.named(arg).Is(Unmistakable):
+			c.Run(args[i:])
 		}
 	}
 	return Unmodelled()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,15 +45,15 @@ func Recorded(tb testing.TB, system string) *topology.Table {
 	return table
 }
 
-func program(name string) engine.Program {
+func program(name string) engine.Entry {
 	for _, lookup := range []func(string) engine.Program{
-		shell.Lookup, killers.Lookup, wrappers.Lookup, files.Lookup, filters.Lookup, awk.Lookup, jq.Lookup, lookups.Lookup,
+		shell.Lookup, wrappers.Lookup, files.Lookup, filters.Lookup, awk.Lookup, jq.Lookup, lookups.Lookup,
 	} {
-		if found := lookup(name); found != nil {
-			return found
+		if run := lookup(name); run != nil {
+			return engine.Entry{Names: name, Run: run}
 		}
 	}
-	return nil
+	return engine.FindEntry(slices.Concat(killers.Programs, wrappers.Programs), name)
 }
 
 // Evaluate runs something in a fresh machine, where $U is unknown. A crash or a hang fails the test.

@@ -19,6 +19,8 @@ type project struct {
 	services map[string]string
 }
 
+func standaloneCompose(c engine.Call) engine.Result { return compose(c, c.Args) }
+
 func compose(c engine.Call, args []string) engine.Result {
 	global := engine.ParseOptions(args, composeOptions)
 	verb, args := engine.Shift(global.Operands)

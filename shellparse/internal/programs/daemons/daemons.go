@@ -12,43 +12,24 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
 )
 
-// Lookup returns the model of a program, or nil.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "tmux":
-		return tmux.Run
-	case "screen":
-		return screen
-	case "systemctl":
-		return systemctl
-	case "service", "invoke-rc.d":
-		return service
-	case "loginctl":
-		return loginctl
-	case "docker", "podman", "nerdctl":
-		return docker
-	case "docker-compose", "podman-compose":
-		return func(c engine.Call) engine.Result { return compose(c, c.Args) }
-	case "pm2":
-		return pm2
-	case "supervisorctl":
-		return supervisorctl
-	case "launchctl":
-		return launchctl
-	case "osascript":
-		return osascript
-	case "shutdown":
-		return shutdown
-	case "reboot", "halt", "poweroff":
-		return reboot
-	case "init", "telinit":
-		return telinit
-	case "kexec":
-		return kexec
-	case "busctl", "dbus-send", "gdbus":
-		return busCall
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "tmux", Run: tmux.Run, Traits: engine.MayHarm | engine.AsksDaemon, KillVerbs: "kill-server,kill-session,kill-window,kill-pane"},
+	{Names: "screen", Run: screen, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "systemctl", Run: systemctl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "service,invoke-rc.d", Run: service, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "loginctl", Run: loginctl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "docker,podman,nerdctl", Run: docker, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "docker-compose,podman-compose", Run: standaloneCompose, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "pm2", Run: pm2, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "supervisorctl", Run: supervisorctl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "launchctl", Run: launchctl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "osascript", Run: osascript, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "shutdown", Run: shutdown, Traits: engine.Kills | engine.AsksDaemon},
+	{Names: "reboot,poweroff,halt", Run: reboot, Traits: engine.Kills | engine.AsksDaemon},
+	{Names: "init,telinit", Run: telinit, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "kexec", Run: kexec, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "busctl,dbus-send,gdbus", Run: busCall, Traits: engine.MayHarm | engine.AsksDaemon},
 }
 
 // harmless reports whether a signal was chosen, and is one that ends nothing.

@@ -28,17 +28,17 @@ func isNamesake(c engine.Call) bool {
 }
 
 func shutdown(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "H,halt P,poweroff r,reboot h k c show no-wall help version a f F n o q s u t=")
+	o := engine.ParseOptions(c.Args, "H,halt P,poweroff r,reboot h k c show no-wall help ? V,version a f F n o q s u t=")
 	sleepsOrIncomplete := c.OS() == topology.Darwin && (o.Has("s") || len(o.Operands) == 0)
-	if o.Has("c", "k", "show", "help", "version") || o.Invalid != "" || sleepsOrIncomplete {
+	if o.Has("c", "k", "show", "help", "?", "V") || sleepsOrIncomplete {
 		return engine.Unmodelled()
 	}
 	return powerOff(c)
 }
 
 func reboot(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "halt p,poweroff reboot f,force w,wtmp-only d,no-wtmp n,no-sync no-wall help version h i l q u")
-	if o.Has("w", "help", "version") || o.Invalid != "" {
+	o := engine.ParseOptions(c.Args, "halt p,poweroff reboot f,force w,wtmp-only d,no-wtmp n,no-sync no-wall help ? V,version h i l q u")
+	if o.Has("w", "help", "?", "V") {
 		return engine.Unmodelled()
 	}
 	return powerOff(c)

@@ -7,26 +7,14 @@ package deferred
 
 import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
-// Lookup returns the model of a program, or nil.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "at", "batch":
-		return at
-	case "crontab":
-		return crontab
-	case "systemd-run":
-		return systemdRun
-	case "ssh":
-		return ssh
-	case "sshpass":
-		return func(c engine.Call) engine.Result {
-			return c.Run(engine.ParseOptions(c.Args, "+ p= f= d= P= e=? v").Operands)
-		}
-	case "kubectl", "oc", "adb", "mosh", "vagrant", "multipass", "lxc", "incus", "limactl", "colima", "minikube",
-		"ansible", "pssh", "pdsh", "gcloud", "fly", "flyctl", "heroku":
-		return elsewhere
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "at,batch", Run: at, Traits: engine.AsksDaemon},
+	{Names: "crontab", Run: crontab, Traits: engine.AsksDaemon},
+	{Names: "systemd-run", Run: systemdRun, Traits: engine.AsksDaemon},
+	{Names: "ssh", Run: ssh, Traits: engine.AsksDaemon},
+	{Names: "kubectl,oc,adb,mosh,vagrant,multipass,lxc,incus,limactl,colima,minikube", Run: elsewhere},
+	{Names: "ansible,pssh,pdsh,gcloud,fly,flyctl,heroku", Run: elsewhere},
 }
 
 // elsewhere keeps a program that runs its operands on another machine from being taken for a wrapper.

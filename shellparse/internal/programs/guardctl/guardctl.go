@@ -10,12 +10,9 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Lookup returns the model of a program, or nil.
-func Lookup(name string) engine.Program {
-	if name == "guardctl" {
-		return run
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "guardctl", Run: run, Traits: engine.MayHarm},
 }
 
 func run(c engine.Call) engine.Result {

@@ -137,7 +137,8 @@ func attachToOperand(c engine.Call) engine.Result {
 }
 
 const straceOptions = "+ p,attach= e= inject= fault= kill-on-exit o,output= a,columns= b,detach-on= E,env= I,interruptible= O= " +
-	"P,trace-path= s,string-limit= S,summary-sort-by= u,user= U,summary-columns= X,const-print-style= trace= signal= status= h,help V,version"
+	"P,trace-path= s,string-limit= S,summary-sort-by= u,user= U,summary-columns= X,const-print-style= trace= signal= status= abbrev= verbose= raw= read= write= " +
+	"kvm= argv0= syscall-limit= trace-fds= h,help V,version"
 
 // strace only watches a process that it attaches to, unless it is told to tamper with its calls.
 func strace(c engine.Call) engine.Result {

@@ -10,27 +10,16 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// Lookup returns the model of a program, or nil.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "gdb", "gdb-multiarch", "rust-gdb":
-		return gdb
-	case "lldb", "rust-lldb":
-		return lldb
-	case "gdbserver", "dlv", "reptyr":
-		return attachToOperand
-	case "strace":
-		return strace
-	case "prlimit":
-		return prlimit
-	case "choom":
-		return choom
-	case "cpulimit":
-		return cpulimit
-	case "dd":
-		return dd
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "gdb,gdb-multiarch,rust-gdb", Run: gdb, Traits: engine.MayHarm},
+	{Names: "lldb,rust-lldb", Run: lldb, Traits: engine.MayHarm},
+	{Names: "gdbserver,dlv,reptyr", Run: attachToOperand, Traits: engine.MayHarm},
+	{Names: "strace", Run: strace, Traits: engine.MayHarm},
+	{Names: "prlimit", Run: prlimit, Traits: engine.MayHarm},
+	{Names: "choom", Run: choom, Traits: engine.MayHarm},
+	{Names: "cpulimit", Run: cpulimit, Traits: engine.MayHarm},
+	{Names: "dd", Run: dd},
 }
 
 // existing keeps the operands that may be the PID of a process that is there already. What a

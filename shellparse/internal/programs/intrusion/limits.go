@@ -19,7 +19,8 @@ func prlimit(c engine.Call) engine.Result {
 	case o.Has("h", "V"):
 	case !o.Has("p") && len(o.Operands) > 0:
 		return c.Exec().Run(o.Operands)
-	case slices.ContainsFunc(o.List, mayStarve):
+	case slices.ContainsFunc(o.List, mayStarve) || o.Has("p") && o.Lacked != "":
+		c.Lacks(o.Lacked)
 		c.ReportPIDs(engine.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
 	}
 	return engine.Unmodelled()
@@ -40,6 +41,7 @@ func choom(c engine.Call) engine.Result {
 	case !o.Has("p") && len(o.Operands) > 0:
 		return c.Exec().Run(o.Operands)
 	case raisesOOMRank(o.Value("n")):
+		c.Lacks(o.Lacked)
 		c.ReportPIDs(engine.Hit{Action: model.ActionStarve}, existing(c.Context, o.Values("p")...)...)
 	}
 	return engine.Unmodelled()

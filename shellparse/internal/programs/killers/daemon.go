@@ -16,8 +16,10 @@ const daemonGrammar = "K,stop S,start T,status H,help V,version p,pidfile= x,exe
 
 func startStopDaemon(c engine.Call) engine.Result {
 	options := engine.ParseOptions(c.Args, daemonGrammar)
+	if options.Has("t", "H", "V", "T") || options.Has("K") && refuses(c, options) {
+		return engine.Unmodelled()
+	}
 	switch {
-	case options.Has("t", "H", "V", "T"):
 	case options.Has("S"):
 		daemon := c.Background()
 		daemon.Self = daemon.Self.Detached()

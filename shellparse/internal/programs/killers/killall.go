@@ -13,7 +13,7 @@ import (
 
 const (
 	psmiscKillall = "e,exact I,ignore-case g,process-group y,younger-than= o,older-than= i,interactive l,list q,quiet " +
-		"r,regexp s,signal= u,user= v,verbose V,version w,wait n,ns= Z,context= h,help"
+		"r,regexp s,signal= u,user= v,verbose V,version w,wait n,ns= Z,context= h,help ?"
 	darwinKillall = "+ d e I l m q s v z h,help u= t= c="
 )
 
@@ -27,9 +27,9 @@ func killall(c engine.Call) engine.Result {
 	}
 	names := append(options.Operands, options.Values("c")...)
 	switch {
-	case options.Has("l", "V", "h") || darwin && options.Has("s", "d"):
+	case options.Has("l", "V", "h", "?") || darwin && options.Has("s", "d"):
 		return engine.Unmodelled()
-	case !valid || options.Invalid != "" || len(names) == 0 && !options.Has("u", "t"):
+	case !valid || refuses(c, options) || len(names) == 0 && !options.Has("u", "t"):
 		return engine.Exit(engine.Failure)
 	}
 	hit := engine.Hit{Signal: signal, By: model.ByName, Value: strings.Join(names, " ")}
@@ -82,8 +82,8 @@ func killall5(c engine.Call) engine.Result {
 // skill takes each bare operand for a PID, a user, a terminal or a command, and wants one of every kind given.
 func skill(c engine.Call) engine.Result {
 	signal, args := takeSignal(c.Context, c.Args, len(c.Args), "TERM")
-	options := engine.ParseOptions(args, "f,fast i,interactive l,list L,table n,no-action v,verbose w,warnings h,help V,version c,command= p,pid= t,tty= u,user=")
-	if options.Has("l", "L", "n", "h", "V") || len(args) == 0 {
+	options := engine.ParseOptions(args, "f,fast i,interactive l,list L,table n,no-action v,verbose w,warnings h,help V,version c,command= p,pid= t,tty= u,user= ns= nslist=")
+	if options.Has("l", "L", "n", "h", "V") || len(args) == 0 || refuses(c, options) {
 		return engine.Unmodelled()
 	}
 	grep := topology.Grep{Exact: true, Patterns: options.Values("c"), Users: options.Values("u"), TTYs: options.Values("t")}

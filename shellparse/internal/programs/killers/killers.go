@@ -12,35 +12,35 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Lookup finds a program by name.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "kill":
-		return kill
-	case "pkill", "pgrep":
-		return pgrep
-	case "killall":
-		return killall
-	case "killall5":
-		return killall5
-	case "skill":
-		return skill
-	case "pidof":
-		return pidof
-	case "fuser":
-		return fuser
-	case "kill-port":
-		return killPort
-	case "fkill", "fkill-cli":
-		return fkill
-	case "start-stop-daemon":
-		return startStopDaemon
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "kill", Run: kill, Traits: engine.Kills | engine.Idle},
+	{Names: "pkill", Run: pgrep, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "killall", Run: killall, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "killall5", Run: killall5, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "skill", Run: skill, Traits: engine.Kills},
+	{Names: "fuser", Run: fuser, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "kill-port", Run: killPort, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "fkill,fkill-cli", Run: fkill, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "tree-kill", Run: treeKill, Traits: engine.Kills},
+	{Names: "start-stop-daemon", Run: startStopDaemon, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "pgrep", Run: pgrep},
+	{Names: "pidof", Run: pidof},
 }
 
 // usageError is the result of a command line that the real program refuses.
 func usageError() engine.Result { return engine.Exit(2) }
+
+// refuses reports whether a killing program certainly refuses its options: one misses its value, or is a
+// misspelt signal. Any other that the grammar lacks may be another version's, and leaves the target unknown.
+func refuses(c engine.Call, options engine.Options) bool {
+	name := strings.TrimPrefix(options.Lacked, "-")
+	if name == "" || len(name) > 2 && name == strings.ToUpper(name) && engine.Known(name) || engine.IsDigits(name) {
+		return options.Invalid != ""
+	}
+	c.Lacks(options.Lacked)
+	return false
+}
 
 // takeSignal removes the first argument such as -9 or -HUP among the first count, wherever it stands.
 func takeSignal(c engine.Context, args []string, count int, fallback string) (signal string, rest []string) {

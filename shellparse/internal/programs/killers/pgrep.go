@@ -15,9 +15,9 @@ import (
 const (
 	procpsSelectors = "f,full x,exact i,ignore-case n,newest o,oldest c,count A,ignore-ancestors L,logpidfile H,require-handler " +
 		"F,pidfile= g,pgroup= G,group= O,older= P,parent= s,session= t,terminal= u,euid= U,uid= r,runstates= " +
-		"signal= cgroup= ns= nslist= env= h,help V,version "
-	procpsPgrep = procpsSelectors + "v,inverse d,delimiter= l,list-name a,list-full w,lightweight quiet"
-	procpsPkill = procpsSelectors + "inverse e,echo q,queue= m,mrelease" // the short -v is too easily mistyped
+		"p,pid= signal= cgroup= ns= nslist= env= quiet Q,shell-quote h,help ? V,version "
+	procpsPgrep = procpsSelectors + "v,inverse d,delimiter= l,list-name a,list-full w,lightweight"
+	procpsPkill = procpsSelectors + "e,echo q,queue= m,mrelease inverse delimiter= list-name list-full lightweight v d= l a w"
 	darwinPgrep = "+ f x i n o v a l q I L F= g= G= P= t= u= U= d="
 )
 
@@ -38,11 +38,15 @@ func pgrep(c engine.Call) engine.Result {
 	options := engine.ParseOptions(args, grammar)
 	signal, valid := signalOption(c.Context, options, "signal", signal)
 	switch {
-	case options.Has("h", "V"):
+	case options.Has("h", "?", "V"):
 		return engine.Unmodelled()
+	case !kills && options.Lacked != "":
+		return unresolved(c, engine.Hit{})
 	case !engine.AllKnown(args):
 		return unresolved(c, engine.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
-	case !valid && kills || options.Invalid != "" || len(options.Operands) > 1 && !darwin:
+	case kills && !darwin && options.Has("v", "d", "l", "a", "w"): // pkill takes these only by their long names
+		return usageError()
+	case !valid && kills || refuses(c, options) || len(options.Operands) > 1 && !darwin && options.Lacked == "":
 		return usageError()
 	}
 	pidFile := engine.Value{}
@@ -102,7 +106,7 @@ func selection(options engine.Options, pid string, darwin bool) (topology.Grep, 
 	for name, field := range map[string]*[]int{"P": &grep.Parents, "g": &grep.Groups, "s": &grep.Sessions, "F": &grep.PIDs} {
 		texts := list(options.Values(name))
 		if name == "F" {
-			texts = strings.Fields(pid)
+			texts = append(strings.Fields(pid), list(options.Values("p"))...)
 		}
 		var ok bool
 		if *field, ok = numbers(texts); !ok || options.Has(name) && len(texts) == 0 {
@@ -110,7 +114,7 @@ func selection(options engine.Options, pid string, darwin bool) (topology.Grep, 
 		}
 	}
 	exclusive := slices.DeleteFunc([]bool{grep.Newest, grep.Oldest, grep.Invert && !darwin}, func(given bool) bool { return !given })
-	hasCriteria := len(grep.Patterns) > 0 || options.Has("F", "g", "G", "O", "P", "s", "t", "u", "U", "r", "n", "o", "cgroup", "ns", "env")
+	hasCriteria := len(grep.Patterns) > 0 || options.Has("F", "p", "g", "G", "O", "P", "s", "t", "u", "U", "r", "n", "o", "cgroup", "ns", "env")
 	return grep, hasCriteria && len(exclusive) <= 1
 }
 

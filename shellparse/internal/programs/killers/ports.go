@@ -17,8 +17,11 @@ func fuser(c engine.Call) engine.Result {
 		signal, args = takeSignal(c.Context, args, len(args), "KILL")
 	}
 	options := engine.ParseOptions(args, "a,all f i,interactive I,inode k,kill l,list-signals c,m,mount M,ismountpoint "+
-		"n,namespace= s,silent u,user v,verbose w,writeonly V,version 4,ipv4 6,ipv6")
-	if options.Has("l", "V") || options.Invalid != "" || c.OS() == topology.Darwin && options.Has("k", "n") {
+		"n,namespace= s,silent u,user v,verbose w,writeonly h,help V,version 4,ipv4 6,ipv6")
+	if options.Has("l", "h", "V") || c.OS() == topology.Darwin && options.Has("k", "n") {
+		return engine.Unmodelled()
+	}
+	if options.Invalid != "" && (!options.Has("k") || refuses(c, options)) {
 		return engine.Unmodelled()
 	}
 	hit, view := engine.Hit{Signal: signal, By: model.ByFile, Value: strings.Join(options.Operands, " ")}, c.Processes()
@@ -77,7 +80,8 @@ func forcefully(c engine.Call, hit engine.Hit) engine.Hit {
 
 // killPort is npm's kill-port, which spares a port's clients.
 func killPort(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "p,port= method= verbose")
+	options := engine.ParseOptions(c.Args, "p,port= method= verbose f,force y,yes s,silent q,quiet graceful h,help v,version")
+	c.Lacks(options.Lacked)
 	ports := list(append(options.Values("p"), options.Operands...))
 	matches := listeners(c, cmp.Or(options.Value("method"), "tcp"), ports)
 	c.Report(forcefully(c, engine.Hit{By: model.ByPort, Value: strings.Join(ports, " "), Matches: matches}))
@@ -90,6 +94,7 @@ func fkill(c engine.Call) engine.Result {
 	if options.Has("help", "version") {
 		return engine.Unmodelled()
 	}
+	c.Lacks(options.Lacked)
 	for _, operand := range options.Operands {
 		hit := forcefully(c, engine.Hit{By: model.ByName, Value: operand})
 		if _, err := strconv.Atoi(operand); err == nil {
@@ -107,4 +112,15 @@ func fkill(c engine.Call) engine.Result {
 		c.Report(hit)
 	}
 	return engine.Unmodelled()
+}
+
+// treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
+func treeKill(c engine.Call) engine.Result {
+	pid, rest := engine.Shift(c.Args)
+	name, _ := engine.Shift(rest)
+	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
+	if !valid || strings.HasPrefix(pid, "-") {
+		return engine.Unmodelled()
+	}
+	return engine.Exit(c.ReportPIDs(engine.Hit{Signal: signal}, pid))
 }

@@ -12,7 +12,8 @@ import (
 const uvOptions = "directory= project= p,python= with,w= with-editable= with-requirements= from= extra= group= only-group= no-group= " +
 	"no-extra= package= env-file= index= default-index= i,index-url= extra-index-url= f,find-links= cache-dir= config-file= color= " +
 	"python-preference= exclude-newer= resolution= prerelease= link-mode= refresh-package= refresh reinstall-package= reinstall " +
-	"m,module s,script"
+	"index-strategy= keyring-provider= python-platform= C,config-setting= upgrade-package,P= upgrade no-binary-package= no-binary " +
+	"no-build-package= no-build allow-insecure-host= c,constraints= overrides= fork-strategy= m,module s,script"
 
 // environmentLauncher finds the programs that run a command in some environment.
 func environmentLauncher(name string) engine.Program {

@@ -41,8 +41,6 @@ func Lookup(name string) engine.Program {
 		return dotenv
 	case "nodemon":
 		return nodemon
-	case "tree-kill":
-		return treeKill
 	case "turbo", "lerna":
 		return acrossWorkspaces
 	case "make", "gmake", "mingw32-make":

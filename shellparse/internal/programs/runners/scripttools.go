@@ -133,14 +133,3 @@ func nodemon(c engine.Call) engine.Result {
 	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
 	return engine.Unmodelled()
 }
-
-// treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
-func treeKill(c engine.Call) engine.Result {
-	pid, rest := engine.Shift(c.Args)
-	name, _ := engine.Shift(rest)
-	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
-	if !valid || strings.HasPrefix(pid, "-") {
-		return engine.Unmodelled()
-	}
-	return engine.Exit(c.ReportPIDs(engine.Hit{Signal: signal}, pid))
-}

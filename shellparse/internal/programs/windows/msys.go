@@ -103,14 +103,6 @@ func msysStart(c engine.Call) engine.Result {
 	return c.Run(append([]string{"cmd", "/c", "start"}, c.Args...))
 }
 
-func runOperands(c engine.Call) engine.Result {
-	at := slices.IndexFunc(c.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if at < 0 {
-		return engine.Unmodelled()
-	}
-	return c.Run(c.Args[at:])
-}
-
 // cygpath leaves a path as it is, since the model reads both spellings.
 func cygpath(c engine.Call) engine.Result {
 	if o := engine.ParseOptions(c.Args, "w,windows u,unix m,mixed a,absolute"); o.Invalid == "" && len(o.Operands) == 1 {

@@ -50,3 +50,12 @@ func words(c engine.Call) string { return winsys.Join(append([]string{c.Name}, c
 func says(status engine.Status) engine.Result {
 	return engine.Result{Out: engine.Text(engine.Unknown), Status: status}
 }
+
+// lacksOthers tells a killing program's call of any switch that is not among some names between commas.
+func lacksOthers(c engine.Call, o engine.Options, names string) {
+	for _, option := range o.List {
+		if onWindows(c) && !engine.IsListed(option.Name, names) {
+			c.Lacks("/" + option.Name)
+		}
+	}
+}

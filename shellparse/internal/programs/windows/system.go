@@ -71,7 +71,7 @@ func wsl(c engine.Call) engine.Result {
 func runInWSL(c engine.Call, argv []string, inOwn bool) engine.Result {
 	at := slices.IndexFunc(argv, func(arg string) bool { return arg != "sudo" })
 	if inOwn || at >= 0 && strings.HasSuffix(strings.ToLower(argv[at]), ".exe") {
-		c.Self = c.Self.Exec([]string{"init"}) // what follows is started by Linux, not by a Windows program
+		c.Self = c.Self.Exec([]string{"init"}).AskingDaemon() // what follows is started by Linux, not by a Windows program
 		return c.Run(argv)
 	}
 	return engine.Unmodelled()

@@ -30,6 +30,7 @@ func taskkill(c engine.Call) engine.Result {
 	case !valid || o.Invalid != "" && !o.Has("pid", "im", "fi"):
 		return engine.Exit(engine.Failure)
 	}
+	lacksOthers(c, o, "pid,im,fi,s,u,p,f,t")
 	s := selection{pids: o.Values("pid"), images: o.Values("im"), filters: filters, tree: o.Has("t")}
 	for _, operand := range o.Operands {
 		switch {
@@ -47,6 +48,7 @@ func tskill(c engine.Call) engine.Result {
 	if len(o.Operands) == 0 || o.Has("?") || !aimsHere(c, o, "server") {
 		return engine.Unmodelled()
 	}
+	lacksOthers(c, o, "server,id,a,v")
 	return pidOrImage(o.Operands[0]).terminate(c)
 }
 
@@ -55,6 +57,7 @@ func pskill(c engine.Call) engine.Result {
 	if len(o.Operands) == 0 || strings.HasPrefix(o.Operands[0], `\\`) && !winsys.IsLocal(c.Context, o.Operands[0]) {
 		return engine.Unmodelled()
 	}
+	lacksOthers(c, o, "t,u,p,nobanner,accepteula")
 	s := pidOrImage(o.Operands[len(o.Operands)-1])
 	s.tree = o.Has("t")
 	return s.terminate(c)

@@ -10,33 +10,18 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Lookup returns the model of a program that only Windows has, or nil.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "taskkill":
-		return taskkill
-	case "tskill":
-		return tskill
-	case "pskill", "pskill64":
-		return pskill
-	case "tasklist":
-		return tasklist
-	case "wmic":
-		return wmic
-	case "logoff":
-		return logoff
-	case "wsl", "wslconfig":
-		return wsl
-	case "schtasks":
-		return schtasks
-	case "findstr":
-		return findstr
-	case "winpty", "gsudo":
-		return runOperands
-	case "cygpath":
-		return cygpath
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "taskkill", Run: taskkill, Traits: engine.Kills | engine.Unmistakable | engine.Idle},
+	{Names: "tskill", Run: tskill, Traits: engine.Kills | engine.Unmistakable | engine.Idle},
+	{Names: "pskill,pskill64", Run: pskill, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "logoff", Run: logoff, Traits: engine.Kills},
+	{Names: "wmic", Run: wmic, Traits: engine.MayHarm},
+	{Names: "wsl,wslconfig", Run: wsl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "tasklist", Run: tasklist},
+	{Names: "schtasks", Run: schtasks},
+	{Names: "findstr", Run: findstr},
+	{Names: "cygpath", Run: cygpath},
 }
 
 // Before puts Windows's program of a name in front of the POSIX one, which may be nil.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
 )
 
 func env(c engine.Call) engine.Result {
@@ -48,7 +49,8 @@ func withAssignments(c engine.Context, args []string) (engine.Context, []string)
 
 func sudo(c engine.Call) engine.Result {
 	options := engine.ParseOptions(c.Args, "+ u,user= g,group= C,close-from= D,chdir= h,host= p,prompt= R,chroot= r,role= t,type= T,command-timeout= "+
-		"U,other-user= E preserve-env=? s,shell i,login l,list v,validate e,edit K,remove-timestamp V,version help")
+		"U,other-user= a,auth-type= c,login-class= setenv= unit= property= description= slice= nice= background= machine= "+
+		"E preserve-env=? s,shell i,login l,list v,validate e,edit K,remove-timestamp V,version help")
 	if options.Has("l", "v", "e", "K", "V", "help") {
 		return engine.Unmodelled()
 	}
@@ -104,34 +106,65 @@ func setsid(c engine.Call) engine.Result {
 	return child.Exec().Run(options.Operands)
 }
 
-// namespaces runs the command unless it gets other PIDs, among which ours are not.
-func namespaces(c engine.Call) engine.Result {
-	var argv []string
-	isolated := false
-	switch c.Name {
-	case "unshare":
-		options := engine.ParseOptions(c.Args, "+ p,pid=? R,root= w,wd= S,setuid= G,setgid= propagation= setgroups= map-user= map-group=")
-		isolated = slices.ContainsFunc(c.Args[:len(c.Args)-len(options.Operands)], func(arg string) bool {
-			return strings.HasPrefix(arg, "--pid") || !strings.HasPrefix(arg, "--") && strings.HasPrefix(arg, "-") && strings.Contains(arg, "p")
-		})
-		argv = options.Operands
-	case "nsenter":
-		options := engine.ParseOptions(c.Args, "+ t,target= S,setuid= G,setgid= a,all p,pid")
-		argv, isolated = options.Operands, options.Has("a", "p") && options.Value("t") != "1"
-	case "bwrap":
-		isolated = slices.Contains(c.Args, "--unshare-pid") || slices.Contains(c.Args, "--unshare-all")
-		if !isolated {
-			return c.RunFirstModelled(c.Args)
-		}
-	}
-	if isolated {
+// unshare, like nsenter and bwrap, runs the command unless it gets other PIDs, among which ours are not.
+func unshare(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "+ p pid=? R,root= w,wd= S,setuid= G,setgid= l,load-interp= propagation= setgroups= "+
+		"map-user= map-group= map-users= map-groups= monotonic= boottime= mount=?")
+	if options.Has("p", "pid") {
 		return engine.Unmodelled()
 	}
-	return c.Exec().Run(argv)
+	return c.Exec().Run(options.Operands)
+}
+
+func nsenter(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "+ t,target= S,setuid= G,setgid= W,wdns= N,net-socket= a,all p,pid=? n,net=? m,mount=? r,root=? w,wd=?")
+	if options.Has("a", "p") && options.Value("t") != "1" {
+		return engine.Unmodelled()
+	}
+	return c.Exec().Run(options.Operands)
+}
+
+func bwrap(c engine.Call) engine.Result {
+	const (
+		takeNone = "help,version,clearenv,new-session,die-with-parent,as-pid-1,share-net,disable-userns,assert-userns-disabled,level-prefix"
+		takeTwo  = "setenv,bind,bind-try,dev-bind,dev-bind-try,ro-bind,ro-bind-try,bind-fd,ro-bind-fd,file,bind-data,ro-bind-data,symlink,chmod"
+	)
+	args := c.Args
+	for len(args) > 0 && strings.HasPrefix(args[0], "--") {
+		values := 1
+		switch name := args[0][2:]; {
+		case name == "unshare-pid" || name == "unshare-all":
+			return engine.Unmodelled()
+		case name == "":
+			return c.Run(args[1:])
+		case engine.IsListed(name, takeNone) || strings.HasPrefix(name, "unshare-"):
+			values = 0
+		case engine.IsListed(name, takeTwo):
+			values = 2
+		case name == "overlay":
+			values = 3
+		}
+		args = args[min(1+values, len(args)):]
+	}
+	return c.Run(args).Or(engine.Unmodelled())
+}
+
+// script is util-linux's, which takes -c anywhere, or else BSD's, whose command follows the file.
+func script(c engine.Call) engine.Result {
+	grammar := "c,command= E,echo= I,log-in= O,log-out= B,log-io= T,log-timing= t,timing=? m,logging-format= o,output-limit="
+	if c.OS() == topology.Darwin {
+		grammar = "+ t= T="
+	}
+	options := engine.ParseOptions(c.Args, grammar)
+	if options.Has("c") {
+		return c.Shell(options.Value("c")).Or(engine.Unmodelled())
+	}
+	_, argv := engine.Shift(engine.ParseOptions(c.Args, "+ "+strings.TrimPrefix(grammar, "+ ")).Operands)
+	return c.Run(argv).Or(engine.Unmodelled())
 }
 
 func watch(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ n,interval= q,equexit= d,differences=? x,exec")
+	options := engine.ParseOptions(c.Args, "+ n,interval= q,equexit= s,shotsdir= d,differences=? x,exec")
 	if options.Has("x") {
 		c.Run(options.Operands)
 	} else {

@@ -2,103 +2,103 @@
 package wrappers
 
 import (
+	"strings"
+
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// Lookup finds a program by name.
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "env", Run: env},
+	{Names: "sudo,doas,pkexec", Run: sudo},
+	{Names: "run0", Run: sudo, Traits: engine.AsksDaemon},
+	{Names: "su,runuser", Run: su},
+	{Names: "setsid", Run: setsid},
+	{Names: "xargs,gxargs", Run: xargs},
+	{Names: "parallel", Run: parallel},
+	{Names: "find,gfind", Run: find},
+	{Names: "watch", Run: watch},
+	{Names: "script", Run: script},
+	{Names: "unshare", Run: unshare},
+	{Names: "nsenter", Run: nsenter},
+	{Names: "bwrap", Run: bwrap},
+}
+
+// Lookup finds the wrappers that a grammar describes.
 func Lookup(name string) engine.Program {
-	switch name {
-	case "env":
-		return env
-	case "sudo", "doas", "pkexec", "run0":
-		return sudo
-	case "su", "runuser":
-		return su
-	case "setsid":
-		return setsid
-	case "xargs":
-		return xargs
-	case "parallel":
-		return parallel
-	case "find":
-		return find
-	case "watch":
-		return watch
-	case "unshare", "nsenter", "bwrap":
-		return namespaces
-	}
-	if w, ok := plain(name); ok {
-		return w.run
+	for i := range plain {
+		if engine.IsListed(name, plain[i].names) {
+			return plain[i].run
+		}
 	}
 	return nil
 }
 
 // A wrapper runs what follows its options and a fixed number of operands.
 type wrapper struct {
-	grammar  string
+	names    string // between commas
+	grammar  string // every option that takes a value, and any whose name begins like one of those
 	operands int
+	optional bool   // one more operand may come first: a number, or an architecture
 	forks    bool   // it stays as the command's parent
-	inert    string // an option with which it runs nothing
+	inert    string // the options, between commas, with which it runs nothing
 	script   string // an option whose value is a shell command
 }
 
-func plain(name string) (wrapper, bool) {
-	switch name {
-	case "nohup", "busybox", "toybox", "eatmydata", "catchsegv", "unbuffer", "chronic", "ifne", "fakeroot", "torsocks", "linux32", "linux64", "winpty":
-		return wrapper{}, true
-	case "nice":
-		return wrapper{grammar: "n,adjustment="}, true
-	case "stdbuf":
-		return wrapper{grammar: "i,input= o,output= e,error="}, true
-	case "ionice":
-		return wrapper{grammar: "c,class= n,classdata= p,pid= P,pgid= u,uid=", inert: "p"}, true
-	case "timeout", "gtimeout":
-		return wrapper{grammar: "s,signal= k,kill-after= preserve-status foreground v,verbose", operands: 1, forks: true}, true
-	case "time", "gtime":
-		return wrapper{grammar: "f,format= o,output=", forks: true}, true
-	case "taskset":
-		return wrapper{grammar: "a,all-tasks c,cpu-list p,pid", operands: 1, inert: "p"}, true
-	case "chrt":
-		return wrapper{grammar: "p,pid T,sched-runtime= P,sched-period= D,sched-deadline=", operands: 1, inert: "p"}, true
-	case "chroot":
-		return wrapper{grammar: "userspec= groups=", operands: 1}, true
-	case "gosu", "su-exec", "setuidgid", "setarch", "faketime":
-		return wrapper{operands: 1}, true
-	case "flock":
-		return wrapper{grammar: "w,timeout,wait= E,conflict-exit-code= c,command=", operands: 1, forks: true, script: "c"}, true
-	case "script":
-		return wrapper{grammar: "c,command= E,echo= I,log-in= O,log-out= T,log-timing= t,timing=?", operands: 1, forks: true, script: "c"}, true
-	case "sg":
-		return wrapper{grammar: "c=", operands: 1, script: "c"}, true
-	case "setpriv":
-		return wrapper{grammar: "reuid= regid= ruid= euid= rgid= egid= groups= inh-caps= ambient-caps= bounding-set= pdeathsig= d,dump", inert: "d"}, true
-	case "caffeinate":
-		return wrapper{grammar: "t= w=", forks: true}, true
-	case "arch":
-		return wrapper{}, true
-	case "tini", "dumb-init", "dbus-run-session", "valgrind", "rlwrap", "proxychains", "proxychains4", "systemd-inhibit", "systemd-cat":
-		return wrapper{grammar: "f=", forks: true}, true
-	case "xvfb-run":
-		return wrapper{grammar: "e,error-file= f,auth-file= n,server-num= p,xauth-protocol= s,server-args= w,wait=", forks: true}, true
-	case "numactl":
-		return wrapper{grammar: "C,physcpubind= N,cpunodebind= m,membind= i,interleave= p,preferred="}, true
-	case "daemonize":
-		return wrapper{grammar: "c= e= E= o= p= u= l=", forks: true}, true
-	}
-	return wrapper{}, false
+var plain = []wrapper{
+	{names: "nohup,busybox,toybox,eatmydata,catchsegv,unbuffer,chronic,ifne,linux32,linux64,winpty"},
+	{names: "nice,gnice", grammar: "n,adjustment="},
+	{names: "stdbuf,gstdbuf", grammar: "i,input= o,output= e,error="},
+	{names: "ionice", grammar: "c,class= n,classdata= p,pid= P,pgid= u,uid=", inert: "p,P,u"},
+	{names: "timeout,gtimeout", grammar: "s,signal= k,kill-after=", operands: 1, forks: true},
+	{names: "time,gtime", grammar: "f,format= o,output=", forks: true},
+	{names: "taskset", grammar: "p,pid", operands: 1, inert: "p"},
+	{names: "chrt", grammar: "p,pid m,max T,sched-runtime= P,sched-period= D,sched-deadline=", inert: "p,m", optional: true},
+	{names: "chroot", grammar: "userspec= groups= u= g= G=", operands: 1},
+	{names: "gosu,su-exec,setuidgid,envdir", operands: 1},
+	{names: "setarch", optional: true},
+	{names: "faketime", grammar: "p= date-prog=", operands: 1},
+	{names: "fakeroot", grammar: "l,lib= f,faked= s= i= b,fd-base="},
+	{names: "torsocks", grammar: "u,user= p,pass= a,address= P,port="},
+	{names: "flock", grammar: "w,timeout,wait= E,conflict-exit-code= c,command=", operands: 1, forks: true, script: "c"},
+	{names: "sg", grammar: "c=", operands: 1, script: "c"},
+	{names: "setpriv", inert: "d", grammar: "d,dump reuid= regid= ruid= euid= rgid= egid= groups= inh-caps= ambient-caps= bounding-set= " +
+		"pdeathsig= securebits= selinux-label= apparmor-profile= landlock-access= landlock-rule="},
+	{names: "caffeinate", grammar: "t= w=", forks: true},
+	{names: "sandbox-exec", grammar: "f= n= p= D="},
+	{names: "sshpass", grammar: "p= f= d= P= e=?", forks: true},
+	{names: "gsudo", grammar: "u,user= i,integrity= loglevel=", forks: true},
+	{names: "tini", grammar: "p= e=", forks: true},
+	{names: "dumb-init", grammar: "r,rewrite=", forks: true},
+	{names: "dbus-run-session", grammar: "config-file= dbus-daemon=", forks: true},
+	{names: "valgrind", forks: true},
+	{names: "ltrace", grammar: "a,align= A= D,debug= e= F,config= l,library= n,indent= o,output= p= s= u= w,where= x=", forks: true},
+	{names: "rlwrap", forks: true, grammar: "a,always-readline=? b,break-chars= C,command-name= D,history-no-dupes= e,extra-char-after-completion= " +
+		"f,file= g,forget-matching= H,history-filename= l,logfile= m,multi-line=? M,multi-line-ext= O,only-cook= p,prompt-colour=? " +
+		"P,pre-given= q,quote-characters= s,histsize= S,substitute-prompt= t,set-term-name= w,wait-before-prompt= z,filter="},
+	{names: "proxychains,proxychains4", grammar: "f=", forks: true},
+	{names: "systemd-inhibit", grammar: "what= who= why= mode= list", forks: true, inert: "list"},
+	{names: "systemd-cat", grammar: "t,identifier= p,priority= stderr-priority= level-prefix= namespace=", forks: true},
+	{names: "xvfb-run", grammar: "e,error-file= f,auth-file= n,server-num= p,xauth-protocol= s,server-args= w,wait=", forks: true},
+	{names: "numactl", grammar: "C,physcpubind= N,cpunodebind= m,membind= i,interleave= p,preferred= P,preferred-many="},
+	{names: "daemonize", grammar: "c= e= E= o= p= u= l=", forks: true},
+	{names: "arch"},
 }
 
 func (w wrapper) run(c engine.Call) engine.Result {
 	grammar := "+ help version " + w.grammar
 	options := engine.ParseOptions(c.Args, grammar)
 	argv := options.Operands[min(w.operands, len(options.Operands)):]
+	if w.optional && len(argv) > 1 && (engine.IsDigits(argv[0]) || c.Name == "setarch" && c.Args[0] == argv[0]) {
+		argv = engine.ParseOptions(argv[1:], grammar).Operands
+	}
 	if w.script != "" && !options.Has(w.script) { // it may follow the operand
 		options = engine.ParseOptions(argv, grammar)
 	}
 	switch {
 	case w.script != "" && options.Has(w.script):
 		return c.Shell(options.Value(w.script))
-	case len(argv) == 0 || options.Has("help", "version", w.inert):
+	case len(argv) == 0 || options.Has("help", "version") || options.Has(strings.Split(w.inert, ",")...):
 		return engine.Unmodelled()
 	case w.forks:
 		result := c.Run(argv)

@@ -142,8 +142,9 @@ func splitQuoted(text string) (words []string) {
 
 // parallel is GNU parallel, which hands each command to a shell.
 func parallel(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ j,P,jobs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
-		"delay= timeout= halt= joblog= results= retries= dry-run q,quote help version")
+	options := engine.ParseOptions(c.Args, "+ j,P,jobs,max-procs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
+		"delay= timeout= halt,halt-on-error= joblog= results= retries= tag tagstring= workdir,wd= tmpdir= env= nice= load= memfree= "+
+		"block= header= E= s,max-chars= termseq= sshloginfile,slf= dry-run q,quote help version")
 	if options.Has("S", "dry-run", "help", "version") {
 		return engine.Unmodelled()
 	}

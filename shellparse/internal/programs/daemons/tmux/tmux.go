@@ -14,7 +14,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const clientOptions = "+ 2 C D l N u v V h c= f= L= S= T="
+const clientOptions = "+ 2 C D l N q u U v V h c= f= L= S= T="
 
 // A client is one run of tmux.
 type client struct {
@@ -212,7 +212,9 @@ func (t *client) run(words []string) engine.Result {
 	t.Spend(1)
 	command := findCommand(words[0])
 	o := engine.ParseOptions(words[1:], "+ "+command.options)
-	if o.Invalid != "" {
+	if t.own && strings.HasPrefix(command.name, "kill-") && o.Lacked != "" {
+		t.Lacks(o.Lacked)
+	} else if o.Invalid != "" {
 		return engine.Unmodelled()
 	}
 	switch command.name {

@@ -1,0 +1,4 @@
+package perl
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill"

@@ -1,0 +1,4 @@
+package ruby
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill"
