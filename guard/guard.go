@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/guardctl/guardctl/guard/internal/advice"
 	"github.com/guardctl/guardctl/internal/app/inspect"
@@ -83,8 +82,16 @@ var standard = sync.OnceValue(func() *Guard { return New(Options{}) })
 func Check(ctx context.Context, request Request) Decision { return standard().Check(ctx, request) }
 
 // Check judges a request. It always reaches a verdict: whatever goes wrong is among the decision's
-// Failures or Warnings. A decision with an effect or a failure is logged.
+// Gaps, Failures or Warnings. A decision with an effect, a gap or a failure is logged.
+//
+// A check that has not finished when ctx ends is a denial. If ctx has no deadline, it gets one of 55 seconds.
 func (g *Guard) Check(ctx context.Context, request Request) Decision {
+	if _, bounded := ctx.Deadline(); !bounded {
+		limit, _ := model.TimeLimits(0)
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
 	return g.decide(ctx, g.inspector.Inspect(ctx, request))
 }
 
@@ -96,24 +103,13 @@ func (g *Guard) Unreadable(ctx context.Context, request Request, cause error) De
 }
 
 func (g *Guard) decide(ctx context.Context, found inspect.Findings) Decision {
-	d := Decision{
-		Version:  model.Version,
-		Verdict:  Allow,
-		Request:  found.Request,
-		Effects:  append([]Effect{}, found.Effects...),
-		Warnings: found.Warnings,
-	}
-	d.Request.Env = nil
+	d := found.Decision()
 	if found.Quiet() {
 		return d
 	}
-
-	d.Time = time.Now()
-	if table := found.Processes; table != nil && table.Seen() > 0 {
-		d.Request.RuntimePID = table.Runtime().PID()
-	}
 	result := g.judge(ctx, found)
-	d.Denials, d.Failures = result.Denials, result.Failures
+	d.Denials = result.Denials
+	d.Failures = result.Failures
 	if len(d.Denials) > 0 {
 		d.Verdict = Deny
 		g.advise(ctx, &d, found)
@@ -129,7 +125,7 @@ func (g *Guard) judge(ctx context.Context, found inspect.Findings) rego.Result {
 	}
 	evaluator := g.evaluator
 	g.mu.Unlock()
-	return evaluator.Judge(ctx, rego.Input{Request: found.Request, Effects: found.Effects, Failures: found.Failures})
+	return evaluator.Judge(ctx, rego.Input{Request: found.Request, Effects: found.Effects, Gaps: found.Gaps, Failures: found.Failures})
 }
 
 func samePolicy(a, b config.Policy) bool {

@@ -10,7 +10,7 @@ import (
 type Request = model.Request
 
 // A Decision is the verdict on a request. If Denied reports true, give Reason to the model and do not
-// go ahead. Effects, Denials and Failures are the evidence.
+// go ahead. Effects, Denials, Gaps and Failures are the evidence.
 type Decision = model.Decision
 
 // A Profile says how one agent runtime shows in the process table.
@@ -28,6 +28,7 @@ type (
 	Target   = model.Target
 	Role     = model.Role
 	Denial   = model.Denial
+	Gap      = model.Gap
 	Failure  = model.Failure
 )
 

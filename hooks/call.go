@@ -19,9 +19,6 @@ import (
 // ErrTooLarge is a Call's Err when the payload is past its limit.
 var ErrTooLarge = payload.ErrTooLarge
 
-// patience, with the two seconds of a decision, stays within the shortest timeout that a runtime gives a hook.
-const patience = 2500 * time.Millisecond
-
 // A Call is one question from a runtime.
 type Call struct {
 	// Runtime sent the payload. It need not be the one named, since runtimes load each other's hook files.
@@ -36,12 +33,18 @@ type Call struct {
 	// Err says why the payload is unreadable. Such a call must be denied.
 	Err error
 
-	sender *adapter.Adapter // nil for Generic
+	sender  *adapter.Adapter // nil for Generic
+	started time.Time
 }
 
 // Read takes one payload from stdin. It fails only for an unknown runtime.
 func Read(runtime string, stdin io.Reader) (Call, error) {
-	call := Call{Runtime: runtime}
+	return ReadSince(time.Now(), runtime, stdin)
+}
+
+// ReadSince is Read for a hook that started earlier. The call's one deadline is counted from then.
+func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error) {
+	call := Call{Runtime: runtime, started: started}
 	if runtime != Generic {
 		var err error
 		if call.sender, err = find(runtime); err != nil {
@@ -49,7 +52,8 @@ func Read(runtime string, stdin io.Reader) (Call, error) {
 		}
 	}
 	checkin.Send()
-	call.Payload, call.Err = payload.Read(stdin, patience)
+	limit, _ := call.timeLimits()
+	call.Payload, call.Err = payload.Read(stdin, limit-time.Since(started))
 	switch {
 	case call.Err != nil:
 	case runtime == Generic:

@@ -71,6 +71,7 @@ func TestEveryRuleFiresAloneAndIsDescribedAndTested(t *testing.T) {
 		model.RuleUncheckedKill:     failure(Input{}, model.FailSyntax),
 		model.RuleBrokenGuard:       failure(kill("TERM"), model.FailProcesses),
 		model.RuleOverLimit:         failure(Input{}, model.FailLimit),
+		model.RuleTryAgain:          {Gaps: []model.Gap{{Cause: model.GapDeadline, Message: "why"}}},
 		model.RuleUnreadableRequest: failure(Input{}, model.FailPayload),
 	}
 	rules, err := Rules(Builtin())
@@ -127,7 +128,7 @@ func TestInputIsTheJSONFormWithoutEnvironmentOrPorts(t *testing.T) {
 	var in Input
 	fill(reflect.ValueOf(&in).Elem())
 	in.Effects[0].Targets[0].Ports = nil
-	encoded, _ := json.Marshal(map[string]any{"version": 1, "request": in.Request, "effects": in.Effects, "failures": in.Failures})
+	encoded, _ := json.Marshal(map[string]any{"version": 1, "request": in.Request, "effects": in.Effects, "gaps": in.Gaps, "failures": in.Failures})
 	in.Request.Env = map[string]string{"TOKEN": "secret"}
 	if got, want := inputTerm(in), ast.MustParseTerm(string(encoded)); !got.Equal(want) {
 		t.Errorf("got  %v\nwant %v", got, want)

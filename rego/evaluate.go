@@ -27,15 +27,13 @@ type rule struct {
 }
 
 // evaluate returns the denials of every rule that works, in the order of the effects, and the first error.
-func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int) ([]model.Denial, error) {
+func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int, stop topdown.Cancel) ([]model.Denial, error) {
 	store := inmem.New()
 	txn, err := store.NewTransaction(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer store.Abort(ctx, txn)
-	cancel := topdown.NewCancel()
-	defer context.AfterFunc(ctx, cancel.Cancel)()
 
 	var denials []model.Denial
 	var firstErr error
@@ -44,7 +42,7 @@ func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int) ([
 	for _, r := range p.rules {
 		query := topdown.NewQuery(ast.NewBody(ast.Equality.Expr(ast.NewTerm(r.deny), result))).
 			WithCompiler(p.compiler).WithStore(store).WithTransaction(txn).WithInput(input).
-			WithVirtualCache(shared).WithCancel(cancel)
+			WithVirtualCache(shared).WithCancel(stop)
 		err := query.Iter(ctx, func(found topdown.QueryResult) error {
 			denials = append(denials, r.denials(found["result"], effects)...)
 			return nil

@@ -15,6 +15,7 @@ func inputTerm(in Input) *ast.Term {
 		set("version", ast.InternedTerm(model.Version)).
 		set("request", requestTerm(in.Request)).
 		set("effects", list(in.Effects, effectTerm)).
+		set("gaps", list(in.Gaps, gapTerm)).
 		set("failures", list(in.Failures, failureTerm)).
 		term()
 }
@@ -70,6 +71,16 @@ func targetTerm(t model.Target) *ast.Term {
 		f = f.text("started", t.Started.Format(time.RFC3339Nano))
 	}
 	return f.term()
+}
+
+func gapTerm(g model.Gap) *ast.Term {
+	return fields{}.
+		set("cause", text(g.Cause)).
+		set("message", text(g.Message)).
+		set("origin", text(g.Origin)).
+		set("route", list(g.Route, stepTerm)).
+		set("names_kill", ast.InternedTerm(g.NamesKill)).
+		term()
 }
 
 func failureTerm(f model.Failure) *ast.Term {

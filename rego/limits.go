@@ -3,6 +3,7 @@ package rego
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime/metrics"
 	"time"
 
@@ -12,23 +13,32 @@ import (
 	"github.com/guardctl/guardctl/internal/store/config"
 )
 
-// Limits on each added policy.
+// Limits on each added policy. Its work is counted in steps, so that load changes no verdict.
 const (
-	addedTimeLimit   = time.Second
+	addedStepLimit   = 2_000_000
 	addedMemoryLimit = 128 << 20 // growth of the heap while it runs
+
+	// addedBackstop ends work that takes no steps, such as compiling, for a caller that has no deadline.
+	addedBackstop = 10 * time.Second
 
 	watchInterval = 10 * time.Millisecond
 	stopGrace     = 100 * time.Millisecond // for it to stop by itself, and say where it was
 )
 
 var (
-	errTimeLimit   = errors.New("the policy ran past its time limit")
+	errStepLimit   = errors.New("the policy ran past its limit on steps")
 	errMemoryLimit = errors.New("the policy ran past its memory limit")
+	errOutOfTime   = errors.New("the policy ran out of time")
 )
 
 // runLimited cancels a policy at a limit. If it goes on, as the compiler and some built-in functions do, it is abandoned.
 func (p addedPolicy) runLimited(ctx context.Context, input *ast.Term, effects int) ([]model.Denial, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	if _, bounded := ctx.Deadline(); !bounded {
+		var release context.CancelFunc
+		ctx, release = context.WithTimeout(ctx, addedBackstop)
+		defer release()
+	}
+	running, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
 	var denials []model.Denial
@@ -36,24 +46,49 @@ func (p addedPolicy) runLimited(ctx context.Context, input *ast.Term, effects in
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		denials, err = run(ctx, p.compile, input, effects)
+		denials, err = run(running, p.compile, input, effects, &stepCounter{ctx: running, cancel: cancel})
 	}()
 
-	if limit := watch(done); limit != nil {
+	limit := watch(running, done)
+	if limit != nil {
 		cancel(limit)
 		select {
 		case <-done:
 		case <-time.After(stopGrace):
-			return nil, &config.Error{Path: p.dir, Message: limit.Error()}
+			return nil, p.stopped(ctx, &config.Error{Path: p.dir, Message: limit.Error()})
 		}
 	}
-	return denials, err
+	return denials, p.stopped(ctx, err)
 }
 
-// watch waits for done, or returns the limit that was passed first. It starts to measure the heap
+// stopped blames the clock, and not the policy, for an error that came after the caller's time was up.
+func (p addedPolicy) stopped(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("%s: %w", p.dir, errOutOfTime)
+	}
+	return err
+}
+
+// A stepCounter ends an evaluation at the limit. OPA asks it at every step whether to stop.
+type stepCounter struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	steps  int
+}
+
+func (c *stepCounter) Cancel() { c.cancel(nil) }
+
+func (c *stepCounter) Cancelled() bool {
+	c.steps++
+	if c.steps > addedStepLimit {
+		c.cancel(errStepLimit)
+	}
+	return c.ctx.Err() != nil
+}
+
+// watch waits for done, or returns why the policy must stop. It starts to measure the heap
 // only at the first tick, which an ordinary policy does not live to see.
-func watch(done <-chan struct{}) error {
-	deadline := time.Now().Add(addedTimeLimit)
+func watch(ctx context.Context, done <-chan struct{}) error {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	var start uint64
@@ -61,11 +96,11 @@ func watch(done <-chan struct{}) error {
 		select {
 		case <-done:
 			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		case <-ticker.C:
 		}
 		switch heap := heapBytes(); {
-		case time.Now().After(deadline):
-			return errTimeLimit
 		case start == 0:
 			start = heap
 		case heap > start+addedMemoryLimit:

@@ -8,24 +8,23 @@ package rego
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 )
 
-// evaluationBackstop bounds even the built-in rules, whose work grows with the number of targets.
-const evaluationBackstop = 2 * time.Second
-
 // Input is what the rules judge.
 type Input struct {
 	Request  model.Request
 	Effects  []model.Effect
+	Gaps     []model.Gap
 	Failures []model.Failure
 }
 
@@ -58,29 +57,32 @@ func New(added []config.Policy) *Evaluator {
 	return &e
 }
 
-// Judge applies every rule. Added policy is consulted only when there is an effect.
-// The time limits are its own: a caller that has run out of time still needs a verdict.
+// Judge applies every rule. Added policy is consulted only when there is an effect or a gap.
+// If ctx ends before that has answered, the result is a denial.
 func (e *Evaluator) Judge(ctx context.Context, in Input) Result {
-	ctx = context.WithoutCancel(ctx)
-	result := Result{Failures: in.Failures}
-	var added []model.Denial
+	var denials, added []model.Denial
+	input := inputTerm(in)
 	if len(in.Effects) > 0 {
-		input := inputTerm(in)
-		result.Denials = judgeBuiltin(ctx, effectRules, input, len(in.Effects))
+		denials = judgeBuiltin(ctx, effectRules, input, len(in.Effects))
+	}
+	if len(in.Effects)+len(in.Gaps) > 0 {
 		var failures []model.Failure
 		added, failures = e.judgeAdded(ctx, input, len(in.Effects))
-		result.Failures = slices.Concat(in.Failures, failures)
+		if len(failures) > 0 {
+			in.Failures = slices.Concat(in.Failures, failures)
+			input = inputTerm(in)
+		}
 	}
-	if in.Failures = result.Failures; len(in.Failures) > 0 {
-		result.Denials = append(result.Denials, judgeBuiltin(ctx, failureRules, inputTerm(in), len(in.Effects))...)
+	if len(in.Gaps)+len(in.Failures) > 0 {
+		denials = append(denials, judgeBuiltin(ctx, failureRules, input, len(in.Effects))...)
 	}
-	result.Denials = append(result.Denials, added...)
-	return result
+	return Result{Denials: append(denials, added...), Failures: in.Failures}
 }
 
 // judgeBuiltin denies when the built-in rules cannot be evaluated, the one verdict that Rego cannot give.
+// They always end, so no clock stops them: a caller that has run out of time still needs a verdict.
 func judgeBuiltin(ctx context.Context, rules func() (*program, error), input *ast.Term, effects int) []model.Denial {
-	denials, err := run(ctx, rules, input, effects)
+	denials, err := run(context.WithoutCancel(ctx), rules, input, effects, topdown.NewCancel())
 	if err != nil {
 		return []model.Denial{{Rule: model.RuleBrokenGuard, Message: "the built-in rules failed: " + err.Error()}}
 	}
@@ -91,14 +93,17 @@ func (e *Evaluator) judgeAdded(ctx context.Context, input *ast.Term, effects int
 	for _, policy := range e.added {
 		found, err := policy.runLimited(ctx, input, effects)
 		denials = append(denials, found...)
-		if err != nil {
+		switch {
+		case errors.Is(err, errOutOfTime):
+			failures = append(failures, model.Failure{Kind: model.FailDeadline, Message: err.Error()})
+		case err != nil:
 			failures = append(failures, model.Failure{Kind: model.FailPolicy, Message: err.Error()})
 		}
 	}
 	return denials, failures
 }
 
-func run(ctx context.Context, compile func() (*program, error), input *ast.Term, effects int) (denials []model.Denial, err error) {
+func run(ctx context.Context, compile func() (*program, error), input *ast.Term, effects int, stop topdown.Cancel) (denials []model.Denial, err error) {
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("the evaluator crashed: %v", crash)
@@ -108,7 +113,5 @@ func run(ctx context.Context, compile func() (*program, error), input *ast.Term,
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, evaluationBackstop, errTimeLimit)
-	defer cancel()
-	return p.evaluate(ctx, input, effects)
+	return p.evaluate(ctx, input, effects, stop)
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +17,8 @@ const loggedPayloadBytes = 1024
 
 func newHookCommand() *cobra.Command {
 	names := append(hooks.Runtimes(), hooks.Generic)
-	return &cobra.Command{
+	var startedMilli int64
+	cmd := &cobra.Command{
 		Use:   "hook RUNTIME",
 		Short: "Answer a runtime's question about one tool call",
 		Long: `Read one tool call from standard input, and deny it or stay silent, in the runtime's protocol.
@@ -33,28 +36,45 @@ silence, or 2 with the decision on standard output and the reason on standard er
 			}
 			return nil
 		},
-		RunE: answerHook,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return answerHook(cmd, args[0], startTime(startedMilli))
+		},
 	}
+	cmd.Flags().Int64Var(&startedMilli, "started", 0, "when guardhook began this call, in Unix milliseconds")
+	_ = cmd.Flags().MarkHidden("started")
+	return cmd
 }
 
-func answerHook(cmd *cobra.Command, args []string) error {
-	call, err := hooks.Read(args[0], cmd.InOrStdin())
+// startTime is when the call began. The flag can only bring the deadline nearer.
+func startTime(unixMilli int64) time.Time {
+	now := time.Now()
+	if unixMilli == 0 {
+		return now
+	}
+	return now.Add(-max(now.Sub(time.UnixMilli(unixMilli)), 0))
+}
+
+func answerHook(cmd *cobra.Command, runtimeName string, started time.Time) error {
+	call, err := hooks.ReadSince(started, runtimeName, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
-	g := guard.New(guard.Options{Caller: guard.Hook, Profiles: call.Profiles()})
-	var decision guard.Decision
-	if cause := call.Err; cause != nil {
-		if errors.Is(cause, hooks.ErrTooLarge) {
-			cause = guard.ErrTooLarge
-		}
-		known := guard.Request{Runtime: call.Runtime, Text: string(call.Payload[:min(len(call.Payload), loggedPayloadBytes)])}
-		decision = g.Unreadable(cmd.Context(), known, cause)
-	} else {
-		decision = call.Judge(func(request guard.Request) guard.Decision { return g.Check(cmd.Context(), request) })
-	}
+	decision := call.InTime(func(ctx context.Context) guard.Decision { return judgeCall(ctx, call) })
 	if status := call.Reply(decision, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != 0 {
 		return exitWith(status, nil)
 	}
 	return nil
+}
+
+func judgeCall(ctx context.Context, call hooks.Call) guard.Decision {
+	g := guard.New(guard.Options{Caller: guard.Hook, Profiles: call.Profiles()})
+	if call.Err == nil {
+		return call.Judge(func(request guard.Request) guard.Decision { return g.Check(ctx, request) })
+	}
+	cause := call.Err
+	if errors.Is(cause, hooks.ErrTooLarge) {
+		cause = guard.ErrTooLarge
+	}
+	known := guard.Request{Runtime: call.Runtime, Text: string(call.Payload[:min(len(call.Payload), loggedPayloadBytes)])}
+	return g.Unreadable(ctx, known, cause)
 }

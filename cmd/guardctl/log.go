@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/internal/text/termtext"
 )
@@ -90,16 +92,39 @@ func printLogLine(p printer, r decisionlog.Record) {
 	if r.Kind != decisionlog.KindDecision || source == "" {
 		source = string(r.Kind)
 	}
-	note := ""
-	if len(r.Denials) > 0 {
-		note = "  [" + r.Denials[0].Rule + "]"
-	} else if len(r.Failures) > 0 {
-		note = "  [" + string(r.Failures[0].Kind) + " failure]"
-	}
 	p.line(
 		span{faint, r.Time.Local().Format(time.DateTime) + "  " + r.ID + "  "},
 		verdict,
 		span{plain, fmt.Sprintf("  %-11s  %s", source, termtext.Brief(subject(r), textWidth))},
-		span{faint, note},
+		span{faint, note(r)},
 	)
+}
+
+// note names the rule that denied a request, or else what kept it from being checked in full.
+func note(r decisionlog.Record) string {
+	switch {
+	case len(r.Denials) > 0:
+		return "  [" + r.Denials[0].Rule + "]"
+	case len(r.Failures) > 0:
+		return "  [" + string(r.Failures[0].Kind) + " failure]"
+	case len(r.Gaps) > 0:
+		return "  [" + describeGap(r.Gaps) + "]"
+	}
+	return ""
+}
+
+// describeGap sums up the first gap that names a kill, or else the first of all.
+func describeGap(gaps []model.Gap) string {
+	gap := gaps[max(slices.IndexFunc(gaps, func(g model.Gap) bool { return g.NamesKill }), 0)]
+	text := string(gap.Cause) + " gap"
+	for _, step := range slices.Backward(gap.Route) {
+		if step.File != "" {
+			text += " in " + termtext.Brief(step.File, commandWidth)
+			break
+		}
+	}
+	if gap.NamesKill {
+		text += ", names a kill"
+	}
+	return text
 }

@@ -18,6 +18,7 @@ import (
 // How much of a record is printed. --json has it all.
 const (
 	shownEffects = 20
+	shownGaps    = 20
 	shownTargets = 12
 	commandWidth = 60
 	textWidth    = 200
@@ -142,7 +143,7 @@ func printEffect(p printer, index int, e model.Effect, denials []model.Denial) {
 
 	p.line(span{plain, fmt.Sprintf("%d. ", index+1)}, span{bold, termtext.Brief(e.Words, textWidth)})
 	labelled("effect", span{plain, describeEffect(e)})
-	labelled("route", span{plain, describeRoute(e)})
+	labelled("route", span{plain, describeRoute(e.Route, e.Origin)})
 
 	var protected []int
 	for _, denial := range denials {
@@ -192,9 +193,9 @@ func describeEffect(e model.Effect) string {
 	return fmt.Sprintf("%s, by %s %s", what, e.Selector.Kind, termtext.Cut(e.Selector.Value, commandWidth))
 }
 
-func describeRoute(e model.Effect) string {
+func describeRoute(route []model.Step, origin model.Origin) string {
 	var steps []string
-	for _, step := range e.Route {
+	for _, step := range route {
 		place := step.File
 		if step.Line > 1 || step.Line > 0 && place != "" {
 			place = strings.TrimSpace(fmt.Sprintf("%s line %d", place, step.Line))
@@ -204,14 +205,14 @@ func describeRoute(e model.Effect) string {
 		}
 		steps = append(steps, termtext.Cut(step.Via, commandWidth)+place)
 	}
-	origin := "typed"
-	if e.Origin == model.OnDisk {
-		origin = "already on disk"
+	source := "typed"
+	if origin == model.OnDisk {
+		source = "already on disk"
 	}
 	if len(steps) == 0 {
-		return origin
+		return source
 	}
-	return strings.Join(steps, " > ") + "; " + origin
+	return strings.Join(steps, " > ") + "; " + source
 }
 
 func targetRows(targets []model.Target, protected []int) [][]span {
@@ -231,15 +232,30 @@ func targetRows(targets []model.Target, protected []int) [][]span {
 	return rows
 }
 
-// printGeneral prints the failures, and the denials that belong to no effect.
+// printGeneral prints the gaps, the failures that are not gaps too, and the denials that belong to no effect.
 func printGeneral(p printer, d model.Decision) {
 	var rows [][]span
+	shown := map[string]bool{} // messages, which a denial need not repeat
+	for _, gap := range d.Gaps[:min(len(d.Gaps), shownGaps)] {
+		unread := "what was left unread names no kill"
+		if gap.NamesKill {
+			unread = "what was left unread names a kill"
+		}
+		rows = append(rows, field("gap", string(gap.Cause)+": "+gap.Message), field("", describeRoute(gap.Route, gap.Origin)+"; "+unread))
+		shown[gap.Message] = true
+	}
+	if len(d.Gaps) > shownGaps {
+		rows = append(rows, field("gap", fmt.Sprintf("and %d more; --json has them all", len(d.Gaps)-shownGaps)))
+	}
 	for _, failure := range d.Failures {
-		rows = append(rows, field("failure", string(failure.Kind)+": "+failure.Message))
+		if !shown[failure.Message] {
+			rows = append(rows, field("failure", string(failure.Kind)+": "+failure.Message))
+		}
+		shown[failure.Message] = true
 	}
 	for _, denial := range denialsOf(d, nil) {
 		text := denial.Rule
-		if !slices.ContainsFunc(d.Failures, func(f model.Failure) bool { return f.Message == denial.Message }) {
+		if !shown[denial.Message] {
 			text += ": " + denial.Message
 		}
 		rows = append(rows, []span{{faint, "rule"}, {red, text}})

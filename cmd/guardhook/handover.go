@@ -8,11 +8,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"time"
 )
 
 // handOver gives the payload to the guardctl beside this program, and exits as that does.
 // It returns only if guardctl gave no answer.
-func handOver(runtimeName string, payload []byte) error {
+func handOver(runtimeName string, started time.Time, payload []byte) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -21,7 +23,7 @@ func handOver(runtimeName string, payload []byte) error {
 	if runtime.GOOS == "windows" {
 		guardctl += ".exe"
 	}
-	argv := []string{guardctl, "hook", runtimeName}
+	argv := []string{guardctl, "hook", runtimeName, "--started=" + strconv.FormatInt(started.UnixMilli(), 10)}
 	if err := become(argv, payload); !errors.Is(err, errors.ErrUnsupported) {
 		return fmt.Errorf("%s: %w", guardctl, err)
 	}

@@ -15,6 +15,7 @@ type Decision struct {
 
 	Effects  []Effect  `json:"effects,omitzero"`
 	Denials  []Denial  `json:"denials,omitempty"`
+	Gaps     []Gap     `json:"gaps,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 
 	// Reason is a denial as written for the model.
@@ -59,6 +60,7 @@ const (
 	RuleUncheckedKill     = "unchecked-kill"
 	RuleBrokenGuard       = "broken-guard"
 	RuleOverLimit         = "over-limit"
+	RuleTryAgain          = "try-again"
 	RuleUnreadableRequest = "unreadable-request"
 )
 

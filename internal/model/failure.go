@@ -16,8 +16,8 @@ type FailureKind string
 const (
 	FailSyntax    FailureKind = "syntax"    // typed text does not parse
 	FailCrash     FailureKind = "crash"     // the analyser panicked
-	FailDeadline  FailureKind = "deadline"  // the analyser ran out of time
-	FailLimit     FailureKind = "limit"     // the request is too large or too deeply nested
+	FailDeadline  FailureKind = "deadline"  // the check ran out of time
+	FailLimit     FailureKind = "limit"     // the request is past a limit on size, nesting, steps or memory
 	FailPayload   FailureKind = "payload"   // the request cannot be read
 	FailProcesses FailureKind = "processes" // the process table cannot be read
 	FailConfig    FailureKind = "config"

@@ -12,3 +12,9 @@ named(role) := {"pid": 7, "role": role, "swept": false}
 
 # failure is an input with one failure and no effect.
 failure(kind) := {"effects": [], "failures": [{"kind": kind, "message": "why"}]}
+
+# gap is an input with one gap and no effect.
+gap(cause, origin, names_kill) := {
+	"effects": [],
+	"gaps": [{"cause": cause, "message": "gap", "origin": origin, "route": [], "names_kill": names_kill}],
+}

@@ -39,7 +39,7 @@ func Reason(d model.Decision) string {
 	}
 	general := slices.DeleteFunc(slices.Clone(d.Denials), func(denial model.Denial) bool { return denial.Effect != nil })
 	for _, denial := range head(general, maxObjections) {
-		headline, tip := w.describeGeneral(denial, d.Failures)
+		headline, tip := w.describeGeneral(denial, d)
 		w.headline(headline)
 		tips = append(tips, tip)
 	}

@@ -160,28 +160,3 @@ func (o objection) lastResort() string {
 	}
 	return "Aim at something that this agent started instead. If this process itself is meant, ask the user."
 }
-
-// describeGeneral words a denial of the request as a whole.
-func (w *writer) describeGeneral(d model.Denial, failures []model.Failure) (headline, tip string) {
-	if !isBuiltin(d) {
-		return fmt.Sprintf("policy %s refuses this: %s", d.Rule, w.sentence(d.Message)), ""
-	}
-	var kind model.FailureKind
-	if i := slices.IndexFunc(failures, func(f model.Failure) bool { return f.Message == d.Message }); i >= 0 {
-		kind = failures[i].Kind
-	}
-	cause := w.sentence(d.Message)
-	switch kind {
-	case model.FailSyntax:
-		return "this may kill a process, and it does not parse, so the target cannot be checked: " + cause, "Fix the syntax and try again."
-	case model.FailLimit:
-		return "this is past the limits of what can be checked: " + cause, "Split it into smaller, flatter commands, and write long content with a file tool."
-	case model.FailPayload:
-		return "the guard cannot read this request: " + cause, "If this happens again, ask the user to run `guardctl doctor`."
-	case model.FailConfig, model.FailPolicy:
-		return "this affects processes, and the guard's own setup is broken: " + cause, "Ask the user to fix that file; `guardctl policy check` tests it. Other commands still work."
-	case model.FailProcesses:
-		return "this affects processes, and the process table cannot be read: " + cause, "Ask the user to run `guardctl doctor`. Other commands still work."
-	}
-	return "this may kill a process, and the check did not finish: " + cause, "Run the kill as a short command of its own, with a PID."
-}

@@ -71,7 +71,7 @@ func TestStreamThatNeverCloses(t *testing.T) {
 	if got, err := Read(open(`{"a":1}`), time.Hour); err != nil || string(got) != `{"a":1}` {
 		t.Errorf("a whole object: %q, %v", got, err)
 	}
-	if _, err := Read(open(`{"a":`), 20*time.Millisecond); err == nil || !strings.Contains(err.Error(), "within") {
+	if _, err := Read(open(`{"a":`), 20*time.Millisecond); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("half an object: %v", err)
 	}
 }

@@ -41,7 +41,7 @@ func Read(r io.Reader, patience time.Duration) (Value, error) {
 		case errors.Is(err, io.EOF):
 			return validate(data)
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			return data, fmt.Errorf("no whole JSON object arrived on standard input within %v", patience)
+			return data, fmt.Errorf("no whole JSON object arrived on standard input: %w", os.ErrDeadlineExceeded)
 		case err != nil:
 			return data, fmt.Errorf("reading the payload: %w", err)
 		}

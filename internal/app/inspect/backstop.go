@@ -2,19 +2,22 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/system/bigstack"
+	"github.com/guardctl/guardctl/shellparse"
 )
 
 const (
-	// grace is how long the analyser may take to notice its deadline.
-	grace = 250 * time.Millisecond
+	// grace is how long a cancelled analysis has to make its report. The verdict is a denial either way.
+	grace = 25 * time.Millisecond
 
 	// An analysis that takes longer than watchInterval has its memory watched. Garbage is
 	// collected harder from softMemory on, and at maxMemory the analysis is given up.
@@ -23,29 +26,76 @@ const (
 	maxMemory     = 144 << 20
 )
 
-// analyseOrGiveUp answers even if the analyser is stuck in a system call, on a dead mount say, or
-// is about to run out of memory, because most runtimes run the command when a hook times out or dies.
-func (in *Inspector) analyseOrGiveUp(ctx context.Context, request model.Request, settings config.Config) Findings {
+// An analysis tells found of each effect as it goes.
+type analysis func(ctx context.Context, found func(model.Effect)) Findings
+
+// supervise returns what an analysis has found even if it crashes, is stuck in a system call, on a dead
+// mount say, or fills the memory, because most runtimes run the command when a hook times out or dies.
+// Memory is watched only if outOfMemory is set.
+func supervise(ctx context.Context, request model.Request, analyse analysis, outOfMemory func() bool) Findings {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var found effectList
 	done := make(chan Findings, 1)
 	go func() {
+		defer func() {
+			if crash := recover(); crash != nil {
+				done <- unfinished(request, found.all(), model.GapCrash, fmt.Sprint("the analyser crashed: ", crash))
+			}
+		}()
 		bigstack.Grow(0)
-		done <- in.analyse(ctx, request, settings)
+		done <- analyse(ctx, found.add)
 	}()
-	for start := time.Now(); time.Since(start) < timeLimit+grace; {
+
+	for ctx.Err() == nil {
+		var tick <-chan time.Time
+		if outOfMemory != nil {
+			tick = time.After(watchInterval)
+		}
 		select {
 		case f := <-done:
 			return f
-		case <-time.After(watchInterval):
-		}
-		if in.options.Caller == Hook && outOfMemory() {
-			return unfinished(request, model.FailDeadline, fmt.Sprintf("the analysis took more than %d MiB of memory", maxMemory>>20))
+		case <-ctx.Done():
+		case <-tick:
+			if outOfMemory() {
+				cancel(shellparse.ErrMemory)
+			}
 		}
 	}
-	return unfinished(request, model.FailDeadline, fmt.Sprintf("the analysis took more than %v", timeLimit))
+
+	select {
+	case f := <-done:
+		return f
+	case <-time.After(grace):
+	}
+	if errors.Is(context.Cause(ctx), shellparse.ErrMemory) {
+		return unfinished(request, found.all(), model.GapLimit, fmt.Sprintf("the analysis took more than %d MiB of memory", maxMemory>>20))
+	}
+	return unfinished(request, found.all(), model.GapDeadline, "the analysis ran out of time")
 }
 
-// outOfMemory takes the whole heap for the analyser's, as it is in a hook.
-func outOfMemory() bool {
+// An effectList shares nothing with the analysis that adds to it, which may wake up after it was given up.
+type effectList struct {
+	mu      sync.Mutex
+	effects []model.Effect
+}
+
+func (l *effectList) add(effect model.Effect) {
+	effect.Route = slices.Clone(effect.Route)
+	effect.Targets = slices.Clone(effect.Targets)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.effects = append(l.effects, effect)
+}
+
+func (l *effectList) all() []model.Effect {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.effects)
+}
+
+// heapIsFull takes the whole heap for the analyser's, as it is in a hook.
+func heapIsFull() bool {
 	debug.SetMemoryLimit(softMemory)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

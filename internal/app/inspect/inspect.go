@@ -7,9 +7,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -21,13 +22,8 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const (
-	// timeLimit is the analyser's deadline.
-	timeLimit = 2 * time.Second
-
-	// configLife is how long a loaded configuration is used before the files are read again.
-	configLife = time.Second
-)
+// configLife is how long a loaded configuration is used before the files are read again.
+const configLife = time.Second
 
 // Caller says which process is the runtime when a request names none.
 type Caller int
@@ -49,6 +45,9 @@ type Options struct {
 
 	// BeforeSweep, if set, is called before all processes are listed.
 	BeforeSweep func()
+
+	// OnEffect, if set, is called whenever an effect has just been found.
+	OnEffect func()
 }
 
 // An Inspector is safe for concurrent use.
@@ -73,21 +72,7 @@ func New(options Options) *Inspector {
 // Dirs lists the directories that configure it.
 func (in *Inspector) Dirs() []config.Dir { return in.options.Dirs }
 
-// Findings are the facts about a request.
-type Findings struct {
-	Request  model.Request // with its defaults filled in
-	Effects  []model.Effect
-	Failures []model.Failure
-	Warnings []string
-
-	// Processes is the table that the effects refer to. It is nil if the analysis did not finish.
-	Processes *topology.Table
-}
-
-// Quiet reports whether there is nothing to judge or to log. Such a request is allowed.
-func (f Findings) Quiet() bool { return len(f.Effects) == 0 && len(f.Failures) == 0 }
-
-// Inspect finds what a request would do.
+// Inspect finds what a request would do. When ctx ends it returns what was found by then, with a gap.
 func (in *Inspector) Inspect(ctx context.Context, request model.Request) Findings {
 	if in.options.Caller == Hook && in.options.Log != nil {
 		in.options.Log.MarkFired(request.Runtime)
@@ -96,24 +81,15 @@ func (in *Inspector) Inspect(ctx context.Context, request model.Request) Finding
 	if err != nil {
 		return Unreadable(request, err)
 	}
+	request.Env = maps.Clone(request.Env) // an analysis that is given up may outlive the call
 
-	settings := in.loadConfig()
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
-	var f Findings
-	if in.options.Caller == InProcess {
-		f = in.analyse(ctx, request, settings)
-	} else {
-		f = in.analyseOrGiveUp(ctx, request, settings)
+	var outOfMemory func() bool
+	if in.options.Caller == Hook {
+		outOfMemory = heapIsFull
 	}
-
-	for _, err := range settings.Errors {
-		if len(f.Effects) == 0 {
-			f.Warnings = append(f.Warnings, "commands that affect processes are refused until this is fixed: "+err.Error())
-		} else {
-			f.Failures = append(f.Failures, model.Failure{Kind: model.FailConfig, Message: err.Error()})
-		}
-	}
+	analyse := func(ctx context.Context, found func(model.Effect)) Findings { return in.analyse(ctx, request, found) }
+	f := supervise(ctx, request, analyse, outOfMemory)
+	f.fillLists()
 	if !f.Quiet() && f.Request.Dir == "" {
 		f.Request.Dir, _ = os.Getwd()
 	}
@@ -129,12 +105,8 @@ func (in *Inspector) loadConfig() config.Config {
 	return loaded.Config
 }
 
-func (in *Inspector) analyse(ctx context.Context, request model.Request, settings config.Config) (f Findings) {
-	defer func() {
-		if crash := recover(); crash != nil {
-			f = unfinished(request, model.FailCrash, fmt.Sprint("the analyser crashed: ", crash))
-		}
-	}()
+func (in *Inspector) analyse(ctx context.Context, request model.Request, found func(model.Effect)) Findings {
+	settings := in.loadConfig()
 	table, err := in.table(request, settings)
 	if err != nil {
 		return Unreadable(request, err)
@@ -144,16 +116,39 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, setting
 		Wrappers:     settings.Wrappers,
 		StopCommands: settings.StopCommands,
 		Guarded:      &tamper.Watch{Request: request, Profiles: in.profilesOf(request), Dirs: in.options.Dirs, Program: in.options.Caller != InProcess},
+		ShellStays:   in.shellStays(request, table),
+		Found: func(effect model.Effect) {
+			found(effect)
+			if in.options.OnEffect != nil {
+				in.options.OnEffect()
+			}
+		},
 	})
-	f = Findings{Request: request, Effects: report.Effects, Failures: report.Failures, Processes: table}
-	if err := table.Err(); err != nil && !slices.ContainsFunc(f.Failures, isProcessesFailure) {
-		f.Failures = append(f.Failures, model.Failure{Kind: model.FailProcesses, Message: err.Error()})
-	}
-	for i := range f.Effects {
-		e := &f.Effects[i]
-		e.Route, e.Targets = orEmpty(e.Route), orEmpty(e.Targets)
+	f := Findings{Request: request, Effects: report.Effects, Gaps: report.Gaps, Failures: report.Failures, Processes: table}
+	for _, err := range settings.Errors {
+		if len(f.Effects) == 0 {
+			f.Warnings = append(f.Warnings, "commands that affect processes are refused until this is fixed: "+err.Error())
+		} else {
+			f.Failures = append(f.Failures, model.Failure{Kind: model.FailConfig, Message: err.Error()})
+		}
 	}
 	return f
+}
+
+// shellStays reports whether the runtime, known by its name or by its mark on the command's environment,
+// has its shell run more after the command.
+func (in *Inspector) shellStays(request model.Request, table *topology.Table) bool {
+	isSet := func(marker string) bool {
+		name, want, _ := strings.Cut(marker, "=")
+		if request.Env != nil && !table.Recorded() {
+			return request.Env[name] == want
+		}
+		value, _ := table.LookupEnv(name)
+		return value == want
+	}
+	return slices.ContainsFunc(in.options.Profiles, func(p model.Profile) bool {
+		return p.ShellStays && (p.Name == request.Runtime || slices.ContainsFunc(p.Markers, isSet))
+	})
 }
 
 // profilesOf returns the profile of a request's runtime. A person who asks without naming one may mean any.
@@ -185,19 +180,4 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		options.RuntimePID = cmp.Or(options.RuntimePID, os.Getpid())
 	}
 	return topology.Live(options), nil
-}
-
-func unfinished(request model.Request, kind model.FailureKind, message string) Findings {
-	failure := model.Failure{Kind: kind, Message: message, NamesKill: request.Kind == model.KindSignal || shellparse.NamesKill(request.Text)}
-	return Findings{Request: request, Failures: []model.Failure{failure}}
-}
-
-func isProcessesFailure(f model.Failure) bool { return f.Kind == model.FailProcesses }
-
-// orEmpty keeps null out of the JSON.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -13,11 +14,14 @@ var ErrTooLarge = errors.New("the payload is larger than 16 MiB")
 
 // Unreadable returns the findings for a request that could not be read. It may be filled in as far as is known.
 func Unreadable(request model.Request, cause error) Findings {
-	kind := model.FailPayload
-	if errors.Is(cause, ErrTooLarge) {
-		kind = model.FailLimit
-	}
 	request.Version = cmp.Or(request.Version, model.Version)
+	kind := model.FailPayload
+	switch {
+	case errors.Is(cause, ErrTooLarge):
+		kind = model.FailLimit
+	case errors.Is(cause, os.ErrDeadlineExceeded):
+		kind = model.FailDeadline
+	}
 	return Findings{Request: request, Failures: []model.Failure{{Kind: kind, Message: cause.Error()}}}
 }
 

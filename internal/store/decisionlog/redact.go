@@ -13,7 +13,7 @@ import (
 const (
 	maxText    = 16 << 10
 	maxPhrase  = 1 << 10
-	maxEntries = 64  // effects, denials, failures, steps or arguments
+	maxEntries = 64  // effects, denials, gaps, failures, steps or arguments
 	maxTargets = 128 // over all effects
 )
 
@@ -28,6 +28,7 @@ func redact(r Record) Record {
 	var x redactor
 	r.Request = x.request(r.Request)
 	r.Effects, r.Denials = x.effects(r.Effects, r.Denials)
+	r.Gaps = x.gaps(r.Gaps)
 	r.Failures = redactList(&x, r.Failures, func(f model.Failure) model.Failure {
 		f.Message = x.phrase(f.Message)
 		return f
@@ -101,10 +102,7 @@ func (x *redactor) effects(effects []model.Effect, denials []model.Denial) ([]mo
 func (x *redactor) effect(e model.Effect, protected []int) model.Effect {
 	e.Words = x.phrase(e.Words)
 	e.Selector.Value = x.phrase(e.Selector.Value)
-	e.Route = redactList(x, e.Route, func(s model.Step) model.Step {
-		s.Via = x.phrase(s.Via)
-		return s
-	})
+	e.Route = redactList(x, e.Route, x.step)
 
 	const leastTargets = 4 // so that a late effect is still explained
 	room := max(maxTargets-x.targets, leastTargets)
@@ -118,6 +116,25 @@ func (x *redactor) effect(e model.Effect, protected []int) model.Effect {
 		e.Targets[i] = x.target(t)
 	}
 	return e
+}
+
+// gaps keeps those that name a kill before any others.
+func (x *redactor) gaps(gaps []model.Gap) []model.Gap {
+	if len(gaps) > maxEntries {
+		naming := slices.DeleteFunc(slices.Clone(gaps), func(g model.Gap) bool { return !g.NamesKill })
+		others := slices.DeleteFunc(slices.Clone(gaps), func(g model.Gap) bool { return g.NamesKill })
+		gaps = append(naming, others...)
+	}
+	return redactList(x, gaps, func(g model.Gap) model.Gap {
+		g.Message = x.phrase(g.Message)
+		g.Route = redactList(x, g.Route, x.step)
+		return g
+	})
+}
+
+func (x *redactor) step(s model.Step) model.Step {
+	s.Via = x.phrase(s.Via)
+	return s
 }
 
 func (x *redactor) target(t model.Target) model.Target {

@@ -10,3 +10,9 @@ test_denies_whatever_the_text if {
 test_allows_other_failures if {
 	count(rule.deny) == 0 with input as given.failure("syntax")
 }
+
+test_denies_a_gap_once if {
+	gap := given.gap("limit", "on_disk", false)
+	rule.deny == {{"message": "gap"}} with input as gap
+	rule.deny == {{"message": "gap"}} with input as object.union(given.failure("limit"), gap)
+}

@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-const deadline = 1500 * time.Millisecond
+// deadline is only for an lsof that hangs. It is later than a hook's own, so a slow one changes no verdict.
+const deadline = time.Minute
 
 // A Socket is a TCP or UDP socket, and the descriptor by which a process holds it.
 type Socket struct {

@@ -38,7 +38,7 @@ func TestRealLsofFindsOwnListener(t *testing.T) {
 	defer listener.Close()
 	sockets, err := Sockets(program)
 	if err != nil {
-		t.Skipf("lsof did not answer within its deadline: %v", err)
+		t.Fatal(err)
 	}
 	port := listener.Addr().(*net.TCPAddr).Port
 	if !slices.ContainsFunc(sockets[os.Getpid()], func(s Socket) bool { return s.State == "listen" && s.LocalPort == port }) {
