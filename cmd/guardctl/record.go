@@ -32,7 +32,7 @@ func printRecord(p printer, r decisionlog.Record) {
 		p.line(span{faint, "logged as " + strings.Join(slices.DeleteFunc(context, isEmpty), ", ")})
 	}
 	printEvent(p, r)
-	if r.Verdict != "" && len(r.Effects)+len(r.Failures) == 0 {
+	if r.Verdict != "" && len(r.Effects)+len(r.Gaps)+len(r.Failures) == 0 {
 		p.linef("No effect on any process was found.")
 	}
 

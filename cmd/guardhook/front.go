@@ -68,11 +68,10 @@ func (f *front) decide(found inspect.Findings) model.Decision {
 	switch {
 	case found.Quiet():
 		return decision
-	case !found.Harmless() || len(config.Policies(config.Dirs(), false)) > 0:
-		cause := f.handOver()
-		if !found.Harmless() {
-			decision = refuseAlone(decision, cause)
-		}
+	case !found.Harmless():
+		decision = refuseAlone(decision, f.handOver())
+	case len(config.Policies(config.Dirs(), false)) > 0:
+		_ = f.handOver() // added policy may object to any gap
 	}
 	if err := (decisionlog.Log{}).Append(decisionlog.Record{Kind: decisionlog.KindDecision, Decision: decision}); err != nil {
 		decision.Warnings = append(decision.Warnings, err.Error())

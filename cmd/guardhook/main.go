@@ -4,7 +4,7 @@
 //
 //	guardhook RUNTIME
 //
-// It answers a tool call that has no effect on any process, and hands every other one to the
+// It answers a tool call that no rule could object to, and hands every other one to the
 // guardctl beside it. Without that guardctl it denies them.
 package main
 

@@ -27,7 +27,7 @@ type polledFile struct {
 
 func (p polledFile) Read(buf []byte) (int, error) {
 	for {
-		wait := max(time.Until(p.deadline).Milliseconds(), 0)
+		wait := max(time.Until(p.deadline).Milliseconds()+1, 0)
 		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(p.file.Fd()), Events: unix.POLLIN}}, int(wait))
 		switch {
 		case errors.Is(err, unix.EINTR):

@@ -23,7 +23,8 @@ const byteOrderMark = "\xef\xbb\xbf"
 // Read returns the first JSON object on r as soon as it is whole, so a runtime
 // need not close the stream. With an error it returns what had arrived.
 func Read(r io.Reader, patience time.Duration) (Value, error) {
-	r = withDeadline(r, time.Now().Add(patience))
+	deadline := time.Now().Add(patience)
+	r = withDeadline(r, deadline)
 	data := make([]byte, 0, 2048)
 	var object frame
 	for {
@@ -38,9 +39,9 @@ func Read(r io.Reader, patience time.Duration) (Value, error) {
 			return data, ErrTooLarge
 		case whole:
 			return validate(data[:object.next])
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF) && time.Now().Before(deadline):
 			return validate(data)
-		case errors.Is(err, os.ErrDeadlineExceeded):
+		case errors.Is(err, io.EOF), errors.Is(err, os.ErrDeadlineExceeded): // guardhook hands a late payload on as far as it came
 			return data, fmt.Errorf("no whole JSON object arrived on standard input: %w", os.ErrDeadlineExceeded)
 		case err != nil:
 			return data, fmt.Errorf("reading the payload: %w", err)
