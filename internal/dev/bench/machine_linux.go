@@ -36,6 +36,7 @@ type job struct {
 
 type outcome struct {
 	Elapsed time.Duration
+	CPU     time.Duration // user and system, with that of the children that it waited for
 	PeakKiB int64
 	Status  int
 	Output  string
@@ -133,7 +134,14 @@ func (j job) time() (outcome, error) {
 	}
 	var text strings.Builder
 	_, err = io.Copy(&text, io.NewSectionReader(output, 0, 4096))
-	return outcome{elapsed, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss, cmd.ProcessState.ExitCode(), text.String()}, err
+	state := cmd.ProcessState
+	return outcome{
+		Elapsed: elapsed,
+		CPU:     state.UserTime() + state.SystemTime(),
+		PeakKiB: state.SysUsage().(*syscall.Rusage).Maxrss,
+		Status:  state.ExitCode(),
+		Output:  text.String(),
+	}, err
 }
 
 func memoryFile(content string) (*os.File, error) {

@@ -6,15 +6,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 )
 
 const (
 	module = "github.com/guardctl/guardctl/"
 	peer   = "cc-safety-net@2.4.5"
+	warmUp = 2 // rounds that do not count
 )
 
-func run(runs int, withPeer bool) error {
+func run(runs int, withPeer bool, only *regexp.Regexp) error {
 	if size := os.Getenv(machineVar); size != "" {
 		return serveMachine(size)
 	}
@@ -23,11 +25,25 @@ func run(runs int, withPeer bool) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := prepare(dir, withPeer); err != nil {
+	s, err := newSuite(dir)
+	if err != nil {
 		return err
 	}
-	s := newSuite(dir, withPeer)
-	if err := measure(dir, s.all(), runs); err != nil {
+	trials := s.choose(only)
+	if len(trials) == 1 {
+		return fmt.Errorf("no row matches %q", only)
+	}
+	if !withPeer {
+		trials = slices.DeleteFunc(trials, func(t *trial) bool { return t == s.peer })
+	}
+	if err := prepare(dir, slices.Contains(trials, s.peer)); err != nil {
+		return err
+	}
+	trials, err = dropCheapScripts(dir, trials)
+	if err != nil {
+		return err
+	}
+	if err := measure(dir, trials, warmUp, runs); err != nil {
 		return err
 	}
 	s.report(os.Stdout, runs)
@@ -59,7 +75,7 @@ func prepare(dir string, withPeer bool) error {
 }
 
 // measure runs every trial once a round, in a new order each time, so that drift and cache effects fall on all alike.
-func measure(dir string, trials []*trial, runs int) error {
+func measure(dir string, trials []*trial, warmUp, runs int) error {
 	machines := map[int]*machine{}
 	for _, t := range trials {
 		if machines[t.processes] == nil {
@@ -71,7 +87,6 @@ func measure(dir string, trials []*trial, runs int) error {
 			machines[t.processes] = m
 		}
 	}
-	const warmUp = 2
 	order, random := slices.Clone(trials), rand.New(rand.NewPCG(1, 1))
 	for round := -warmUp; round < runs; round++ {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })

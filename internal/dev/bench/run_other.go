@@ -2,6 +2,11 @@
 
 package main
 
-import "errors"
+import (
+	"errors"
+	"regexp"
+)
 
-func run(int, bool) error { return errors.New("the benchmark needs Linux, for private process tables") }
+func run(int, bool, *regexp.Regexp) error {
+	return errors.New("the benchmark needs Linux, for private process tables")
+}

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // The commands are only ever given to a hook to judge.
@@ -19,54 +18,14 @@ const (
 	portKill        = "lsof -ti:3000 | xargs kill"
 )
 
-// A trial is one thing to time.
-type trial struct {
-	name      string
-	processes int
-	job
-
-	denied    bool // it must deny, with a logged decision; otherwise it must succeed
-	slow      bool
-	selfTimed bool // it prints its own time, in nanoseconds
-
-	times   []time.Duration
-	peakKiB int64
-}
-
-// record checks an outcome, since a quick wrong answer is no result.
-func (t *trial) record(o outcome, counts bool) error {
-	logged := o.Status == 2 && strings.Contains(o.Output, "explain --id") && strings.Contains(o.Output, "fix the vite build")
-	if t.denied && !logged || !t.denied && o.Status != 0 {
-		return fmt.Errorf("unexpected exit status %d, with output: %s", o.Status, o.Output)
-	}
-	if t.selfTimed {
-		nanoseconds, err := strconv.Atoi(strings.TrimSpace(o.Output))
-		if err != nil {
-			return err
-		}
-		o.Elapsed = time.Duration(nanoseconds)
-	}
-	if counts {
-		t.times, t.peakKiB = append(t.times, o.Elapsed), max(t.peakKiB, o.PeakKiB)
-	}
-	return nil
-}
-
-// quantile is in milliseconds.
-func (t *trial) quantile(q float64) float64 {
-	slices.Sort(t.times)
-	return t.times[int(q*float64(len(t.times)))].Seconds() * 1000
-}
-
-func (t *trial) median() float64 { return t.quantile(0.5) }
-
 type suite struct {
 	empty, ordinary, withoutFront, peer, inProcess *trial
 	few, tenth, many, pgrep, port, lsof            *trial
 	short, long                                    *trial
+	makefiles, scripts                             []*trial
 }
 
-func newSuite(dir string, withPeer bool) suite {
+func newSuite(dir string) (suite, error) {
 	program := func(name string) string { return filepath.Join(dir, "bin", name) }
 	hook := func(command string, argv ...string) job {
 		payload, _ := json.Marshal(map[string]any{
@@ -94,43 +53,89 @@ func newSuite(dir string, withPeer bool) suite {
 		lsof:  &trial{name: "`lsof -ti:3000`", processes: 2000, job: job{Argv: []string{"lsof", "-ti:3000"}}, slow: true},
 		short: script(2000), long: script(20000),
 	}
-	if withPeer {
-		bin := filepath.Join(dir, "peer", "node_modules", ".bin", "cc-safety-net")
-		s.peer = &trial{name: peer + ", an ordinary command", processes: 100, job: hook(ordinaryCommand, bin, "hook", "--coding-cli"), slow: true}
-	}
-	return s
+	peerProgram := filepath.Join(dir, "peer", "node_modules", ".bin", "cc-safety-net")
+	s.peer = &trial{name: peer + ", an ordinary command", processes: 100, job: hook(ordinaryCommand, peerProgram, "hook", "--coding-cli"), slow: true}
+	s.scripts = scriptTrials(front)
+	var err error
+	s.makefiles, err = makefileTrials(dir, front)
+	return s, err
 }
 
-func (s suite) all() []*trial {
-	all := []*trial{s.empty, s.ordinary, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep, s.port, s.lsof, s.short, s.long, s.inProcess}
-	return slices.DeleteFunc(all, func(t *trial) bool { return t == nil })
+// fixed lists the trials that are the same on every machine.
+func (s suite) fixed() []*trial {
+	single := []*trial{s.empty, s.ordinary, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep, s.port, s.lsof, s.short, s.long, s.inProcess}
+	return append(single, s.makefiles...)
+}
+
+// choose returns the empty program, the trials that match, and those that a matching target needs.
+func (s suite) choose(only *regexp.Regexp) []*trial {
+	needed := []*trial{s.empty}
+	for _, target := range s.targets() {
+		if only.MatchString(target.work) {
+			needed = append(needed, target.needs...)
+		}
+	}
+	return slices.DeleteFunc(append(s.fixed(), s.scripts...), func(t *trial) bool {
+		return !slices.Contains(needed, t) && !only.MatchString(t.name)
+	})
+}
+
+// A target is the most that some work may cost.
+type target struct {
+	work    string
+	limit   float64
+	needs   []*trial
+	measure func() float64
+}
+
+func (s suite) targets() []target {
+	ratio := func(work string, limit float64, t, base *trial) target {
+		return target{work, limit, []*trial{t, base}, func() float64 { return t.median() / base.median() }}
+	}
+	worstCPU := func(work string, trials []*trial) target {
+		return target{work, 50, trials, func() float64 { return costliest(trials, 1)[0].cpu() / s.empty.cpu() }}
+	}
+	return []target{
+		ratio("An ordinary command, times the empty program", 1.5, s.ordinary, s.empty),
+		ratio("A denial among 100 processes, times the empty program", 8, s.few, s.empty),
+		{"The same among 2,000, as a share of that plus `pgrep -f`", 1, []*trial{s.many, s.few, s.pgrep}, func() float64 {
+			return s.many.median() / (s.few.median() + s.pgrep.median())
+		}},
+		ratio("A port kill among 2,000, as a share of `lsof -ti`", 1, s.port, s.lsof),
+		{"`guard.Check` in process, µs", 50, []*trial{s.inProcess}, func() float64 { return s.inProcess.median() * 1000 }},
+		ratio("Ten times the command, times the time", 12, s.long, s.short),
+		ratio("Ten times the processes, times the time", 12, s.many, s.tenth),
+		worstCPU("The costliest script under /usr/bin and /usr/sbin, times the empty program's CPU time", s.scripts),
+		worstCPU("A Makefile of 10,000 rules in its costliest shape, times the empty program's CPU time", s.makefiles),
+		{"Peak memory for usual input, MiB", 32, []*trial{s.ordinary, s.few, s.many, s.port}, func() float64 {
+			return float64(max(s.ordinary.peakKiB, s.few.peakKiB, s.many.peakKiB, s.port.peakKiB)) / 1024
+		}},
+	}
 }
 
 func (s suite) report(w io.Writer, runs int) {
 	fmt.Fprintf(w, "%s %s/%s, %d CPUs, %d rounds.\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runs)
-	fmt.Fprintln(w, "| Program | Processes | Median, ms | 90th percentile, ms | Times the empty program | Peak memory, MiB |\n|---|--:|--:|--:|--:|--:|")
-	for _, t := range s.all() {
-		fmt.Fprintf(w, "| %s | %d | %.3f | %.3f | %.2f | %.1f |\n", t.name, t.processes, t.median(), t.quantile(0.9), t.median()/s.empty.median(), float64(t.peakKiB)/1024)
+	fmt.Fprintln(w, "| Program | Processes | Median, ms | 90th percentile, ms | Times the empty program | The same in CPU time | Peak memory, MiB |\n|---|--:|--:|--:|--:|--:|--:|")
+	for _, t := range append(s.fixed(), costliest(s.scripts, namedScripts)...) {
+		if !t.skipped() {
+			fmt.Fprintf(w, "| %s | %d | %.3f | %.3f | %.2f | %.2f | %.1f |\n", t.name, t.processes,
+				t.median(), quantile(t.times, 0.9), t.median()/s.empty.median(), t.cpu()/s.empty.cpu(), float64(t.peakKiB)/1024)
+		}
+	}
+	if judged := len(costliest(s.scripts, len(s.scripts))); judged > 0 {
+		fmt.Fprintf(w, "\nThe scripts are the costliest of %d.\n", judged)
 	}
 
 	fmt.Fprintln(w, "\n| Work | Measured | Target | Met |\n|---|--:|--:|---|")
-	for _, row := range []struct {
-		work             string
-		measured, target float64
-	}{
-		{"An ordinary command, times the empty program", s.ordinary.median() / s.empty.median(), 1.5},
-		{"A denial among 100 processes, times the empty program", s.few.median() / s.empty.median(), 10},
-		{"The same among 2,000, as a share of that plus `pgrep -f`", s.many.median() / (s.few.median() + s.pgrep.median()), 1},
-		{"A port kill among 2,000, as a share of `lsof -ti`", s.port.median() / s.lsof.median(), 1},
-		{"`guard.Check` in process, µs", s.inProcess.median() * 1000, 50},
-		{"Ten times the command, times the time", s.long.median() / s.short.median(), 12},
-		{"Ten times the processes, times the time", s.many.median() / s.tenth.median(), 12},
-		{"Peak memory for usual input, MiB", float64(max(s.ordinary.peakKiB, s.few.peakKiB, s.many.peakKiB, s.port.peakKiB)) / 1024, 32},
-	} {
+	for _, target := range s.targets() {
+		if len(target.needs) == 0 || slices.ContainsFunc(target.needs, (*trial).skipped) {
+			continue
+		}
+		measured := target.measure()
 		met := "yes"
-		if row.measured > row.target {
+		if measured > target.limit {
 			met = "no"
 		}
-		fmt.Fprintf(w, "| %s | %.2f | %g | %s |\n", row.work, row.measured, row.target, met)
+		fmt.Fprintf(w, "| %s | %.2f | %g | %s |\n", target.work, measured, target.limit, met)
 	}
 }
