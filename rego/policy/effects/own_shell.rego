@@ -1,8 +1,8 @@
 # METADATA
 # title: A pattern that ends the command itself
 # description: >-
-#   Denies a pattern that matches the command's own shell while real work follows, because that work would
-#   silently never run.
+#   Denies a pattern that matches the command's own shell, subshell or script while real work follows, because that
+#   work would silently never run.
 package guardctl.rules["own-shell"]
 
 import data.guardctl.lib

@@ -39,6 +39,7 @@ type findings struct {
 	seen      map[string]int // an effect's identity, to its index
 	listed    map[int]string // PIDs that a lookup printed, and why
 	signalled map[int]bool
+	ignored   map[ignoring]bool
 	doomed    []doom
 }
 

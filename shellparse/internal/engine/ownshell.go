@@ -4,10 +4,31 @@ import (
 	"slices"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/topology"
 )
 
-// A doom is an effect that ends the command's own shell, and the newest process at that moment.
-type doom struct{ effect, newestPID int }
+// A doom is an effect that ends one of the command's own processes. Evaluation goes on
+// as if that had survived, to find the work that is lost.
+type doom struct {
+	effect int
+	victim *model.Target // as it is reported if work is lost
+	ends   int           // the victim's PID
+	spared int           // children up to this PID were already started, and carry on
+}
+
+type ignoring struct {
+	pid    int
+	signal string
+}
+
+// Ignore notes whether Self survives a signal from now on.
+func (c Context) Ignore(signal string, ignored bool) {
+	if c.m.found.ignored == nil {
+		c.m.found.ignored = map[ignoring]bool{}
+	}
+	signal, _ = c.ParseSignal(signal)
+	c.m.found.ignored[ignoring{c.Self.PID(), signal}] = ignored
+}
 
 func (c Context) noteVictims(effect int, targets []model.Target) {
 	found := &c.m.found
@@ -16,23 +37,62 @@ func (c Context) noteVictims(effect int, targets []model.Target) {
 	}
 	for _, target := range targets {
 		found.signalled[target.PID] = true
-		known := slices.ContainsFunc(found.doomed, func(d doom) bool { return d.effect == effect })
-		if target.Role == model.RoleShell && !known {
-			found.doomed = append(found.doomed, doom{effect, c.m.newestPID})
+		if target.Swept || target.Role == model.RoleShell {
+			c.doomVictim(effect, target)
 		}
 	}
 }
 
-// Work notes that something real happens here, which is lost if the command's
-// shell was ended before it got this far. Run calls it for every program.
-func (c Context) Work() {
-	for _, d := range c.m.found.doomed {
-		starter := c.Self
-		for starter.Planned() && starter.PID() != c.m.shell.PID() && starter.PPID() != c.m.shell.PID() {
-			starter = starter.Parent()
+func (c Context) doomVictim(effect int, victim model.Target) {
+	found := &c.m.found
+	victim.Role = model.RoleShell
+	d := doom{effect: effect, victim: &victim, ends: victim.PID, spared: c.m.newestPID}
+	known := slices.ContainsFunc(found.doomed, func(old doom) bool { return old.effect == effect && old.ends == d.ends })
+	if known || c.below(victim.PID) == nil {
+		return
+	}
+	if signal := found.effects[effect].Signal; signal != "KILL" && signal != "STOP" {
+		if victim.Name == "sudo" || found.ignored[ignoring{victim.PID, signal}] { // sudo ignores its own command's
+			return
 		}
-		if starter.PID() == c.m.shell.PID() || starter.PID() > d.newestPID {
-			c.m.found.effects[d.effect].WorkFollows = true
+		if victim.Name == "timeout" { // it passes the signal on
+			d.spared = 0
 		}
 	}
+	finished := func(old doom) bool {
+		return (c.m.shell == nil || old.ends != c.m.shell.PID()) && c.below(old.ends) == nil
+	}
+	found.doomed = append(slices.DeleteFunc(slices.Clone(found.doomed), finished), d)
+}
+
+// below returns Self if it has the PID, else the child of that planned process through which Self descends, else nil.
+func (c Context) below(pid int) *topology.Process {
+	child := c.Self
+	for p := c.Self; p != nil && p.Planned(); p = p.Parent() {
+		if p.PID() == pid {
+			return child
+		}
+		child = p
+	}
+	return nil
+}
+
+// Work notes that something real happens here, which is lost if the process that
+// was to start it has been ended. Run calls it for every program.
+func (c Context) Work() {
+	for _, d := range c.m.found.doomed {
+		if starter := c.below(d.ends); starter != nil && (starter.PID() == d.ends || starter.PID() > d.spared) {
+			d.blame(&c.m.found.effects[d.effect])
+		}
+	}
+}
+
+func (d doom) blame(effect *model.Effect) {
+	at := slices.IndexFunc(effect.Targets, func(t model.Target) bool { return t.PID == d.victim.PID })
+	if at >= 0 {
+		effect.Targets[at] = *d.victim
+	} else if !effect.WorkFollows { // a repeat of the effect hit a process that its first record lacks
+		effect.Targets = append(effect.Targets, *d.victim)
+	}
+	effect.WorkFollows = true
 }
