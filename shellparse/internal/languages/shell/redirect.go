@@ -127,14 +127,14 @@ func (s *shell) withRedirections(c engine.Context, list []redirection, evaluate 
 			evaluate(c)
 			return
 		}
+		if target.isFile() {
+			c.Work()
+		}
 		c.Unread = !target.isFile()
 		s.outer, s.out = append(s.outer, s.out), nil
 		evaluate(c)
 		written := s.out.since(nil)
 		s.out, s.outer = s.outer[len(s.outer)-1], s.outer[:len(s.outer)-1]
-		if target.isFile() {
-			c.Work()
-		}
 		target.write(c, written)
 	})
 }

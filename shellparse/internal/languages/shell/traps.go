@@ -29,6 +29,7 @@ func (s *shell) trap(c engine.Context, args []string) {
 			s.runTrap(c, name) // it may have fired before it is replaced
 		}
 		s.vars.Set(trapsKey+name, unset)
+		c.Ignore(name, action == "" || action == ":" || action == "true")
 		if action != "-" && action != "" {
 			s.bind(trapsKey+name, binding{values: []string{c.Own(action)}, function: &function{home: c.Home()}})
 			if !slices.Contains(s.trapNames, name) && len(s.trapNames) < 4*engine.MaxAlternatives {
