@@ -40,7 +40,7 @@ func TestScriptsAreFoundHoweverTheyAreSaved(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"plain": "kill 100", "marked": "\ufeffkill 100\n", "env": "#!/usr/bin/env -S bash -e\nkill 100\n", "latin1": "# caf\xe9\nkill 100\n",
-		"crlf": "#!/bin/sh\r\nif true; then\r\n  kill 100\r\nfi\r\n", "archive": "kill 100\nexit\n\x00\x01((((",
+		"crlf": "#!/bin/sh\ntrue\r\nkill 100;\r\n", "archive": "kill 100\nexit\n\x00\x01((((",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755); err != nil {
 			t.Fatal(err)

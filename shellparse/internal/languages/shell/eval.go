@@ -11,7 +11,7 @@ import (
 func (s *shell) script(c engine.Context, source engine.Source, final bool) {
 	// Shells pass over NUL and accept any bytes, while the parser wants UTF-8.
 	source.Text = strings.ToValidUTF8(strings.ReplaceAll(source.Text, "\x00", ""), "\uFFFD")
-	statements, err := parse(c, source.Text, s.dialect)
+	statements, repaired, err := parse(c, source.Text, s.dialect)
 	if errors.Is(err, errTooDeep) {
 		c.TooDeep()
 	}
@@ -20,7 +20,7 @@ func (s *shell) script(c engine.Context, source engine.Source, final bool) {
 		rest = c.Unparsed(source, err)
 	}
 	text, file := s.text, s.file
-	if s.text = source.Text; source.Path != "" {
+	if s.text = repaired; source.Path != "" {
 		s.file = source.Name
 	}
 	s.statements(c, statements, final && err == nil)

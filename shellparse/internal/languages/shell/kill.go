@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -14,13 +15,18 @@ func (s *shell) kill(c engine.Call) engine.Result {
 options:
 	for len(args) > 0 {
 		switch arg := args[0]; {
-		case arg == "-l" || arg == "-L" || arg == "--help":
-			return engine.Unmodelled()
-		case (arg == "-s" || arg == "-n") && len(args) > 1:
-			name, args = args[1], args[1:]
 		case arg == "--":
 			args = args[1:]
 			break options
+		case arg == "-q" && s.dialect == model.Zsh && len(args) > 1: // a value to queue with the signal
+			args = args[2:]
+			continue
+		case given && s.dialect == model.Zsh: // it goes on past operands that are no PIDs
+			break options
+		case arg == "-l" || arg == "-L" || arg == "--help" && !given:
+			return engine.Unmodelled()
+		case (arg == "-s" || arg == "-n") && len(args) > 1:
+			name, args = args[1], args[1:]
 		case len(arg) > 1 && arg[0] == '-' && !given:
 			if _, valid := c.ParseSignal(arg[1:]); !valid && (arg[1] == 's' || arg[1] == 'n') {
 				arg = arg[1:]
@@ -32,6 +38,12 @@ options:
 		args, given = args[1:], true
 	}
 	signal, valid := c.ParseSignal(name)
+	if !valid && slices.Contains([]string{"fish", "ksh", "csh", "tcsh"}, s.process.Name()) { // read as bash, but with other options
+		return c.Model("kill")(c)
+	}
+	if s.dialect != model.Sh { // only dash passes over a CR after the number
+		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasSuffix(arg, "\r") && engine.Known(arg) })
+	}
 	if !valid || len(args) == 0 {
 		return engine.Exit(engine.Failure)
 	}

@@ -9,10 +9,14 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // maxStackFrames is far more than the deepest accepted nesting needs, and far less than overflows the stack.
 const maxStackFrames = 20_000
+
+// hiddenCR stands for CR, which the parser takes for white space and shells take for part of a word.
+const hiddenCR = "\uE00D"
 
 var errTooDeep = errors.New("nested too deeply")
 
@@ -32,22 +36,41 @@ func (g depthGuard) Read(buffer []byte) (int, error) {
 }
 
 // parse returns the statements that the shell would run: after an error, those on the lines before it.
-func parse(c engine.Context, text string, dialect model.Dialect) ([]*syntax.Stmt, error) {
-	variants := []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX}
-	if dialect == model.Zsh {
-		variants = []syntax.LangVariant{syntax.LangZsh, syntax.LangBash}
+// Their offsets are in the text that it returns, which may have been repaired.
+func parse(c engine.Context, text string, dialect model.Dialect) ([]*syntax.Stmt, string, error) {
+	if c.OS() != topology.Windows { // Git Bash ignores a CR at the end of a line, as the parser does
+		text = strings.ReplaceAll(text, "\r", hiddenCR)
 	}
-	statements, err := parseAs(c, text, variants[0])
-	if err != nil && !errors.Is(err, errTooDeep) {
-		if others, err := parseAs(c, text, variants[1]); err == nil {
-			return others, nil
+	own, other := syntax.LangBash, syntax.LangPOSIX
+	if dialect == model.Zsh {
+		own, other = syntax.LangZsh, syntax.LangBash
+	}
+	statements, err := parseAs(c, text, own)
+	if errorOffset(err) < 0 {
+		return statements, text, err
+	}
+	others, otherErr := parseAs(c, text, other)
+	if otherErr == nil && dialect != model.Bash {
+		return others, text, nil
+	}
+	repaired := text
+	r := repairer{c: c, variant: own}
+	for errorOffset(err) >= 0 && r.spent < maxRepairBytes {
+		next := r.repair(repaired, err)
+		if next == "" {
+			break
 		}
+		repaired = next
+		statements, err = r.read(repaired)
+	}
+	if err != nil && otherErr == nil {
+		return others, text, nil
 	}
 	var cause syntax.ParseError
 	for errors.As(err, &cause) && len(statements) > 0 && statements[len(statements)-1].End().Line() >= cause.Pos.Line() {
 		statements = statements[:len(statements)-1]
 	}
-	return statements, err
+	return statements, repaired, err
 }
 
 func parseAs(c engine.Context, text string, variant syntax.LangVariant) (statements []*syntax.Stmt, err error) {
@@ -59,5 +82,18 @@ func parseAs(c engine.Context, text string, variant syntax.LangVariant) (stateme
 			statements = append(statements, statement)
 		}
 	}
+	if strings.Contains(text, hiddenCR) {
+		syntax.Walk(&syntax.File{Stmts: statements}, restoreCR)
+	}
 	return statements, err
+}
+
+func restoreCR(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Lit:
+		node.Value = strings.ReplaceAll(node.Value, hiddenCR, "\r")
+	case *syntax.SglQuoted:
+		node.Value = strings.ReplaceAll(node.Value, hiddenCR, "\r")
+	}
+	return true
 }
