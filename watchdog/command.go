@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/text/secrets"
 )
 
 // A command is a program to start.
@@ -21,7 +22,7 @@ type command struct {
 	name string // for messages
 	path string
 	argv []string
-	text string // as the user would type it
+	text string // as the user would type it, but with secrets masked
 	sys  syscall.SysProcAttr
 }
 
@@ -32,10 +33,14 @@ func programCommand(argv []string) (command, error) {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
 		}
-		return command{}, fmt.Errorf("cannot start %q: %w", argv[0], err)
+		return command{}, fmt.Errorf("cannot start %q: %w", maskArgv(argv[:1]), err)
 	}
-	return adapt(command{name: filepath.Base(argv[0]), path: path, argv: argv, text: strings.Join(argv, " ")})
+	return adapt(command{name: filepath.Base(argv[0]), path: path, argv: argv, text: maskArgv(argv)})
 }
+
+func maskArgv(argv []string) string { return strings.Join(new(secrets.Masker).Argv(argv), " ") }
+
+func maskText(text string) string { return new(secrets.Masker).Text(text) }
 
 // agentEnv is this process's environment, with the PIDs that watch the agent added to those of any outer run.
 func agentEnv(helpers ...int) []string {

@@ -31,7 +31,7 @@ func shellCommand(text string) (command, error) {
 	if len(file.Stmts) == 0 {
 		return command{}, errors.New("the command to resume is empty")
 	}
-	c := command{name: "sh", path: "/bin/sh", argv: []string{"sh", "-c", text}, text: text}
+	c := command{name: "sh", path: "/bin/sh", argv: []string{"sh", "-c", text}, text: maskText(text)}
 	if word := lastProgram(file.Stmts[len(file.Stmts)-1]); word != nil && isProgram(word.Lit()) && !needsShell(file) {
 		at := word.Pos().Offset()
 		c.name, c.argv[2] = filepath.Base(word.Lit()), text[:at]+"exec "+text[at:]

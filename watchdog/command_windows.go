@@ -50,7 +50,7 @@ func shellCommand(text string) (command, error) {
 	if strings.TrimSpace(text) == "" || strings.ContainsAny(text, "\r\n") {
 		return command{}, errors.New("the command to resume must be one line of cmd.exe")
 	}
-	return inCmd(command{name: "cmd.exe", argv: []string{"cmd.exe", "/c", text}, text: text}, text), nil
+	return inCmd(command{name: "cmd.exe", argv: []string{"cmd.exe", "/c", text}, text: maskText(text)}, text), nil
 }
 
 func inCmd(c command, text string) command {

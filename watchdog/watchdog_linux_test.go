@@ -1,13 +1,17 @@
 package watchdog_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // bothWays runs a test, isolated, with and without the firewall.
@@ -160,6 +164,33 @@ func TestRestartBacksOffAndGivesUp(t *testing.T) {
 			t.Errorf("logged %q, want %q", got, want)
 		}
 	})
+}
+
+func TestRestartShowsNoSecret(t *testing.T) {
+	// The password is long enough to straddle the cut in the message.
+	resume := "stand-in runtime https://me:" + strings.Repeat("hunter2", 20) + "@host"
+	for name, c := range map[string]struct {
+		flags []string
+		want  string
+	}{
+		"the same command":    {nil, "--token ***"},
+		"a command to resume": {[]string{"--resume", resume}, "https://me:***@host"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if !isolated(t) {
+				return
+			}
+			run := []string{guardctl(t), "run", "--restart", "1"}
+			s := newSession(t, slices.Concat(run, c.flags, []string{"stand-in", "runtime", "--token", "two hunter2"})...).start()
+			kill(t, s.runtime.PID, syscall.SIGKILL)
+			s.awaitGreeting().exit(0)
+			s.wantStderr("restart 1 of 1", c.want)
+			logged := must(json.Marshal(s.logged(decisionlog.KindWatchdog)))
+			if all := s.stderr() + string(logged); strings.Contains(all, "hunter2") {
+				t.Errorf("the secret shows:\n%s", all)
+			}
+		})
+	}
 }
 
 func TestKillBehindALauncherIsNoticed(t *testing.T) {

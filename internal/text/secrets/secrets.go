@@ -6,44 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // placeholder stands where a secret was.
 const placeholder = "***"
-
-const (
-	secretName = `(?:token(?:_\w+)?\b|secret|passw(?:or)?d|passphrase|[_-]pass\b|_pwd\b|(?:api|access|private|secret|signing|encryption|master)[_-]?key|_key\b|credentials?|[_-]auth\b|cookie)`
-	value      = `("(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&|)]+)`
-)
-
-// A shape finds one kind of secret: the first group of its expression.
-type shape struct {
-	clues      []string // lower case; the expression is compiled only for text that has one
-	expression func() *regexp.Regexp
-}
-
-func newShape(expression string, clues ...string) shape {
-	return shape{clues, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })}
-}
-
-var shapes = sync.OnceValue(func() []shape {
-	names := []string{"token", "secret", "pass", "_pwd", "key", "credential", "auth", "cookie"}
-	return []shape{
-		newShape(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.+?)(?:-----END|$)`, "private key"),
-		newShape(`(?i)(?:\bbearer|authorization\\?["']?\s*[:=](?:\s*\\?["']?(?:bearer|basic|token|digest)\b)?)\s*\\?["']?([\w.~+/=-]{4,})`, "bearer", "authorization"),
-		newShape(`(?i)`+secretName+`[\w-]*\\?["']?(?:=|[ \t]+=[ \t]+|:[ \t]*)\\?`+value, names...),
-		newShape(`(?i)(?:^|\s)-[\w-]*?(?:`+secretName+`|requirepass)[ \t]+("[^"]*"?|'[^']*'?|[^\s"';&|)-][^\s"';&|)]*)`, names...),
-		newShape(`://[^\s/:@]*:([^\s/]+)@`, "://"),
-		newShape(`://([\w-]{20,})@`, "://"),
-		newShape(`\bcurl\b[^\n;|&]*?\s(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl"),
-		newShape(`\b(?:mysql\w*|mariadb[\w-]*)\s(?:[^\n;|&]*?\s)?-p`+value, "mysql", "mariadb"),
-		newShape(`\b(?:sshpass|(?:docker|podman) login)\s(?:[^\n;|&]*?\s)??-p\s*`+value, "sshpass", " login"),
-		newShape(`\bredis-cli\s(?:[^\n;|&]*?\s)?-a\s+`+value, "redis-cli"),
-		newShape(`\b((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xai-|npm_|hf_|pypi-|AIza)[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
-			"sk-", "k_live", "k_test", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xai-", "npm_", "hf_", "pypi-", "aiza", "akia", "asia", "eyj"),
-	}
-})
 
 // minRecalled is the length from which a secret is also masked where nothing marks it as one.
 const minRecalled = 6
@@ -52,16 +18,17 @@ const minRecalled = 6
 // so that the value of `TOKEN=...` is hidden where $TOKEN was expanded. The zero value is ready to use.
 type Masker struct {
 	found []string
+
+	// variables were used where a secret belongs, so what is assigned to them is one.
+	variables []string
 }
 
 // Text returns s with its secrets masked.
 func (m *Masker) Text(s string) string {
 	lower := strings.ToLower(s)
-	for _, shape := range shapes() {
-		if slices.ContainsFunc(shape.clues, func(clue string) bool { return strings.Contains(lower, clue) }) {
-			s = m.mask(s, shape.expression())
-		}
-	}
+	s = m.maskInput(s, lower)
+	s = m.maskShapes(s, lower, shapes())
+	s = m.maskAssignments(s)
 	for _, secret := range m.found {
 		s = strings.ReplaceAll(s, secret, placeholder)
 	}
@@ -81,6 +48,9 @@ func (m *Masker) Argv(argv []string) []string {
 		} else if name, value, ok := strings.Cut(arg, "="); ok && value != "" && !strings.Contains(name, " ") && marksSecret(name+"=") {
 			m.remember(value)
 			words[i] = name + "=" + placeholder
+		} else if password, ok := strings.CutPrefix(arg, "pass:"); ok && password != "" {
+			m.remember(password)
+			words[i] = "pass:" + placeholder
 		}
 	}
 	if len(words) == 0 {
@@ -92,27 +62,63 @@ func (m *Masker) Argv(argv []string) []string {
 // marksSecret reports whether what follows prefix is a secret. In an argument list that includes any spaces.
 func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+placeholder }
 
+func (m *Masker) maskShapes(s, lower string, shapes []shape) string {
+	for _, shape := range shapes {
+		if shape.mayMatch(lower) {
+			s = m.mask(s, shape.expression())
+		}
+	}
+	return s
+}
+
+func (m *Masker) maskAssignments(s string) string {
+	for _, name := range m.variables {
+		if strings.Contains(s, name+"=") {
+			s = m.mask(s, regexp.MustCompile(`(?:^|[\s;&("'])`+name+`=`+value))
+		}
+	}
+	return s
+}
+
+// mask hides what each group of the expression matches.
 func (m *Masker) mask(s string, expression *regexp.Regexp) string {
 	var b strings.Builder
 	done := 0
 	for _, match := range expression.FindAllStringSubmatchIndex(s, -1) {
-		found := s[match[2]:match[3]]
-		secret := strings.Trim(found, `"'`)
-		if secret == "" || isReference(found) {
-			continue
+		for group := range slices.Chunk(match[2:], 2) {
+			if group[0] < done {
+				continue // it took no part in the match
+			}
+			found := s[group[0]:group[1]]
+			secret := strings.Trim(found, `"'`)
+			maskedInURL := strings.HasPrefix(secret, placeholder+"@")
+			if secret == "" || maskedInURL || m.noteReference(found) {
+				continue
+			}
+			m.remember(secret)
+			start := group[0] + strings.Index(found, secret)
+			b.WriteString(s[done:start] + placeholder)
+			done = start + len(secret)
 		}
-		m.remember(secret)
-		start := match[2] + strings.Index(found, secret)
-		b.WriteString(s[done:start] + placeholder)
-		done = start + len(secret)
 	}
 	return b.String() + s[done:]
 }
 
-// isReference reports whether a value only says where the secret is kept: $NAME, ${NAME} or $(command).
-func isReference(value string) bool {
-	name, ok := strings.CutPrefix(strings.Trim(value, `"`), "$")
-	return ok && (strings.HasPrefix(name, "(") || strings.Trim(name, "{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "")
+// noteReference reports whether a value only says where the secret is kept: $NAME, ${NAME} or $(command).
+// A name that is not in capitals may as well be a password that begins with a dollar sign.
+func (m *Masker) noteReference(value string) bool {
+	const capitals = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	const maxVariables = 8
+	rest, ok := strings.CutPrefix(strings.Trim(value, `"`), "$")
+	if !ok {
+		return false
+	}
+	name := strings.Trim(rest, "{}")
+	isName := name != "" && strings.Trim(name, capitals+"abcdefghijklmnopqrstuvwxyz0123456789") == ""
+	if isName && len(m.variables) < maxVariables && !slices.Contains(m.variables, name) {
+		m.variables = append(m.variables, name)
+	}
+	return strings.HasPrefix(rest, "(") || strings.Trim(name, capitals) == ""
 }
 
 func (m *Masker) remember(secret string) {

@@ -33,6 +33,91 @@ func TestText(t *testing.T) {
 		"-----BEGIN RSA PRIVATE KEY-----«\nAAAA\n»-----END RSA PRIVATE KEY-----",
 		`TOKEN=«abc123def»; pkill -f «abc123def»`,
 
+		`echo «hunter2» | sudo -S pkill node`,
+		`echo "«two words; a|b»"|sudo -kS -p '' pkill node`,
+		`echo -n '«pw»' | /usr/bin/sudo -u root -p "" --stdin kill 1`,
+		`cd x && printf '%s\n' '«pw»' | sudo -S true; echo done`,
+		`printf "«pw\n»" | sudo -S -v`,
+		`yes «pw» | sudo -S true`,
+		"echo «pw» | \\\n  sudo -S true",
+		`ssh box "echo '«pw»' | sudo -S reboot"`,
+		`bash -c 'echo '«\''pw'\»'' | sudo -S id'`,
+		`echo «pw» | ssh box 'sudo -S reboot'`,
+		`echo «cHc=» | base64 -d | sudo -S id`,
+		`{ echo «pw»; cat file; } | sudo -S tee /etc/x`,
+		`(echo «old»; echo "«new one»") | passwd`,
+		`sudo -S pkill node <<< «pw»; echo done`,
+		`sudo -S kill $(pgrep node) <<< «pw»`,
+		`sudo -S sh -c 'a; b' 2>&1 <<<"«p w»"`,
+		`<<< '«pw»' sudo -S id`,
+		`cat <<< «pw» | sudo -S id`,
+		`sudo -S id < <(echo «pw»)`,
+		"sudo -S bash <<EOF\n«pw»\npkill node\nEOF\nls",
+		"cat <<-'END' | passwd me\n\t«one»\n\t«two»\nEND\nls",
+		`P=«pw»; echo "$P" | sudo -S id`,
+		`subprocess.run(["sudo", "-S", "kill", "1"], input=b"«pw\n»")`,
+		`echo «pw» | docker login -u me --password-stdin ghcr.io`,
+		`"«pw»" | docker login --password-stdin`,
+		`helm registry login r --password-stdin <<< "«pw»"`,
+		`echo «pw» | gh auth login --with-token && ls`,
+		`echo '«me:pw»' | sudo chpasswd`,
+		`echo «pw» | su -c 'pkill node'`,
+		`echo «pw» | gpg --batch --passphrase-fd 0 -d f`,
+		`echo «pw» | openssl enc -d -pass stdin`,
+		`printf «pw» | docker secret create db -`,
+
+		`aws configure set aws_secret_access_key «wJalr/K7+x» --profile dev`,
+		`aws --profile dev configure set profile.dev.aws_session_token "«abc»"`,
+		`aws configure set --profile dev aws_secret_access_key «abc»`,
+		`npm config set //registry.npmjs.org/:_authToken «abc»`,
+		`npm config set -g '//r.example/:_password' '«abc»'`,
+		`npm set _auth «abc»; pnpm config set //r/:_authToken=«abc»`,
+		`yarn config set npmScopes.me.npmAuthToken «abc»`,
+		`git -C repo config --global github.token «abc»`,
+		`git config sendemail.smtpPass «abc»`,
+		`gcloud config set proxy/password «abc»`,
+		`poetry config pypi-token.mine «abc»; poetry config http-basic.mine me «def»`,
+		`composer config -g github-oauth.github.com «abc»`,
+		`redis-cli CONFIG SET requirepass «abc»`,
+		`pulumi config set --secret «db» «abc»; pulumi config set db «def» --secret`,
+		`gh secret set DB --body «abc»; setx OPENAI_API_KEY «def»`,
+		`run(["npm", "config", "set", "_authToken", "«abc»"])`,
+
+		`git clone https://«s3cr3t»@github.com/o/r https://«mytoken»@h/r git+https://«Ab.cd~ef»@h`,
+		`git push https://«abc»:x-oauth-basic@github.com https://«def»:@h https://x-access-token:«ghi»@h`,
+		`pip config set global.index-url https://«abc123»@pypi.example/simple`,
+		`curl -u «abc»: localhost`,
+		`curl "https://h/v1?key=«abc»&q=1" 'https://h/?a=1&KEY=«d-e»&sig=«f%3D»#top' h/\?key\=«ghi»`,
+		`curl https://hooks.slack.com/services/«T0/B0/abc»`,
+
+		`openssl rsa -passin pass:«abc» -passout "pass:«d e»" -in k`,
+		`openssl enc -pass pass:'«a b»' -k «def»`,
+		`keytool -storepass «abc» -list`,
+
+		`psql -c "ALTER USER me WITH ENCRYPTED PASSWORD '«it''s; \"x»' LOGIN"`,
+		`psql -c 'create role me password '\''«abc»'\'' login'`,
+		`psql -c 'create role me password '"'"'«abc»'"'"';'`,
+		`psql -c $'create role me password \'«abc»\''`,
+		`mysql -e "CREATE USER 'me'@'%' IDENTIFIED BY '«a b»'; FLUSH PRIVILEGES"`,
+		`mysql -e "alter user me identified with caching_sha2_password by \"«abc»\""`,
+		`mysql -e "SET PASSWORD FOR 'me'@'h' = PASSWORD('«abc»')"`,
+		`sqlcmd -Q "CREATE LOGIN me WITH PASSWORD='«abc»'"`,
+		`echo 'CREATE USER me IDENTIFIED BY «abc»;' | sqlplus /`,
+		`mongosh --eval 'db.createUser({user: "me", pwd: "«abc»"})'`,
+
+		`echo y | sudo pacman -S vim; echo 3 | sudo tee /proc/sys/vm/drop_caches; echo x | sudo -s`,
+		`echo "start"; cat "pw.txt" | sudo -S id; echo $PW | docker login --password-stdin`,
+		`aws ecr get-login-password | docker login --password-stdin r; echo a || sudo -S id`,
+		`echo 'pkill node' | sudo su; echo ls | sshpass -e ssh box`,
+		`echo root | grep -f - /etc/passwd; echo 1 | xargs kill; sudo -S id < pw.txt`,
+		"cat <<EOF | sudo tee /etc/passwd\nroot\nEOF",
+		`npm config set registry https://r.example; npm config set always-auth true; npm config get token`,
+		`git config credential.helper store; git config user.signingkey ABC; aws configure set region eu-west-1`,
+		`git commit -m "set token expiry, and config token refresh"; llm config set max_tokens 100`,
+		`git clone ssh://git@host/r git@host:r https://alice@bitbucket.org/r https://unpkg.com/a@1 https://h?to=a@b`,
+		`curl 'localhost/?keyword=a&monkey=b&code=200'; true&&key=1`,
+		`echo "pass:3 fail:0"; openssl rsa -passin env:PW -passout file:pw.txt`,
+		`grep -r password 'src'; echo 'Enter password '; echo 'the process identified earlier'`,
 		`TOKEN=$OTHER PASSWORD="${SECRET}" KEY_TOKEN=$(cat file) run`,
 		`kill -9 $(lsof -ti:3000); curl http://localhost:3000/a@b`,
 		`for /f "tokens=5" %a in ('netstat -ano') do taskkill /F /PID %a`,
@@ -62,8 +147,22 @@ func TestArgv(t *testing.T) {
 	}
 }
 
+func TestSecretsInArgumentsOfTheirOwn(t *testing.T) {
+	for want, argv := range map[string][]string{
+		"openssl rsa -passin pass:***":          {"openssl", "rsa", "-passin", "pass:two words"},
+		"npm config set //r/:_authToken *** -g": {"npm", "config", "set", "//r/:_authToken", "abc", "-g"},
+		"sh -c echo *** | sudo -S id":           {"sh", "-c", "echo abc | sudo -S id"},
+		"psql -c alter user me password '***'":  {"psql", "-c", "alter user me password 'a b'"},
+	} {
+		if got := strings.Join(new(Masker).Argv(argv), " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func FuzzMasking(f *testing.F) {
 	f.Add(`--token "`, "-----BEGIN PRIVATE KEY-----\t")
+	f.Add("(echo a; echo 'b) | passwd <<E", "\nsudo -S <<<")
 	f.Fuzz(func(t *testing.T, before, after string) {
 		const token = "ghp_0123456789abcdefghijklmn"
 		if got := new(Masker).Argv([]string{before, token, after}); slices.Contains(got, token) {
