@@ -10,7 +10,9 @@ import data.guardctl.lib
 
 deny contains {"effect": i, "message": "its target cannot be worked out"} if {
 	some i, effect in lib.harmful
-	effect.action in {"signal", "terminate", "trace", "starve"}
 	effect.origin == "typed"
 	not effect.resolved
+
+	# The exceptions: "stop" asks a daemon, and rules of their own deny the others whatever they hit.
+	not effect.action in {"stop", "power", "fork_bomb", "tamper"}
 }

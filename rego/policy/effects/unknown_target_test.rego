@@ -9,6 +9,17 @@ test_denies_typed_effects if {
 	}
 }
 
+test_denies_an_action_that_no_rule_knows if {
+	count(rule.deny) == 1 with input as given.effect({"action": "suspend", "resolved": false})
+	count(rule.deny) == 0 with input as given.effect({"action": "suspend"})
+}
+
+test_leaves_actions_to_their_own_rules if {
+	every action in ["power", "fork_bomb", "tamper"] {
+		count(rule.deny) == 0 with input as given.effect({"action": action, "resolved": false})
+	}
+}
+
 test_allows_a_file_on_disk if {
 	count(rule.deny) == 0 with input as given.effect({"origin": "on_disk", "resolved": false})
 }
