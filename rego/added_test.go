@@ -2,10 +2,13 @@ package rego
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 )
@@ -49,7 +52,6 @@ func TestBrokenPolicyIsLocatedAndDeniesOnlyHarm(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"package p\n\ndeny contains 1 if {\n\t1 +\n}", "user/0.rego:5: "},
 		{"package p\r\n\r\ndeny contains x if true\r\n", "user/0.rego:3: var x is unsafe"},
-		{"", "user/0.rego:1: empty module"},
 		{"package p\ndeny contains http.send({\"url\": \"\", \"method\": \"get\"})", "user/0.rego:2: undefined function http.send"},
 		{"package p\ndeny contains net.lookup_ip_addr(\"\")", "user/0.rego:2: undefined function net.lookup_ip_addr"},
 		{"package p\ndeny contains opa.runtime()", "user/0.rego:2: undefined function opa.runtime"},
@@ -123,6 +125,25 @@ func TestExamples(t *testing.T) {
 	} {
 		if got := strings.Join(ruleIDs(e.Judge(t.Context(), in)), " "); got != want {
 			t.Errorf("denied by %q, want %q", got, want)
+		}
+	}
+}
+
+func TestBlankFilesAreNoFault(t *testing.T) {
+	for text, blank := range map[string]bool{
+		"":                                      true,
+		" \t\n\n":                               true,
+		"\ufeff":                                true,
+		"\ufeff# package a\r\n\r\n  # deny\r\n": true,
+		"# no line end":                         true,
+		"# package a\ndeny := true\n":           false,
+	} {
+		dir := t.TempDir()
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, "a.rego"), []byte(text), 0o600))
+		policy := config.ReadPolicy(config.User, dir, true)
+		result := New([]config.Policy{policy}).Judge(t.Context(), kill("TERM", model.RoleTask))
+		if err := Check(policy, true); (err == nil) != blank || (len(result.Denials) == 0) != blank {
+			t.Errorf("%q: %v, %+v", text, err, result)
 		}
 	}
 }

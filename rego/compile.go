@@ -83,8 +83,13 @@ func compileAdded(policy config.Policy) (*program, error) {
 	return compile(ast.NewCompiler().WithCapabilities(offline()), policy.Scope, withLib(policy.Sources))
 }
 
+// withLib returns what is compiled for a policy: its files that have any Rego in them, and the library.
 func withLib(sources []config.Source) []config.Source {
-	return append(slices.Clone(sources), embeddedSource(libPath))
+	return append(withoutBlanks(sources), embeddedSource(libPath))
+}
+
+func withoutBlanks(sources []config.Source) []config.Source {
+	return slices.DeleteFunc(slices.Clone(sources), config.Source.IsBlank)
 }
 
 // compile makes a rule of each package that defines deny. The scope is empty for the built-in policy.

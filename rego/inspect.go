@@ -31,7 +31,7 @@ func Rules(policy config.Policy) ([]Rule, error) {
 		return nil, err
 	}
 	var rules []Rule
-	for _, source := range policy.Sources {
+	for _, source := range withoutBlanks(policy.Sources) {
 		module := modules[source.Path]
 		r, ok := ruleOf(policy.Scope, module)
 		if !ok || source.IsTest() {
@@ -57,7 +57,9 @@ func Check(policy config.Policy, strict bool) error {
 	if compiler.Compile(modules); compiler.Failed() {
 		return locate(compiler.Errors, policy.Dir)
 	}
-	if rules, _ := Rules(policy); len(rules) == 0 {
+	// A blank file may be the rule that the others serve, switched off.
+	switchedOff := slices.ContainsFunc(policy.Sources, config.Source.IsBlank)
+	if rules, _ := Rules(policy); len(rules) == 0 && !switchedOff {
 		return &config.Error{Path: policy.Dir, Message: "no package defines deny, so the policy does nothing"}
 	}
 	return nil

@@ -17,6 +17,17 @@ type Source struct {
 // IsTest reports whether the file holds tests, which take no part in decisions.
 func (s Source) IsTest() bool { return isTest(s.Path) }
 
+// IsBlank reports whether the file has nothing but comments and white space. OPA refuses such a file,
+// but emptying one or commenting it out is how people switch a rule off.
+func (s Source) IsBlank() bool {
+	for line := range strings.Lines(s.Text) {
+		if code := strings.TrimSpace(line); code != "" && code[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
 func isTest(path string) bool { return strings.HasSuffix(path, "_test.rego") }
 
 // A Policy is the added Rego of one directory. Its files are compiled together, and apart from all others.
