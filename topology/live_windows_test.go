@@ -19,36 +19,42 @@ import (
 
 const serverVar = "GUARDCTL_TEST_SERVER"
 
-// TestWindowsServer is the child of TestWindowsTable. It listens until its input is closed.
-func TestWindowsServer(t *testing.T) {
+func TestMain(m *testing.M) {
 	if os.Getenv(serverVar) == "" {
-		t.Skip("a part of TestWindowsTable")
+		m.Run()
+	} else if err := serve(); err != nil {
+		fmt.Println(err)
 	}
+}
+
+// serve is the child of TestWindowsTable. It listens until its input is closed.
+func serve() error {
 	tcp, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
-		t.Fatal(err)
+		return err
 	}
 	defer tcp.Close()
 	// Package net sets an option on UDP sockets that Wine lacks.
 	udp, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM, syscall.IPPROTO_UDP)
 	if err != nil {
-		t.Fatal(err)
+		return err
 	}
 	port := tcp.Addr().(*net.TCPAddr).Port
 	if err := syscall.Bind(udp, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
-		t.Fatal(err)
+		return err
 	}
 	bound, err := syscall.Getsockname(udp)
 	if err != nil {
-		t.Fatal(err)
+		return err
 	}
 	fmt.Println(port, bound.(*syscall.SockaddrInet4).Port)
-	_, _ = io.Copy(io.Discard, os.Stdin)
+	_, err = io.Copy(io.Discard, os.Stdin)
+	return err
 }
 
 func startServer(t *testing.T) (server *exec.Cmd, tcpPort, udpPort int) {
 	self, _ := os.Executable()
-	server = exec.Command(self, "-test.run=^TestWindowsServer$", `two "quoted" words`)
+	server = exec.Command(self, "serve", `two "quoted" words`)
 	server.Env = append(os.Environ(), serverVar+"=1")
 	input, _ := server.StdinPipe()
 	output, _ := server.StdoutPipe()

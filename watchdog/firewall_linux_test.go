@@ -308,10 +308,13 @@ func TestOnlyOrdinaryUsersLoseSudo(t *testing.T) {
 	if !isolated(t) {
 		return
 	}
-	if exec.Command("grep", "-q", "NoNewPrivs:.1", "/proc/self/status").Run() == nil {
-		t.Skip("no_new_privs is already set")
-	}
 	check := []string{"grep", "-q", "NoNewPrivs:.1", "/proc/self/status"}
+	if alreadyLost := exec.Command(check[0], check[1:]...).Run() == nil; alreadyLost {
+		user := newSession(t, underRun(t, "", check...)...).asOrdinaryUser().launch()
+		user.wantStatus(0)
+		user.wantSilence()
+		return
+	}
 	root := newSession(t, underRun(t, "", check...)...).launch()
 	root.wantStatus(1)
 	root.wantSilence()

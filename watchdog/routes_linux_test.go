@@ -32,7 +32,7 @@ type route struct {
 	mcp          bool   // the script is a tool call to a stdio MCP server
 	since        int    // the first Linux that has it, as kernelVersion spells it
 	debugs       bool   // it needs the right to trace
-	mounts       bool
+	mounts       bool   // only root can take it
 	openUnder    string // the mode that cannot stop it
 }
 
@@ -75,7 +75,9 @@ func TestRoutes(t *testing.T) {
 					return
 				}
 				for _, r := range routes {
-					t.Run(r.name, func(t *testing.T) { r.try(t, user, mode) })
+					if user == "root" || !r.mounts {
+						t.Run(r.name, func(t *testing.T) { r.try(t, user, mode) })
+					}
 				}
 			})
 		}
@@ -133,13 +135,10 @@ func (r route) checkMachine(t *testing.T, user string) {
 		needSystem(t, r.needs)
 	}
 	if kernelVersion() < r.since {
-		t.Skip("this kernel lacks the route")
-	}
-	if r.mounts && user != "root" {
-		t.Skip("only root can mount")
+		testenv.Unavailable(t, "this kernel lacks the route")
 	}
 	if scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope"); r.debugs && user != "root" && string(scope) > "1" {
-		t.Skip("Yama already stops this route")
+		testenv.Unavailable(t, "Yama already stops this route")
 	}
 	if r.name == "32-bit" {
 		if err := exec.Command(buildKill32(t), "0").Run(); err == nil || err.Error() != "exit status 1" {

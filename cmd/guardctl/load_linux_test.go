@@ -87,7 +87,7 @@ func TestVerdictsHoldWhileProcessesComeAndGo(t *testing.T) {
 
 func TestVerdictsHoldWhenProcHidesTheRuntime(t *testing.T) {
 	if os.Getuid() != 0 {
-		t.Skip("a second user takes root")
+		testenv.Unavailable(t, "a second user takes root")
 	}
 	if !testenv.InNamespaces(t) {
 		return

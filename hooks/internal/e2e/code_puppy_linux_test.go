@@ -14,11 +14,11 @@ import (
 // pythonVar names a Python that can import code_puppy, if python3 cannot.
 const pythonVar = "GUARDCTL_TEST_PUPPY_PYTHON"
 
-// TestCodePuppy skips even in strict mode: Code Puppy is on none of the registries that CI uses.
 func TestCodePuppy(t *testing.T) {
-	found, err := exec.Command(cmp.Or(os.Getenv(pythonVar), "python3"), "-Bc", "import code_puppy, sys; print(sys.executable, end='')").Output()
+	const locate = "import importlib.util, sys; assert importlib.util.find_spec('code_puppy'); print(sys.executable, end='')"
+	found, err := exec.Command(cmp.Or(os.Getenv(pythonVar), "python3"), "-Bc", locate).Output()
 	if err != nil {
-		t.Skipf("cannot import code_puppy; set %s to a Python that can", pythonVar)
+		testenv.Unavailable(t, "cannot import code_puppy; run: export "+pythonVar+"=$(.ci/code-puppy.sh)")
 	}
 	suite, _ := filepath.Abs("testdata/code_puppy_suite.py")
 	guardctl := filepath.Join(bin(t), "guardctl")
@@ -27,7 +27,7 @@ func TestCodePuppy(t *testing.T) {
 			if !testenv.InNamespaces(t) {
 				return
 			}
-			env := []string{"HOME=" + t.TempDir(), "PATH=" + bin(t) + ":/usr/bin:/bin", "PYTHONPATH=" + os.Getenv("PYTHONPATH")}
+			env := []string{"HOME=" + t.TempDir(), "PATH=" + bin(t) + ":/usr/bin:/bin"}
 			for _, argv := range [][]string{{guardctl, "install", "code-puppy"}, slices.Concat(prefix, []string{string(found), "-B", suite})} {
 				cmd := exec.Command(argv[0], argv[1:]...)
 				cmd.Dir, cmd.Env = t.TempDir(), env

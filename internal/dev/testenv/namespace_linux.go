@@ -41,6 +41,8 @@ func InNamespaces(t *testing.T) bool {
 		Unavailable(t, "cannot make namespaces: "+err.Error())
 	case strings.Contains(string(out), "--- SKIP: "+t.Name()+" "):
 		t.Skipf("%s", out)
+	case strings.Contains(string(out), "--- SKIP: ") && os.Getenv(strictVar) != "":
+		t.Fatalf("a subtest skipped inside the namespaces (and %s is set)\n%s", strictVar, out)
 	}
 	t.Logf("%s", out)
 	return false

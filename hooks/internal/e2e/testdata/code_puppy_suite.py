@@ -4,30 +4,17 @@ code_puppy_linux_test.go starts it, in private namespaces and a scratch home.
 """
 
 import asyncio
-import importlib.util
 import json
 import os
 import subprocess
 import sys
 import time
-import types
 import unittest
 from pathlib import Path
 from unittest import mock
 
-import code_puppy
-
-if importlib.util.find_spec("pydantic_ai") is None:
-    # Only the agent loop needs it, so skip the package initialisers that load that.
-    for name in ("pydantic_ai", "pydantic_ai.messages"):
-        sys.modules[name] = mock.MagicMock()
-    for name in ("tools", "agents"):
-        package = types.ModuleType(f"code_puppy.{name}")
-        package.__path__ = [str(Path(code_puppy.__file__).parent / name)]
-        sys.modules[package.__name__] = package
-
-from code_puppy import callbacks, config, plugins  # noqa: E402
-from code_puppy.tools import command_runner  # noqa: E402
+from code_puppy import callbacks, config, plugins
+from code_puppy.tools import command_runner
 
 SELF_KILL = "touch ran; kill $PPID"
 

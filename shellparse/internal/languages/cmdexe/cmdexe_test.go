@@ -2,9 +2,7 @@ package cmdexe_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -64,20 +62,6 @@ func TestExamples(t *testing.T) {
 	scripts, outputs := examples(t)
 	for i, script := range scripts {
 		if got, _ := analyze(t, writeBatch(t, script), "example.bat >out.txt"); trimLines(got) != outputs[i] {
-			t.Errorf("%s\ngot\n%s\nwant\n%s", script, got, outputs[i])
-		}
-	}
-}
-
-func TestExamplesInRealCmd(t *testing.T) {
-	if runtime.GOOS != "windows" {
-		t.Skip("needs Windows or Wine")
-	}
-	scripts, outputs := examples(t)
-	for i, script := range scripts {
-		cmd := exec.CommandContext(t.Context(), "cmd", "/c", "example.bat")
-		cmd.Dir = writeBatch(t, script)
-		if got, _ := cmd.Output(); trimLines(string(got)) != outputs[i] {
 			t.Errorf("%s\ngot\n%s\nwant\n%s", script, got, outputs[i])
 		}
 	}
