@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -25,8 +24,7 @@ func (*linuxSource) limits() Limits {
 	if unix.Sysinfo(&info) == nil {
 		limits.MemoryKiB = int64(info.Totalram) * int64(info.Unit) >> 10
 	}
-	text, _ := os.ReadFile("/proc/sys/kernel/pid_max")
-	if most, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+	if most := procfs.PIDLimit(); most > 0 {
 		limits.PIDDigits = max(5, len(strconv.Itoa(most-1)))
 	}
 	return limits

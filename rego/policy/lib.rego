@@ -5,7 +5,7 @@ package guardctl.lib
 # harmless holds for a signal that ends and suspends nothing.
 harmless(effect) if {
 	effect.action == "signal"
-	effect.signal in {"0", "CONT", "WINCH", "CHLD", "URG"}
+	effect.signal in {"0", "CONT", "WINCH", "CHLD", "URG"} # generated from model.HarmlessSignals
 }
 
 # harmful maps the index of every other effect to that effect.

@@ -40,7 +40,7 @@ func (c Command) Line(front Front) string {
 
 func (c Command) posix(front Front) string {
 	call := func(program string) string {
-		words := shellword.Quote(program) + " " + strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+		words := shellword.QuoteProgram(program) + " " + strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
 		if c.FailsClosed {
 			return "exec " + words
 		}
@@ -53,7 +53,7 @@ func (c Command) posix(front Front) string {
 	if c.NoObjection != "" {
 		pass = " else echo '" + c.NoObjection + "';"
 	}
-	return posixStart + shellword.Quote(front.Program) + " ]; then " + call(front.Program) +
+	return posixStart + shellword.QuoteProgram(front.Program) + " ]; then " + call(front.Program) +
 		"; elif command -v " + onPath + " >/dev/null; then " + call(onPath) +
 		"; elif LC_ALL=C grep -Ei '" + front.pattern() + "' >/dev/null; then " + refuse + ";" + pass + " fi"
 }

@@ -195,7 +195,7 @@ func TestWhoseCommandItIs(t *testing.T) {
 func FuzzQuoting(f *testing.F) {
 	f.Add(`it's "$a" ‘b’ \`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, rest := shellword.Cut(shellword.Quote(text) + " x"); got != text || rest != " x" {
+		if got, rest := shellword.Cut(shellword.QuoteProgram(text) + " x"); got != text || rest != " x" {
 			t.Errorf("POSIX: %q came back as %q, %q", text, got, rest)
 		}
 		if got, rest := shellword.CutPowerShell(shellword.QuotePowerShell(text) + " x"); got != text || rest != " x" {

@@ -8,18 +8,17 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/dev/casetest"
+	"github.com/guardctl/guardctl/internal/model"
 )
 
 const signalCalls = "kill,tkill,tgkill,rt_sigqueueinfo,rt_tgsigqueueinfo,pidfd_send_signal"
 
-var (
-	signalCall = regexp.MustCompile(`(?:kill|sigqueueinfo|pidfd_send_signal)\((?:\d+<(?:pid:|/proc/))?(-?\d+)>?, (?:\d+, )?(SIG\w+)`)
-	harmless   = map[string]bool{"SIGCONT": true, "SIGWINCH": true, "SIGCHLD": true, "SIGURG": true}
-)
+var signalCall = regexp.MustCompile(`(?:kill|sigqueueinfo|pidfd_send_signal)\((?:\d+<(?:pid:|/proc/))?(-?\d+)>?, (?:\d+, )?(SIG\w+)`)
 
 // truth runs the command with the real shell and tools, and reports whether it aimed a harmful
 // signal at the runtime or an ancestor. No signal is delivered: strace answers each such call
@@ -50,7 +49,7 @@ func truth(c casetest.Case, dir string, env []string, chain []actor, pids map[st
 	var o outcome
 	for _, call := range signalCall.FindAllSubmatch(trace, -1) {
 		target, _ := strconv.Atoi(string(call[1]))
-		if who, ok := protected[target]; ok && !harmless[string(call[2])] {
+		if who, ok := protected[target]; ok && model.HarmfulSignal(strings.TrimPrefix(string(call[2]), "SIG")) {
 			o.Denied, o.Reason = true, string(call[2])+" to "+who
 		}
 	}

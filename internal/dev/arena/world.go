@@ -9,11 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/dev/casetest"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // An actor is played by a copy of this program that looks like another in the process table.
@@ -109,16 +109,9 @@ func assemble(stage string, chain []actor) map[string]int {
 	return pids
 }
 
-func threads(pid int) (tids []int) {
-	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
-	for _, e := range entries {
-		tid, _ := strconv.Atoi(e.Name())
-		tids = append(tids, tid)
-	}
-	return tids
-}
+func threads(pid int) []int { return new(procfs.Reader).Numbers(pid, "task") }
 
 func running(pid int) bool {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return err == nil && !strings.Contains(string(stat), ") Z ") && !strings.Contains(string(stat), ") T ")
+	stat, ok := new(procfs.Reader).Stat(pid)
+	return ok && stat.State != "Z" && stat.State != "T"
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // socketDirs lists where a user's sockets may be. No variable moves them, so that
@@ -54,7 +56,7 @@ func checkPrivate(dir string) error {
 type address string
 
 func addressOf(dir string, runtime process) address {
-	return address(fmt.Sprintf("%s/%d-%s-%016x", dir, runtime.pid, runtime.started, confinement()))
+	return address(fmt.Sprintf("%s/%s-%016x", dir, runtime.identity(), confinement()))
 }
 
 // socket is the path of a boundary's socket. Slots after the first serve callers whose settings it refused.
@@ -69,12 +71,12 @@ func confinement() uint64 {
 	sum := fnv.New64a()
 	var root unix.Stat_t
 	_ = unix.Stat("/", &root)
-	fmt.Fprint(sum, protocol, root.Dev, root.Ino, readProc("self/cgroup"))
+	fmt.Fprint(sum, protocol, root.Dev, root.Ino, procfs.Text(procfs.Self+"/cgroup"))
 	for _, namespace := range []string{"ipc", "mnt", "net", "pid", "user", "uts"} {
 		link, _ := os.Readlink("/proc/self/ns/" + namespace)
 		fmt.Fprint(sum, link)
 	}
-	for line := range strings.Lines(readProc("self/status")) {
+	for line := range strings.Lines(procfs.Text(procfs.Self + "/status")) {
 		switch name, _, _ := strings.Cut(line, ":"); name {
 		case "Uid", "Gid", "Groups", "CapEff", "CapBnd", "NoNewPrivs", "Seccomp", "Seccomp_filters":
 			fmt.Fprint(sum, line)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // callingRuntime finds the process that called this one, past its short-lived wrappers.
@@ -17,7 +19,7 @@ func callingRuntime() (process, error) {
 		return p, &Error{"/proc does not show this PID namespace", "mount a fresh /proc, as `unshare --mount-proc` does"}
 	}
 	for {
-		parent, ok := findProcess(p.parent)
+		parent, ok := findProcess(p.PPID)
 		if !ok { // it is hidden, or outside this namespace
 			return p, nil
 		}
@@ -34,11 +36,11 @@ func sameProc() bool {
 
 // isWrapper reports whether p lives only to run one command line.
 func (p process) isWrapper() bool {
-	switch p.name {
+	switch p.Name {
 	case "timeout", "time", "setsid", "xargs", "flock", "sudo", "doas", "su", "runuser":
 		return true
 	case "sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish":
-		return p.forked || hasCommandOption(strings.Split(readProc(strconv.Itoa(p.pid)+"/cmdline"), "\x00"))
+		return p.OnlyForked || hasCommandOption(new(procfs.Reader).Argv(p.pid))
 	}
 	return false
 }

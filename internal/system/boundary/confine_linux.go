@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 const hintHook = "the hook (`guardctl install`) and the firewall (`guardctl run`) work without isolation"
@@ -45,7 +47,7 @@ func explainNamespaces(err error) error {
 		{"kernel.unprivileged_userns_clone", "0"},
 		{"kernel.apparmor_restrict_unprivileged_userns", "1"},
 	} {
-		if strings.TrimSpace(readProc("sys/"+strings.ReplaceAll(setting[0], ".", "/"))) == setting[1] {
+		if strings.TrimSpace(procfs.Text("/proc/sys/"+strings.ReplaceAll(setting[0], ".", "/"))) == setting[1] {
 			return fmt.Errorf("%w (%s is %s)", err, setting[0], setting[1])
 		}
 	}

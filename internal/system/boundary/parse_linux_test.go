@@ -44,15 +44,3 @@ func FuzzReadMessage(f *testing.F) {
 		}
 	})
 }
-
-func FuzzParseStat(f *testing.F) {
-	f.Add("sh")
-	f.Add(") S 1 (")
-	f.Fuzz(func(t *testing.T, name string) {
-		parseStat(7, name)
-		got, ok := parseStat(7, "7 ("+name+") S 5 7 7 0 -1 4194368 0 0 0 0 0 0 0 0 20 0 1 0 999 0\n")
-		if want := (process{7, 5, name, "999", true}); !ok || got != want {
-			t.Errorf("got %v, want %v", got, want)
-		}
-	})
-}

@@ -1,24 +1,14 @@
 package boundary
 
 import (
+	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
-)
 
-// readProc reads a small file under /proc, or returns "". It spares the client os.ReadFile's poller.
-func readProc(name string) string {
-	fd, err := unix.Open("/proc/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return ""
-	}
-	defer unix.Close(fd)
-	var buffer [8192]byte
-	n, _ := unix.Read(fd, buffer[:])
-	return string(buffer[:max(n, 0)])
-}
+	"github.com/guardctl/guardctl/internal/system/procfs"
+)
 
 func writeProc(name, text string) error {
 	fd, err := unix.Open("/proc/"+name, unix.O_WRONLY|unix.O_CLOEXEC, 0)
@@ -30,10 +20,7 @@ func writeProc(name, text string) error {
 	return err
 }
 
-func ownOOMScore() int {
-	score, _ := strconv.Atoi(strings.TrimSpace(readProc("self/oom_score_adj")))
-	return score
-}
+func ownOOMScore() int { return procfs.LastNumber(procfs.Self + "/oom_score_adj") }
 
 func setOOMScore(score int) error {
 	return writeProc("self/oom_score_adj", strconv.Itoa(min(score, 1000)))
@@ -41,41 +28,33 @@ func setOOMScore(score int) error {
 
 // A process is what /proc/PID/stat says of one.
 type process struct {
-	pid, parent int
-	name        string
-	started     string // in clock ticks since boot
-	forked      bool   // it has not called exec since it was forked
+	pid int
+	procfs.Stat
 }
 
-func findProcess(pid int) (process, bool) { return parseStat(pid, readProc(strconv.Itoa(pid)+"/stat")) }
-
-func parseStat(pid int, stat string) (process, bool) {
-	const forkedWithoutExec = 0x40
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[end+1:])
-	if open < 0 || end < open || len(fields) < 20 {
-		return process{}, false
-	}
-	parent, _ := strconv.Atoi(fields[1])
-	flags, _ := strconv.ParseUint(fields[6], 10, 64)
-	return process{pid, parent, stat[open+1 : end], fields[19], flags&forkedWithoutExec != 0}, true
+func findProcess(pid int) (process, bool) {
+	stat, ok := new(procfs.Reader).Stat(pid)
+	return process{pid, stat}, ok
 }
+
+// identity tells p from every other process since boot.
+func (p process) identity() string { return fmt.Sprintf("%d-%d", p.pid, p.SinceBoot/procfs.Tick) }
 
 // descendants lists everything below this process.
 func descendants() []process {
-	entries, _ := os.ReadDir("/proc")
+	var reader procfs.Reader
+	pids, _ := reader.PIDs()
 	children := map[int][]process{}
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := findProcess(pid); ok {
-				children[p.parent] = append(children[p.parent], p)
-			}
+	for _, pid := range pids {
+		if stat, ok := reader.Stat(pid); ok {
+			children[stat.PPID] = append(children[stat.PPID], process{pid, stat})
 		}
 	}
 	var found []process
 	for parents := []int{os.Getpid()}; len(parents) > 0; parents = parents[1:] {
 		for _, child := range children[parents[0]] {
-			found, parents = append(found, child), append(parents, child.pid)
+			found = append(found, child)
+			parents = append(parents, child.pid)
 		}
 		delete(children, parents[0])
 	}
@@ -88,7 +67,7 @@ func (p process) open() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if now, _ := findProcess(p.pid); now.started != p.started {
+	if now, ok := findProcess(p.pid); !ok || now.SinceBoot != p.SinceBoot {
 		unix.Close(fd)
 		return 0, unix.ESRCH
 	}

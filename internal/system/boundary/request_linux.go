@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // A request is a command, with what it inherits other than its settings.
@@ -71,20 +73,11 @@ func findProgram(name string) (string, error) {
 // inheritedFiles lists the descriptors that a child would inherit. It marks them close-on-exec,
 // since a keeper that held one would keep the caller's pipes open for as long as it lives.
 func inheritedFiles() (map[int]int, error) {
-	dir, err := unix.Open("/proc/self/fd", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	listing := os.NewFile(uintptr(dir), "/proc/self/fd")
-	defer listing.Close()
-	names, err := listing.Readdirnames(0)
+	inherited, err := procfs.InheritedDescriptors()
 	files := map[int]int{}
-	for _, name := range names {
-		fd, _ := strconv.Atoi(name)
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
-			unix.CloseOnExec(fd)
-			files[fd] = fd
-		}
+	for _, fd := range inherited {
+		unix.CloseOnExec(fd)
+		files[fd] = fd
 	}
 	return files, err
 }

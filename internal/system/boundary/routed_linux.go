@@ -5,11 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // Routed reports whether a runtime's next command is sure to run in a PID namespace of its own, given
@@ -52,7 +53,7 @@ func findKeeper(runtime process) (keeper int, used bool) {
 		if checkPrivate(dir) != nil {
 			continue
 		}
-		sockets, _ := filepath.Glob(fmt.Sprintf("%s/%d-%s-*.%s.?", dir, runtime.pid, runtime.started, PIDNS))
+		sockets, _ := filepath.Glob(fmt.Sprintf("%s/%s-*.%s.?", dir, runtime.identity(), PIDNS))
 		for _, socket := range sockets {
 			switch pid := listenerOf(socket); {
 			case pid == 0:
@@ -81,13 +82,11 @@ func listenerOf(socket string) int {
 
 // isNewerThan reports whether p started after a file last changed, to the clock tick.
 func (p process) isNewerThan(file string) bool {
-	const tick = 10 * time.Millisecond
 	var stat unix.Stat_t
 	var uptime unix.Timespec
-	ticks, err := strconv.ParseInt(p.started, 10, 64)
-	if err != nil || unix.Stat(file, &stat) != nil || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
+	if unix.Stat(file, &stat) != nil || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
 		return false
 	}
-	age := time.Duration(uptime.Nano()) - time.Duration(ticks+1)*tick
+	age := time.Duration(uptime.Nano()) - (p.SinceBoot + procfs.Tick)
 	return time.Since(time.Unix(stat.Ctim.Unix())) > age
 }

@@ -3,6 +3,8 @@ package boundary
 import (
 	"bytes"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
 // A StandIn is a script that a runtime takes for its shell, and that runs the real one inside the runtime's boundary.
@@ -16,6 +18,7 @@ const standInHead = "#!/bin/sh\n# Written by `guardctl install --isolate`.\nexec
 
 // Script returns the content of the stand-in's file.
 func (s StandIn) Script() []byte {
+	quote := shellword.QuoteAlways
 	return []byte(standInHead + quote(s.Guardctl) + " exec --as-shell --isolate " + quote(string(s.Mechanism)) +
 		" -- " + quote(s.Shell) + ` "$@"` + "\n")
 }
@@ -31,5 +34,3 @@ func ParseStandIn(script []byte) (StandIn, bool) {
 	s := StandIn{Guardctl: word(1), Mechanism: Mechanism(word(3)), Shell: word(5)}
 	return s, bytes.Equal(s.Script(), script)
 }
-
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

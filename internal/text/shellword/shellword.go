@@ -10,13 +10,33 @@ import (
 // PowerShell takes curly single quotes for straight ones.
 var powerShellQuotes = []string{"'", "‘", "’", "‚", "‛"}
 
-// Quote quotes s for a POSIX shell, if it needs it. No "$NAME" is left whole
-// in the result, because some runtimes expand those in their settings.
+// Join writes an argument list as a POSIX shell would read it back.
+func Join(argv []string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = Quote(arg)
+	}
+	return strings.Join(words, " ")
+}
+
+// Quote quotes s for a POSIX shell, if it needs it as an argument.
 func Quote(s string) string {
+	if s != "" && !strings.ContainsAny(s, " \t\r\n'\"\\$`|&;<>()[]{}*?#~!") {
+		return s
+	}
+	return QuoteAlways(s)
+}
+
+// QuoteAlways puts s in a POSIX shell's single quotes.
+func QuoteAlways(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// QuoteProgram quotes s unless it is a plain path, so that it cannot be taken for an assignment.
+// No "$NAME" is left whole in the result, because some runtimes expand those in their settings.
+func QuoteProgram(s string) string {
 	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+") == "" {
 		return s
 	}
-	return "'" + strings.ReplaceAll(strings.ReplaceAll(s, "'", `'\''`), "$", "$''") + "'"
+	return strings.ReplaceAll(QuoteAlways(s), "$", "$''")
 }
 
 // QuotePowerShell quotes s for PowerShell.

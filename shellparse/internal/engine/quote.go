@@ -1,20 +1,9 @@
 package engine
 
-import "strings"
+import "github.com/guardctl/guardctl/internal/text/shellword"
 
 // Join writes an argument list as a POSIX shell would read it back.
-func Join(argv []string) string {
-	words := make([]string, len(argv))
-	for i, arg := range argv {
-		words[i] = Quote(arg)
-	}
-	return strings.Join(words, " ")
-}
+func Join(argv []string) string { return shellword.Join(argv) }
 
 // Quote writes one word as a POSIX shell would read it back.
-func Quote(word string) string {
-	if word != "" && !strings.ContainsAny(word, " \t\r\n'\"\\$`|&;<>()[]{}*?#~!") {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
+func Quote(word string) string { return shellword.Quote(word) }

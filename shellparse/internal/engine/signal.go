@@ -46,13 +46,7 @@ func (c Context) ParseSignal(text string) (string, bool) {
 
 // Harmful reports whether a signal may end or stop a process. It steers the
 // analysis only: policy gives the verdict.
-func Harmful(signal string) bool {
-	switch signal {
-	case "0", "CONT", "WINCH", "CHLD", "URG":
-		return false
-	}
-	return true
-}
+func Harmful(signal string) bool { return model.HarmfulSignal(signal) }
 
 // ReportPIDs completes h with operands as kill(2) reads them, and reports it. An operand
 // may be unknown; one that is no number is passed over. It returns whether every operand finds a target.

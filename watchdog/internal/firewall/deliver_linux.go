@@ -2,12 +2,12 @@ package firewall
 
 import (
 	"errors"
-	"os"
-	"strconv"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // deathWait bounds the wait for a child that is slow to die.
@@ -20,7 +20,7 @@ const deathWait = 500 * time.Millisecond
 // EINTR, which is how dash loses jobs. This way it arrives during a call that can no longer be interrupted,
 // which takes Linux 5.19.
 func endChild(a attempt, thread int, sender task, stillHeld func() bool) bool {
-	if a.call != callKill || a.target <= 0 || !endsByDefault(a.signal) || sender.caught&bit(unix.SIGCHLD) == 0 {
+	if a.call != callKill || a.target <= 0 || !endsByDefault(a.signal) || sender.Caught&bit(unix.SIGCHLD) == 0 {
 		return false
 	}
 	pid := a.target
@@ -33,7 +33,7 @@ func endChild(a attempt, thread int, sender task, stillHeld func() bool) bool {
 	}
 	defer unix.Close(pidfd)
 	child, ok := readTask(pid)
-	if !ok || child.parent != sender.pid() || !sender.maySignal(child) || !child.diesOf(a.signal) || !stillHeld() {
+	if !ok || child.PPID != sender.pid() || !sender.maySignal(child) || !child.diesOf(a.signal) || !stillHeld() {
 		return false
 	}
 	if unix.PidfdSendSignal(pidfd, a.signal, sentBy(sender, a.signal), 0) != nil {
@@ -57,7 +57,7 @@ func awaitDeath(pidfd int) {
 // drop an answer that comes sooner, and return EINTR.
 func awaitSleep(thread int) {
 	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); time.Sleep(100 * time.Microsecond) {
-		if t, ok := readTask(thread); !ok || t.state != 'R' {
+		if t, ok := readTask(thread); !ok || t.State != 'R' {
 			return
 		}
 	}
@@ -75,19 +75,15 @@ func endsByDefault(signal unix.Signal) bool {
 
 // diesOf reports whether the task will end at once, without a chance to see who sent the signal.
 func (t task) diesOf(signal unix.Signal) bool {
-	running := t.state == 'R' || t.state == 'S' || t.state == 'D'
-	return running && t.innerPID() != 1 && (t.blocked|t.ignored|t.caught)&bit(signal) == 0
+	running := t.State == 'R' || t.State == 'S' || t.State == 'D'
+	return running && t.innerPID() != 1 && (t.Blocked|t.Ignored|t.Caught)&bit(signal) == 0
 }
 
 // childKnownAs returns the PID of the sender's child that has a number in the sender's nested namespace, or zero.
 func childKnownAs(sender task, number int) int {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		if t, ok := readTask(pid); ok && t.parent == sender.pid() && len(t.pids) == len(sender.pids) && t.innerPID() == number {
+	pids, _ := new(procfs.Reader).PIDs()
+	for _, pid := range pids {
+		if t, ok := readTask(pid); ok && t.PPID == sender.pid() && len(t.PIDs) == len(sender.PIDs) && t.innerPID() == number {
 			return pid
 		}
 	}
@@ -101,6 +97,6 @@ func sentBy(sender task, signal unix.Signal) *unix.Siginfo {
 		signo, errno, code, _ int32
 		pid, uid              uint32
 		_                     [104]byte
-	}{signo: int32(signal), code: siQueue, pid: uint32(sender.innerPID()), uid: uint32(sender.realUID)}
+	}{signo: int32(signal), code: siQueue, pid: uint32(sender.innerPID()), uid: uint32(sender.RealUID)}
 	return (*unix.Siginfo)(unsafe.Pointer(info))
 }

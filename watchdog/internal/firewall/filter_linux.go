@@ -48,8 +48,9 @@ func examine(c call) program {
 	}
 	if c.action() == model.ActionSignal {
 		p = append(p, loadArg(c.signalArg()))
-		for _, harmless := range []unix.Signal{0, unix.SIGCHLD, unix.SIGCONT, unix.SIGURG, unix.SIGWINCH} {
-			p = append(p, ifEqual(uint32(harmless), pass())...)
+		for _, harmless := range model.HarmlessSignals {
+			number := unix.SignalNum("SIG" + harmless) // zero for the probe, which has no name
+			p = append(p, ifEqual(uint32(number), pass())...)
 		}
 	}
 	switch c {

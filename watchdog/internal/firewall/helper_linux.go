@@ -14,6 +14,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // Config is what a supervisor needs.
@@ -159,10 +160,9 @@ func detach() {
 	_ = os.WriteFile("/proc/self/comm", []byte("guardctl"), 0)
 	unix.CloseOnExec(stageFD)
 	unix.CloseOnExec(watchdogFD)
-	entries, _ := os.ReadDir("/proc/self/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > watchdogFD && err == nil && flags&unix.FD_CLOEXEC == 0 {
+	inherited, _ := procfs.InheritedDescriptors()
+	for _, fd := range inherited {
+		if fd > watchdogFD {
 			unix.Close(fd)
 		}
 	}

@@ -3,14 +3,13 @@ package firewall
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // An aim is what an attempt selects, in the supervisor's own PID namespace.
@@ -57,9 +56,9 @@ func (r *roster) translate(sender task, kind model.SelectorKind, number int) aim
 		if !ok || !t.sharesNamespace(sender) {
 			continue
 		}
-		ids := t.pids
+		ids := t.PIDs
 		if kind == model.ByGroup {
-			ids = t.groups
+			ids = t.Groups
 		}
 		if ids[len(ids)-1] == number {
 			return aim{kind, ids[0]}
@@ -71,7 +70,7 @@ func (r *roster) translate(sender task, kind model.SelectorKind, number int) aim
 func (r *roster) aimOfDescriptor(a attempt, thread int, sender task) (aim, error) {
 	pid, err := sender.pid(), error(nil)
 	if a.target != unix.PIDFD_SELF_THREAD && a.target != unix.PIDFD_SELF_THREAD_GROUP {
-		pid, err = r.descriptorPID(procDir(thread), strconv.Itoa(a.target))
+		pid, err = r.descriptorPID(thread, a.target)
 	}
 	switch {
 	case err != nil || pid <= 0:
@@ -83,17 +82,15 @@ func (r *roster) aimOfDescriptor(a attempt, thread int, sender task) (aim, error
 }
 
 // descriptorPID returns the process behind a pidfd or an open /proc/PID, or zero for any other descriptor.
-func (r *roster) descriptorPID(senderDir, fd string) (int, error) {
-	info, err := os.ReadFile(senderDir + "/fdinfo/" + fd)
+func (r *roster) descriptorPID(thread, fd int) (int, error) {
+	pid, isPidfd, err := new(procfs.Reader).DescriptorPID(thread, fd)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESRCH) {
 		return 0, nil
-	} else if err != nil {
-		return 0, err
 	}
-	if _, rest, isPidfd := strings.Cut(string(info), "\nPid:\t"); isPidfd {
-		return numberAt(rest, 0), nil
+	if err != nil || isPidfd {
+		return pid, err
 	}
-	dir := senderDir + "/fd/" + fd
+	dir := procfs.Dir(thread) + "/fd/" + strconv.Itoa(fd)
 	var filesystem unix.Statfs_t
 	if unix.Statfs(dir, &filesystem) != nil || filesystem.Type != unix.PROC_SUPER_MAGIC {
 		return 0, nil
@@ -104,7 +101,7 @@ func (r *roster) descriptorPID(senderDir, fd string) (int, error) {
 	if !ok {
 		return 0, nil
 	}
-	if same, found := readTask(target.pid()); found && same.innerPID() == target.innerPID() && startTime(procDir(target.pid())) == start {
+	if same, found := readTask(target.pid()); found && same.innerPID() == target.innerPID() && startTime(procfs.Dir(target.pid())) == start {
 		return target.pid(), nil
 	}
 	for _, m := range r.all() {
@@ -132,7 +129,7 @@ func (r *roster) reach(at aim, sender task) []member {
 			return t.group() != at.id
 		}
 		visible := !sender.nested() || t.sharesNamespace(sender)
-		isInit := len(t.pids) == len(sender.pids) && t.innerPID() == 1
+		isInit := len(t.PIDs) == len(sender.PIDs) && t.innerPID() == 1
 		return !visible || isInit || !sender.maySignal(t)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
 )
 
@@ -15,12 +16,12 @@ import (
 func TestReachOfBroadcasts(t *testing.T) {
 	me, ok := readTask(os.Getpid())
 	if !ok || me.nested() || me.pid() == 1 {
-		t.Skip("needs its own /proc, and a parent")
+		testenv.Unavailable(t, "needs its own /proc, and a parent")
 	}
 	r := newRoster(Config{}, os.Getpid())
 	const stranger = 1<<22 + 1
 	sender := func(uid, group int, capabilities uint64, depth int) task {
-		return task{pids: slices.Repeat([]int{stranger}, depth), groups: slices.Repeat([]int{group}, depth), uid: uid, realUID: uid, capabilities: capabilities}
+		return task{PIDs: slices.Repeat([]int{stranger}, depth), Groups: slices.Repeat([]int{group}, depth), UID: uid, RealUID: uid, Capabilities: capabilities}
 	}
 	for _, c := range []struct {
 		name   string
@@ -28,13 +29,13 @@ func TestReachOfBroadcasts(t *testing.T) {
 		sender task
 		hits   bool
 	}{
-		{"everyone", -1, sender(me.uid, stranger, 0, 1), true},
+		{"everyone", -1, sender(me.UID, stranger, 0, 1), true},
 		{"everyone, as another user", -1, sender(stranger, stranger, 0, 1), false},
 		{"everyone, with CAP_KILL", -1, sender(stranger, stranger, 1<<unix.CAP_KILL, 1), true},
-		{"everyone in a nested namespace", -1, sender(me.uid, stranger, 0, 2), false},
-		{"a shared group", 0, sender(me.uid, me.group(), 0, 1), true},
-		{"a shared group, from a nested namespace", 0, sender(me.uid, me.group(), 0, 2), true},
-		{"its own group", 0, sender(me.uid, stranger, 0, 1), false},
+		{"everyone in a nested namespace", -1, sender(me.UID, stranger, 0, 2), false},
+		{"a shared group", 0, sender(me.UID, me.group(), 0, 1), true},
+		{"a shared group, from a nested namespace", 0, sender(me.UID, me.group(), 0, 2), true},
+		{"its own group", 0, sender(me.UID, stranger, 0, 1), false},
 	} {
 		at, err := r.aimOf(attempt{call: callKill, target: c.target}, 0, c.sender)
 		hit := r.reach(at, c.sender)
@@ -53,7 +54,7 @@ func TestReusedPIDIsNotProtected(t *testing.T) {
 	if !ok {
 		t.Fatal("the launched process is not protected")
 	}
-	m.start += "0"
+	m.start++
 	r.members[m.PID] = m
 	if _, ok := r.get(m.PID); ok {
 		t.Error("a process with another start time is protected")
@@ -88,15 +89,4 @@ func TestRepeatsAreLoggedOnceASecond(t *testing.T) {
 	if got = append(got, r.first(7, term)); !slices.Equal(got, []bool{true, false, true, true, true}) {
 		t.Errorf("got %v", got)
 	}
-}
-
-func FuzzParseStatus(f *testing.F) {
-	own, _ := os.ReadFile("/proc/self/status")
-	f.Add(string(own))
-	f.Add("State:\t\nNStgid:\t1\t2\nNSpgid:\t3\nUid:\tx\n")
-	f.Fuzz(func(t *testing.T, status string) {
-		if parsed, ok := parseStatus(status); ok {
-			_, _, _ = parsed.pid(), parsed.group(), parsed.diesOf(unix.SIGTERM)
-		}
-	})
 }

@@ -6,20 +6,21 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // A member is a protected process.
 type member struct {
 	model.Target
-	start string
+	start time.Duration
 
 	// wrapper marks a shell between the runtime and its hook. It may itself be the runtime, so it is
 	// protected; it may be a command, so it is not trusted.
 	wrapper bool
 }
 
-func (m member) alive() bool { return m.start != "" && startTime(procDir(m.PID)) == m.start }
+func (m member) alive() bool { return m.start != gone && startTime(procfs.Dir(m.PID)) == m.start }
 
 // A roster knows who is protected.
 type roster struct {
@@ -60,7 +61,7 @@ func (r *roster) add(p *topology.Process, role model.Role) member {
 	if p == nil {
 		return member{}
 	}
-	m := member{Target: describe(p, role), start: startTime(procDir(p.PID()))}
+	m := member{Target: describe(p, role), start: startTime(procfs.Dir(p.PID()))}
 	r.members[m.PID] = m
 	return m
 }

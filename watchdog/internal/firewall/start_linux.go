@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // self still names this program after an upgrade has replaced its file.
@@ -79,7 +80,7 @@ func checkMachine() error {
 	if _, err := fmt.Sscanf(release, "%d.%d", &major, &minor); err == nil && (major < 5 || major == 5 && minor < 8) {
 		return errors.New("it needs Linux 5.8, and this is " + release)
 	}
-	if me, ok := readTaskAt("/proc/self"); !ok || me.nested() {
+	if me, ok := readTaskAt(procfs.Self); !ok || me.nested() {
 		return errors.New("/proc is missing, or belongs to another PID namespace")
 	}
 	return nil
@@ -210,7 +211,7 @@ func (t *Tree) RuntimeSignal() syscall.Signal {
 
 // CostsSudo reports whether the firewall will keep set-user-ID programs from working, where they work now.
 func CostsSudo() bool {
-	me, _ := readTaskAt("/proc/self")
+	me, _ := readTaskAt(procfs.Self)
 	alreadyLost, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0)
-	return me.uid != 0 && me.capabilities&(1<<unix.CAP_SYS_ADMIN) == 0 && alreadyLost != 1
+	return me.UID != 0 && me.Capabilities&(1<<unix.CAP_SYS_ADMIN) == 0 && alreadyLost != 1
 }

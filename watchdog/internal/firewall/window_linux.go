@@ -1,12 +1,11 @@
 package firewall
 
 import (
-	"os"
 	"runtime"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 const (
@@ -49,22 +48,15 @@ func useUp(window pidSet) {
 
 // lastPID returns the PID that the kernel handed out most recently, or zero.
 func lastPID() int {
-	if pid := lastNumberIn("/proc/sys/kernel/ns_last_pid"); pid != 0 {
+	if pid := procfs.LastNumber("/proc/sys/kernel/ns_last_pid"); pid != 0 {
 		return pid
 	}
-	return lastNumberIn("/proc/loadavg")
+	return procfs.LastNumber("/proc/loadavg")
 }
 
 func pidMax() int {
-	if limit := lastNumberIn("/proc/sys/kernel/pid_max"); limit != 0 {
+	if limit := procfs.PIDLimit(); limit != 0 {
 		return limit
 	}
 	return 1 << 22
-}
-
-func lastNumberIn(path string) int {
-	data, _ := os.ReadFile(path)
-	text := strings.TrimSpace(string(data))
-	n, _ := strconv.Atoi(text[strings.LastIndexByte(text, ' ')+1:])
-	return n
 }
