@@ -27,6 +27,7 @@ type Context struct {
 	depth      int
 	line       int
 	route      *step
+	keys       *keystrokes
 }
 
 type step struct {

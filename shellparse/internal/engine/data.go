@@ -23,14 +23,36 @@ func (c Context) ReadData(name string) (Value, Status) {
 		e := c.lookup(file)
 		costly := c.Unread && e.Size > maxUnreadBytes || c.m.files.bytesRead+int(e.Size) > maxDataBytesRead
 		if costly && !e.loaded && !e.Dir {
-			return Text(Unknown), e.Exists
+			return Text(Unknown), c.Readable(name)
 		}
 	}
-	content, exists := c.ReadFile(name)
-	if exists == Failure && !c.Stat(name).Dir {
-		exists = c.Presence(name)
+	content, _ := c.ReadFile(name)
+	readable := c.Readable(name)
+	if readable == Undecided && c.isKernelPath(c.Abs(name)) && c.Stat(name).Link {
+		content = Text(Unknown) // ReadFile gave the link's own text
 	}
-	return content, exists
+	return content, readable
+}
+
+// Readable is the status of reading a file, for one that decides what runs next.
+func (c Context) Readable(name string) Status {
+	info := c.Stat(name)
+	file := c.resolve(c.Abs(name))
+	switch {
+	case within(file, "/dev") && info.Exists != Failure, file == "/dev/null", file == "/dev/stdin", file == "/dev/fd/0", file == "/proc/self/fd/0":
+		return Success
+	case info.Dir:
+		return Failure
+	case info.Exists == Failure && !c.isKernelPath(file):
+		return c.Presence(name)
+	case c.isKernelPath(file) && info.Link: // it leads anywhere
+		return Undecided
+	case info.Exists == Success && !c.isKernelPath(file) && !info.Special && c.written(file) == nil && info.Size >= 0:
+		if _, ok := readStart(file, 0); !ok {
+			return Undecided // sudo may read it
+		}
+	}
+	return info.Exists
 }
 
 // Glance is Processes for a caller that looks at a single process, and so is not charged for the table's size.

@@ -109,6 +109,9 @@ func (c Context) recursion(text string) (count int) {
 // Unparsed notes that source does not parse, and returns what is then known of its result.
 // It is a failure for typed text, and merely opaque for a file on disk or text with unknown parts and no kill in it.
 func (c Context) Unparsed(source Source, cause error) Result {
+	if c.keys.reject(source.Text) {
+		return Unmodelled()
+	}
 	namesKill := c.m.Library.NamesKill(source.Text)
 	if !c.onDisk && (namesKill || Known(source.Text)) {
 		failure := model.Failure{

@@ -125,6 +125,8 @@ func (c Context) runScript(file string, argv []string) Result {
 	first, _, _ := strings.Cut(strings.TrimPrefix(content.Alternatives()[len(content.others)], "\ufeff"), "\n")
 	interpreter := []string{"sh"}
 	switch extension := strings.ToLower(path.Ext(file)); {
+	case strings.HasPrefix(first, "#!") && c.failsOnCarriageReturn(first):
+		return Exit(NotFound)
 	case strings.HasPrefix(first, "#!") && strings.TrimSpace(first[2:]) != "":
 		interpreter = strings.Fields(first[2:])
 	case extension == ".bat" || extension == ".cmd":
@@ -138,4 +140,15 @@ func (c Context) runScript(file string, argv []string) Result {
 		file = argv[0]
 	}
 	return c.Exec().Run(append(append(interpreter, file), argv[1:]...))
+}
+
+// failsOnCarriageReturn reports whether the CR that ends a "#!" line spoils the interpreter's name or its option.
+// An opaque program, such as dos2unix, may have taken it away.
+func (c Context) failsOnCarriageReturn(line string) bool {
+	if !strings.HasSuffix(line, "\r") || c.OS() == topology.Windows || c.OpaqueRan() {
+		return false
+	}
+	words := strings.Fields(line[2:])
+	tolerant := len(words) > 1 && (strings.HasPrefix(words[1], "-S") || strings.Contains(words[0], "perl") || strings.Contains(words[0], "ruby"))
+	return !tolerant
 }

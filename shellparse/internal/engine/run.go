@@ -16,7 +16,7 @@ func (c Context) Run(argv []string) Result {
 	}
 	c, ok := c.Nested()
 	if !ok {
-		return Unmodelled()
+		return c.GiveUp(model.GapBudget, "commands are nested too deeply", strings.Join(argv, " "))
 	}
 	c.Spend(1 + len(argv)/16)
 	if !AllKnown(argv) {
@@ -54,6 +54,9 @@ func (c Context) Builtin(program Program, argv []string) Result {
 
 // Model returns the model of a program by its name, or nil.
 func (c Context) Model(name string) Program { return c.m.Library.Program(name).Run }
+
+// NamesKill reports whether text has the name of a killing program or call as a whole word.
+func (c Context) NamesKill(text string) bool { return c.m.Library.NamesKill(text) }
 
 // ProgramName is the name under which the table knows a program given by path.
 func (c Context) ProgramName(program string) string {

@@ -78,6 +78,7 @@ func screen(c engine.Call) engine.Result {
 		s.send(s.operands, 0)
 	case s.starts:
 		s.inside(false).Run(s.operands)
+		s.SetDaemonState(s.foregroundState(), engine.Join(s.operands))
 	}
 	return engine.Unmodelled()
 }
@@ -98,6 +99,11 @@ func (s screenCall) names(given string) bool {
 	return strings.HasPrefix(name, given) && len(s.Processes().Where("", func(p *topology.Process) bool {
 		return p.Program() == "SCREEN" && slices.Contains(p.Argv(), given)
 	})) == 0
+}
+
+// foregroundState names the note of what the command has started in the window.
+func (s screenCall) foregroundState() string {
+	return "screen " + s.session + " " + strings.TrimPrefix(s.window, "0")
 }
 
 // inside is where a command in a window runs.
@@ -121,7 +127,8 @@ func (s screenCall) send(words []string, depth int) {
 	case "stuff":
 		keys := strings.NewReplacer("^M", "\n", "^J", "\n", "^C", "\x03", "^D", "\x04", "^Z", "\x1a").Replace(engine.Unescape(strings.Join(args, " ")))
 		s.stop(ownWindow && tmux.EndsForeground(keys))
-		tmux.Type(s.inside(own), keys)
+		next := tmux.Type(s.inside(own), engine.SplitWords(s.DaemonState(s.foregroundState())), keys)
+		s.SetDaemonState(s.foregroundState(), engine.Join(next))
 	case "screen", "exec":
 		s.inside(own).Run(engine.ParseOptions(args, "+ t= T= h=").Operands)
 	case "at":

@@ -2,6 +2,7 @@
 package files
 
 import (
+	"path"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -48,7 +49,8 @@ func cat(c engine.Call) engine.Result {
 		if file == "-" {
 			file = "/dev/stdin"
 		}
-		if result.Status = result.Status.AllOf(c.Presence(file)); !c.Unread {
+		result.Status = result.Status.AllOf(c.Readable(file))
+		if !c.Unread {
 			content, _ := c.ReadFile(file)
 			result.Out = result.Out.Concat(content)
 			c.SpendOn(result.Out.Flat())
@@ -101,7 +103,17 @@ func readlink(c engine.Call) engine.Result {
 	file := options.Operands[0]
 	target, status := c.ReadLink(file)
 	if canonical := c.Name == "realpath" || options.Has("f", "e", "m"); canonical && !strings.HasPrefix(c.Abs(file), "/proc/") {
-		target, status = c.RealPath(file), engine.Success
+		target = c.RealPath(file)
+		switch {
+		case options.Has("e"):
+			status = c.Presence(file)
+		case options.Has("m") || c.Stat(file).Exists == engine.Success:
+			status = engine.Success
+		default: // only the last name may be missing
+			status = c.Presence(path.Dir(target))
+		}
+	} else if c.Presence(file) == engine.Undecided && status == engine.Failure {
+		return engine.Unmodelled()
 	}
 	if status == engine.Failure {
 		return engine.Exit(status)

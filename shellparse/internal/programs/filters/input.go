@@ -71,7 +71,7 @@ func statusOnly(c engine.Call, operands []string) engine.Result {
 	var inputs []input
 	for _, name := range operands {
 		if name != "-" {
-			inputs = append(inputs, input{exists: c.Presence(name)})
+			inputs = append(inputs, input{exists: c.Readable(name)})
 		}
 	}
 	if len(inputs) == 0 {

@@ -59,7 +59,9 @@ func pgrep(c engine.Call) engine.Result {
 			return unresolved(c, hit)
 		}
 		grep, ok := selection(options, pid, darwin)
-		if !ok {
+		if !ok && options.Has("F") && c.Presence(options.Value("F")) == engine.Undecided {
+			return engine.Unmodelled()
+		} else if !ok {
 			return usageError()
 		}
 		matches, err := c.Processes().Grep(grep)

@@ -10,7 +10,7 @@ import (
 )
 
 const uvOptions = "directory= project= p,python= with,w= with-editable= with-requirements= from= extra= group= only-group= no-group= " +
-	"no-extra= package= env-file= index= default-index= i,index-url= extra-index-url= f,find-links= cache-dir= config-file= color= " +
+	"no-extra= package= env-file= no-env-file index= default-index= i,index-url= extra-index-url= f,find-links= cache-dir= config-file= color= " +
 	"python-preference= exclude-newer= resolution= prerelease= link-mode= refresh-package= refresh reinstall-package= reinstall " +
 	"index-strategy= keyring-provider= python-platform= C,config-setting= upgrade-package,P= upgrade no-binary-package= no-binary " +
 	"no-build-package= no-build allow-insecure-host= c,constraints= overrides= fork-strategy= m,module s,script"
@@ -27,7 +27,9 @@ func environmentLauncher(name string) engine.Program {
 	case "poetry", "rye", "pixi":
 		return launcher{verbs: "run", options: "C,directory= P,project= e,environment= manifest-path="}.run
 	case "pipenv":
-		return launcher{verbs: "run", options: "python=", start: projectScript("Pipfile", "scripts")}.run
+		return launcher{verbs: "run", options: "python=", start: pipenvRun}.run
+	case "foreman", "honcho", "forego", "nf":
+		return launcher{verbs: "run", options: "e,env= f,procfile= C,d,root,app-root=", start: procfileRun}.run
 	case "pdm":
 		return launcher{verbs: "run", options: "p,project= venv= k,skip=", start: projectScript("pyproject.toml", "tool.pdm.scripts")}.run
 	case "hatch":
@@ -41,7 +43,7 @@ func environmentLauncher(name string) engine.Program {
 	case "fnm", "volta":
 		return launcher{verbs: "exec run", options: "using= node= npm= pnpm= yarn= env="}.run
 	case "direnv":
-		return launcher{verbs: "exec", skips: 1}.run
+		return launcher{verbs: "exec", start: direnvExec}.run
 	case "rustup":
 		return launcher{verbs: "run", skips: 1}.run
 	case "devbox", "doppler", "op", "infisical":
@@ -69,6 +71,7 @@ func (l launcher) run(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	o.Operands, c.Dir = o.Operands[l.skips:], c.Abs(o.Value("C"))
+	c.Context = withEnvFiles(c.Context, o.Values("env-file"))
 	if l.start != nil {
 		return l.start(c, o)
 	}
@@ -108,8 +111,8 @@ func uv(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("directory"))
-	for _, file := range o.Values("env-file") {
-		c.Context = c.LoadDotenv(file, false)
+	if files := cmp.Or(strings.Join(o.Values("env-file"), " "), c.Getenv("UV_ENV_FILE")); !o.Has("no-env-file") {
+		c.Context = withEnvFiles(c.Context, strings.Fields(files))
 	}
 	switch first, _ := engine.Shift(o.Operands); {
 	case o.Has("m"):

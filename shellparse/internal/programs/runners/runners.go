@@ -37,7 +37,7 @@ func Lookup(name string) engine.Program {
 		return concurrently
 	case "cross-env", "cross-env-shell":
 		return crossEnv
-	case "dotenv", "dotenvx", "env-cmd":
+	case "dotenv", "dotenvx", "env-cmd", "godotenv":
 		return dotenv
 	case "nodemon":
 		return nodemon

@@ -18,6 +18,7 @@ func bunRun(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))
+	c.Context = withEnvFiles(c.Context, o.Values("env-file")) // a package's script does not get the default .env
 	r := scriptRunner{Context: c.Context, ifPresent: o.Has("if-present", "F", "workspaces")}
 	act := func(m *manifest) engine.Result {
 		if m.has(name) || r.ifPresent {

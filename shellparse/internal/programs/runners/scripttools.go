@@ -80,48 +80,12 @@ func concurrently(c engine.Call) engine.Result {
 	return engine.Unmodelled()
 }
 
-// withAssignments sets the variables that an argument list starts with, and returns the rest.
-func withAssignments(c engine.Context, args []string) (engine.Context, []string) {
-	for ; len(args) > 0; args = args[1:] {
-		name, value, assigns := strings.Cut(args[0], "=")
-		if !assigns || strings.ContainsAny(name, " /") {
-			break
-		}
-		c = c.Setenv(name, engine.Text(value))
-	}
-	return c, args
-}
-
 func crossEnv(c engine.Call) engine.Result {
-	inner, argv := withAssignments(c.Context, c.Args)
+	inner, argv := c.WithAssignments(c.Args)
 	if strings.HasPrefix(c.Name, "cross-env-shell") {
 		return inner.Shell(strings.Join(argv, " "))
 	}
 	return inner.Run(argv)
-}
-
-// dotenv models the programs of that name for Node, Python and Ruby, and their kin.
-func dotenv(c engine.Call) engine.Result {
-	const grammar = "+ f,e,file,env-file= v,env= c=? p= o,override,overload h,help"
-	o := engine.ParseOptions(c.Args, grammar)
-	if verb, args := engine.Shift(o.Operands); verb == "run" {
-		o = thenOptions(o, args, grammar)
-	}
-	if o.Has("h", "p") {
-		return engine.Unmodelled()
-	}
-	inner, _ := withAssignments(c.Context, o.Values("v"))
-	files := o.Values("f")
-	if len(files) == 0 {
-		files = []string{".env"}
-	}
-	for _, file := range files {
-		inner = inner.LoadDotenv(file, o.Has("o"))
-	}
-	if at := slices.Index(c.Args, "--"); at >= 0 && len(o.Operands) > 1 && o.Operands[1] == "--" { // after `-c ENVIRONMENT`
-		o.Operands = c.Args[at+1:]
-	}
-	return runOrOpaque(inner, o.Operands)
 }
 
 func nodemon(c engine.Call) engine.Result {

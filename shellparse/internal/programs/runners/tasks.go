@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -32,7 +33,7 @@ type taskTable struct {
 // runTask reports whether the table has the task.
 func runTask(c engine.Context, file, table, name string, args []string) (found bool) {
 	c.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
-		t := taskTable{Context: c, home: home, tasks: decodeTables(file, text), begun: map[string]bool{}}
+		t := taskTable{Context: c, home: home, tasks: decodeTables(c, file, text), begun: map[string]bool{}}
 		for key := range strings.SplitSeq(table, ".") {
 			t.tasks, _ = t.tasks[key].(map[string]any)
 		}
@@ -44,10 +45,11 @@ func runTask(c engine.Context, file, table, name string, args []string) (found b
 }
 
 // decodeTables reads JSON with comments, or TOML. What does not parse is empty.
-func decodeTables(file, text string) (tables map[string]any) {
+func decodeTables(c engine.Context, file, text string) (tables map[string]any) {
 	const maxBrackets = 10_000 // the decoders recurse into each
 	switch {
 	case strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets:
+		c.GiveUp(model.GapSize, file+" is too large to decode", text)
 	case strings.HasPrefix(path.Ext(file), ".json"):
 		if data, err := hujson.Standardize([]byte(text)); err == nil {
 			_ = json.Unmarshal(data, &tables)

@@ -63,7 +63,9 @@ func line(text string) engine.Result { return engine.Output(cmp.Or(text, engine.
 func id(c engine.Call) engine.Result {
 	options := engine.ParseOptions(c.Args, "u,user n,name r,real")
 	switch {
-	case !options.Has("u") || options.Invalid != "" || len(options.Operands) > 0:
+	case len(options.Operands) > 0: // there may be no such user
+		return engine.Unmodelled()
+	case !options.Has("u") || options.Invalid != "":
 	case options.Has("n"):
 		return line(c.Self.User())
 	case c.Self.IDs() != nil:

@@ -168,6 +168,9 @@ func withInput(c engine.Call, files []string, apply func(text string) engine.Res
 	if strings.ContainsAny(files[0], "*?") {
 		return engine.Unmodelled()
 	}
-	content, _ := c.ReadFile(files[0])
+	content, readable := c.ReadData(files[0])
+	if readable == engine.Undecided {
+		content = content.Or(engine.Text(engine.Unknown))
+	}
 	return c.ForEach(content, apply)
 }

@@ -6,11 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/files"
 )
 
-// maxFound bounds a walk. The rest of a larger tree counts as one file of unknown name.
+// maxFound is after how many files a walk enters no more directories, and how many more it takes from those that it is in.
+// The rest of a larger tree counts as one file of unknown name.
 const maxFound = 400
 
 // A finder evaluates find's expression for one file after another.
@@ -20,6 +22,7 @@ type finder struct {
 	minDepth   int
 	maxDepth   int
 	visited    int
+	cutShort   bool
 	out        engine.Value
 
 	// The file in hand, and the place in the expression.
@@ -60,30 +63,37 @@ func find(c engine.Call) engine.Result {
 	for _, root := range roots {
 		f.walk(root, 0)
 	}
+	if f.cutShort {
+		f.visit(engine.Unknown)
+	}
+	if f.cutShort && acts {
+		c.GiveUp(model.GapSize, "find has too many files to follow", "")
+	}
 	return engine.Result{Out: f.out, Status: engine.Undecided}
 }
 
 func (f *finder) walk(file string, depth int) {
-	if f.visited++; f.visited > maxFound || f.c.Exhausted() && depth > 0 {
-		f.visit(engine.Unknown)
-		f.visited = -1
-		return
-	}
+	f.visited++
+	f.pruned = false
 	info := f.c.Stat(file)
-	if f.pruned = false; info.Exists.MaySucceed() && depth >= f.minDepth {
+	if info.Exists.MaySucceed() && depth >= f.minDepth {
 		f.visit(file)
 	}
 	if !info.Dir || info.Link && depth > 0 || f.pruned || depth >= f.maxDepth {
 		return
 	}
+	if depth > 0 && (f.visited > maxFound || f.c.Exhausted()) {
+		f.cutShort = true
+		return
+	}
 	names, listed := f.c.ReadDir(file)
+	f.cutShort = f.cutShort || listed == engine.Undecided
 	for _, name := range names {
-		if f.walk(strings.TrimSuffix(file, "/")+"/"+name, depth+1); f.visited < 0 {
+		if f.visited > 2*maxFound {
+			f.cutShort = true
 			return
 		}
-	}
-	if listed == engine.Undecided {
-		f.visit(engine.Unknown)
+		f.walk(strings.TrimSuffix(file, "/")+"/"+name, depth+1)
 	}
 }
 

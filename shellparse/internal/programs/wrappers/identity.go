@@ -15,7 +15,7 @@ func env(c engine.Call) engine.Result {
 	if options.Has("help", "version") {
 		return engine.Unmodelled()
 	}
-	args := append(splitQuoted(options.Value("S")), options.Operands...)
+	args := append(engine.SplitWords(options.Value("S")), options.Operands...)
 	if options.Has("i") || len(args) > 0 && args[0] == "-" {
 		c.Env = engine.MapEnv{}
 	}
@@ -28,23 +28,11 @@ func env(c engine.Call) engine.Result {
 	if options.Has("C") {
 		c.Dir = c.Abs(options.Value("C"))
 	}
-	child, argv := withAssignments(c.Context, args)
+	child, argv := c.WithAssignments(args)
 	if len(argv) > 0 {
 		return child.Exec().Run(argv)
 	}
 	return engine.Output(child.ListEnv())
-}
-
-// withAssignments applies the NAME=VALUE words that come before a command.
-func withAssignments(c engine.Context, args []string) (engine.Context, []string) {
-	for len(args) > 0 {
-		name, value, assigns := strings.Cut(args[0], "=")
-		if !assigns {
-			break
-		}
-		c, args = c.Setenv(name, engine.Text(value)), args[1:]
-	}
-	return c, args
 }
 
 func sudo(c engine.Call) engine.Result {
@@ -54,7 +42,7 @@ func sudo(c engine.Call) engine.Result {
 	if options.Has("l", "v", "e", "K", "V", "help") {
 		return engine.Unmodelled()
 	}
-	child, argv := withAssignments(asUser(c.Context, options.Value("u")), options.Operands)
+	child, argv := asUser(c.Context, options.Value("u")).WithAssignments(options.Operands)
 	if options.Has("D") {
 		child.Dir = c.Abs(options.Value("D"))
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -31,7 +32,7 @@ func xargs(c engine.Call) engine.Result {
 		if len(batches) == 0 && !options.Has("r", "I", "i") && c.OS() != topology.Darwin {
 			batches = [][]string{nil}
 		}
-		return runEach(c.Context, batches, func(c engine.Context, batch []string) engine.Result {
+		return runEach(c.Context, template, batches, func(c engine.Context, batch []string) engine.Result {
 			if options.Has("I", "i") {
 				return c.Run(replaced(template, cmp.Or(options.Value("I"), options.Value("i"), "{}"), batch[0]))
 			}
@@ -56,7 +57,7 @@ func xargsBatches(options engine.Options, text string) [][]string {
 		}
 	} else {
 		for line := range strings.Lines(text) {
-			if items := splitQuoted(line); len(items) > 0 && replaces {
+			if items := engine.SplitWords(line); len(items) > 0 && replaces {
 				lines = append(lines, []string{strings.Join(items, " ")})
 			} else if len(items) > 0 {
 				lines = append(lines, items)
@@ -74,14 +75,17 @@ func xargsBatches(options engine.Options, text string) [][]string {
 	return slices.Collect(slices.Chunk(items, perRun))
 }
 
-// runEach runs a command for each batch while the budget lasts, and then once for an unknown one.
-func runEach(c engine.Context, batches [][]string, run func(engine.Context, []string) engine.Result) engine.Result {
+// runEach runs a template for each batch while the budget lasts, and then once for an unknown one.
+// A killer's batches are all followed, since they are its targets.
+func runEach(c engine.Context, template []string, batches [][]string, run func(engine.Context, []string) engine.Result) engine.Result {
 	c.Stdin = nil
 	var all engine.Result
 	allowance := c.Allowance()
+	program, _ := engine.Shift(template)
 	for i, batch := range batches {
-		last := i > 0 && allowance.Spent()
+		last := i > 0 && allowance.Spent() && !c.NamesKill(program)
 		if last {
+			c.GiveUp(model.GapBudget, "there are too many commands to follow", commandsAmong(template, batches[i:]))
 			batch = []string{engine.Unknown}
 		}
 		result := run(c, batch)
@@ -99,6 +103,15 @@ func runEach(c engine.Context, batches [][]string, run func(engine.Context, []st
 	return all
 }
 
+// commandsAmong returns the text of batches if the template runs them as commands. Mere operands, such as kill.c, name no kill.
+func commandsAmong(template []string, batches [][]string) string {
+	rest := strings.TrimSuffix(strings.TrimSuffix(strings.Join(template, " "), "{}"), " ")
+	if rest != "" && rest != "env" && rest != "sudo" && !strings.HasSuffix(rest, "sh -c") {
+		return ""
+	}
+	return strings.Join(slices.Concat(batches...), "\n")
+}
+
 func replaced(template []string, placeholder, item string) []string {
 	argv := make([]string, len(template))
 	for i, word := range template {
@@ -108,36 +121,6 @@ func replaced(template []string, placeholder, item string) []string {
 		argv[i] = strings.ReplaceAll(word, placeholder, item)
 	}
 	return argv
-}
-
-// splitQuoted cuts text at blanks that no quote or backslash protects.
-func splitQuoted(text string) (words []string) {
-	var word strings.Builder
-	var quote byte
-	started := false
-	for i := 0; i < len(text); i++ {
-		switch b := text[i]; {
-		case quote != 0 && b == quote:
-			quote = 0
-		case quote == 0 && (b == '\'' || b == '"'):
-			quote, started = b, true
-		case quote == 0 && (b == ' ' || b == '\t' || b == '\n'):
-			if started {
-				words, started = append(words, word.String()), false
-				word.Reset()
-			}
-		default:
-			if quote == 0 && b == '\\' && i+1 < len(text) {
-				i++
-			}
-			word.WriteByte(text[i])
-			started = true
-		}
-	}
-	if started {
-		words = append(words, word.String())
-	}
-	return words
 }
 
 // parallel is GNU parallel, which hands each command to a shell.
@@ -158,7 +141,7 @@ func parallel(c engine.Call) engine.Result {
 	if options.Has("q") {
 		command = engine.Join(template)
 	}
-	return runEach(c.Context, slices.Collect(slices.Chunk(items, 1)), func(c engine.Context, item []string) engine.Result {
+	return runEach(c.Context, template, slices.Collect(slices.Chunk(items, 1)), func(c engine.Context, item []string) engine.Result {
 		switch {
 		case command == "":
 			return c.Shell(item[0])

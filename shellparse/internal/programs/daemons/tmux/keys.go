@@ -1,11 +1,15 @@
 package tmux
 
 import (
+	"net/url"
+	"path"
+
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // endingKeys are Ctrl-C, Ctrl-D, Ctrl-Z and Ctrl-\.
@@ -29,7 +33,44 @@ func (t *client) sendKeys(o engine.Options) {
 	if p, found := t.find(o.Value("t"), paneTarget); found && EndsForeground(keys.String()) {
 		t.stop([]pane{p}, o.Value("t"))
 	}
-	Type(t.inPane(t.paneID(o.Value("t"))), keys.String())
+	target := o.Value("t")
+	reader := Type(t.inPane(t.paneID(target)), t.foreground(target), keys.String())
+	t.noteForeground(target, reader)
+}
+
+// foregroundState names the note of what the command has started in the pane that a target means.
+func (t *client) foregroundState(target string) string {
+	if p, found := t.find(target, paneTarget); found {
+		target = p[paneID]
+	}
+	return url.PathEscape(t.socket + " " + strings.TrimSuffix(strings.TrimSuffix(target, ":0"), ":"))
+}
+
+func (t *client) noteForeground(target string, argv []string) {
+	t.SetDaemonState(t.foregroundState(target), engine.Join(argv)+"\n")
+}
+
+// foreground returns the command that reads a pane's keys, or nil if that is not known.
+func (t *client) foreground(target string) []string {
+	if noted := t.DaemonState(t.foregroundState(target)); noted != "" {
+		return engine.SplitWords(noted)
+	}
+	server := *t
+	if !t.own {
+		server.panes = parsePanes(t.AskTmux(t.socket))
+	}
+	p, found := server.find(target, paneTarget)
+	pid, err := strconv.Atoi(p[panePID])
+	if !found || err != nil || t.own && p[paneID] == t.ownPaneID() {
+		return nil
+	}
+	running := t.Processes().Where("", func(process *topology.Process) bool {
+		return !process.Planned() && process.Under(pid) && (process.Name() == p[paneCommand] || path.Base(process.Program()) == p[paneCommand])
+	})
+	if len(running) != 1 {
+		return nil
+	}
+	return running[0].Argv()
 }
 
 // keyText is what a key sends. An argument that names no key is text.
@@ -45,7 +86,9 @@ func keyText(key string) string {
 		return "\n"
 	case "space":
 		return " "
-	case "tab", "escape", "bspace", "up", "down", "left", "right", "home", "end", "pageup", "pagedown":
+	case "escape":
+		return "\x1b"
+	case "tab", "bspace", "up", "down", "left", "right", "home", "end", "pageup", "pagedown":
 		return ""
 	}
 	return key
@@ -59,10 +102,3 @@ func EndsForeground(keys string) bool {
 }
 
 func isControl(r rune) bool { return r < ' ' && r != '\t' }
-
-// Type evaluates keys as a shell that reads them would. Enter may come in a later request, so it is taken as given.
-func Type(c engine.Context, keys string) {
-	if lines := strings.FieldsFunc(keys, isControl); len(lines) > 0 {
-		c.Run([]string{"bash", "-c", strings.Join(lines, "\n")})
-	}
-}

@@ -55,15 +55,20 @@ func (t *client) layout() []pane {
 	}
 	t.SpendOn(text)
 	text, t.guessed = strings.CutPrefix(text, guessedMark)
-	for line := range strings.Lines(text) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == int(fieldCount) {
-			t.panes = append(t.panes, pane(fields))
-		}
-	}
+	t.panes = parsePanes(text)
 	if len(t.panes) == 0 {
 		t.panes, t.guessed = []pane{t.guessOwnPane()}, true
 	}
 	return t.panes
+}
+
+func parsePanes(text string) (panes []pane) {
+	for line := range strings.Lines(text) {
+		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == int(fieldCount) {
+			panes = append(panes, pane(fields))
+		}
+	}
+	return panes
 }
 
 // save keeps a changed layout for the command's later calls.

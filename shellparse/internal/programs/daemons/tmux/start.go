@@ -26,6 +26,15 @@ func (t *client) create(command string, o engine.Options) engine.Result {
 		}
 	}
 	t.start(o, id)
+	target := o.Value("t") // the new pane is the active one there
+	if added {
+		target = id
+	} else if command == "new-session" {
+		target = o.Value("s")
+	}
+	if added || command == "new-session" || !o.Has("d") {
+		t.noteForeground(target, engine.SplitWords(strings.Join(o.Operands, " ")))
+	}
 	return result
 }
 
@@ -48,10 +57,7 @@ func (t *client) start(o engine.Options, id string) {
 	if o.Has("c") {
 		c.Dir = c.Abs(o.Value("c"))
 	}
-	for _, assignment := range o.Values("e") {
-		name, value, _ := strings.Cut(assignment, "=")
-		c = c.Setenv(name, engine.Text(value))
-	}
+	c, _ = c.WithAssignments(o.Values("e"))
 	if len(o.Operands) == 1 {
 		c.Run([]string{"bash", "-c", o.Operands[0]})
 	} else {

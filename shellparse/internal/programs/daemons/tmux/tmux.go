@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -102,11 +103,15 @@ func (t *client) runText(text string) {
 	defer func() { t.Context = outer }()
 	var ok bool
 	if t.Context, ok = t.Nested(); !ok {
+		t.GiveUp(model.GapBudget, "tmux's commands are nested too deeply", text)
 		return
 	}
 	t.Inline(engine.Source{Text: text}, func(engine.Context, engine.Source) engine.Result {
 		for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
-			t.runSequence(splitWords(line))
+			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				command, _, _ := strings.Cut(line, " # ")
+				t.runSequence(engine.SplitWords(strings.ReplaceAll(command, `\;`, `\\;`))) // that belongs to a bound command
+			}
 		}
 		return engine.Result{}
 	})
@@ -120,38 +125,6 @@ func (t *client) source(file string) {
 		t.runText(source.Text)
 		return engine.Result{}
 	})
-}
-
-func splitWords(line string) []string {
-	var words []string
-	var word []byte
-	var quote byte
-	started := false
-	for i := 0; i < len(line); i++ {
-		switch b := line[i]; {
-		case b == '\\' && quote != '\'' && i+1 < len(line):
-			if i++; line[i] == ';' { // it belongs to a bound command
-				word = append(word, b)
-			}
-			word, started = append(word, line[i]), true
-		case quote != 0 && b == quote:
-			quote = 0
-		case quote != 0:
-			word = append(word, b)
-		case b == '"' || b == '\'':
-			quote, started = b, true
-		case b == '#' && !started:
-			return words
-		case b > ' ':
-			word, started = append(word, b), true
-		case started:
-			words, word, started = append(words, string(word)), nil, false
-		}
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words
 }
 
 // A command is one of tmux's, with its options.

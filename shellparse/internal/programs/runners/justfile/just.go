@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const (
-	options = "+ f,justfile= d,working-directory= n,dry-run no-deps shell= shell-arg= color= E,dotenv-path= dotenv-filename= " +
+	options = "+ f,justfile= d,working-directory= n,dry-run no-deps shell= shell-arg= color= E,dotenv-path= dotenv-filename= no-dotenv " +
 		"c,command l,list summary s,show dump evaluate variables choose e,edit fmt init groups completions usage h,help V,version"
 
-	// maxDepth bounds expressions, imports and dependencies inside one another.
+	// maxDepth bounds expressions, imports and runs of one recipe inside one another.
 	maxDepth = 64
 )
 
@@ -70,17 +71,26 @@ func open(c engine.Context, o engine.Options, file string, overrides map[string]
 	if s.Dir = s.Abs(s.setting("working-directory")); o.Has("d") {
 		s.Dir = c.Abs(o.Value("d"))
 	}
-	if dotenv := cmp.Or(o.Value("E"), o.Value("dotenv-filename"), s.setting("dotenv-path"), s.setting("dotenv-filename")); dotenv != "" {
-		s.Context = s.LoadDotenv(dotenv, false)
-	} else if s.enabled("dotenv-load") {
-		s.Context = s.LoadDotenv(".env", false)
-	}
+	s.Context = s.LoadDotenv(s.dotenvFile(), s.enabled("dotenv-override"))
 	for _, name := range s.order { // backticks run whether or not a recipe uses them
 		if value := s.variable(name); s.variables[name].exported || s.enabled("export") {
 			s.Context = s.Setenv(name, engine.Text(value))
 		}
 	}
 	return s
+}
+
+// dotenvFile returns the file of variables to load, or "".
+func (s *session) dotenvFile() string {
+	file := cmp.Or(s.options.Value("E"), s.setting("dotenv-path"))
+	name := cmp.Or(s.options.Value("dotenv-filename"), s.setting("dotenv-filename"))
+	switch {
+	case s.options.Has("no-dotenv"):
+		return ""
+	case file == "" && (name != "" || s.enabled("dotenv-load") || s.enabled("dotenv-required") || s.enabled("dotenv-override")):
+		return s.FindUpward(cmp.Or(name, ".env"))
+	}
+	return file
 }
 
 func (s *session) setting(name string) string { return s.evaluate(s.settings[name], nil) }
@@ -124,7 +134,11 @@ func (s *session) invoke(words []string) bool {
 // run runs a recipe between its dependencies, and reports whether it may succeed.
 func (s *session) run(r *recipe, args []string) bool {
 	key := r.name + "\x00" + strings.Join(args, "\x00")
-	if s.done[key] || s.depth >= maxDepth || s.Exhausted() && s.done[r.name] {
+	if s.done[key] {
+		return true
+	}
+	if (s.Exhausted() || s.depth >= maxDepth) && s.done[r.name] {
+		s.GiveUp(model.GapBudget, "the recipe "+r.name+" is run too often", strings.Join(slices.Concat(args, r.body), "\n"))
 		return true
 	}
 	s.Spend(1)

@@ -7,7 +7,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// maxDepth bounds references, calls and includes inside one another, and chains of prerequisites.
+// maxDepth bounds references, calls and includes inside one another.
 const maxDepth = 100
 
 func (r *reading) expand(text string) string {
@@ -15,7 +15,7 @@ func (r *reading) expand(text string) string {
 		return text
 	}
 	if r.depth >= maxDepth {
-		return engine.Unknown
+		return r.giveUp("make's references are nested too deeply", text)
 	}
 	r.depth++
 	defer func() { r.depth-- }()
@@ -77,7 +77,7 @@ func splitArguments(text string, most int) []string {
 // reference expands what stands between "$(" and ")".
 func (r *reading) reference(text string) string {
 	if r.allowance.Spent() && r.depth > 4 { // plain variables still expand, but nothing that can multiply
-		return engine.Unknown
+		return r.giveUp("make's references take too long to expand", r.withDefinitions(text))
 	}
 	if at := indexOutside(text, " \t"); at > 0 {
 		name, rest := firstWord(text)
@@ -101,6 +101,17 @@ func (r *reading) reference(text string) string {
 		from, to = "%"+from, "%"+to
 	}
 	return r.function("patsubst", []string{from, to, r.value(name)})
+}
+
+// withDefinitions returns text with the definitions of the variables that it names.
+func (r *reading) withDefinitions(text string) string {
+	all := []string{text}
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("$(){},: \t", r) }) {
+		if v := r.assigned(name); v != nil && !v.simple {
+			all = append(all, v.text)
+		}
+	}
+	return strings.Join(all, "\n")
 }
 
 // control evaluates the functions that choose which arguments to expand.
@@ -137,9 +148,15 @@ func (r *reading) nonEmpty(text string) bool {
 
 func (r *reading) foreach(args []string) string {
 	name := strings.TrimSpace(r.expand(args[0]))
+	widened := false
 	return mapWords(r.expand(args[1]), func(word string) (result string) {
-		if r.Spend(1); r.allowance.Spent() {
-			return engine.Unknown
+		r.Spend(1)
+		if widened {
+			return ""
+		}
+		if r.allowance.Spent() { // the rest of the list counts as one unknown word
+			word = r.giveUp("make's $(foreach) has too many words", "")
+			widened = true
 		}
 		r.within(func() { result = r.expand(args[2]) }, name, word)
 		return result

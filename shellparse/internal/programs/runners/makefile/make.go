@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -35,7 +36,9 @@ type reading struct {
 
 	rules    map[string]*target
 	patterns []*rule
-	made     map[string]engine.Status
+	chain    int            // how many targets are waiting for a prerequisite
+	shapes   map[string]int // how often lines of each shape have come up
+	givenUp  map[string]bool
 
 	guess     uint
 	questions int
@@ -60,6 +63,9 @@ func Run(c engine.Call) engine.Result {
 			files = []string{name}
 		}
 	}
+	if len(files) == 0 && !o.Has("E") { // a built-in rule, an error, or a Makefile that is yet to be generated
+		return engine.Unmodelled()
+	}
 	var result engine.Result
 	earlier, stdin := map[string]engine.Result{}, c.Stdin.Rest()
 	for i, guess := range guesses {
@@ -81,7 +87,7 @@ func newReading(c engine.Context, o engine.Options, guess uint) *reading {
 	return &reading{
 		Context: c, options: o, guess: guess, allowance: c.Allowance(),
 		variables: map[string]*variable{}, exported: map[string]bool{}, expanding: map[*variable]bool{},
-		rules: map[string]*target{}, made: map[string]engine.Status{}, including: map[string]bool{},
+		rules: map[string]*target{}, including: map[string]bool{}, shapes: map[string]int{}, givenUp: map[string]bool{},
 	}
 }
 
@@ -143,14 +149,36 @@ func (r *reading) run(files []string) engine.Result {
 	return r.makeAll(goals)
 }
 
+// giveUp records a gap, once for each reason unless the text left unread names a kill.
+func (r *reading) giveUp(why, unread string) string {
+	key := why
+	if unread != "" && r.NamesKill(unread) {
+		key = unread
+	}
+	if !r.givenUp[key] {
+		r.givenUp[key] = true
+		r.GiveUp(model.GapBudget, why, unread)
+	}
+	return engine.Unknown
+}
+
 // decide answers a question that only running something could.
 func (r *reading) decide() bool {
 	r.questions++
 	return r.guess>>(r.questions%2)&1 == 1
 }
 
-// shell runs a line in the Makefile's shell.
+// shell runs a line in the Makefile's shell. Like make, it does without the default one if the line has no need of it.
 func (r *reading) shell(c engine.Context, command string) engine.Result {
+	const (
+		special  = "#;\"'\\*?[]&|<>(){}$`^~!=\n"
+		builtins = ".,:,alias,bg,break,case,cd,command,continue,eval,exec,exit,export,fc,fg,for,getopts,hash,if,jobs,login,logout," +
+			"read,readonly,return,set,shift,test,times,trap,type,ulimit,umask,unalias,unset,wait,while"
+	)
+	program, _ := firstWord(command)
+	if r.assigned("SHELL") == nil && engine.Known(command) && !strings.ContainsAny(command, special) && !engine.IsListed(program, builtins) {
+		return c.Run(strings.Fields(command))
+	}
 	argv := append(strings.Fields(r.value("SHELL")+" "+r.value(".SHELLFLAGS")), command)
 	if !engine.Known(argv[0]) {
 		argv = []string{"sh", "-c", command}

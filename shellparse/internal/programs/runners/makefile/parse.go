@@ -39,6 +39,9 @@ func (r *reading) include(file string) {
 func (r *reading) parse(text string) {
 	p := parser{reading: r, lines: strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
 	r.Spend(len(p.lines) / 16)
+	if len(r.rules) == 0 {
+		r.rules = make(map[string]*target, len(p.lines)/2)
+	}
 	for p.next < len(p.lines) && !r.stopped {
 		number, line := p.next+1, p.logicalLine()
 		prefix := "\t"
@@ -68,6 +71,9 @@ func (p *parser) logicalLine() string {
 }
 
 func joinContinued(line string) string {
+	if !strings.Contains(line, "\n") {
+		return line
+	}
 	parts := strings.Split(line, "\\\n")
 	for i := 1; i < len(parts); i++ {
 		parts[i-1], parts[i] = strings.TrimRight(parts[i-1], " \t"), strings.TrimLeft(parts[i], " \t")
@@ -76,6 +82,9 @@ func joinContinued(line string) string {
 }
 
 func withoutComment(line string) string {
+	if !strings.Contains(line, "#") {
+		return line
+	}
 	line = strings.ReplaceAll(line, `\#`, "\x00")
 	if at := indexOutside(line, "#"); at >= 0 {
 		line = line[:at]

@@ -1,6 +1,7 @@
 package makefile
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -13,16 +14,27 @@ type step struct {
 }
 
 // runRecipe expands every line before it runs the first, as make does.
-func (r *reading) runRecipe(name string, rule *rule) engine.Result {
-	outer, depth := r.Context, r.depth
-	defer func() { r.Context, r.depth = outer, depth }()
-	r.Context, r.depth = outer.Enter("target "+name, rule.home), 0
+func (r *reading) runRecipe(j *job, rule *rule) engine.Result {
+	if slices.ContainsFunc(rule.recipe, callsFunction) && r.isUpToDate(j) { // expanding it may run something
+		return engine.Result{}
+	}
+	outer := r.Context
+	defer func() { r.Context = outer }()
+	r.Context = outer.Enter("target "+j.name, rule.home)
+	r.allowance = r.Allowance()
 	var steps []step
 	for _, line := range rule.recipe {
 		r.Context = r.AtLine(line.line)
 		steps = append(steps, r.stepsOf(line)...)
 	}
-	if r.rules[".ONESHELL"] != nil && len(steps) > 1 {
+	if r.isRepetitive(j.name, steps) {
+		r.giveUp("only the first of many recipes that are alike were followed", "")
+		return engine.Unmodelled()
+	}
+	if r.isUpToDate(j) { // asked last, since it goes to the disk
+		return engine.Result{}
+	}
+	if len(steps) > 1 && r.rules[".ONESHELL"] != nil {
 		var lines []string
 		for _, s := range steps {
 			lines, steps[0].always = append(lines, s.text), steps[0].always || s.always
@@ -34,9 +46,13 @@ func (r *reading) runRecipe(name string, rule *rule) engine.Result {
 		if r.stopped || !result.Status.MaySucceed() {
 			break
 		}
-		result = sequence(result, r.runStep(name, s))
+		result = sequence(result, r.runStep(j.name, s))
 	}
 	return result
+}
+
+func callsFunction(line command) bool {
+	return strings.Contains(line.text, "shell ") || strings.Contains(line.text, "call ") || strings.Contains(line.text, "error ")
 }
 
 // stepsOf expands a line, which may become several, each with the prefixes of the whole and its own.

@@ -8,8 +8,8 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// maxFileUses is how many files one rule is followed for. A rule that compiles a thousand does the same to each.
-const maxFileUses = 16
+// maxChain bounds the prerequisites that wait for one another, and so the stack.
+const maxChain = 1 << 14
 
 type rule struct {
 	targets, prerequisites []string
@@ -17,7 +17,6 @@ type rule struct {
 	double                 bool
 	recipe                 []command
 	home                   engine.Home
-	uses                   int
 }
 
 type command struct {
@@ -31,14 +30,18 @@ type target struct {
 	rules       []*rule
 	assignments []assignment
 	phony       bool
+	begun       bool
+	status      engine.Status
 }
 
 func (r *reading) target(name string) *target {
 	name = strings.TrimPrefix(name, "./")
-	if r.rules[name] == nil {
-		r.rules[name] = &target{}
+	t := r.rules[name]
+	if t == nil {
+		t = &target{}
+		r.rules[name] = t
 	}
-	return r.rules[name]
+	return t
 }
 
 func (r *reading) addRule(added *rule) {
@@ -48,7 +51,8 @@ func (r *reading) addRule(added *rule) {
 		return
 	}
 	for _, name := range added.targets {
-		r.target(name).rules = append(r.target(name).rules, added)
+		t := r.target(name)
+		t.rules = append(t.rules, added)
 		switch {
 		case name == ".PHONY":
 			for _, phony := range added.prerequisites {
@@ -64,10 +68,10 @@ func (r *reading) addRule(added *rule) {
 
 // A job is how one target is made.
 type job struct {
+	*target
 	name, stem    string
 	prerequisites []string
 	recipes       []*rule
-	phony         bool
 }
 
 func (j *job) add(r *rule, stem string) {
@@ -94,9 +98,8 @@ func withStem(names []string, stem string) []string {
 	return names
 }
 
-func (r *reading) plan(name string) job {
-	t := r.target(name)
-	j := job{name: name, phony: t.phony}
+func (r *reading) plan(name string, t *target) *job {
+	j := &job{target: t, name: name}
 	for _, rule := range t.rules {
 		stem, matches := matchStem(rule.static, name)
 		if !matches {
@@ -146,7 +149,8 @@ func (r *reading) makeAll(names []string) engine.Result {
 		if r.stopped {
 			break
 		}
-		if all = sequence(all, r.make(strings.TrimPrefix(name, "./"))); !all.Status.MaySucceed() && !r.options.Has("k", "j") {
+		all = sequence(all, r.make(strings.TrimPrefix(name, "./")))
+		if !all.Status.MaySucceed() && !r.options.Has("k", "j") {
 			break
 		}
 	}
@@ -158,52 +162,90 @@ func (r *reading) makeAll(names []string) engine.Result {
 
 // sequence joins two steps that must both succeed.
 func sequence(first, second engine.Result) engine.Result {
-	both := first.Then(second)
+	both := engine.Result{Out: first.Out, Status: second.Status}
+	// Unknown text after unknown text adds nothing, and copying the output for each would be quadratic.
+	if added, single := second.Out.Single(); !single || added != engine.Unknown || !strings.HasSuffix(first.Out.Flat(), engine.Unknown) {
+		both.Out = first.Out.Concat(second.Out)
+	}
 	if first.Status > engine.Success || first.Status == engine.Undecided && second.Status == engine.Success {
 		both.Status = first.Status
 	}
 	return both
 }
 
-func (r *reading) make(name string) (result engine.Result) {
-	if status, done := r.made[name]; done || slices.Contains(r.options.Values("o"), name) {
-		return engine.Exit(status)
+func (r *reading) make(name string) engine.Result {
+	t := r.target(name)
+	if t.begun || slices.Contains(r.options.Values("o"), name) { // a cycle is dropped
+		return engine.Exit(t.status)
 	}
-	if r.depth >= maxDepth {
+	if r.chain >= maxChain {
+		r.giveUp("make's prerequisites are nested too deeply", r.allRecipes())
 		return engine.Unmodelled()
 	}
-	r.made[name] = engine.Success // a cycle is dropped
-	r.depth++
+	t.begun = true
 	r.Spend(1)
-	r.within(func() {
-		for _, a := range r.target(name).assignments {
-			r.assignIn(r.scope.variables, a, fromFile)
-		}
-		result = r.carryOut(r.plan(name))
-	})
-	r.depth--
-	r.made[name] = result.Status
+	outer := r.scope
+	if len(t.assignments) > 0 {
+		r.scope = &scope{outer: outer, variables: map[string]*variable{}}
+	}
+	for _, a := range t.assignments {
+		r.assignIn(r.scope.variables, a, fromFile)
+	}
+	r.chain++
+	result := r.carryOut(r.plan(name, t))
+	r.chain--
+	r.scope = outer
+	t.status = result.Status
 	return result
 }
 
-func (r *reading) carryOut(j job) engine.Result {
-	result := r.makeAll(j.prerequisites)
-	if len(j.recipes) == 0 && len(r.target(j.name).rules) == 0 && !j.phony && r.Stat(j.name).Exists.MayFail() {
-		return engine.Unmodelled() // a built-in rule, or an error
-	}
-	if !j.phony && len(j.prerequisites) == 0 && !r.options.Has("B") && r.Stat(j.name).Exists == engine.Success {
-		return result
-	}
-	all, first := strings.Join(j.prerequisites, " "), wordRange(j.prerequisites, 1, 1)
-	r.within(func() {
-		for _, rule := range j.recipes {
-			if rule.uses++; rule.uses > maxFileUses && !j.phony && path.Ext(j.name) != "" {
-				result = sequence(result, engine.Unmodelled())
-			} else if result.Status.MaySucceed() {
-				result = sequence(result, r.runRecipe(j.name, rule))
+func (r *reading) allRecipes() string {
+	var text strings.Builder
+	for _, t := range r.rules {
+		for _, rule := range t.rules {
+			for _, line := range rule.recipe {
+				text.WriteString(line.text + "\n")
 			}
 		}
-	}, "@", j.name, "<", first, "^", all, "+", all, "?", all, "*", j.stem,
-		"@D", path.Dir(j.name), "@F", path.Base(j.name), "<D", path.Dir(first), "<F", path.Base(first))
+	}
+	r.SpendOn(text.String())
+	return text.String()
+}
+
+func (r *reading) carryOut(j *job) engine.Result {
+	result := r.makeAll(j.prerequisites)
+	if len(j.recipes) == 0 && len(j.rules) == 0 && !j.phony && r.Stat(j.name).Exists.MayFail() {
+		return sequence(result, engine.Unmodelled()) // a built-in rule, or an error
+	}
+	r.scope = &scope{outer: r.scope, job: j}
+	for _, rule := range j.recipes {
+		if result.Status.MaySucceed() {
+			result = sequence(result, r.runRecipe(j, rule))
+		}
+	}
+	r.scope = r.scope.outer
 	return result
+}
+
+func (r *reading) isUpToDate(j *job) bool {
+	return !j.phony && len(j.prerequisites) == 0 && !r.options.Has("B") && r.Stat(j.name).Exists == engine.Success
+}
+
+// automatic returns the value of a variable such as $@ or $(<D).
+func (j *job) automatic(name string) (value string, ok bool) {
+	switch {
+	case len(name) == 2 && (name[1] == 'D' || name[1] == 'F'):
+		value, ok = j.automatic(name[:1])
+		if name[1] == 'D' {
+			return path.Dir(value), ok
+		}
+		return path.Base(value), ok
+	case name == "@":
+		return j.name, true
+	case name == "<":
+		return wordRange(j.prerequisites, 1, 1), true
+	case name == "^" || name == "+" || name == "?":
+		return strings.Join(j.prerequisites, " "), true
+	}
+	return j.stem, name == "*"
 }

@@ -27,11 +27,12 @@ type variable struct {
 type scope struct {
 	outer     *scope
 	variables map[string]*variable
+	job       *job // for the automatic variables
 }
 
 // within evaluates f with more variables, given as names and values in turn.
 func (r *reading) within(f func(), pairs ...string) {
-	r.scope = &scope{r.scope, map[string]*variable{}}
+	r.scope = &scope{outer: r.scope, variables: map[string]*variable{}}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		r.scope.variables[pairs[i]] = &variable{text: pairs[i+1], simple: true, origin: fromOverride}
 	}
@@ -44,6 +45,12 @@ func (r *reading) assigned(name string) *variable {
 	for s := r.scope; s != nil; s = s.outer {
 		if v := s.variables[name]; v != nil {
 			return v
+		}
+		if s.job == nil {
+			continue
+		}
+		if text, ok := s.job.automatic(name); ok {
+			return &variable{text: text, simple: true, origin: fromOverride}
 		}
 	}
 	return r.variables[name]
@@ -178,6 +185,9 @@ func firstWord(text string) (word, rest string) {
 
 // indexOutside finds the first of some characters that is not inside parentheses or braces.
 func indexOutside(text, characters string) int {
+	if at := strings.IndexAny(text, characters); at < 0 || !strings.ContainsAny(text[:at], "({") {
+		return at
+	}
 	depth := 0
 	for i := range len(text) {
 		switch b := text[i]; {
