@@ -1,39 +1,27 @@
 package awk
 
-import "errors"
+import (
+	"strconv"
 
-const maxParseDepth = 400
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
 
-// A node is a statement or an expression. Absent optional parts are nil.
-type node struct {
-	op   string // an operator, a keyword, or one of: value regex variable index call concat list block each postfix
-	text string // a name, a pattern, or the operator of an assignment or a redirection
-	args []*node
-
-	value value
-}
-
-type rule struct{ from, to, action *node }
-
-type function struct {
-	parameters []string
-	body       *node
-}
+// recordLabel names the block of all the rules, which next leaves.
+const recordLabel = "record"
 
 type program struct {
-	begin, end []*node
-	rules      []rule
-	functions  map[string]function
+	functions, begin, rules, end []tree.Node
+
+	variables      map[string]bool
+	nextInFunction bool // there it is an exception, since a break cannot leave a function
 }
 
-type syntaxError struct{ error }
-
-func fail(why string) { panic(syntaxError{errors.New(why)}) }
-
 type parser struct {
-	tokens  []token
-	depth   int
-	inPrint bool // ">" and "|" redirect
+	lexer
+	*program
+	depth      int
+	inFunction bool
+	inPrint    bool // ">" and "|" redirect
 }
 
 func parse(text string) (parsed *program, err error) {
@@ -41,220 +29,226 @@ func parse(text string) (parsed *program, err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case syntaxError:
-			parsed, err = nil, cause.error
+			err = cause
 		default:
 			panic(cause)
 		}
 	}()
-	p, parsed := &parser{tokens: scan(text)}, &program{functions: map[string]function{}}
-	for p.skipEnds(); p.peek().kind != tokEnd; p.skipEnds() {
-		p.item(parsed)
+	p := &parser{lexer: lexer{rest: text}, program: &program{variables: map[string]bool{}}}
+	p.take()
+	for p.skipEnds(); p.token != ""; p.skipEnds() {
+		p.item()
 	}
-	return parsed, nil
-}
-
-func (p *parser) peek() token { return p.tokens[0] }
-
-func (p *parser) take() token {
-	t := p.peek()
-	if t.kind == tokEnd {
-		fail("the program ends too soon")
-	}
-	p.tokens = p.tokens[1:]
-	return t
-}
-
-// at reports whether the next token is in a list of symbols with spaces around each.
-func (p *parser) at(symbols string) bool {
-	return p.peek().kind == tokSymbol && among(symbols, p.peek().text)
-}
-
-func (p *parser) accept(symbol string) bool {
-	ok := p.peek() == token{tokSymbol, symbol}
-	if ok {
-		p.take()
-	}
-	return ok
-}
-
-func (p *parser) expect(symbol string) {
-	if !p.accept(symbol) {
-		fail("expected " + symbol + " before " + p.peek().text)
-	}
-}
-
-func (p *parser) name() string {
-	t := p.take()
-	if t.kind != tokName && t.kind != tokCall {
-		fail("expected a name before " + t.text)
-	}
-	return t.text
-}
-
-func (p *parser) skipLines() {
-	for p.accept("\n") {
-	}
+	return p.program, nil
 }
 
 func (p *parser) skipEnds() {
-	for p.accept("\n") || p.accept(";") {
+	for p.at(" \n ; ") {
+		p.take()
 	}
 }
 
-// deeper bounds the height of the tree, and with it the recursion of parser and interpreter.
+func (p *parser) atStatementEnd() bool { return p.at(" ; \n } ") || p.token == "" }
+
+// deeper bounds the parser's recursion.
 func (p *parser) deeper() (leave func()) {
-	before := p.depth
-	p.grow()
-	return func() { p.depth = before }
-}
-
-func (p *parser) grow() {
-	if p.depth++; p.depth > maxParseDepth {
-		fail("the program is nested too deeply")
+	p.depth++
+	if p.depth > tree.MaxDepth {
+		panic(syntaxError(tree.ErrTooDeep.Error()))
 	}
+	return func() { p.depth-- }
 }
 
-func (p *parser) item(into *program) {
+func (p *parser) name() string {
+	p.require(isName(p.token))
+	return p.take()
+}
+
+func (p *parser) variable(name string) tree.Node {
+	p.variables[name] = true
+	return &tree.Name{ID: name, Bind: tree.Existing}
+}
+
+func (p *parser) item() {
 	switch {
 	case p.accept("BEGIN"):
-		into.begin = append(into.begin, p.block())
+		p.begin = append(p.begin, p.block())
 	case p.accept("END"):
-		into.end = append(into.end, p.block())
+		p.end = append(p.end, p.block())
 	case p.accept("function") || p.accept("func"):
-		name, f := p.name(), function{}
-		for p.expect("("); !p.accept(")"); p.skipLines() {
-			f.parameters = append(f.parameters, p.name())
-			p.accept(",")
-		}
-		f.body = p.block()
-		into.functions[name] = f
+		p.functions = append(p.functions, p.function())
+	case p.token == "{":
+		p.rules = append(p.rules, p.block())
 	default:
-		r := rule{action: &node{op: "print", args: []*node{nil}}}
-		if !p.at(" { ") {
-			if r.from = p.expression(); p.accept(",") {
-				p.skipLines()
-				r.to = p.expression()
-			}
-		}
-		if p.at(" { ") {
-			r.action = p.block()
-		} else {
-			p.endStatement()
-		}
-		into.rules = append(into.rules, r)
+		p.rules = append(p.rules, &tree.If{Cond: p.selector(), Then: p.action()})
 	}
 }
 
-func (p *parser) block() *node {
-	block := &node{op: "block"}
-	p.skipLines()
+func (p *parser) function() tree.Node {
+	f := &tree.Func{Name: p.name(), Lexical: true}
+	p.expect("(")
+	for !p.accept(")") {
+		f.Params = append(f.Params, tree.Param{Target: &tree.Name{ID: p.name()}, Default: hidden("unset")})
+		p.accept(",")
+	}
+	p.inFunction = true
+	f.Body = p.block()
+	p.inFunction = false
+	return &tree.Assign{Target: &tree.Name{ID: f.Name}, Value: f}
+}
+
+// selector reads a pattern or a range, for which a variable says whether it is open.
+func (p *parser) selector() tree.Node {
+	from := condition(p.expression())
+	if !p.accept(",") {
+		return from
+	}
+	open := p.variable("%range" + strconv.Itoa(len(p.rules)))
+	update := assign(open, &tree.Not{X: condition(p.expression())})
+	return &tree.If{Cond: &tree.Logical{Op: "or", X: condition(open), Y: from}, Then: binary(",", update, tree.Value(true))}
+}
+
+func (p *parser) action() tree.Node {
+	if p.token == "{" {
+		return p.block()
+	}
+	p.require(p.atStatementEnd())
+	return intrinsic("print", tree.Value(""), nil, &tree.List{Items: []tree.Node{wholeRecord()}})
+}
+
+func (p *parser) block() tree.Node {
+	var statements []tree.Node
+	p.accept("\n")
 	p.expect("{")
 	for p.skipEnds(); !p.accept("}"); p.skipEnds() {
-		block.args = append(block.args, p.statement())
+		statements = append(statements, p.statement())
 	}
-	return block
+	return sequence(statements)
 }
 
-func (p *parser) atStatementEnd() bool { return p.at(" ; \n } ") || p.peek().kind == tokEnd }
-
-func (p *parser) endStatement() {
-	if !p.atStatementEnd() {
-		fail("unexpected " + p.peek().text)
-	}
-}
-
-func (p *parser) statement() *node {
+func (p *parser) statement() tree.Node {
 	defer p.deeper()()
-	switch p.skipLines(); {
-	case p.at(" { "):
+	p.accept("\n")
+	switch {
+	case p.token == "{":
 		return p.block()
 	case p.accept(";"):
-		return &node{op: "block"}
+		return nil
 	case p.accept("if"):
-		n := &node{op: "if", args: []*node{p.condition(), p.statement(), nil}}
-		if p.skipEnds(); p.accept("else") {
-			n.args[2] = p.statement()
+		n := &tree.If{Cond: p.test(), Then: p.statement()}
+		p.skipEnds()
+		if p.accept("else") {
+			n.Else = p.statement()
 		}
 		return n
 	case p.accept("while"):
-		return &node{op: "for", args: []*node{nil, p.condition(), nil, p.statement()}}
+		return &tree.While{Cond: p.test(), Body: p.loopBody()}
 	case p.accept("do"):
-		body := p.statement()
-		p.skipEnds()
-		p.expect("while")
-		return &node{op: "do", args: []*node{nil, p.condition(), nil, body}}
+		return p.doLoop()
 	case p.accept("for"):
 		return p.forLoop()
 	}
 	n := p.simpleStatement()
-	p.endStatement()
+	p.require(p.atStatementEnd())
 	return n
 }
 
-func (p *parser) condition() *node {
+func (p *parser) test() tree.Node {
 	p.expect("(")
-	n := p.expression()
-	p.expect(")")
+	return condition(p.until(")"))
+}
+
+// until reads an expression, which may be missing, and the token that ends it.
+func (p *parser) until(end string) (n tree.Node) {
+	p.accept("\n")
+	if p.token != end {
+		n = p.expression()
+	}
+	p.expect(end)
 	return n
 }
 
-func (p *parser) forLoop() *node {
+// loopBody is always a block, so that no round is free of cost.
+func (p *parser) loopBody() tree.Node { return tree.Sequence(p.statement()) }
+
+func (p *parser) doLoop() tree.Node {
+	body := p.loopBody()
+	p.skipEnds()
+	p.expect("while")
+	return tree.Let(tree.Value(true), func(first tree.Node) tree.Node {
+		return &tree.While{Cond: &tree.Logical{Op: "or", X: first, Y: p.test()}, Body: body, Post: assign(first, tree.Value(false))}
+	})
+}
+
+func (p *parser) forLoop() tree.Node {
 	p.expect("(")
-	if len(p.tokens) > 3 && p.tokens[1] == (token{tokSymbol, "in"}) && p.tokens[3] == (token{tokSymbol, ")"}) {
-		variable := &node{op: "variable", text: p.name()}
-		p.take()
-		array := p.name()
-		p.take()
-		return &node{op: "each", text: array, args: []*node{variable, p.statement()}}
+	var start tree.Node
+	if p.token != ";" {
+		start = p.expression()
 	}
-	n := &node{op: "for", args: make([]*node, 4)}
-	for i, end := range []string{";", ";", ")"} {
-		if p.skipLines(); !p.accept(end) {
-			n.args[i] = p.expression()
-			p.expect(end)
-		}
+	if in, ok := start.(*tree.Binary); ok && in.Op == "is key" && p.accept(")") {
+		return forEachKey(in.X, in.Y, p.loopBody())
 	}
-	n.args[3] = p.statement()
-	return n
+	p.expect(";")
+	return tree.Sequence(start, &tree.While{Cond: condition(p.until(";")), Post: p.until(")"), Body: p.loopBody()})
 }
 
-func (p *parser) simpleStatement() *node {
+func (p *parser) simpleStatement() tree.Node {
 	switch {
 	case p.at(" print printf "):
-		return p.printStatement()
-	case p.at(" break continue next nextfile "):
-		return &node{op: p.take().text}
-	case p.at(" exit return "):
-		n := &node{op: p.take().text, args: []*node{nil}}
-		if !p.atStatementEnd() {
-			n.args[0] = p.expression()
-		}
-		return n
+		return p.print(p.take() == "printf")
+	case p.at(" break continue "):
+		return &tree.Break{Continue: p.take() == "continue"}
+	case p.accept("next"):
+		return p.next()
+	case p.accept("nextfile"):
+		return tree.Sequence(intrinsic("nextfile"), p.next())
+	case p.accept("exit"):
+		return intrinsic("exit", p.operands()...)
+	case p.accept("return"):
+		return &tree.Return{X: sequence(p.operands())}
 	case p.accept("delete"):
-		n := &node{op: "delete", text: p.name()}
+		array := p.variable(p.name())
 		if p.accept("[") {
-			n.args = p.list("]")
+			return intrinsic("delete", array, subscript(p.list("]")))
 		}
-		return n
+		return intrinsic("clear", array)
 	}
 	return p.expression()
 }
 
-// printStatement puts the destination first among the arguments.
-func (p *parser) printStatement() *node {
-	n := &node{op: p.take().text, args: []*node{nil}}
+func (p *parser) next() tree.Node {
+	if p.inFunction {
+		p.nextInFunction = true
+		return &tree.Throw{}
+	}
+	return &tree.Break{Label: recordLabel}
+}
+
+// operands reads what follows a statement's keyword, which may also stand in parentheses.
+func (p *parser) operands() (list []tree.Node) {
+	for more := !p.atStatementEnd() && !p.at(" > >> | |& "); more; more = p.accept(",") {
+		list = append(list, p.expression())
+	}
+	if len(list) == 1 {
+		return ungrouped(list[0])
+	}
+	return list
+}
+
+func (p *parser) print(formatted bool) tree.Node {
 	p.inPrint = true
-	for more := !p.atStatementEnd() && !p.at(" > >> | "); more; more = p.accept(",") {
-		p.skipLines()
-		n.args = append(n.args, p.expression())
+	defer func() { p.inPrint = false }()
+	operands := p.operands()
+	if len(operands) == 0 {
+		operands = append(operands, wholeRecord())
 	}
-	if len(n.args) == 2 && n.args[1].op == "list" {
-		n.args = append(n.args[:1], n.args[1].args...)
+	var printed tree.Node = &tree.List{Items: operands}
+	if formatted {
+		printed = intrinsic("sprintf", operands...)
 	}
-	if p.at(" > >> | ") {
-		n.text = p.take().text
-		n.args[0] = p.binary(concatLevel)
+	if p.at(" > >> | |& ") {
+		return intrinsic("print", tree.Value(p.take()), p.binary(concatLevel), printed)
 	}
-	p.inPrint = false
-	return n
+	return intrinsic("print", tree.Value(""), nil, printed)
 }

@@ -1,130 +1,133 @@
 package awk
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
 const maxFields = 1 << 15
 
-// fields splits $0 when it is first asked to. It returns false if they are not known.
-func (in *interpreter) fields() ([]string, bool) {
-	if !in.record.known() {
-		return nil, false
-	}
-	if !in.isSplit {
-		var ok bool
-		if in.split, ok = in.splitText(in.record.s, in.recordSeparator, false); !ok {
-			return nil, false
-		}
-		in.isSplit = true
-	}
-	return in.split, true
+// A record is a known $0. An unknown one is just its text.
+type record struct {
+	text      string
+	separator string   // FS when it was read
+	fields    []string // nil until they are asked for
 }
 
-func (in *interpreter) splitText(s, separator string, isRegex bool) ([]string, bool) {
+func (r *runner) record() value { return r.State(r, "record", "") }
+
+func (r *runner) setRecord(s string, fields []string) {
+	if engine.Known(s) {
+		r.SetState(r, "record", &record{text: s, separator: r.setting("FS"), fields: fields})
+	} else {
+		r.SetState(r, "record", s)
+	}
+}
+
+// fields returns false if they are not known.
+func (r *runner) fields(v value) ([]string, bool) {
+	rec, ok := v.(*record)
+	if !ok {
+		return nil, v == ""
+	}
+	if rec.fields == nil {
+		rec.fields, ok = r.splitText(rec.text, rec.separator)
+	}
+	return rec.fields, ok
+}
+
+func (r *runner) splitText(s string, separator value) ([]string, bool) {
 	switch {
-	case !engine.Known(s) || !engine.Known(separator):
+	case !known(s, text(separator)):
 		return nil, false
 	case s == "":
 		return nil, true
-	case separator == " " && !isRegex:
+	case separator == " ":
 		return strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }), true
-	case len(separator) <= 1 && !isRegex:
-		return strings.Split(s, separator), true
+	case isText(separator) && len(text(separator)) <= 1:
+		return strings.Split(s, text(separator)), true
 	}
-	re := in.compile(separator)
-	if re == nil {
+	spans, ok := r.search(s, text(separator))
+	if !ok {
 		return nil, false
 	}
-	in.c.Spend(len(s) / bytesPerSearchStep)
 	var parts []string
 	from := 0
-	for _, span := range re.FindAllStringIndex(s, -1) {
+	for _, span := range spans {
 		if span[1] > span[0] {
-			parts, from = append(parts, s[from:span[0]]), span[1]
+			parts = append(parts, s[from:span[0]])
+			from = span[1]
 		}
 	}
 	return append(parts, s[from:]), true
 }
 
-func (in *interpreter) setRecord(s string) {
-	in.set(&in.record, input(engine.Bounded(s)))
-	in.isSplit, in.recordSeparator = false, in.global("FS").String()
-}
-
-func (in *interpreter) field(index value) value {
-	if index.known() && index.count() == 0 {
-		return in.record.value
-	}
-	fields, ok := in.fields()
-	switch at := index.count(); {
-	case !ok || !index.known() || at < 0:
-		return unknown(in.record.value, index)
-	case at > len(fields):
-		return text("")
-	default:
+func (r *runner) field(position value) value {
+	at := integer(position)
+	return interp.Map(r.record(), func(v value) value {
+		if !known(position) || at < 0 {
+			return interp.Blur(v, position)
+		}
+		if rec, ok := v.(*record); ok && at == 0 {
+			return input(rec.text)
+		}
+		fields, ok := r.fields(v)
+		switch {
+		case at == 0:
+			return v
+		case !ok:
+			return interp.Blur(v)
+		case at > len(fields):
+			return ""
+		}
 		return input(fields[at-1])
-	}
+	})
 }
 
-func (in *interpreter) fieldCount() value {
-	if fields, ok := in.fields(); ok {
-		return integer(len(fields))
-	}
-	return unknown(in.record.value)
+func (r *runner) fieldCount() value {
+	return interp.Map(r.record(), func(v value) value {
+		if fields, ok := r.fields(v); ok {
+			return interp.Int(len(fields))
+		}
+		return interp.Blur(v)
+	})
 }
 
-func (in *interpreter) setField(index, v value) {
-	if index.known() && index.count() == 0 {
-		in.setRecord(v.String())
-		return
+func (r *runner) setField(position, v value) value {
+	if known(position) && integer(position) == 0 {
+		r.setRecord(text(v), nil)
+		return v
 	}
-	in.rebuild(index, func(fields []string) []string {
-		fields = append(fields, make([]string, max(0, index.count()-len(fields)))...)
-		fields[index.count()-1] = v.String()
+	r.rebuild(position, func(fields []string) []string {
+		fields[integer(position)-1] = text(v)
 		return fields
 	})
+	return v
 }
 
-func (in *interpreter) setFieldCount(count value) {
-	in.rebuild(count, func(fields []string) []string {
-		return append(fields, make([]string, max(0, count.count()-len(fields)))...)[:count.count()]
+func (r *runner) setFieldCount(count value) value {
+	r.rebuild(count, func(fields []string) []string { return fields[:integer(count)] })
+	return count
+}
+
+// rebuild edits a copy of the fields, of which there are at least count, and joins them into $0.
+func (r *runner) rebuild(count value, edit func([]string) []string) {
+	separator := r.setting("OFS")
+	r.ForEach(r.record(), func(v value) value {
+		old, ok := r.fields(v)
+		size := max(len(old), integer(count))
+		if !ok || !known(count) || integer(count) < 0 || size > maxFields || size*len(separator) > engine.MaxValueBytes {
+			r.setRecord(interp.Blur(v, count), nil)
+			return nil
+		}
+		fields := make([]string, size)
+		copy(fields, old)
+		fields = edit(fields)
+		joined := engine.Bounded(strings.Join(fields, separator))
+		r.c.SpendOn(joined)
+		r.setRecord(joined, fields)
+		return nil
 	})
-}
-
-// rebuild edits the fields, which will reach a position, and joins them into $0.
-func (in *interpreter) rebuild(position value, edit func([]string) []string) {
-	fields, ok := in.fields()
-	separator := in.global("OFS").String()
-	if !ok || !position.known() || position.count() < 0 || position.count() > maxFields || len(separator)*max(len(fields), position.count()) > engine.MaxValueBytes {
-		in.setRecord(unknown(in.record.value, position).s)
-		return
-	}
-	fields = edit(slices.Clone(fields))
-	in.setRecord(strings.Join(fields, separator))
-	in.split, in.isSplit = fields, true
-}
-
-// cutRecord takes the next record off some text. One with an unknown part may be any number of records.
-func (in *interpreter) cutRecord(rest *string) (record string, found bool) {
-	separator, all := in.global("RS").String(), *rest
-	if separator == "" {
-		all, separator = strings.Trim(all, "\n"), "\n\n+"
-	}
-	if all == "" {
-		return "", false
-	}
-	if len(separator) == 1 {
-		record, *rest, _ = strings.Cut(all, separator)
-	} else if re := in.compile(separator); re == nil {
-		record, *rest = engine.UnknownFrom(all, separator), ""
-	} else if span := re.FindStringIndex(all); span != nil && span[1] > span[0] {
-		record, *rest = all[:span[0]], all[span[1]:]
-	} else {
-		record, *rest = all, ""
-	}
-	return record, true
 }

@@ -7,151 +7,154 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-type kind uint8
+type (
+	// A value is a string, a float64, a bool for 1 and 0, a numericText or a regex. Anything else is unset.
+	value = interp.Value
 
-const (
-	unset kind = iota
-	isNumber
-	isText
-	isInput // text from outside, which counts as a number if it looks like one
+	// A numericText is input that compares as a number, but is not written as awk would write that: "007".
+	numericText string
+
+	// A regex is a literal between slashes.
+	regex string
 )
 
-// A value is unknown if its text has an unknown part.
-type value struct {
-	kind kind
-	s    string
-	n    float64
-}
-
-func number(n float64) value { return value{kind: isNumber, n: n} }
-func integer(n int) value    { return number(float64(n)) }
-func text(s string) value    { return value{kind: isText, s: engine.Bounded(s)} }
-func input(s string) value   { return value{kind: isInput, s: s} }
-
-// unknown is a value computed from others, of which some are unknown.
-func unknown(from ...value) value {
-	origin := engine.Unknown
-	for _, v := range from {
-		origin = engine.UnknownFrom(origin, v.s)
+// input is the value of text from outside the program.
+func input(s string) value {
+	n, whole := leadingNumber(s)
+	switch {
+	case !whole:
+		return s
+	case text(n) == s:
+		return n
 	}
-	return text(origin)
+	return numericText(s)
 }
 
-func truthValue(truth engine.Status) value {
-	switch truth {
-	case engine.Undecided:
-		return unknown()
-	case engine.Success:
-		return number(1)
+// text is unknown for a value with alternatives.
+func text(v value) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case numericText:
+		return string(v)
+	case regex:
+		return string(v)
+	case bool:
+		return text(number(v))
+	case float64:
+		if v == math.Trunc(v) && math.Abs(v) < 1e18 {
+			return strconv.FormatInt(int64(v), 10)
+		}
+		return strconv.FormatFloat(v, 'g', 6, 64)
 	}
-	return number(0)
+	if len(interp.Alternatives(v)) > 1 {
+		return interp.Blur(v)
+	}
+	return ""
 }
 
-func (v value) known() bool { return engine.Known(v.s) }
+// leadingNumber returns the number that s starts with, and whether s is nothing more.
+func leadingNumber(s string) (n float64, whole bool) {
+	s = strings.TrimSpace(s)
+	unsigned := strings.TrimLeft(s, "+-")
+	size := numberSize(unsigned)
+	if size == 0 {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(s[:len(s)-len(unsigned)+size], 64)
+	return n, err == nil && size == len(unsigned)
+}
 
-func allKnown(values ...value) bool {
+func number(v value) float64 {
+	if n, ok := v.(float64); ok {
+		return n
+	}
+	if v == true {
+		return 1
+	}
+	if v == false {
+		return 0
+	}
+	n, _ := leadingNumber(text(v))
+	return n
+}
+
+// integer is v as a position or a size.
+func integer(v value) int { return int(min(max(number(v), math.MinInt32), math.MaxInt32)) }
+
+func isText(v value) bool {
+	_, ok := v.(string)
+	return ok
+}
+
+func known(values ...value) bool {
 	for _, v := range values {
-		if !v.known() {
+		if s, ok := v.(string); ok && !engine.Known(s) {
 			return false
 		}
 	}
 	return true
 }
 
-func (v value) String() string {
-	switch {
-	case v.kind != isNumber:
-		return v.s
-	case v.n == math.Trunc(v.n) && math.Abs(v.n) < 1e18:
-		return strconv.FormatInt(int64(v.n), 10)
+// finite is unknown where awks differ or stop, as after a division by zero.
+func finite(n float64) value {
+	if math.IsNaN(n) || math.IsInf(n, 0) {
+		return interp.Unknown
 	}
-	return strconv.FormatFloat(v.n, 'g', 6, 64)
-}
-
-func join(values []value, separator string) string {
-	var out strings.Builder
-	for i := 0; i < len(values) && out.Len() <= 2*engine.MaxValueBytes; i++ {
-		if i > 0 {
-			out.WriteString(separator)
-		}
-		out.WriteString(values[i].String())
-	}
-	return engine.Bounded(out.String())
-}
-
-// parsed returns the number that v starts with, and whether v is nothing but a number.
-func (v value) parsed() (n float64, whole bool) {
-	if v.kind == isNumber || v.kind == unset {
-		return v.n, true
-	}
-	s, sign := strings.TrimSpace(v.s), 0
-	if s != "" && (s[0] == '-' || s[0] == '+') {
-		sign = 1
-	}
-	size := numberPrefix(s[sign:])
-	if size == 0 {
-		return 0, false
-	}
-	n, _ = strconv.ParseFloat(s[:sign+size], 64)
-	return n, v.kind == isInput && sign+size == len(s)
-}
-
-func (v value) number() float64 {
-	n, _ := v.parsed()
 	return n
 }
 
-// count is v as an index or a size.
-func (v value) count() int {
-	if n := v.number(); !math.IsNaN(n) {
-		return int(min(max(n, math.MinInt32), math.MaxInt32))
+// operate evaluates every operator, so that none follows another language's rules.
+func (r *runner) operate(_ *interp.Machine, op string, a, b value) value {
+	switch op {
+	case ",":
+		return b
+	case "concat":
+		return text(a) + text(b)
+	case "$":
+		return r.field(a)
+	case "NF":
+		return r.fieldCount()
+	case "is key":
+		return interp.Bool(r.has(b, text(a)))
+	case "unknown key":
+		return r.unknownKey(a)
+	case "~", "matches":
+		return r.matches(text(a), text(b))
 	}
-	return 0
+	if !known(a, b) {
+		return interp.Blur(a, b)
+	}
+	return operateOnKnown(op, a, b)
 }
 
-func (v value) truth() engine.Status {
-	if !v.known() {
-		return engine.Undecided
+func operateOnKnown(op string, a, b value) value {
+	x, y := number(a), number(b)
+	switch op {
+	case "truth":
+		return isText(a) && a != "" || x != 0
+	case "+":
+		return finite(x + y)
+	case "-":
+		return finite(x - y)
+	case "*":
+		return finite(x * y)
+	case "/":
+		return finite(x / y)
+	case "%":
+		return finite(math.Mod(x, y))
+	case "^":
+		return finite(math.Pow(x, y))
 	}
-	if n, whole := v.parsed(); whole {
-		return engine.StatusOf(n != 0)
-	}
-	return engine.StatusOf(v.s != "")
-}
-
-func compare(op string, a, b value) value {
-	if !allKnown(a, b) {
-		return unknown(a, b)
-	}
-	x, firstNumeric := a.parsed()
-	y, secondNumeric := b.parsed()
 	order := cmp.Compare(x, y)
-	if !firstNumeric || !secondNumeric {
-		order = strings.Compare(a.String(), b.String())
+	if isText(a) || isText(b) {
+		order = strings.Compare(text(a), text(b))
 	}
 	if op == "!=" {
-		return truthValue(engine.StatusOf(order != 0))
+		return order != 0
 	}
-	return truthValue(engine.StatusOf(strings.Contains(op, "<=>"[order+1:order+2])))
-}
-
-func arithmetic(op string, a, b value) value {
-	x, y := a.number(), b.number()
-	switch {
-	case !allKnown(a, b), y == 0 && (op == "/" || op == "%"):
-		return unknown(a, b)
-	case op == "+":
-		return number(x + y)
-	case op == "-":
-		return number(x - y)
-	case op == "*":
-		return number(x * y)
-	case op == "/":
-		return number(x / y)
-	case op == "%":
-		return number(math.Mod(x, y))
-	}
-	return number(math.Pow(x, y))
+	return strings.Contains(op, "<=>"[order+1:order+2])
 }
