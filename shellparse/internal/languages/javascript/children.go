@@ -2,7 +2,6 @@ package javascript
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
@@ -12,29 +11,20 @@ func childProcessMember(m *machine, name string) value {
 	switch name {
 	case "spawn", "fork":
 		return function(func(c *call) value { return spawn(m, commandOf(c, name)) })
-	case "spawnSync":
-		return function(func(c *call) value {
-			child := m.Spawn(commandOf(c, name))
-			return completed(m, child, "status", child.Out)
-		})
+	case "spawnSync", "sync": // the second is cross-spawn's
+		return function(func(c *call) value { return completed(m, m.Spawn(commandOf(c, name))) })
 	case "execSync", "execFileSync":
 		return function(func(c *call) value {
 			child := m.Spawn(commandOf(c, name))
-			m.Require(child.Status, "Error")
+			m.ThrowUnless(child.Status, failure(m, child))
 			return child.Out
 		})
 	case "exec", "execFile":
 		promised := function(func(c *call) value {
 			child := m.Spawn(commandOf(c, name))
-			if child.Status > engine.Success {
-				return rejected(m)
-			}
-			return completed(m, child, "code", child.Out)
+			return settled(m, child.Status, completed(m, child), failure(m, child))
 		})
-		return &native{
-			Call: func(c *call) value { return execute(c, name) },
-			Get:  func(member string) value { return map[string]value{"%promised": promised}[member] },
-		}
+		return &native{Kind: customPromiseKind, Data: promised, Call: func(c *call) value { return execute(c, name) }}
 	}
 	return nil
 }
@@ -65,33 +55,66 @@ func withOptions(m *machine, command interp.Command, options value) interp.Comma
 	return command
 }
 
-func completed(m *machine, child interp.Child, statusName string, out value) *native {
-	return &native{Data: m.Text(out), Get: func(name string) value {
+// completed is a child that has ended, under the names that the runtimes and packages have for its parts.
+func completed(m *machine, child interp.Child) *native {
+	return &native{Data: m.Text(child.Out), Get: func(name string) value {
 		switch name {
 		case "stdout":
-			return out
+			return child.Out
+		case "output":
+			return interp.NewList(interp.None, child.Out, unknown)
 		case "pid":
 			return child.PID
 		case "error":
 			return interp.None
-		case statusName:
+		case "status", "code", "exitCode":
 			return interp.FromStatus(child.Status)
+		case "ok", "success":
+			return interp.Bool(child.Status)
+		case "failed":
+			return interp.Bool(child.Status.Not())
+		case "text", "valueOf":
+			return interp.Returning(child.Out)
+		case "lines":
+			return interp.Returning(interp.Array(m.NewReader(child.Out).Lines(false)))
+		case "trim", "split":
+			return m.Attr(child.Out, name)
 		}
 		return nil
 	}}
+}
+
+// failure is the error for a child that fails.
+func failure(m *machine, child interp.Child) value {
+	lastChild(m).Out = child.Out
+	if child.Status == engine.Undecided && interp.IsUnknown(child.Out) {
+		return unknown
+	}
+	return childError(m, child)
+}
+
+// childError has the parts of an ended child, but is not printed as its output.
+func childError(m *machine, child interp.Child) value { return interp.Module(completed(m, child).Get) }
+
+// lastChild is the latest whose failure would throw, on whichever path.
+func lastChild(m *machine) *interp.Child {
+	return m.Once("last child", func() value { return &interp.Child{} }).(*interp.Child)
+}
+
+// caught is an exception as its handler gets it. If an unknown one has any output, that is the last child's.
+func caught(m *machine, exception value) value {
+	out := lastChild(m).Out
+	if !interp.IsUnknown(exception) || out == nil {
+		return exception
+	}
+	return childError(m, interp.Child{PID: unknown, Out: out, Status: engine.Undecided})
 }
 
 func execute(c *call, name string) value {
 	command := commandOf(c, name)
 	command.Background = true
 	child := c.Spawn(command)
-	if at := slices.IndexFunc(c.List, interp.Callable); at > 0 {
-		c.Later(function(interp.Action(func(*call) {
-			c.Branch(child.Status,
-				func() { c.Call(c.List[at], interp.None, child.Out, "") },
-				func() { c.Call(c.List[at], interp.Module(nil), child.Out, unknown) })
-		})), interp.Args{})
-	}
+	callBack(c, child.Status, []value{interp.None, child.Out, ""}, []value{childError(c.Machine, child), child.Out, unknown})
 	return handle(c.Machine, command, child)
 }
 

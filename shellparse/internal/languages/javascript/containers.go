@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -12,10 +13,9 @@ import (
 func containerMember(m *machine, o *object, name string) value {
 	switch {
 	case o.Kind == tree.Record:
-		if name == "hasOwnProperty" {
-			return function(func(c *call) value { return interp.Bool(m.Has(o, c.Str(0))) })
-		}
 		return nil
+	case name == "groups":
+		return m.State(o, name, nil)
 	case name == "length" || name == "size":
 		return m.Len(o)
 	case name == "has" || name == "includes":
@@ -53,8 +53,13 @@ func mapMethod(o *object, name string) func(*call) value {
 
 // flatten lists values, with the elements of arrays in their place.
 func flatten(m *machine, items []item) (flat []item) {
+	const most = 1 << 14
 	for _, outer := range items {
-		if list, ok := outer.Value.(*object); ok && list.Kind == tree.Array && !m.Context().Exhausted() {
+		if len(flat) > most {
+			m.Context().GiveUp(model.GapBudget, "an array is too long to flatten", "")
+			return append(flat, item{Value: unknown, Many: true})
+		}
+		if list, ok := outer.Value.(*object); ok && list.Kind == tree.Array {
 			flat = append(flat, interp.Transform(m.Elements(list), func(i *item) { i.Maybe = i.Maybe || outer.Maybe })...)
 		} else {
 			outer.Many = outer.Many || interp.IsUnknown(outer.Value)

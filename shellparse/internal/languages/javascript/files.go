@@ -3,97 +3,118 @@ package javascript
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
 const noFile = "ENOENT"
 
-func fileSystemMember(m *machine, name string, promised bool) value {
+func fileSystemMember(m *machine, name string) value {
 	switch name {
 	case "promises":
 		return library(m, "fs/promises")
+	case "constants":
+		return unknown
+	case "then", "catch", "finally": // import() is a promise of the module
+		return nil
+	}
+	if bare, synchronous := strings.CutSuffix(name, "Sync"); synchronous || name == "createWriteStream" {
+		return function(func(c *call) value { return fileOperation(c, bare) })
+	}
+	return function(func(c *call) value { return asyncFileOperation(c, name) })
+}
+
+// asyncFileOperation serves a callback and a promise alike.
+func asyncFileOperation(c *call, name string) value {
+	var result value
+	status := engine.Failure
+	c.Isolated(func() {
+		result = cmp.Or(fileOperation(c, name), interp.None)
+		status = engine.StatusOf(c.Continues())
+	})
+	switch name {
+	case "exists", "pathExists":
+		callBack(c, status, []value{result}, nil)
+		return result
+	case "access", "stat", "lstat", "readFile", "readdir":
+		if status == engine.Success && c.Context().Presence(c.Str(0)) == engine.Undecided {
+			status = engine.Undecided
+		}
+	}
+	missing := interp.NewRecord("code", noFile, "message", unknown)
+	callBack(c, status, []value{interp.None, result}, []value{missing})
+	return settled(c.Machine, status, result, missing)
+}
+
+func fileOperation(c *call, name string) value {
+	file := c.Str(0)
+	switch name {
+	case "readFile", "readTextFile":
+		if c.Arg(0) == 0.0 || file == "/dev/stdin" {
+			return c.Stdin().Rest()
+		}
+		return c.ReadFile(file, noFile)
+	case "exists", "pathExists":
+		return interp.Bool(c.Context().Presence(file))
+	case "access", "stat", "lstat":
+		present := c.Context().Presence(file)
+		if c.Field(c.Arg(1), "throwIfNoEntry") != false {
+			c.Require(present, noFile)
+		} else if present == engine.Undecided {
+			return unknown
+		} else if present != engine.Success {
+			return interp.None
+		}
+		return fileInfo(c, file)
+	case "readdir":
+		entries := c.ReadDir(file, noFile)
+		if c.Field(c.Arg(1), "withFileTypes") == true {
+			entries = interp.Transform(entries, func(i *item) { i.Value = fileInfo(c, path.Join(file, c.Text(i.Value))) })
+		}
+		return interp.Array(entries)
+	case "readlink":
+		return c.ReadLink(file, noFile)
 	case "createWriteStream":
-		return function(func(c *call) value {
-			m.Truncate(c.Str(0))
-			return writable(func(text value) { m.WriteFile(c.Str(0), text, true) })
-		})
+		c.Truncate(file)
+		return writable(func(text value) { c.WriteFile(file, text, true) })
+	case "writeFile", "appendFile", "writeTextFile":
+		if c.Arg(0) == 1.0 {
+			file = "/dev/stdout"
+		}
+		c.WriteFile(file, c.Str(1), name == "appendFile" || c.Field(c.Arg(2), "flag") == "a")
+	case "rm", "unlink", "remove":
+		c.Context().Remove(file)
+	case "truncate":
+		c.Truncate(file)
+	case "rename":
+		c.Move(file, c.Str(1), false)
+	case "copyFile", "cp", "copy":
+		c.Copy(file, c.Str(1), false)
+	case "mkdir":
+		c.Context().MakeDir(file)
+	case "symlink":
+		c.Context().Symlink(file, c.Str(1))
+	case "chmod":
+		c.Chmod(file, c.Arg(1))
+	default:
+		return c.Opaque(c.Args)
 	}
-	bare, synchronous := strings.CutSuffix(name, "Sync")
-	body := fileFunction(bare)
-	if body == nil || synchronous {
-		return interp.Modelled(body)
-	}
-	return function(func(c *call) value {
-		var result value
-		failed := true
-		m.Isolated(func() {
-			result = cmp.Or(body(c), interp.None)
-			failed = !m.Continues()
-		})
-		at := slices.IndexFunc(c.List, interp.Callable)
-		switch {
-		case (promised || at < 0) && failed:
-			return rejected(m)
-		case promised || at < 0:
-			return result
-		case failed:
-			m.Later(c.List[at], interp.Args{List: []value{interp.NewRecord("code", noFile)}})
-		default:
-			m.Later(c.List[at], interp.Args{List: []value{interp.None, result}})
+	return nil
+}
+
+// fileInfo is a Stats or a Dirent.
+func fileInfo(c *call, file string) value {
+	return interp.Module(func(name string) value {
+		switch name {
+		case "name":
+			return path.Base(file)
+		case "isFile", "isDirectory":
+			return interp.Returning(c.IsDir(file, name == "isDirectory"))
 		}
 		return nil
 	})
-}
-
-func fileFunction(name string) func(*call) value {
-	switch name {
-	case "readFile":
-		return func(c *call) value {
-			if c.Arg(0) == 0.0 || c.Arg(0) == "/dev/stdin" {
-				return c.Stdin().Rest()
-			}
-			return c.ReadFile(c.Str(0), noFile)
-		}
-	case "writeFile", "appendFile":
-		return interp.Action(func(c *call) {
-			if c.Arg(0) == 1.0 {
-				c.Print(c.Str(1))
-			} else {
-				c.WriteFile(c.Str(0), c.Str(1), name == "appendFile" || c.Field(c.Arg(2), "flag") == "a")
-			}
-		})
-	case "exists":
-		return func(c *call) value { return interp.Bool(c.Context().Stat(c.Str(0)).Exists) }
-	case "readdir":
-		return func(c *call) value {
-			if c.Field(c.Arg(1), "withFileTypes") != nil {
-				return interp.Array(interp.Transform(c.ReadDir(c.Str(0), noFile), func(i *item) {
-					i.Value = interp.NewRecord("name", i.Value, "isDirectory", unknown, "isFile", unknown)
-				}))
-			}
-			return interp.Array(c.ReadDir(c.Str(0), noFile))
-		}
-	case "readlink":
-		return func(c *call) value { return c.ReadLink(c.Str(0), noFile) }
-	case "rm", "unlink", "remove":
-		return interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })
-	case "truncate":
-		return interp.Action(func(c *call) { c.Truncate(c.Str(0)) })
-	case "rename":
-		return interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
-	case "copyFile", "cp", "copy":
-		return interp.Action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
-	case "mkdir":
-		return interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
-	case "symlink":
-		return interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
-	case "chmod":
-		return interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
-	}
-	return nil
 }
 
 func pathMember(m *machine, name string) value {

@@ -57,8 +57,10 @@ func global(m *machine, scope *interp.Scope, name string) value {
 		return interp.Module(jsonMember)
 	case "Promise":
 		return &native{Call: newPromise, Get: promiseMember}
-	case "Object", "Array", "Number", "String", "Math", "Buffer", "Reflect":
-		return &native{Call: globalFunction(name), Get: func(member string) value { return interp.Modelled(staticMethod(name + "." + member)) }}
+	case "Object", "Array", "Number", "String", "Math", "Buffer":
+		return &native{Call: globalFunction(name), Get: func(member string) value {
+			return function(func(c *call) value { return callStatic(c, name+"."+member) })
+		}}
 	}
 	return interp.Modelled(globalFunction(name))
 }
@@ -67,14 +69,14 @@ func globalFunction(name string) func(*call) value {
 	switch name {
 	case "%member":
 		return importedMember
-	case "%constructor":
-		return constructor
 	case "%await":
-		return func(c *call) value { return await(c.Machine, c.Arg(0)) }
+		return await
+	case "%caught":
+		return func(c *call) value { return caught(c.Machine, c.Arg(0)) }
 	case "%rejected":
-		return func(c *call) value { return rejected(c.Machine) }
+		return reject
 	case "%keys":
-		return staticMethod("Object.keys")
+		return func(c *call) value { return callStatic(c, "Object.keys") }
 	case "%typeof":
 		return typeOf
 	case "%delete":
@@ -126,8 +128,6 @@ func globalFunction(name string) func(*call) value {
 			}
 			return unknown
 		}
-	case "Object", "Array", "Buffer":
-		return func(c *call) value { return interp.Blur(c.List...) }
 	}
 	return nil
 }

@@ -49,7 +49,11 @@ func prepareModule(m *machine, scope *interp.Scope) value {
 }
 
 func require(m *machine, name, from string) value {
-	if module := library(m, strings.TrimPrefix(strings.TrimPrefix(name, "node:"), "npm:")); module != nil {
+	bare := strings.TrimPrefix(strings.TrimPrefix(name, "node:"), "npm:")
+	if load, onImport := dotenvLoader(bare); onImport {
+		m.Call(load, interp.NewRecord("export", true))
+	}
+	if module := library(m, bare); module != nil {
 		return module
 	}
 	file := localFile(m, name, from)
@@ -122,37 +126,39 @@ func importedFiles(m *machine, text, file string) (files []string) {
 
 // library returns a modelled module, or nil.
 func library(m *machine, name string) value {
-	module := &native{}
-	members := func(get func(m *machine, name string) value) {
-		module.Get = func(member string) value {
-			if found := get(m, member); found != nil || member != "default" {
-				return found
-			}
-			return module
-		}
-	}
-	switch name {
-	case "process":
-		members(processMember)
-	case "child_process":
-		members(childProcessMember)
-	case "fs", "fs-extra":
-		members(func(m *machine, name string) value { return fileSystemMember(m, name, false) })
-	case "fs/promises":
-		members(func(m *machine, name string) value { return fileSystemMember(m, name, true) })
-	case "path", "path/posix":
-		members(pathMember)
-	case "os", "util", "url", "module", "vm", "readline", "worker_threads":
-		members(utilityMember)
-	case "bun", "deno":
-		members(func(m *machine, member string) value { return runtimeMember(m, name+"."+member) })
-	case "execa", "zx", "zx/globals", "shelljs", "cross-spawn", "tree-kill", "fkill", "kill-port":
-		module.Call = packageFunction(name)
-		members(func(m *machine, member string) value { return packageMember(m, name, member) })
-	default:
+	members := libraryMembers(name)
+	if members == nil {
 		return nil
 	}
+	module := &native{Call: packageFunction(name)}
+	module.Get = func(member string) value {
+		if member == "default" {
+			return module
+		}
+		return members(m, member)
+	}
 	return m.Once("module "+name, func() value { return module })
+}
+
+func libraryMembers(module string) func(m *machine, name string) value {
+	switch module {
+	case "process":
+		return processMember
+	case "child_process", "cross-spawn":
+		return childProcessMember
+	case "fs", "fs-extra", "fs/promises":
+		return fileSystemMember
+	case "path", "path/posix":
+		return pathMember
+	case "os", "util", "url", "module", "readline":
+		return utilityMember
+	case "bun", "deno", "execa", "zx", "zx/globals", "shelljs", "tree-kill", "fkill", "kill-port":
+		return func(m *machine, name string) value { return packageMember(m, module, name) }
+	}
+	if load, _ := dotenvLoader(module); load != nil {
+		return func(_ *machine, name string) value { return dotenvMember(load, name) }
+	}
+	return nil
 }
 
 func utilityMember(m *machine, name string) value {
@@ -169,14 +175,8 @@ func utilityMember(m *machine, name string) value {
 		return interp.NewRecord("signals", interp.Module(m.SignalNumber))
 	case "promisify":
 		return function(promisify)
-	case "Worker":
-		return function(func(c *call) value {
-			scope := interp.NewScope("")
-			if m.Field(c.Arg(1), "eval") == true {
-				m.Isolated(func() { m.Eval(c.Str(0), scope) })
-			}
-			return m.Opaque(interp.Args{})
-		})
+	case "parseEnv":
+		return function(parseEnv)
 	case "parseArgs":
 		return function(parseArgs)
 	case "format":
@@ -189,8 +189,6 @@ func utilityMember(m *machine, name string) value {
 		return function(func(c *call) value {
 			return requireFunction(m, interp.NewScope(strings.TrimPrefix(c.Str(0), "file://")))
 		})
-	case "runInThisContext", "runInNewContext":
-		return global(m, interp.NewScope(""), "eval")
 	case "createInterface":
 		return function(func(c *call) value { return lineReader(m, m.Field(c.Arg(0), "input")) })
 	}

@@ -28,26 +28,46 @@ func packageFunction(name string) func(*call) value {
 	return nil
 }
 
+// packageMember finds a member of an npm package, or of the global Deno or Bun.
 func packageMember(m *machine, module, name string) value {
 	switch module + "." + name {
 	case "execa.execa", "execa.execaSync", "execa.sync", "execa.$":
 		return function(execa)
 	case "execa.execaCommand", "execa.execaCommandSync", "execa.command", "execa.commandSync":
 		return function(func(c *call) value {
-			return finished(m, withOptions(m, interp.Command{Via: name, Line: c.Str(0)}, c.Arg(1)))
+			return finished(m, withOptions(m, interp.Command{Via: "execa", Line: c.Str(0)}, c.Arg(1)))
 		})
-	case "cross-spawn.sync":
-		return childProcessMember(m, "spawnSync")
-	case "cross-spawn.spawn":
-		return childProcessMember(m, name)
-	case "zx.$":
-		return shellTag(m)
+	case "zx.$", "bun.$":
+		return shellTag(m, "$")
 	case "zx.kill":
 		return function(treeKill)
-	case "zx.cd", "shelljs.cd":
+	case "zx.cd", "shelljs.cd", "deno.chdir":
 		return processMember(m, "chdir")
 	case "shelljs.exec":
-		return function(func(c *call) value { return finished(m, commandOf(c, name)) })
+		return function(func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			callBack(c, engine.Success, []value{interp.FromStatus(child.Status), child.Out, unknown}, nil)
+			return completed(m, child)
+		})
+	case "deno.pid", "deno.ppid", "deno.exit", "deno.cwd", "bun.argv", "bun.env", "bun.stdin":
+		return processMember(m, name)
+	case "deno.kill":
+		return function(interp.Action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") }))
+	case "deno.args":
+		return interp.NewList(m.Source.Args...)
+	case "deno.env":
+		return interp.NewRecord("get", function(getenv), "toObject", interp.Returning(m.Environ(tree.Record)))
+	case "deno.readTextFile", "deno.readTextFileSync", "deno.writeTextFile", "deno.writeTextFileSync",
+		"deno.remove", "deno.removeSync", "deno.stat", "deno.statSync", "deno.lstat", "deno.lstatSync":
+		return fileSystemMember(m, name)
+	case "deno.Command":
+		return function(denoCommand)
+	case "bun.write":
+		return fileSystemMember(m, "writeFile")
+	case "bun.file":
+		return function(bunFile)
+	case "bun.spawn", "bun.spawnSync":
+		return function(func(c *call) value { return bunSpawn(c, name) })
 	}
 	return nil
 }
@@ -72,13 +92,13 @@ func execa(c *call) value {
 	if first, ok := c.Arg(0).(*object); ok && first.Kind == tree.Record {
 		return function(execa)
 	} else if ok {
-		return c.Invoke(shellTag(c.Machine), c.Args)
+		return c.Invoke(shellTag(c.Machine, "execa"), c.Args)
 	}
 	return finished(c.Machine, commandOf(c, "execa"))
 }
 
 // shellTag is the $ of zx, execa and Bun, which quotes what is put into its template.
-func shellTag(m *machine) *native {
+func shellTag(m *machine, via string) *native {
 	tag := &native{}
 	tag.Get = func(name string) value { return map[string]value{"sync": tag}[name] }
 	tag.Call = func(c *call) value {
@@ -95,77 +115,60 @@ func shellTag(m *machine) *native {
 				line = m.Concat(line, m.JoinText(words, " "))
 			}
 		}
-		return finished(m, interp.Command{Via: "$", Line: line, Shell: "bash", Capture: true})
+		return finished(m, interp.Command{Via: via, Line: line, Shell: "bash", Capture: true})
 	}
 	return tag
 }
 
-// finished is a child that is also a promise of its result.
+// finished is a child that is also a promise of its result. Whether a failure throws is a setting, which is not followed.
 func finished(m *machine, command interp.Command) value {
 	command.Background = true
 	child := m.Spawn(command)
-	m.Risk()
-	result, running := completed(m, child, "exitCode", child.Out), handle(m, command, child)
+	if command.Via == "execa" {
+		child.Out = interp.Map(child.Out, func(out value) value { return strings.TrimSuffix(m.Text(out), "\n") })
+	}
+	m.ThrowUnless(child.Status.Or(engine.Success), failure(m, child))
+	result := completed(m, child)
 	own := result.Get
 	result.Get = func(name string) value {
-		switch name {
-		case "nothrow", "quiet":
+		if name == "nothrow" || name == "quiet" {
 			return interp.Returning(result)
-		case "text", "valueOf":
-			return interp.Returning(child.Out)
-		case "lines":
-			return function(func(*call) value { return interp.Array(m.NewReader(child.Out).Lines(false)) })
 		}
-		return cmp.Or(own(name), running.Get(name))
+		return cmp.Or(own(name), handle(m, command, child).Get(name))
 	}
 	return result
 }
 
-// runtimeMember finds a member of the global Deno or Bun by its full name.
-func runtimeMember(m *machine, name string) value {
-	_, bare, _ := strings.Cut(name, ".")
-	switch name {
-	case "deno.pid", "deno.ppid", "deno.exit", "deno.cwd", "deno.chdir", "bun.argv", "bun.env", "bun.stdin":
-		return processMember(m, bare)
-	case "deno.kill":
-		return function(interp.Action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") }))
-	case "deno.args":
-		return interp.NewList(m.Source.Args...)
-	case "deno.env":
-		return interp.NewRecord("get", function(func(c *call) value { return m.Index(m.Environ(tree.Record), c.Arg(0)) }))
-	case "deno.readTextFile", "deno.readTextFileSync":
-		return function(fileFunction("readFile"))
-	case "deno.writeTextFile", "deno.writeTextFileSync", "bun.write":
-		return function(fileFunction("writeFile"))
-	case "deno.remove", "deno.removeSync":
-		return function(fileFunction("rm"))
-	case "deno.Command":
-		return function(denoCommand)
-	case "bun.file":
-		return function(func(c *call) value {
-			return interp.NewRecord("text", function(func(*call) value { return m.ReadFile(c.Str(0), noFile) }))
-		})
-	case "bun.$":
-		return shellTag(m)
-	case "deno.run", "bun.spawn", "bun.spawnSync":
-		return function(func(c *call) value {
-			argv, options := c.Arg(0), c.Arg(1)
-			if given := m.Field(argv, "cmd"); given != nil {
-				argv, options = given, argv
-			}
-			command := withOptions(m, interp.Command{Via: bare, Argv: m.Elements(argv)}, options)
-			if bare == "spawnSync" {
-				return finished(m, command)
-			}
-			return spawn(m, command)
-		})
+func bunFile(file *call) value {
+	read := func(*call) value { return asyncFileOperation(file, "readFile") }
+	return interp.Module(func(name string) value {
+		switch name {
+		case "text":
+			return function(read)
+		case "json":
+			return function(func(c *call) value { return then(c.Machine, read(c), jsonMember("parse"), nil) })
+		case "exists":
+			return function(func(*call) value { return fileOperation(file, name) })
+		}
+		return nil
+	})
+}
+
+func bunSpawn(c *call, name string) value {
+	argv, options := c.Arg(0), c.Arg(1)
+	if given := c.Field(argv, "cmd"); given != nil {
+		argv, options = given, argv
 	}
-	return nil
+	command := withOptions(c.Machine, interp.Command{Via: name, Argv: c.Elements(argv)}, options)
+	if name == "spawnSync" {
+		return completed(c.Machine, c.Spawn(command))
+	}
+	return spawn(c.Machine, command)
 }
 
 func denoCommand(c *call) value {
 	argv := append(interp.Words(c.Str(0)), c.Elements(c.Field(c.Arg(1), "args"))...)
 	command := withOptions(c.Machine, interp.Command{Via: "Deno.Command", Argv: argv}, c.Arg(1))
-	output := function(func(c *call) value { return finished(c.Machine, command) })
+	output := function(func(c *call) value { return completed(c.Machine, c.Spawn(command)) })
 	return interp.NewRecord("output", output, "outputSync", output, "spawn", function(func(c *call) value { return spawn(c.Machine, command) }))
 }

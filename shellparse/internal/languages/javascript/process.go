@@ -39,8 +39,6 @@ func processMember(m *machine, name string) value {
 		return writable(m.Print)
 	case "stderr":
 		return writable(func(value) {})
-	case "mainModule":
-		return interp.NewRecord("require", requireFunction(m, interp.NewScope("")))
 	case "getBuiltinModule":
 		return requireFunction(m, interp.NewScope(""))
 	case "nextTick":
@@ -58,6 +56,12 @@ func processFunction(name string) func(*call) value {
 		}
 	case "exit", "abort", "reallyExit":
 		return func(c *call) value { return c.Abort("process."+name+"()", cmp.Or[value](c.Arg(0), 0.0)) }
+	case "loadEnvFile":
+		return interp.Action(func(c *call) {
+			file := cmp.Or(c.Str(0), ".env")
+			c.Require(c.Context().Presence(file), noFile)
+			c.LoadDotenv(file, false, tree.Record)
+		})
 	case "cwd":
 		return func(c *call) value { return c.Context().Dir }
 	case "chdir":

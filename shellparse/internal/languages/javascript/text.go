@@ -27,9 +27,7 @@ func member(m *machine, receiver value, name string) value {
 	case tree.Null:
 		return nil
 	}
-	if f, ok := receiver.(*interp.Func); ok && name == "prototype" {
-		return prototype(m, f)
-	} else if name == "toString" {
+	if name == "toString" {
 		return interp.Returning(m.Text(receiver))
 	} else if interp.Callable(receiver) {
 		return interp.Modelled(functionMethod(receiver, name))
@@ -46,28 +44,6 @@ func methodOfUnknown(receiver, name string) value {
 		return function(declareCommand)
 	}
 	return nil
-}
-
-func prototype(m *machine, f *interp.Func) value {
-	methods := m.State(f, "prototype", interp.NewRecord())
-	m.SetState(f, "prototype", methods)
-	return methods
-}
-
-// constructor is a value as `new` calls it. A plain function gets an object with its prototype's methods.
-func constructor(outer *call) value {
-	f, plain := outer.Arg(0).(*interp.Func)
-	if !plain {
-		return outer.Arg(0)
-	}
-	return function(func(c *call) value {
-		instance := interp.NewObject(tree.Record, c.Entries(prototype(c.Machine, f)))
-		instance.Tag = f.Name() + " instance" // which may have further methods from elsewhere
-		if result := c.Invoke(interp.Bind(f, instance), c.Args); result != interp.None {
-			return result
-		}
-		return instance
-	})
 }
 
 func functionMethod(f value, name string) func(*call) value {
@@ -118,10 +94,6 @@ func textMethod(s, name string) func(*call) value {
 		return func(c *call) value { return interp.Find(s, c.Str(0), strings.LastIndex) }
 	case "slice", "substring":
 		return func(c *call) value { return c.Slice(s, c.Arg(0), c.Arg(1)) }
-	case "concat":
-		return func(c *call) value { return c.Concat(s, c.JoinText(interp.Words(c.List...), "")) }
-	case "repeat":
-		return func(c *call) value { return c.Repeat(s, c.Arg(0)) }
 	case "split":
 		return func(c *call) value {
 			if pattern, ok := patternOf(c.Arg(0)); ok {
@@ -149,9 +121,9 @@ func newRegExp(pattern interp.Pattern) value {
 		case "exec":
 			return function(func(c *call) value {
 				if strings.Contains(pattern.Flags, "g") { // each call gives the next match, and at last null
-					return interp.Join(interp.AnyOf(c.Items(c.SearchAll(pattern, c.Str(0), matchArray))), interp.None)
+					return interp.Join(interp.AnyOf(c.Items(c.SearchAll(pattern, c.Str(0), matchArray(c.Machine)))), interp.None)
 				}
-				return c.Search(pattern, c.Str(0), matchArray)
+				return c.Search(pattern, c.Str(0), matchArray(c.Machine))
 			})
 		}
 		return nil
@@ -166,7 +138,14 @@ func patternOf(v value) (interp.Pattern, bool) {
 	return interp.Pattern{Source: re.Data.(string), Flags: re.Get("flags").(string)}, true
 }
 
-func matchArray(match interp.Match) value { return interp.NewList(match.Groups...) }
+// matchArray is a match as exec returns it.
+func matchArray(m *machine) func(interp.Match) value {
+	return func(match interp.Match) value {
+		list := interp.NewList(match.Groups...)
+		m.SetState(list, "groups", interp.Module(match.Named))
+		return list
+	}
+}
 
 func match(c *call, s string, all bool) value {
 	pattern, ok := patternOf(c.Arg(0))
@@ -175,9 +154,9 @@ func match(c *call, s string, all bool) value {
 	}
 	switch {
 	case all:
-		return c.SearchAll(pattern, s, matchArray)
+		return c.SearchAll(pattern, s, matchArray(c.Machine))
 	case !strings.Contains(pattern.Flags, "g"):
-		return c.Search(pattern, s, matchArray)
+		return c.Search(pattern, s, matchArray(c.Machine))
 	}
 	found := c.SearchAll(pattern, s, func(match interp.Match) value { return match.Groups[0] })
 	if len(c.Items(found)) == 0 {

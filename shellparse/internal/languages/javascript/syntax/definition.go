@@ -43,7 +43,8 @@ func (l *lowerer) function(params js.Params, body []js.IStmt, async bool) *tree.
 		f.Params = append(f.Params, tree.Param{Target: l.binding(params.Rest, tree.InBlock), Rest: true})
 	}
 	if f.Body = l.block(body, false); async {
-		f.Body = &tree.Try{Body: f.Body, Handlers: []tree.Handler{{Body: &tree.Return{X: tree.Intrinsic("rejected", 0)}}}}
+		reason := local("%reason")
+		f.Body = &tree.Try{Body: f.Body, Handlers: []tree.Handler{{Target: reason, Body: &tree.Return{X: tree.Intrinsic("rejected", 0, reason)}}}}
 	}
 	return f
 }

@@ -4,9 +4,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tdewolff/parse/v2/js"
+
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
-	"github.com/tdewolff/parse/v2/js"
 )
 
 func (l *lowerer) expression(expression js.IExpr) tree.Node {
@@ -20,8 +21,6 @@ func (l *lowerer) expression(expression js.IExpr) tree.Node {
 		return &tree.Name{ID: string(e.Data), Bind: tree.Existing}
 	case *js.LiteralExpr:
 		return l.literal(*e)
-	case js.LiteralExpr:
-		return l.literal(e)
 	case *js.VarDecl:
 		return l.declaration(e)
 	case *js.GroupExpr:
@@ -49,9 +48,7 @@ func (l *lowerer) expression(expression js.IExpr) tree.Node {
 		if e.Args != nil {
 			args = e.Args.List
 		}
-		call := l.call(e.X, args, false)
-		call.Func = tree.Intrinsic("constructor", 0, call.Func)
-		return call
+		return l.call(e.X, args, false)
 	case *js.UnaryExpr:
 		return l.unary(e)
 	case *js.BinaryExpr:
@@ -73,8 +70,6 @@ func (l *lowerer) memberName(name js.IExpr) string {
 	switch name := name.(type) {
 	case *js.Var:
 		return string(name.Data)
-	case *js.LiteralExpr:
-		return l.memberName(*name)
 	case js.LiteralExpr:
 		l.locate(name.Data)
 		return l.text(name.Data)
@@ -184,8 +179,6 @@ func (l *lowerer) object(e *js.ObjectExpr, lower func(js.IExpr) tree.Node) tree.
 		}
 		if property.Spread {
 			record.Items = append(record.Items, &tree.Spread{X: value, Keyed: true})
-		} else if variable, ok := property.Value.(*js.Var); ok && name == nil {
-			record.Items = append(record.Items, &tree.Pair{Key: tree.Value(string(variable.Data)), Value: value})
 		} else {
 			record.Items = append(record.Items, &tree.Pair{Key: l.key(name), Value: value})
 		}

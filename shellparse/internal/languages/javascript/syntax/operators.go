@@ -3,8 +3,9 @@ package syntax
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 	"github.com/tdewolff/parse/v2/js"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 // target lowers the left side of an assignment.

@@ -1,6 +1,6 @@
 // Package syntax lowers JavaScript and TypeScript, as tdewolff/parse reads them, to the common tree.
 //
-// The tree calls these intrinsics: %import, %member, %export, %meta, %await, %rejected, %constructor,
+// The tree calls these intrinsics: %import, %member, %export, %meta, %await, %rejected, %caught,
 // %typeof, %delete, %regexp, %keys and %super.
 package syntax
 
@@ -35,6 +35,7 @@ func Parse(source string, typed bool) (tree.Node, error) {
 	if strings.HasPrefix(source, "#!") {
 		source = "//" + source[2:]
 	}
+	source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n") // in a template too
 	mark := engine.UnknownFrom(source)
 	source = strings.Join(engine.KnownParts(source), unknownName)
 	attempt := func(strip bool) (tree.Node, error) {

@@ -80,7 +80,9 @@ func (l *lowerer) statement(statement js.IStmt, label string) tree.Node {
 	case *js.TryStmt:
 		try := &tree.Try{Body: l.optionalBlock(s.Body), Finally: l.optionalBlock(s.Finally)}
 		if s.Catch != nil {
-			try.Handlers = []tree.Handler{{Target: l.binding(s.Binding, tree.InBlock), Body: l.optionalBlock(s.Catch)}}
+			thrown := local("%thrown")
+			bind := assign(l.binding(s.Binding, tree.InBlock), tree.Intrinsic("caught", 0, thrown))
+			try.Handlers = []tree.Handler{{Target: thrown, Body: tree.Sequence(bind, l.optionalBlock(s.Catch))}}
 		}
 		return try
 	case *js.WithStmt:

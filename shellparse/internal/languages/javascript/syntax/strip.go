@@ -183,8 +183,6 @@ func (s *stripper) declaration(i int, where place) (next int) {
 		return s.drop(start, s.statementEnd(start))
 	case s.is(start, "import") && s.is(start+2, "="):
 		s.at(start).text = "const"
-	case s.is(start, "export") && s.is(start+1, "="):
-		s.at(start).text = "module.exports"
 	case s.is(start, "import") && !s.is(start+1, "(", "."), s.is(start, "export") && s.is(start+1, "{", "*"):
 		return s.moduleClause(start)
 	case !named:
@@ -192,12 +190,6 @@ func (s *stripper) declaration(i int, where place) (next int) {
 		return s.drop(start, s.typeEnd(s.typeArguments(i+2)+1))
 	case s.is(i, "interface", "declare"):
 		return s.drop(start, s.statementEnd(i))
-	case s.is(i, "namespace") && s.is(i+2, "{"): // it becomes a block
-		for at := i + 3; at < s.at(i+2).partner; at = s.after(at) {
-			s.at(at).dropped = s.is(at, "export")
-		}
-		s.at(i + 1).insertion = ";"
-		return s.drop(start, i+2)
 	case s.is(i, "using") && s.is(i+2, "="):
 		s.at(i).text = "const"
 		s.at(i - 1).dropped = s.at(i-1).dropped || s.is(i-1, "await")
