@@ -17,6 +17,7 @@ import (
 	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/text/shellword"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -146,11 +147,11 @@ func commandText(args []string, dialect model.Dialect) string {
 		switch {
 		case word != "" && (!strings.ContainsAny(word, " \t\n'\"|&;<>()") || strings.Trim(word, "|&;<>") == ""):
 		case dialect == model.PowerShell:
-			words[i] = "'" + strings.ReplaceAll(word, "'", "''") + "'"
+			words[i] = shellword.QuotePowerShell(word)
 		case dialect == model.Cmd:
 			words[i] = `"` + strings.ReplaceAll(word, `"`, `""`) + `"`
 		default:
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = shellword.QuoteAlways(word)
 		}
 	}
 	return strings.Join(words, " ")
