@@ -68,6 +68,7 @@ boot() {
 }
 
 go_test() {
+	go mod download # there is no network inside
 	GOTMPDIR=$(mktemp -d)
 	export GOTMPDIR
 	trap 'rm -rf "$GOTMPDIR"' EXIT
