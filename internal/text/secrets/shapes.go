@@ -99,7 +99,8 @@ func settingShapes() []shape {
 	)
 	return []shape{
 		newShape(`(?i)`+setter+key+`["']?`+gap+`(?:--(?:profile|scope|location)`+gap+`\S+`+gap+`|-\S+`+gap+`)*(?:(?:true|false)\b|`+operand+`)`,
-			"token", "auth", "secret", "pass", "key", "http-basic").with("conf", "set", "secret", "env"),
+			"token", "auth", "secret", "pass", "key", "http-basic").
+			with("config", "set ", "set\t", `set"`, "set'", "setx", "setenv", " add", " put"),
 		newShape(`\b(?:user-secrets`+gap+`set|set`+gap+`--secret)`+nextArg+anyKey+gap+operand+
 			`|\bconfig`+gap+`set`+nextArg+anyKey+gap+operand+gap+`--secret\b`+
 			`|\bsecret`+gap+`set\b[^\n;|&]*?\s(?:-b|--body|--value)[ \t=]+`+value, "secret"),
