@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,14 +11,8 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-const (
-	parserKind = "parser"
-
-	// usageError is argparse's exit status.
-	usageError = 2.0
-
-	maxSubparserDepth = 8
-)
+// usageError is argparse's exit status.
+const usageError = 2.0
 
 // An argumentParser is argparse's. Arguments added on any path count on all.
 type argumentParser struct {
@@ -52,16 +47,17 @@ func argparseMember(m *machine, name string) value {
 func newParser(c *call) *argumentParser {
 	p := &argumentParser{m: c.Machine, noHelp: c.Arg(-1, "add_help") == false}
 	for _, parent := range c.Elements(c.Arg(-1, "parents")) {
-		if handle := interp.Is(parent.Value, parserKind); handle != nil {
-			inherited := handle.Get("%parser").(*argumentParser)
-			p.arguments = append(p.arguments, inherited.arguments[:min(len(inherited.arguments), engine.MaxAlternatives*4)]...)
+		if inherited, ok := c.FindAttr(parent.Value, "%parser").(*argumentParser); ok {
+			c.Context().Spend(len(inherited.arguments) * (1 + len(p.arguments)))
+			own := func(a *argument) bool { return slices.Contains(p.arguments, a) }
+			p.arguments = append(p.arguments, slices.DeleteFunc(slices.Clone(inherited.arguments), own)...)
 		}
 	}
 	return p
 }
 
 func (p *argumentParser) value() value {
-	return &native{Kind: parserKind, Get: func(name string) value {
+	return &native{Get: func(name string) value {
 		if name == "%parser" {
 			return p
 		}
@@ -128,7 +124,7 @@ func (p *argumentParser) parse(c *call) value {
 		words[i] = c.Text(word.Value)
 	}
 	namespace := interp.NewRecord()
-	p.fill(namespace, words, 0)
+	p.fill(namespace, words)
 	return namespace
 }
 
@@ -150,7 +146,7 @@ func (p *argumentParser) setDefaults(namespace *object) {
 	p.m.Update(namespace, interp.NewObject(tree.Record, p.defaults))
 }
 
-func (p *argumentParser) fill(namespace *object, words []string, depth int) {
+func (p *argumentParser) fill(namespace *object, words []string) {
 	p.setDefaults(namespace)
 	positional := slices.DeleteFunc(slices.Clone(p.arguments), func(a *argument) bool { return a.flags != nil })
 	for len(words) > 0 {
@@ -162,8 +158,8 @@ func (p *argumentParser) fill(namespace *object, words []string, depth int) {
 			words = p.option(namespace, words)
 		case len(positional) > 0:
 			words, positional = p.store(namespace, positional[0], words, len(positional)-1), positional[1:]
-		case p.subparsers != nil && depth < maxSubparserDepth:
-			p.command(namespace, words, depth)
+		case p.subparsers != nil:
+			p.command(namespace, words)
 			return
 		default:
 			words = words[1:]
@@ -183,19 +179,14 @@ func isFlag(word string) bool {
 	return len(word) > 1 && word[0] == '-' && !isNumber && !strings.Contains(word, " ")
 }
 
-func (p *argumentParser) command(namespace *object, words []string, depth int) {
-	var names []string
-	for name := range p.subparsers {
-		if p.m.Equal(name, words[0]).MaySucceed() {
-			names = append(names, name)
-		}
-	}
-	if slices.Sort(names); len(names) == 0 {
+func (p *argumentParser) command(namespace *object, words []string) {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.subparsers)), func(name string) bool { return !p.m.Equal(name, words[0]).MaySucceed() })
+	if len(names) == 0 {
 		p.m.Exit(usageError)
 	}
 	p.m.Paths(len(names), func(i int) value {
 		p.m.Put(namespace, p.commandKey, names[i])
-		p.subparsers[names[i]].fill(namespace, words[1:], depth+1)
+		p.subparsers[names[i]].fill(namespace, words[1:])
 		return nil
 	})
 }

@@ -2,7 +2,6 @@ package python
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -14,8 +13,6 @@ func global(m *machine, scope *interp.Scope, name string) value {
 	switch name {
 	case "__file__":
 		return cmp.Or(scope.Module().File, unknown)
-	case "__builtins__":
-		return library(m, "builtins")
 	case "object":
 		return interp.Module(nil)
 	case "%import":
@@ -39,12 +36,7 @@ func global(m *machine, scope *interp.Scope, name string) value {
 	case "str", "bytes", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict":
 		return m.Once(name, func() value { return builtinType(m, name) })
 	}
-	for _, find := range []func(string) func(*call) value{intrinsic, builtin, iteration} {
-		if body := find(name); body != nil {
-			return function(body)
-		}
-	}
-	return nil
+	return interp.Modelled(intrinsic(name), builtin(name), iteration(name))
 }
 
 func intrinsic(name string) func(*call) value {
@@ -87,20 +79,27 @@ func intrinsic(name string) func(*call) value {
 			return c.Binary("+", c.Arg(0), c.Arg(1))
 		}
 	case "%matches":
-		return func(c *call) value {
-			if list, ok := c.Arg(0).(*object); !interp.IsUnknown(c.Arg(0)) && (!ok || list.Kind.Keyed()) {
-				return false
-			} else if c.Arg(2) == true {
-				return c.Binary(">=", c.Len(c.Arg(0)), c.Arg(1))
-			}
-			return c.Binary("==", c.Len(c.Arg(0)), c.Arg(1))
-		}
+		return hasLength
+	case "%caught":
+		return caught
 	case "%isinstance", "isinstance":
 		return isInstance
 	case "%exit", "exit", "quit":
 		return exit
 	}
 	return nil
+}
+
+// hasLength tests a subject against a sequence pattern with a number of parts, of which one may be starred.
+func hasLength(c *call) value {
+	list, isContainer := c.Arg(0).(*object)
+	switch {
+	case !interp.IsUnknown(c.Arg(0)) && (!isContainer || list.Kind.Keyed()):
+		return false
+	case c.Arg(2) == true:
+		return c.Binary(">=", c.Len(c.Arg(0)), interp.Int(count(c.Arg(1))-1))
+	}
+	return c.Binary("==", c.Len(c.Arg(0)), c.Arg(1))
 }
 
 // decorate assumes that an unknown decorator leaves the function callable, and may call it itself.
@@ -155,7 +154,7 @@ func builtin(name string) func(*call) value {
 	case "repr":
 		return func(c *call) value { return c.Quoted(c.Arg(0)) }
 	case "compile":
-		return func(c *call) value { return c.Arg(0) }
+		return interp.Identity().Call
 	case "getattr":
 		return func(c *call) value {
 			if found := c.FindAttr(c.Arg(0), c.Str(1)); found != nil || c.Arg(2) == nil {
@@ -168,14 +167,9 @@ func builtin(name string) func(*call) value {
 			return interp.Bool(engine.Success.Or(engine.StatusOf(c.FindAttr(c.Arg(0), c.Str(1)) != nil)))
 		}
 	case "setattr":
-		return func(c *call) value { c.SetAttr(c.Arg(0), c.Str(1), c.Arg(2)); return nil }
+		return interp.Action(func(c *call) { c.SetAttr(c.Arg(0), c.Str(1), c.Arg(2)) })
 	case "vars":
-		return func(c *call) value {
-			if module, ok := c.Arg(0).(*native); ok && module.Get != nil {
-				return &native{Index: func(key value) value { return module.Get(c.Text(key)) }}
-			}
-			return interp.NewObject(tree.Dict, c.Entries(c.Arg(0)))
-		}
+		return func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(c.Arg(0))) }
 	case "staticmethod":
 		return styled(interp.Static)
 	case "classmethod":
@@ -184,13 +178,6 @@ func builtin(name string) func(*call) value {
 		return styled(interp.Getter)
 	case "chr":
 		return func(c *call) value { return c.Format(c.Arg(0), "", 'c') }
-	case "abs":
-		return func(c *call) value {
-			if number, ok := c.Arg(0).(float64); ok {
-				return math.Abs(number)
-			}
-			return interp.Blur(c.Arg(0))
-		}
 	case "callable", "type", "id", "dir", "help", "issubclass":
 		return func(*call) value { return unknown }
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-// commandMember serves click, typer and fire. It selects the command that the
+// commandMember serves click and typer. It selects the command that the
 // arguments name, and leaves the values of its parameters unknown.
 func commandMember(m *machine, name string) value {
 	switch name {
@@ -25,8 +25,8 @@ func commandMember(m *machine, name string) value {
 		return interp.Identity()
 	case "echo", "secho":
 		return function(printValues)
-	case "run", "Fire":
-		return function(func(c *call) value { return fire(m, c.Arg(0)) })
+	case "run":
+		return function(func(c *call) value { return m.Call(command(m, c.Arg(0))) })
 	}
 	return nil
 }
@@ -48,20 +48,6 @@ func command(m *machine, f value) value {
 		}
 		return m.Invoke(f, interp.Args{Open: true})
 	})
-}
-
-func fire(m *machine, component value) value {
-	if _, isFunction := component.(*interp.Func); isFunction {
-		return m.Call(command(m, component))
-	}
-	name, _ := m.At(arguments(m), 0)
-	if component == nil || name == nil {
-		return m.Opaque(interp.Args{})
-	}
-	if _, isClass := component.(*interp.Class); isClass {
-		component = m.Invoke(component, interp.Args{Open: true})
-	}
-	return m.Call(command(m, cmp.Or(m.Field(component, m.Text(name)), m.Attr(component, m.Text(name)))))
 }
 
 type commandGroup struct {
@@ -92,7 +78,7 @@ func (g *commandGroup) value() value {
 		case "callback":
 			return decorator(func(_ string, f value) value { g.callback = f; return f })
 		case "add_command", "add_typer":
-			return function(interp.Action(func(c *call) { g.add(c.Str(1, "name"), nil, c.Arg(0)) }))
+			return procedure(func(c *call) { g.add(c.Str(1, "name"), nil, c.Arg(0)) })
 		}
 		return nil
 	}}

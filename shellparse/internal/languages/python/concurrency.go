@@ -28,24 +28,14 @@ func packed(m *machine, list, named value) (args interp.Args) {
 // schedulerMethod finds the methods by which executors, pools and event loops are told what to call.
 func schedulerMethod(name string) value {
 	switch name {
-	case "submit", "call_soon", "call_soon_threadsafe", "callback", "addCleanup":
+	case "submit", "call_soon", "callback", "addCleanup":
 		return callAt(0)
 	case "call_later", "call_at", "run_in_executor":
 		return callAt(1)
-	case "apply", "apply_async":
-		return function(func(c *call) value {
-			if c.Arg(1, "args") == nil {
-				return c.Opaque(c.Args)
-			}
-			c.Invoke(c.Arg(0), packed(c.Machine, c.Arg(1, "args"), nil))
-			return unknown
-		})
-	case "map", "imap", "imap_unordered", "starmap":
+	case "map", "imap", "imap_unordered":
 		return function(func(c *call) value {
 			if len(c.List) < 2 {
 				return c.Opaque(c.Args)
-			} else if name == "starmap" {
-				return starMap(c, c.Arg(1))
 			}
 			return mapItems(c)
 		})
@@ -60,11 +50,9 @@ func concurrencyMember(m *machine, module, name string) value {
 	case "threading.Timer":
 		return function(func(c *call) value {
 			args := packed(m, c.Arg(2, "args"), c.Arg(3, "kwargs"))
-			start := function(interp.Action(func(*call) { m.Later(c.Arg(1, "function"), args) }))
+			start := procedure(func(*call) { m.Later(c.Arg(1, "function"), args) })
 			return interp.NewRecord("start", start)
 		})
-	case "_thread.start_new_thread":
-		return function(interp.Action(func(c *call) { m.Later(c.Arg(0), packed(m, c.Arg(1), c.Arg(2))) }))
 	case "atexit.register":
 		return function(func(c *call) value { m.AtEnd(c.Arg(0), c.From(1)); return c.Arg(0) })
 	case "asyncio.run", "asyncio.wait_for", "asyncio.create_task", "asyncio.ensure_future":
@@ -93,7 +81,7 @@ func workerClass(m *machine, ownProcess bool) value {
 				}
 			}))
 		case "start":
-			return function(interp.Action(func(*call) { startWorker(m, worker, ownProcess) }))
+			return procedure(func(*call) { startWorker(m, worker, ownProcess) })
 		}
 		return nil
 	}
@@ -113,6 +101,6 @@ func startWorker(m *machine, worker value, ownProcess bool) {
 	}
 	pid := interp.Int(m.InChild(func() { m.Call(body) }))
 	for _, name := range []string{"pid", "kill", "terminate"} {
-		m.SetAttr(worker, name, childMember(m, pid, name))
+		m.SetAttr(worker, name, childMember(pid, name))
 	}
 }

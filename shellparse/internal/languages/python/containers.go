@@ -16,7 +16,7 @@ func containerMethod(o *object, name string) func(*call) value {
 	case name == "copy":
 		return func(c *call) value { return interp.NewObject(o.Kind, c.Items(o)) }
 	case name == "clear":
-		return func(c *call) value { c.SetItems(o, nil); return nil }
+		return interp.Action(func(c *call) { c.SetItems(o, nil) })
 	case o.Kind == tree.Dict:
 		return dictMethod(o, name)
 	}
@@ -26,9 +26,9 @@ func containerMethod(o *object, name string) func(*call) value {
 func listMethod(o *object, name string) func(*call) value {
 	switch name {
 	case "append", "add":
-		return func(c *call) value { c.Append(o, item{Value: cmp.Or(c.Arg(0), interp.None)}); return nil }
+		return interp.Action(func(c *call) { c.Append(o, item{Value: cmp.Or(c.Arg(0), interp.None)}) })
 	case "extend", "update":
-		return func(c *call) value { c.Append(o, c.Elements(c.Arg(0))...); return nil }
+		return interp.Action(func(c *call) { c.Append(o, c.Elements(c.Arg(0))...) })
 	case "insert":
 		return func(c *call) value {
 			items := c.Items(o)
@@ -37,15 +37,15 @@ func listMethod(o *object, name string) func(*call) value {
 			return nil
 		}
 	case "remove", "discard":
-		return func(c *call) value { c.Remove(o, c.Arg(0)); return nil }
+		return interp.Action(func(c *call) { c.Remove(o, c.Arg(0)) })
 	case "pop":
 		return func(c *call) value { return cmp.Or[value](c.Pop(o, count(c.Arg(0))), unknown) }
 	case "popleft":
 		return func(c *call) value { return cmp.Or[value](c.Pop(o, 0), unknown) }
 	case "sort":
-		return func(c *call) value { c.SetItems(o, sorted(c, c.Items(o))); return nil }
+		return interp.Action(func(c *call) { c.SetItems(o, sorted(c, c.Items(o))) })
 	case "reverse":
-		return func(c *call) value { c.SetItems(o, interp.Reversed(c.Items(o))); return nil }
+		return interp.Action(func(c *call) { c.SetItems(o, interp.Reversed(c.Items(o))) })
 	case "index":
 		return func(c *call) value { return c.Position(c.Items(o), c.Arg(0), unknown) }
 	case "union":

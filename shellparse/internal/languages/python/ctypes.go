@@ -9,11 +9,9 @@ import (
 func ctypesMember(m *machine, name string) value {
 	libc := interp.Module(func(name string) value { return interp.Modelled(foreignFunction(name)) })
 	switch name {
-	case "CDLL", "PyDLL", "WinDLL":
+	case "CDLL", "WinDLL":
 		return interp.Returning(libc)
-	case "pythonapi":
-		return libc
-	case "cdll", "windll", "pydll":
+	case "cdll", "windll":
 		return interp.Module(func(name string) value {
 			if name == "LoadLibrary" {
 				return interp.Returning(libc)
@@ -28,10 +26,8 @@ func ctypesMember(m *machine, name string) value {
 
 func foreignFunction(name string) func(*call) value {
 	switch name {
-	case "kill", "sigqueue":
+	case "kill":
 		return func(c *call) value { c.Kill(name, c.Arg(0), c.Arg(1)); return unknown }
-	case "tgkill":
-		return func(c *call) value { c.Kill(name, c.Arg(0), c.Arg(2)); return unknown }
 	case "killpg":
 		return func(c *call) value { c.KillGroup(name, c.Arg(0), c.Arg(1)); return unknown }
 	case "syscall":
@@ -47,8 +43,6 @@ func foreignFunction(name string) func(*call) value {
 		return func(c *call) value { return c.Invoke(osMember(c.Machine, name), c.Args) }
 	case "exit", "ExitProcess":
 		return func(c *call) value { return c.Abort(name+"()", unknown) }
-	case "raise":
-		return func(c *call) value { c.Kill(name, interp.Int(c.Self().PID()), c.Arg(0)); return unknown }
 	case "OpenProcess":
 		return func(c *call) value { return c.Arg(2) }
 	case "TerminateProcess":

@@ -2,11 +2,13 @@ package python
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/python/syntax"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -15,68 +17,59 @@ const (
 	noFile     = "FileNotFoundError"
 )
 
-func open(m *machine, name, mode string) *native {
-	if !strings.ContainsAny(mode, "wax+") {
-		return readable(m, m.NewReader(m.ReadFile(name, noFile)))
-	}
+func open(m *machine, name, mode string) value {
 	if strings.ContainsAny(mode, "wx") {
 		m.Truncate(name)
 	}
-	file := writable(m, func(text value) {
+	var reader *interp.Reader
+	if !strings.ContainsAny(mode, "wxa") {
+		reader = m.NewReader(readFile(m, name, !strings.Contains(mode, "b")))
+	}
+	file := stream(m, reader, func(text value) {
 		m.WriteFile(name, text, m.State(m, "rewound "+name, false) != true)
 		m.SetState(m, "rewound "+name, false)
 	})
-	writer := file.Get
-	file.Get = func(member string) value {
-		switch member {
-		case "name":
-			return name
-		case "seek":
-			return function(func(c *call) value { m.SetState(m, "rewound "+name, c.Arg(0) == 0.0); return nil })
-		case "read", "readline", "readlines":
-			return open(m, name, "r").Get(member)
-		}
-		return writer(member)
+	if strings.ContainsAny(mode, "wxa+") {
+		m.SetAttr(file, "name", name)
+		m.SetAttr(file, "seek", procedure(func(c *call) { m.SetState(m, "rewound "+name, c.Arg(0) == 0.0) }))
 	}
 	return file
 }
 
-func readable(m *machine, reader *interp.Reader) *native {
-	stream := &native{Kind: streamKind, Elements: func() []item { return reader.Lines(true) }}
-	stream.Get = func(name string) value {
-		switch name {
-		case "read":
-			return function(func(*call) value { return reader.Rest() })
-		case "readline":
-			return function(func(*call) value { return reader.Line() })
-		case "readlines":
-			return function(func(*call) value { return interp.Array(reader.Lines(true)) })
-		case "buffer":
-			return stream
-		case "close":
-			return interp.Returning(nil)
-		}
-		return nil
+func readFile(m *machine, name string, asText bool) value {
+	content := m.ReadFile(name, noFile)
+	if !asText {
+		return content
 	}
-	return stream
+	return interp.Map(content, func(text value) value { return syntax.UniversalNewlines(m.Text(text)) })
 }
 
-func writable(m *machine, write func(text value)) *native {
-	stream := &native{Kind: streamKind}
-	stream.Get = func(name string) value {
-		switch name {
-		case "write":
-			return function(func(c *call) value { write(c.Str(0)); return unknown })
-		case "writelines":
-			return function(func(c *call) value { write(m.JoinText(m.Elements(c.Arg(0)), "")); return nil })
-		case "buffer":
-			return stream
-		case "close", "flush":
+func readable(m *machine, text value) value { return stream(m, m.NewReader(text), nil) }
+
+// stream is a file object. Without a reader what is read is unknown, and without write nothing is written.
+func stream(m *machine, reader *interp.Reader, write func(text value)) value {
+	reader = cmp.Or(reader, m.NewReader(unknown))
+	file := &native{Kind: streamKind, Elements: func() []item { return reader.Lines(true) }}
+	file.Get = func(name string) value {
+		switch {
+		case name == "read":
+			return function(func(*call) value { return reader.Rest() })
+		case name == "readline":
+			return function(func(*call) value { return reader.Line() })
+		case name == "readlines":
+			return function(func(*call) value { return interp.Array(reader.Lines(true)) })
+		case name == "write" && write != nil:
+			return procedure(func(c *call) { write(c.Str(0)) })
+		case name == "writelines" && write != nil:
+			return procedure(func(c *call) { write(m.JoinText(m.Elements(c.Arg(0)), "")) })
+		case name == "buffer":
+			return file
+		case name == "close" || name == "flush":
 			return interp.Returning(nil)
 		}
 		return nil
 	}
-	return stream
+	return file
 }
 
 func osFileFunction(name string) func(*call) value {
@@ -91,7 +84,7 @@ func osFileFunction(name string) func(*call) value {
 		return func(c *call) value { return entries(c.Machine, cmp.Or(c.Str(0), ".")) }
 	case "readlink":
 		return func(c *call) value { return c.ReadLink(c.Str(0), noFile) }
-	case "fspath", "fsdecode", "fsencode":
+	case "fspath", "fsdecode", "fsencode", "open": // the path stands for the descriptor
 		return func(c *call) value { return c.Str(0) }
 	case "remove", "unlink":
 		return interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })
@@ -101,26 +94,37 @@ func osFileFunction(name string) func(*call) value {
 		return interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
 	case "symlink":
 		return interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
-	case "link":
-		return interp.Action(func(c *call) { c.Copy(c.Str(0), c.Str(1), false) })
 	case "chmod":
 		return interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
-	case "truncate":
-		return interp.Action(func(c *call) { c.Truncate(c.Str(0)) })
-	case "open":
-		return openDescriptor
 	case "write":
 		return interp.Action(func(c *call) {
-			if file := interp.Is(c.Arg(0), "descriptor"); file != nil {
-				c.WriteFile(c.Text(file), c.Arg(1), true)
+			if file, opened := c.Arg(0).(string); opened {
+				c.WriteFile(file, c.Arg(1), true)
 			} else if c.Arg(0) == 1.0 {
 				c.Print(c.Arg(1))
 			}
 		})
+	case "stat", "lstat":
+		return func(c *call) value { return interp.NewRecord("st_size", fileSize(c.Machine, c.Str(0))) }
+	case "access":
+		return func(c *call) value {
+			if exists := c.Context().Presence(c.Str(0)); exists == engine.Failure || c.Arg(1) == 0.0 {
+				return interp.Bool(exists)
+			}
+			return unknown
+		}
 	case "fdopen":
 		return func(c *call) value { return open(c.Machine, c.Str(0), c.Str(1)) }
 	}
 	return nil
+}
+
+func fileSize(m *machine, name string) value {
+	m.Require(m.Context().Presence(name), noFile)
+	if info := m.Context().Stat(name); info.Exists == engine.Success && info.Size >= 0 {
+		return float64(info.Size)
+	}
+	return unknown
 }
 
 func dirname(name string) string {
@@ -143,7 +147,9 @@ func pathMember(m *machine, name string) value {
 	case "join":
 		return function(func(c *call) value { return interp.JoinPath(c.Texts()...) })
 	case "exists", "lexists":
-		body = func(file string) value { return interp.Bool(m.Context().Stat(file).Exists) }
+		body = func(file string) value { return interp.Bool(m.Context().Presence(file)) }
+	case "getsize":
+		body = func(file string) value { return fileSize(m, file) }
 	case "isdir", "isfile":
 		body = func(file string) value { return m.IsDir(file, name == "isdir") }
 	case "dirname":
@@ -157,9 +163,9 @@ func pathMember(m *machine, name string) value {
 	case "normpath":
 		body = func(file string) value { return path.Clean(file) }
 	case "expandvars":
-		return function(func(c *call) value {
-			return substitute(&call{Machine: m, Args: interp.Args{List: []value{m.Environ(tree.Dict)}}}, c.Str(0))
-		})
+		body = func(file string) value {
+			return os.Expand(file, func(name string) string { return m.Text(cmp.Or[value](m.Field(m.Environ(tree.Dict), name), "$"+name)) })
+		}
 	case "expanduser":
 		body = func(file string) value { return expandUser(m, file) }
 	default:
@@ -176,9 +182,9 @@ func fileMember(m *machine, name string) value {
 	case "open":
 		return function(builtin(name))
 	case "copy", "copy2", "copyfile", "copytree":
-		return function(interp.Action(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") }))
+		return procedure(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") })
 	case "move":
-		return function(interp.Action(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) }))
+		return procedure(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) })
 	case "rmtree":
 		return function(osFileFunction("remove"))
 	case "which":
@@ -205,7 +211,7 @@ func fileMember(m *machine, name string) value {
 	case "mkstemp":
 		return function(func(c *call) value {
 			file := m.TempPath(c.Str(0, "suffix"))
-			return interp.Pair(&native{Kind: "descriptor", Data: file}, file)
+			return interp.Pair(file, file)
 		})
 	}
 	return nil

@@ -8,11 +8,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
-)
-
-const (
-	maxSearchedDirs = 16
-	maxPackageDepth = 16
+	"github.com/guardctl/guardctl/shellparse/internal/languages/python/syntax"
 )
 
 func pythonPath(c engine.Context) (dirs []string) {
@@ -29,11 +25,12 @@ func searchPath(c engine.Context, first string) value {
 // searchedDirs is sys.path without what is installed: the standard library and site-packages.
 func searchedDirs(m *machine) (dirs []string) {
 	for _, entry := range m.Elements(m.Once("sys.path", nil)) {
+		m.Context().Spend(1)
 		dir := m.Context().Abs(m.Text(entry.Value))
 		installed := m.Once("installed "+dir, func() value {
 			return strings.Contains(dir, "-packages") || m.IsFile(dir+"/os.py") && m.IsFile(dir+"/site.py")
 		})
-		if engine.Known(dir) && installed == false && len(dirs) < maxSearchedDirs {
+		if engine.Known(dir) && installed == false {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -68,10 +65,7 @@ func importModule(m *machine, name, from string) value {
 	dirs, bare := roots(m, name, from)
 	parts := strings.Split(bare, ".")
 	for _, dir := range dirs {
-		if bare == "" {
-			return cmp.Or[value](localModule(m, dir), unknown)
-		}
-		if len(parts) > maxPackageDepth || sourceOf(m, path.Join(dir, path.Join(parts...))) == "" && !m.Context().Stat(path.Join(dir, path.Join(parts...))).Dir {
+		if base := path.Join(dir, path.Join(parts...)); sourceOf(m, base) == "" && !m.Context().Stat(base).Dir {
 			continue
 		}
 		var module value
@@ -82,7 +76,7 @@ func importModule(m *machine, name, from string) value {
 		return cmp.Or[value](module, unknown)
 	}
 	m.Risk()
-	return interp.Blur(name)
+	return cmp.Or[value](settingsLibrary(m, name, from), interp.Blur(name))
 }
 
 func localModule(m *machine, base string) value {
@@ -123,7 +117,7 @@ func importedFiles(m *machine, text, file string) (files []string) {
 			}
 		}
 	}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(syntax.UniversalNewlines(text)) {
 		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "from ") {
 			continue
 		}
@@ -133,7 +127,7 @@ func importedFiles(m *machine, text, file string) (files []string) {
 			add(words[1])
 			parent, words = strings.TrimSuffix(words[1], ".")+".", words[2:]
 		}
-		for _, name := range words[1:min(len(words), maxSearchedDirs)] {
+		for _, name := range words[1:] {
 			add(parent + name)
 		}
 	}
@@ -144,13 +138,13 @@ func importedFiles(m *machine, text, file string) (files []string) {
 func library(m *machine, name string) value {
 	var members func(m *machine, name string) value
 	switch name {
-	case "os", "posix", "nt":
+	case "os":
 		members = osMember
-	case "os.path", "posixpath", "ntpath":
+	case "os.path":
 		members = pathMember
 	case "sys":
 		members = sysMember
-	case "signal", "_signal":
+	case "signal":
 		members = signalMember
 	case "subprocess", "asyncio.subprocess":
 		members = subprocessMember
@@ -164,17 +158,14 @@ func library(m *machine, name string) value {
 		members = reMember
 	case "argparse":
 		members = argparseMember
-	case "click", "typer", "fire":
+	case "click", "typer":
 		members = commandMember
-	case "builtins":
-		members = func(m *machine, name string) value { return global(m, interp.NewScope(""), name) }
 	case "pathlib", "shutil", "glob", "tempfile", "io":
 		members = fileMember
-	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":
+	case "threading", "multiprocessing", "asyncio", "atexit":
 		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
-	case "json", "base64", "binascii", "codecs", "shlex", "textwrap", "string", "functools", "itertools", "contextlib", "collections",
-		"dataclasses", "platform", "getpass", "time", "importlib", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch",
-		"types", "inspect", "operator", "importlib.util":
+	case "json", "base64", "shlex", "textwrap", "functools", "itertools", "contextlib", "collections", "dataclasses", "platform", "getpass",
+		"time", "importlib", "importlib.util", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch", "types", "inspect":
 		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
 	default:
 		return nil
@@ -184,21 +175,18 @@ func library(m *machine, name string) value {
 	})
 }
 
-// runAsMain is runpy's way to run a file.
-func runAsMain(c *call, file string, name value) value {
-	scope := interp.NewScope(c.Context().Abs(file))
-	c.Define(scope, "__name__", name)
-	if file == "" || !c.Include(file, scope) {
-		return c.Opaque(interp.Args{})
-	}
-	return unknown
+func runPath(c *call) value {
+	scope := interp.NewScope(c.Context().Abs(c.Str(0)))
+	c.Define(scope, "__name__", cmp.Or(c.Str(2, "run_name"), "<run_path>"))
+	c.Include(scope.File, scope)
+	return c.Opaque(interp.Args{})
 }
 
 // moduleSpec is importlib's way to load a file, and serves as both the spec and its module.
 func moduleSpec(c *call) value {
 	scope := interp.NewScope(c.Context().Abs(c.Str(1, "location")))
 	c.Define(scope, "__name__", c.Str(0, "name"))
-	load := function(interp.Action(func(c *call) { c.Include(scope.File, scope) }))
+	load := procedure(func(c *call) { c.Include(scope.File, scope) })
 	c.Define(scope, "loader", interp.NewRecord("exec_module", load))
 	return c.Namespace(scope)
 }

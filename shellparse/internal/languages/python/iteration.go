@@ -11,7 +11,7 @@ import (
 // iteration finds the built-ins that go through a sequence. Iterators are lists, evaluated at once.
 func iteration(name string) func(*call) value {
 	switch name {
-	case "range", "xrange":
+	case "range":
 		return func(c *call) value {
 			if len(c.List) < 2 {
 				return interp.Range(0.0, c.Arg(0), 1.0)
@@ -33,7 +33,7 @@ func iteration(name string) func(*call) value {
 			return interp.Array(interp.Numbered(c.Elements(c.Arg(0)), start))
 		}
 	case "zip":
-		return func(c *call) value { return interp.Array(zip(c.Machine, c.List)) }
+		return zip
 	case "map":
 		return mapItems
 	case "filter":
@@ -55,16 +55,6 @@ func iteration(name string) func(*call) value {
 			}
 			first, _ := c.At(items, 0)
 			return cmp.Or[value](first, c.Arg(-1, "default"), unknown)
-		}
-	case "sum":
-		return func(c *call) value {
-			total := cmp.Or[value](c.Arg(1, "start"), 0.0)
-			for _, term := range c.Elements(c.Arg(0)) {
-				if total = c.Binary("+", total, term.Value); term.Maybe || term.Many {
-					return interp.Blur(total)
-				}
-			}
-			return total
 		}
 	case "any":
 		return func(c *call) value { return interp.Bool(c.Some(c.Elements(c.Arg(0)), c.Truth)) }
@@ -111,38 +101,30 @@ func next(c *call) value {
 	return interp.Join(first, c.Arg(1))
 }
 
-func zip(m *machine, sequences []value) (rows []item) {
-	columns := make([][]item, len(sequences))
-	for i, sequence := range sequences {
-		columns[i] = m.Elements(sequence)
-	}
-	for at := 0; len(columns) > 0 && at < len(columns[0]) && !m.Context().Exhausted(); at++ {
-		row, cells := item{Many: columns[0][at].Many}, make([]item, len(columns))
-		m.Context().Spend(len(columns))
-		for i, column := range columns {
-			cell, found := m.At(column, at)
-			if cell == nil {
-				return rows
+// zip has a row for each element of its first sequence that the others may have a partner for.
+func zip(c *call) value {
+	return c.Collect(interp.Numbered(c.Elements(c.Arg(0)), 0), func(numbered value, add func(value)) {
+		position := c.Index(numbered, 0.0)
+		row := []value{c.Index(numbered, 1.0)}
+		for _, sequence := range c.From(1).List {
+			column := c.Elements(sequence)
+			cell, _ := c.At(column, count(position))
+			if count(position) < 0 {
+				cell = interp.AnyOf(column)
 			}
-			cells[i].Value, row.Maybe = cell, row.Maybe || found != engine.Success
+			if cell == nil {
+				return
+			}
+			row = append(row, cell)
 		}
-		row.Value = interp.NewObject(tree.Tuple, cells)
-		rows = append(rows, row)
-	}
-	if len(columns) > 0 && len(rows) < len(columns[0]) {
-		rows = append(rows, item{Value: unknown, Many: true})
-	}
-	return rows
+		add(interp.NewObject(tree.Tuple, interp.Words(row...)))
+	})
 }
 
 func mapItems(c *call) value {
-	return starMap(c, interp.Array(zip(c.Machine, c.From(1).List)))
-}
-
-func starMap(c *call, rows value) value {
-	return c.Collect(c.Elements(rows), func(row value, add func(value)) {
-		var args interp.Args
-		args.Spread(c.Elements(row))
-		add(c.Invoke(c.Arg(0), args))
-	})
+	if len(c.List) == 2 {
+		return c.Collect(c.Elements(c.Arg(1)), func(v value, add func(value)) { add(c.Call(c.Arg(0), v)) })
+	}
+	rows := c.Invoke(function(zip), c.From(1))
+	return c.Collect(c.Elements(rows), func(row value, add func(value)) { add(c.Invoke(c.Arg(0), packed(c.Machine, row, nil))) })
 }

@@ -2,9 +2,9 @@ package python
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 	"github.com/guardctl/guardctl/topology"
@@ -21,7 +21,7 @@ func osMember(m *machine, name string) value {
 	case "getenv":
 		return m.Attr(m.Environ(tree.Dict), "get")
 	case "putenv":
-		return function(func(c *call) value { m.Put(m.Environ(tree.Dict), c.Str(0), c.Str(1)); return nil })
+		return procedure(func(c *call) { m.Put(m.Environ(tree.Dict), c.Str(0), c.Str(1)) })
 	case "name":
 		return byOS(m, "posix", "posix", "nt")
 	case "sep":
@@ -32,6 +32,8 @@ func osMember(m *machine, name string) value {
 		return "\n"
 	case "devnull":
 		return "/dev/null"
+	case "F_OK":
+		return 0.0
 	case "getpid":
 		return function(func(*call) value { return interp.Int(m.Self().PID()) })
 	case "getppid":
@@ -45,12 +47,9 @@ func osMember(m *machine, name string) value {
 	case "getlogin":
 		return function(func(*call) value { return m.Self().User() })
 	case "setsid", "setpgrp", "setpgid":
-		return &native{Kind: "setsid", Call: func(*call) value { m.Become(m.Self().Detached()); return nil }}
+		return procedure(func(*call) { m.Become(m.Self().Detached()) })
 	}
-	if body := osProcessFunction(name); body != nil {
-		return function(body)
-	}
-	return interp.Modelled(osFileFunction(name))
+	return interp.Modelled(osProcessFunction(name), osFileFunction(name))
 }
 
 func byOS(m *machine, linux, darwin, windows string) string {
@@ -99,45 +98,53 @@ func osProcessFunction(name string) func(*call) value {
 	case "kill":
 		return func(c *call) value { return kill(c, "os.kill", c.Arg(0), c.Arg(1)) }
 	case "killpg":
-		return func(c *call) value { c.Require(c.KillGroup("os.killpg", c.Arg(0), c.Arg(1)), noProcess); return nil }
-	case "pidfd_open":
-		return func(c *call) value { return &native{Kind: "pidfd", Data: c.Arg(0, "pid")} }
+		return interp.Action(func(c *call) { c.Require(c.KillGroup("os.killpg", c.Arg(0), c.Arg(1)), noProcess) })
+	case "pidfd_open": // the PID stands for the descriptor
+		return func(c *call) value { return c.Arg(0, "pid") }
 	case "fork":
 		return func(c *call) value { return c.Fork() }
 	case "_exit", "abort":
 		return func(c *call) value { return c.Abort("os."+name+"()", cmp.Or[value](c.Arg(0), unknown)) }
 	case "system":
 		return func(c *call) value {
-			child := c.Spawn(interp.Command{Via: "os.system", Line: c.Arg(0, "command")})
-			return c.Binary("*", interp.FromStatus(child.Status), 256.0)
+			return waitStatus(c, c.Spawn(interp.Command{Via: "os.system", Line: c.Arg(0, "command")}))
 		}
 	case "popen":
-		return func(c *call) value {
-			command := interp.Command{Via: "os.popen", Line: c.Arg(0, "cmd"), Capture: true}
-			if c.Str(1, "mode") == "w" {
-				return inputOf(c.Machine, command)
-			}
-			return readable(c.Machine, c.NewReader(c.Spawn(command).Out))
-		}
-	case "posix_spawn", "posix_spawnp":
-		return func(c *call) value { return spawnByName(c, "spawnv", c.Args) }
-	}
-	switch {
-	case strings.HasPrefix(name, "execl") || strings.HasPrefix(name, "execv"):
+		return openPipe
+	case "execl", "execlp", "execle", "execlpe", "execv", "execvp", "execve", "execvpe":
 		return func(c *call) value {
 			spawnByName(c, name, c.Args)
 			return c.Abort("os."+name+"()", unknown)
 		}
-	case strings.HasPrefix(name, "spawnl") || strings.HasPrefix(name, "spawnv"):
+	case "spawnl", "spawnlp", "spawnv", "spawnvp":
 		return func(c *call) value { return spawnByName(c, name, c.From(1)) }
+	case "posix_spawn", "posix_spawnp":
+		return func(c *call) value { return spawnByName(c, name, c.Args) }
 	}
 	return nil
+}
+
+func waitStatus(c *call, child interp.Child) value {
+	return c.Binary("*", interp.FromStatus(child.Status), 256.0)
+}
+
+// openPipe is os.popen. Its close gives None for success.
+func openPipe(c *call) value {
+	command := interp.Command{Via: "os.popen", Line: c.Arg(0, "cmd"), Capture: true}
+	if c.Str(1, "mode") == "w" {
+		return inputOf(c.Machine, command)
+	}
+	child := c.Spawn(command)
+	output := readable(c.Machine, child.Out)
+	if child.Status != engine.Success {
+		c.SetAttr(output, "close", interp.Returning(waitStatus(c, child)))
+	}
+	return output
 }
 
 // spawnByName serves the exec and spawn families, whose names say how they take their arguments.
 func spawnByName(c *call, name string, args interp.Args) value {
 	replace := strings.HasPrefix(name, "exec")
-	command := interp.Command{Via: "os." + name, Replace: replace, Background: !replace}
 	argv := c.Elements(args.Arg(1))
 	if strings.Contains(name, "l") {
 		argv = interp.Words(args.From(1).List...)
@@ -145,8 +152,8 @@ func spawnByName(c *call, name string, args interp.Args) value {
 			argv = argv[:len(argv)-1]
 		}
 	}
-	command.Argv = append(interp.Words(cmp.Or[value](args.Arg(0), unknown)), argv[min(1, len(argv)):]...)
-	return c.Spawn(command).PID
+	argv = append(interp.Words(cmp.Or[value](args.Arg(0), unknown)), argv[min(1, len(argv)):]...)
+	return c.Spawn(interp.Command{Via: "os." + name, Argv: argv, Replace: replace, Background: !replace}).PID
 }
 
 func signalMember(m *machine, name string) value {
@@ -159,21 +166,10 @@ func signalMember(m *machine, name string) value {
 		}
 	case "CTRL_C_EVENT":
 		return 0.0
-	case "raise_signal", "pthread_kill":
-		return function(func(c *call) value {
-			if len(c.List) > 0 {
-				m.Kill("signal."+name, interp.Int(m.Self().PID()), c.List[len(c.List)-1])
-			}
-			return nil
-		})
+	case "raise_signal":
+		return procedure(func(c *call) { m.Kill("signal."+name, interp.Int(m.Self().PID()), c.Arg(0)) })
 	case "pidfd_send_signal":
-		return function(func(c *call) value {
-			var pid value = interp.Blur(c.Arg(0))
-			if pidfd := interp.Is(c.Arg(0), "pidfd"); pidfd != nil {
-				pid = pidfd.Data
-			}
-			return kill(c, "signal.pidfd_send_signal", pid, c.Arg(1))
-		})
+		return function(func(c *call) value { return kill(c, "signal."+name, c.Arg(0), c.Arg(1)) })
 	}
 	return m.SignalNumber(name)
 }
@@ -191,11 +187,11 @@ func sysMember(m *machine, name string) value {
 	case "platform":
 		return byOS(m, "linux", "darwin", "win32")
 	case "stdin":
-		return readable(m, m.Stdin())
+		return stream(m, m.Stdin(), nil)
 	case "stdout":
-		return writable(m, m.Print)
+		return stream(m, nil, m.Print)
 	case "stderr":
-		return writable(m, func(value) {})
+		return stream(m, nil, func(value) {})
 	case "modules":
 		return &native{Index: func(key value) value { return library(m, m.Text(key)) }}
 	}
@@ -205,12 +201,4 @@ func sysMember(m *machine, name string) value {
 // arguments is what follows the program's name in sys.argv.
 func arguments(m *machine) []item {
 	return m.Elements(m.Slice(m.Attr(library(m, "sys"), "argv"), 1.0, nil))
-}
-
-// openDescriptor is os.open. A process's directory serves as a pidfd.
-func openDescriptor(c *call) value {
-	if dir, pid := path.Split(strings.TrimSuffix(c.Str(0), "/")); dir == "/proc/" {
-		return &native{Kind: "pidfd", Data: pid}
-	}
-	return &native{Kind: "descriptor", Data: c.Str(0)}
 }

@@ -49,7 +49,7 @@ func newPath(m *machine, file string) value {
 			return newPath(m, interp.PathPart(file, path.Dir))
 		case "parents":
 			return &native{Index: func(key value) value {
-				if up := count(key); up >= 0 && up < maxPackageDepth {
+				if up := count(key); up >= 0 && up < len(file) {
 					return newPath(m, path.Join(file, strings.Repeat("../", up+1)))
 				}
 				return nil
@@ -72,9 +72,11 @@ func pathMethod(m *machine, file, name string) func(*call) value {
 	}
 	switch name {
 	case "read_text", "read_bytes":
-		return func(*call) value { return m.ReadFile(file, noFile) }
+		return func(*call) value { return readFile(m, file, name == "read_text") }
 	case "write_text", "write_bytes":
 		return interp.Action(func(c *call) { m.WriteFile(file, c.Str(0, "data"), false) })
+	case "touch":
+		return interp.Action(func(*call) { m.WriteFile(file, "", true) })
 	case "open":
 		return func(c *call) value { return open(m, file, c.Str(0, "mode")) }
 	case "iterdir":
@@ -103,7 +105,7 @@ func pathMethod(m *machine, file, name string) func(*call) value {
 		return as(pathMember(m, "join"), true)
 	case "readlink":
 		return as(osMember(m, name), true)
-	case "unlink", "rename", "replace", "mkdir", "chmod":
+	case "unlink", "rename", "replace", "mkdir", "chmod", "stat":
 		return as(osMember(m, name), false)
 	}
 	return nil

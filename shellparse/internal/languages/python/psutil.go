@@ -49,10 +49,8 @@ func psutilMember(m *machine, name string) value {
 			some := interp.Transform(m.Elements(c.Arg(0, "procs")), func(i *item) { i.Maybe = true })
 			return interp.Pair(interp.Array(some), interp.Array(some))
 		})
-	case "CONN_LISTEN":
-		return "LISTEN"
-	case "CONN_ESTABLISHED":
-		return "ESTABLISHED"
+	case "CONN_LISTEN", "CONN_ESTABLISHED":
+		return strings.TrimPrefix(name, "CONN_")
 	case "STATUS_ZOMBIE":
 		return "zombie"
 	}
@@ -107,8 +105,8 @@ func control(pid value, name string) value {
 	switch name {
 	case "pid":
 		return pid
-	case "kill", "terminate", "send_signal", "suspend", "resume":
-		return function(func(c *call) value { c.Require(signalByMethod(c, name, pid), noSuchProcess); return nil })
+	case "kill", "terminate", "send_signal", "suspend":
+		return procedure(func(c *call) { c.Require(signalByMethod(c, name, pid), noSuchProcess) })
 	case "rlimit":
 		return function(func(c *call) value { return setLimit(c, pid, c.Arg(1, "limits")) })
 	}
@@ -138,22 +136,15 @@ func handle(m *machine, p *topology.Process) value {
 		case "connections", "net_connections":
 			return function(func(c *call) value { return interp.NewList(connections(p, c.Str(0, "kind"))...) })
 		}
-		if method := control(pid, name); method != nil {
-			return method
-		}
-		return function(func(*call) value { return cmp.Or[value](fact(m, p, name), unknown) })
+		return cmp.Or(control(pid, name), function(func(*call) value { return fact(m, p, name) }))
 	}}
 }
 
 // information is a dictionary that reads each fact only when it is asked for.
 func information(m *machine, p *topology.Process) value {
-	index := func(key value) value { return cmp.Or[value](fact(m, p, m.Text(key)), unknown) }
-	return &native{Index: index, Get: func(name string) value {
-		if name != "get" {
-			return nil
-		}
-		return function(func(c *call) value { return index(c.Arg(0)) })
-	}}
+	index := func(key value) value { return fact(m, p, m.Text(key)) }
+	methods := interp.NewRecord("get", function(func(c *call) value { return index(c.Arg(0)) }))
+	return &native{Index: index, Get: func(name string) value { return m.Field(methods, name) }}
 }
 
 func fact(m *machine, p *topology.Process, name string) value {
@@ -199,7 +190,7 @@ func fact(m *machine, p *topology.Process, name string) value {
 		}
 		return interp.NewList(handles...)
 	}
-	return nil
+	return unknown
 }
 
 func children(c *call, p *topology.Process) value {

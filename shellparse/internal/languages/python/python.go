@@ -3,7 +3,6 @@
 package python
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +26,9 @@ type (
 const unknown = interp.Unknown
 
 func function(body func(c *call) value) value { return interp.Function(body) }
+
+// procedure is a function that returns None.
+func procedure(body func(c *call)) value { return interp.Function(interp.Action(body)) }
 
 func language() *interp.Language {
 	return &interp.Language{
@@ -97,7 +99,7 @@ func interpreter(c engine.Call) engine.Result {
 		}
 		switch option[at] {
 		case 'c':
-			return inline(c, operand, "-c", args)
+			return c.Eval(engine.Source{Dialect: model.Python, Text: operand, Name: "-c", Args: args})
 		case 'm':
 			return runModule(c.Context, operand, args)
 		case 'h', 'V', '?':
@@ -105,30 +107,9 @@ func interpreter(c engine.Call) engine.Result {
 		}
 	}
 	if len(args) == 0 || args[0] == "-" {
-		return inline(c, c.Stdin.ReadAll(), "-", args[min(1, len(args)):])
+		return c.Eval(engine.Source{Dialect: model.Python, Text: c.Stdin.ReadAll(), Name: "-", Args: args[min(1, len(args)):]})
 	}
 	return runFile(c.Context, args[0], args[1:])
-}
-
-func inline(c engine.Call, text, name string, args []string) engine.Result {
-	if strings.HasPrefix(c.Name, "ipython") {
-		text = withoutMagic(text)
-	}
-	return c.Eval(engine.Source{Dialect: model.Python, Text: text, Name: name, Args: args})
-}
-
-// withoutMagic turns IPython's "!command" lines into Python, and drops its "%" lines.
-func withoutMagic(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		code := strings.TrimLeft(line, " \t")
-		if margin := line[:len(line)-len(code)]; strings.HasPrefix(code, "!") {
-			lines[i] = margin + `__import__("os").system(r"""` + code[1:] + ` """)`
-		} else if strings.HasPrefix(code, "%") {
-			lines[i] = margin + "pass"
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func runFile(c engine.Context, file string, args []string) engine.Result {
@@ -146,10 +127,11 @@ func runModule(c engine.Context, name string, args []string) engine.Result {
 		} else if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".py") }); at >= 0 && (name != "coverage" || args[0] == "run") {
 			return runFile(c, args[at], args[at+1:]).Or(engine.Unmodelled())
 		}
-	case "timeit":
-		options := engine.ParseOptions(args, "s,setup= n,number= r,repeat= u,unit= p v")
-		text := strings.Join(append(options.Values("s"), options.Operands...), "\n")
-		return c.Eval(engine.Source{Dialect: model.Python, Text: text, Name: name}).Or(engine.Unmodelled())
+	case "dotenv":
+		if !slices.Contains(args, "--no-override") {
+			args = append([]string{"--override"}, args...)
+		}
+		return c.Run(append([]string{name}, args...))
 	}
 	base := strings.ReplaceAll(name, ".", "/")
 	for _, dir := range append([]string{c.Dir}, pythonPath(c)...) {
@@ -162,5 +144,3 @@ func runModule(c engine.Context, name string, args []string) engine.Result {
 	}
 	return engine.Unmodelled()
 }
-
-func text(m *machine, v value) string { return m.Text(cmp.Or[value](v, "")) }

@@ -48,8 +48,8 @@ func commandOf(c *call, name string, args value, shell bool) interp.Command {
 		Capture:  c.Flag("capture_output") || !interp.IsNone(c.Arg(-1, "stdout")) || name == "check_output",
 		Detached: c.Flag("start_new_session") || c.Flag("preexec_fn") || c.Arg(-1, "process_group") == 0.0,
 	}
-	if stream := interp.Is(c.Arg(-1, "stdin"), streamKind); stream != nil {
-		command.Input = c.Call(c.Attr(stream, "read"))
+	if file := interp.Is(c.Arg(-1, "stdin"), streamKind); file != nil {
+		command.Input = c.Call(c.Attr(file, "read"))
 	}
 	list, isList := args.(*object)
 	switch executable := c.Str(-1, "executable"); {
@@ -73,24 +73,55 @@ func runToEnd(c *call, name string) value {
 	if file := interp.Is(c.Arg(-1, "stdout"), streamKind); file != nil {
 		c.Call(c.Attr(file, "write"), child.Out)
 	}
-	if strings.HasPrefix(name, "check_") || c.Flag("check") {
-		c.Require(child.Status, failure)
-	}
 	if c.Flag("timeout") {
 		c.Risk()
 	}
+	if strings.HasPrefix(name, "check_") || c.Flag("check") {
+		check(c.Machine, child)
+	}
 	switch name {
 	case "run":
-		return interp.NewRecord("stdout", child.Out, "returncode", interp.FromStatus(child.Status))
+		return completed(child)
 	case "check_output":
 		return child.Out
 	}
 	return interp.FromStatus(child.Status)
 }
 
+// completed is a CompletedProcess, and serves as a CalledProcessError too.
+func completed(child interp.Child) *object {
+	return interp.NewRecord("stdout", child.Out, "output", child.Out, "returncode", interp.FromStatus(child.Status),
+		"check_returncode", procedure(func(c *call) { check(c.Machine, child) }))
+}
+
+// check raises CalledProcessError if a child failed. The error is kept for caught, since a
+// handler is told nothing of an exception that is only one of several possible.
+func check(m *machine, child interp.Child) {
+	if child.Status.MayFail() {
+		m.SetState(m, failure, completed(child))
+	}
+	m.Require(child.Status, failure)
+}
+
+// caught is the exception that a handler names. Its second argument lists the kinds that the handler catches.
+func caught(c *call) value {
+	exception, kinds := c.Arg(0), c.Str(1)
+	if known, ok := exception.(*object); ok && known.Tag != failure {
+		return exception
+	}
+	latest := c.State(c.Machine, failure, nil)
+	switch {
+	case strings.Contains(kinds, failure): // if no child can have failed, nothing was printed
+		return cmp.Or[value](latest, completed(interp.Child{Out: "", Status: engine.Undecided}))
+	case kinds == "" || strings.Contains(kinds, "SubprocessError"):
+		return cmp.Or(latest, exception)
+	}
+	return exception
+}
+
 // inputOf returns a stream whose text becomes a command's standard input.
 func inputOf(m *machine, command interp.Command) value {
-	return writable(m, func(text value) {
+	return stream(m, nil, func(text value) {
 		command.Input, command.Background = text, false
 		m.Spawn(command)
 	})
@@ -99,36 +130,46 @@ func inputOf(m *machine, command interp.Command) value {
 func popen(m *machine, command interp.Command) value {
 	command.Background = true
 	child := m.Spawn(command)
-	stdout := readable(m, m.NewReader(child.Out))
+	stdout := readable(m, child.Out)
+	wait := func(*call) value {
+		m.Risk()
+		m.SetState(stdout, "returncode", interp.FromStatus(child.Status))
+		return interp.FromStatus(child.Status)
+	}
 	return interp.Module(func(name string) value {
 		switch name {
 		case "stdout":
 			return stdout
 		case "stdin":
 			return inputOf(m, command)
+		case "returncode":
+			return m.State(stdout, name, unknown)
 		case "wait":
-			return function(func(*call) value { m.Risk(); return interp.FromStatus(child.Status) })
+			return function(wait)
 		case "communicate":
 			return function(func(c *call) value {
-				if m.Risk(); interp.IsNone(c.Arg(0, "input")) {
+				if interp.IsNone(c.Arg(0, "input")) {
+					wait(c)
 					return interp.Pair(child.Out, unknown)
 				}
 				fed := command
-				fed.Input, fed.Background = c.Arg(0, "input"), false
+				fed.Input = c.Arg(0, "input")
+				fed.Background = false
+				m.Risk()
 				return interp.Pair(m.Spawn(fed).Out, unknown)
 			})
 		}
-		return childMember(m, child.PID, name)
+		return childMember(child.PID, name)
 	})
 }
 
 // childMember is what all handles on a process that the program started have in common.
-func childMember(m *machine, pid value, name string) value {
+func childMember(pid value, name string) value {
 	switch name {
 	case "pid":
 		return pid
 	case "kill", "terminate", "send_signal":
-		return function(func(c *call) value { signalByMethod(c, name, pid); return nil })
+		return procedure(func(c *call) { signalByMethod(c, name, pid) })
 	}
 	return nil
 }
@@ -142,8 +183,6 @@ func signalByMethod(c *call, method string, pid value) engine.Status {
 		signal = "SIGTERM"
 	case "suspend":
 		signal = "SIGSTOP"
-	case "resume":
-		return engine.Undecided
 	}
 	if c.Windows() {
 		return c.Terminate(method, pid)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
@@ -30,10 +29,6 @@ func member(m *machine, receiver value, name string) value {
 	case *interp.Func:
 		if name == "__name__" {
 			return receiver.Name()
-		}
-	case *native:
-		if name == "__dict__" {
-			return m.Call(function(builtin("vars")), receiver)
 		}
 	}
 	return nil
@@ -92,8 +87,8 @@ func textMethod(s, name string) func(*call) value {
 		return func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), s) }
 	case "replace":
 		return func(c *call) value { return interp.Replace(s, c.Str(0), c.Str(1), count(c.Arg(2, "count"))) }
-	case "format", "format_map":
-		return func(c *call) value { return formatFields(c, s, name == "format_map") }
+	case "format":
+		return func(c *call) value { return formatFields(c, s) }
 	case "startswith":
 		return hasEnd(s, interp.HasPrefix)
 	case "endswith":
@@ -109,11 +104,9 @@ func textMethod(s, name string) func(*call) value {
 	case "rfind", "rindex":
 		return search(s, strings.LastIndex)
 	case "isdigit", "isnumeric", "isdecimal":
-		return consistsOf(s, unicode.IsDigit)
-	case "isalpha":
-		return consistsOf(s, unicode.IsLetter)
-	case "isspace":
-		return consistsOf(s, unicode.IsSpace)
+		if engine.Known(s) {
+			return func(*call) value { return engine.IsDigits(s) }
+		}
 	}
 	return nil
 }
@@ -180,24 +173,11 @@ func search(s string, index func(s, part string) int) func(*call) value {
 
 func hasEnd(s string, has func(text, end string) engine.Status) func(*call) value {
 	return func(c *call) value {
-		ends := []item{{Value: c.Arg(0)}}
-		if tuple, ok := c.Arg(0).(*object); ok {
-			ends = c.Items(tuple)
-		}
-		return interp.Bool(c.Some(ends, func(end value) engine.Status { return has(s, c.Text(end)) }))
+		return interp.Bool(c.Some(oneOrTuple(c, c.Arg(0)), func(end value) engine.Status { return has(s, c.Text(end)) }))
 	}
 }
 
-func consistsOf(s string, test func(rune) bool) func(*call) value {
-	return func(*call) value {
-		if !engine.Known(s) {
-			return unknown
-		}
-		return s != "" && strings.TrimFunc(s, test) == ""
-	}
-}
-
-func formatFields(c *call, template string, mapped bool) value {
+func formatFields(c *call, template string) value {
 	var out value = ""
 	for position := 0; ; {
 		at := strings.IndexAny(template, "{}")
@@ -219,8 +199,6 @@ func formatFields(c *call, template string, mapped bool) value {
 			operand = c.Arg(number)
 		} else if name == "" {
 			operand, position = c.Arg(position), position+1
-		} else if mapped {
-			operand = c.Index(c.Arg(0), name)
 		}
 		if operand = cmp.Or[value](operand, unknown); attribute != "" {
 			operand = c.Attr(operand, attribute)

@@ -17,12 +17,7 @@ func builtinType(m *machine, name string) value {
 		Kind: name,
 		Call: func(c *call) value { return convert(c, name) },
 		Get: func(method string) value { // as in filter(str.isdigit, names)
-			return function(func(c *call) value {
-				if method == "fromhex" {
-					return interp.Decode(c.Str(0), "hex")
-				}
-				return m.Invoke(m.Attr(cmp.Or[value](c.Arg(0), unknown), method), c.From(1))
-			})
+			return function(func(c *call) value { return m.Invoke(m.Attr(cmp.Or[value](c.Arg(0), unknown), method), c.From(1)) })
 		},
 	}
 }
@@ -31,10 +26,7 @@ func convert(c *call, to string) value {
 	arg := c.Arg(0)
 	switch to {
 	case "str", "bytes":
-		if codes, isList := arg.(*object); to == "bytes" && isList {
-			return c.FromCodes(c.Elements(codes))
-		}
-		return text(c.Machine, arg)
+		return c.Text(cmp.Or[value](arg, ""))
 	case "int", "float":
 		return toNumber(c, to == "int")
 	case "bool":
@@ -75,12 +67,16 @@ func toNumber(c *call, whole bool) value {
 	return c.Throw("ValueError")
 }
 
-func isInstance(c *call) value {
-	kinds := []item{{Value: c.Arg(1)}}
-	if tuple, ok := c.Arg(1).(*object); ok {
-		kinds = c.Items(tuple)
+// oneOrTuple lists an argument that may be a tuple of choices.
+func oneOrTuple(c *call, arg value) []item {
+	if tuple, ok := arg.(*object); ok {
+		return c.Items(tuple)
 	}
-	return interp.Bool(c.Some(kinds, func(kind value) engine.Status {
+	return interp.Words(arg)
+}
+
+func isInstance(c *call) value {
+	return interp.Bool(c.Some(oneOrTuple(c, c.Arg(1)), func(kind value) engine.Status {
 		class, defined := kind.(*interp.Class)
 		builtin, _ := kind.(*native)
 		names := typeNames(c.Arg(0))

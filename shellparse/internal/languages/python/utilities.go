@@ -19,16 +19,11 @@ func utilityMember(m *machine, name string) value {
 	case "getpass.getuser":
 		return osMember(m, "getlogin")
 	case "time.sleep":
-		return function(interp.Action(func(*call) { m.Drain() }))
+		return procedure(func(*call) { m.Drain() })
 	case "functools.wraps":
 		return interp.Returning(interp.Identity())
 	case "functools.cache", "functools.lru_cache", "dataclasses.dataclass":
-		return function(func(c *call) value {
-			if interp.Callable(c.Arg(0)) {
-				return c.Arg(0)
-			}
-			return interp.Identity()
-		})
+		return decorator(func(_ string, f value) value { return f })
 	case "functools.cached_property":
 		return function(styled(interp.Getter))
 	case "collections.deque":
@@ -44,10 +39,7 @@ func utilityMember(m *machine, name string) value {
 	case "unittest.mock.patch":
 		return function(patch)
 	}
-	if body := dataFunction(name); body != nil {
-		return function(body)
-	}
-	return interp.Modelled(controlFunction(name))
+	return interp.Modelled(dataFunction(name), controlFunction(name))
 }
 
 func dataFunction(name string) func(*call) value {
@@ -62,19 +54,8 @@ func dataFunction(name string) func(*call) value {
 		return func(c *call) value { return c.JSON(c.Arg(0)) }
 	case "json.dump":
 		return func(c *call) value { return c.Call(c.Attr(c.Arg(1, "fp"), "write"), c.JSON(c.Arg(0))) }
-	case "base64.b64decode", "base64.urlsafe_b64decode", "base64.decodebytes":
+	case "base64.b64decode":
 		return func(c *call) value { return interp.Decode(c.Str(0), "base64") }
-	case "base64.b64encode":
-		return func(c *call) value { return interp.Encode(c.Str(0), "base64") }
-	case "binascii.unhexlify":
-		return func(c *call) value { return interp.Decode(c.Str(0), "hex") }
-	case "codecs.decode":
-		return func(c *call) value {
-			if strings.HasPrefix(c.Str(1), "rot") {
-				return unknown
-			}
-			return interp.Decode(c.Str(0), c.Str(1))
-		}
 	case "types.SimpleNamespace":
 		return func(c *call) value { return interp.NewObject(tree.Record, c.Named) }
 	case "collections.namedtuple":
@@ -96,11 +77,6 @@ func dataFunction(name string) func(*call) value {
 				return matched
 			}
 			return unknown
-		}
-	case "string.Template":
-		return func(c *call) value {
-			fill := function(func(fill *call) value { return substitute(fill, c.Str(0)) })
-			return interp.NewRecord("substitute", fill, "safe_substitute", fill)
 		}
 	case "itertools.chain":
 		return func(c *call) value {
@@ -131,13 +107,6 @@ func namedTuple(class *call) value {
 	})
 }
 
-func substitute(c *call, template string) value {
-	return c.Substitute(interp.Pattern{Source: `\$\{?(\w+)\}?`}, template, -1, func(match interp.Match) string {
-		name := c.Text(match.Groups[1])
-		return c.Text(cmp.Or(c.Arg(-1, name), c.Field(c.Arg(0), name), match.Groups[0]))
-	})
-}
-
 func dedent(text string) string {
 	lines, margin := strings.Split(text, "\n"), len(text)
 	for _, line := range lines {
@@ -156,11 +125,7 @@ func controlFunction(name string) func(*call) value {
 	case "importlib.import_module":
 		return func(c *call) value { return importModule(c.Machine, c.Str(0), "") }
 	case "runpy.run_path":
-		return func(c *call) value { return runAsMain(c, c.Str(0), cmp.Or[value](c.Arg(2, "run_name"), "<run_path>")) }
-	case "runpy.run_module":
-		return func(c *call) value {
-			return runAsMain(c, sourceOf(c.Machine, strings.ReplaceAll(c.Str(0), ".", "/")), cmp.Or(c.Arg(2, "run_name"), c.Arg(0)))
-		}
+		return runPath
 	case "resource.prlimit":
 		return func(c *call) value { return setLimit(c, c.Arg(0), c.Arg(2)) }
 	case "functools.partial":
@@ -184,12 +149,8 @@ func controlFunction(name string) func(*call) value {
 		}
 	case "inspect.signature", "inspect.getsource", "inspect.getdoc", "inspect.getmembers":
 		return func(*call) value { return unknown } // they look at a function without calling it
-	case "operator.call":
-		return func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }
 	case "pty.fork":
 		return func(c *call) value { return interp.Pair(c.Fork(), unknown) }
-	case "pty.spawn":
-		return func(c *call) value { c.Spawn(commandOf(c, name, c.Arg(0), false)); return unknown }
 	case "pexpect.run", "pexpect.spawn":
 		return func(c *call) value {
 			argv := append(interp.Words(shellWords(c.Str(0))...), c.Elements(c.Arg(1, "args"))...)

@@ -9,10 +9,8 @@ import (
 func (p *parser) definition() tree.Node {
 	var decorators []tree.Node
 	for p.accept("@") {
-		if decorators = append(decorators, p.named()); p.peek().kind != newline {
-			p.unexpected()
-		}
-		p.at++
+		decorators = append(decorators, p.named())
+		p.skip(newline)
 	}
 	p.accept("async")
 	line, isClass := p.peek().line, p.accept("class")
@@ -45,19 +43,13 @@ func (p *parser) inScope(parse func() tree.Node) (tree.Node, *scope) {
 
 func (p *parser) class(name string) tree.Node {
 	class := &tree.Class{Name: name}
-	var options []tree.Node
 	if p.accept("(") {
-		for _, base := range p.arguments() {
-			if option, ok := base.(*tree.Pair); ok {
-				options = append(options, option.Value)
-			} else {
-				class.Bases = append(class.Bases, base)
-			}
-		}
+		class.Bases = p.arguments() // an option such as metaclass= is a Pair, which evaluates to nothing
 	}
 	body, inner := p.inScope(p.suite)
-	class.Body, class.Fields = body, inner.fields
-	return tree.Sequence(append(options, class)...)
+	class.Body = body
+	class.Fields = inner.fields
+	return class
 }
 
 func (p *parser) function(name string) tree.Node {

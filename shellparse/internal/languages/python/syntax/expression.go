@@ -1,8 +1,6 @@
 package syntax
 
-import (
-	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
-)
+import "github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 
 // Levels of precedence, loosest first.
 const (
@@ -128,7 +126,10 @@ func (p *parser) expression() tree.Node {
 		return &tree.Yield{X: p.optionalExpressions()}
 	}
 	value := p.binary(logicalOr)
-	if !p.accept("if") {
+	if p.inPattern && p.accept("as") {
+		return assign(p.variable(p.identifier()), value)
+	}
+	if p.inPattern || !p.accept("if") {
 		return value
 	}
 	choice := &tree.If{Cond: p.binary(logicalOr), Then: value}

@@ -44,20 +44,13 @@ func (p *parser) importsFrom(line int) tree.Node {
 		return tree.Intrinsic("star", line, module)
 	}
 	var nodes []tree.Node
-	item := func() {
+	p.each(p.peek().is("("), func() {
 		member := p.identifier()
 		alias := member
 		if p.accept("as") {
 			alias = p.identifier()
 		}
 		nodes = append(nodes, assign(p.variable(alias), &tree.Attr{X: module, Name: member}))
-	}
-	if p.accept("(") {
-		p.separated(")", item)
-	} else {
-		for item(); p.accept(","); {
-			item()
-		}
-	}
+	})
 	return tree.Sequence(nodes...)
 }

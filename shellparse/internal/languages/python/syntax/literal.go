@@ -3,7 +3,6 @@ package syntax
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -118,6 +117,7 @@ func bindInBlock(target tree.Node) {
 	}
 }
 
+// strings joins the literals that stand side by side.
 func (p *parser) strings() tree.Node {
 	var parts []tree.Node
 	var plain strings.Builder
@@ -163,19 +163,14 @@ func (p *parser) template(body, prefix string, line int) tree.Node {
 func (p *parser) field(source, format, prefix string, line int) tree.Node {
 	inner := &parser{tokens: tokenize(source, line, true), depth: p.depth, scope: p.scope}
 	value := inner.expressions()
-	label := ""
-	if inner.accept("=") {
-		label = source
-	}
-	if inner.peek().kind != newline {
-		inner.unexpected()
-	}
+	labelled := inner.accept("=")
+	inner.skip(newline)
 	if format != "" {
 		conversion, spec, _ := strings.Cut(format, ":")
 		value = tree.Intrinsic("format", line, value, p.template(spec, prefix, line), tree.Value(conversion))
 	}
-	if label != "" {
-		return &tree.Template{Parts: []tree.Node{tree.Value(label), value}}
+	if labelled {
+		return &tree.Template{Parts: []tree.Node{tree.Value(source), value}}
 	}
 	return value
 }
@@ -184,48 +179,11 @@ func unescape(body, prefix string) string {
 	if strings.Contains(prefix, "r") || !strings.Contains(body, `\`) {
 		return body
 	}
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(body, `\`)
-		if out.WriteString(before); !found {
-			return out.String()
-		}
-		body = unescapeOne(&out, after, strings.Contains(prefix, "b"))
+	unlikeC := []string{`\\`, `\\`, "\\\n", "", `\e`, `\\e`, `\E`, `\\E`}
+	if strings.Contains(prefix, "b") {
+		unlikeC = append(unlikeC, `\u`, `\\u`, `\U`, `\\U`)
+	} else {
+		unlikeC = append(unlikeC, `\N`, engine.Unknown) // a character by its name
 	}
-}
-
-func unescapeOne(out *strings.Builder, after string, bytes bool) (rest string) {
-	if after == "" {
-		out.WriteByte('\\')
-		return ""
-	}
-	if digits := len(after) - len(strings.TrimLeft(after, "01234567")); digits > 0 {
-		code, _ := strconv.ParseUint(after[:min(digits, 3)], 8, 16)
-		out.WriteRune(rune(code))
-		return after[min(digits, 3):]
-	}
-	switch b := after[0]; {
-	case b == '\n':
-		return after[1:]
-	case isQuote(b):
-		out.WriteByte(b)
-		return after[1:]
-	case b == 'N' && !bytes:
-		out.WriteString(engine.Unknown)
-		_, rest, _ = strings.Cut(after, "}")
-		return rest
-	}
-	const longestEscape = 9
-	escape := `\` + after[:min(len(after), longestEscape)]
-	r, _, tail, err := strconv.UnquoteChar(escape, 0)
-	switch {
-	case err != nil || bytes && after[0]|0x20 == 'u':
-		out.WriteByte('\\')
-		return after
-	case bytes && r >= utf8.RuneSelf:
-		out.WriteByte(byte(r))
-	default:
-		out.WriteRune(r)
-	}
-	return after[len(escape)-len(tail)-1:]
+	return engine.Unescape(strings.NewReplacer(unlikeC...).Replace(body))
 }

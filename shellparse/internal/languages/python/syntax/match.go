@@ -15,180 +15,82 @@ func (p *parser) match() tree.Node {
 	p.expect("match")
 	return tree.Let(p.expressions(), func(subject tree.Node) tree.Node {
 		p.expect(":")
-		p.next()
-		p.next()
+		p.skip(newline)
+		p.skip(indent)
 		first := &tree.If{Cond: tree.Value(false)}
-		for last := first; p.accept("case"); {
-			next := &tree.If{Cond: p.openPattern()(subject)}
-			if p.accept("if") {
-				next.Cond = both(next.Cond, p.named())
-			}
-			next.Then = p.suite()
-			last.Else, last = next, next
+		for last := first; p.accept("case"); last = last.Else.(*tree.If) {
+			last.Else = p.matchCase(subject)
 		}
-		if p.peek().kind != dedent {
-			p.unexpected()
-		}
-		p.at++
+		p.skip(dedent)
 		return first
 	})
 }
 
-// A pattern builds the test of a subject, which also binds its names.
-type pattern func(subject tree.Node) tree.Node
+// matchCase reads a pattern as the expression that it looks like.
+func (p *parser) matchCase(subject tree.Node) tree.Node {
+	p.inPattern = true
+	test := matches(p.expressions(), subject)
+	p.inPattern = false
+	if p.accept("if") {
+		test = both(test, p.named())
+	}
+	return &tree.If{Cond: test, Then: p.suite()}
+}
 
 func both(a, b tree.Node) tree.Node { return &tree.Logical{Op: "and", X: a, Y: b} }
 
-func (p *parser) capture(name string) pattern {
-	target := p.variable(name)
-	return func(subject tree.Node) tree.Node { return tree.Sequence(assign(target, subject), tree.Value(true)) }
-}
-
-func (p *parser) openPattern() pattern {
-	starred := p.peek().is("*")
-	start := p.at
-	if !starred {
-		if only := p.pattern(); !p.peek().is(",") {
-			return only
+// matches builds the test of a subject against a pattern, which also binds the pattern's names.
+func matches(pattern, subject tree.Node) tree.Node {
+	switch pattern := pattern.(type) {
+	case *tree.Name:
+		return tree.Sequence(assign(pattern, subject), tree.Value(true))
+	case *tree.Spread:
+		return matches(pattern.X, subject)
+	case *tree.Assign:
+		return both(matches(pattern.Value, subject), matches(pattern.Target, subject))
+	case *tree.Binary:
+		if pattern.Op == "|" {
+			return &tree.Logical{Op: "or", X: matches(pattern.X, subject), Y: matches(pattern.Y, subject)}
 		}
-		p.at = start
-	}
-	var parts sequencePattern
-	for more := true; more && !p.peek().is(":") && !p.peek().is("if"); more = p.accept(",") {
-		p.element(&parts)
-	}
-	return parts.test
-}
-
-func (p *parser) pattern() pattern {
-	p.descend()
-	defer func() { p.depth-- }()
-	choices := []pattern{p.closedPattern()}
-	for p.accept("|") {
-		choices = append(choices, p.closedPattern())
-	}
-	var alias pattern
-	if p.accept("as") {
-		alias = p.capture(p.identifier())
-	}
-	return func(subject tree.Node) tree.Node {
-		test := choices[0](subject)
-		for _, choice := range choices[1:] {
-			test = &tree.Logical{Op: "or", X: test, Y: choice(subject)}
-		}
-		if alias != nil {
-			return both(test, alias(subject))
+	case *tree.Call:
+		test := tree.Intrinsic("isinstance", 0, subject, pattern.Func)
+		for _, arg := range pattern.Args {
+			part := subject
+			if named, ok := arg.(*tree.Pair); ok {
+				arg = named.Value
+				part = &tree.Attr{X: subject, Name: named.Key.(*tree.Const).Value.(string)}
+			}
+			test = both(test, matches(arg, part))
 		}
 		return test
+	case *tree.List:
+		return matchesParts(pattern, subject)
 	}
+	return &tree.Binary{Op: "==", X: subject, Y: pattern}
 }
 
-func (p *parser) closedPattern() pattern {
-	switch first := p.peek(); {
-	case p.accept("["), p.accept("("):
-		var parts sequencePattern
-		closing := map[string]string{"[": "]", "(": ")"}[first.text]
-		p.separated(closing, func() { p.element(&parts) })
-		if closing == ")" && len(parts.parts) == 1 && parts.rest == nil && !p.tokens[p.at-2].is(",") {
-			return parts.parts[0]
+func matchesParts(pattern *tree.List, subject tree.Node) tree.Node {
+	test := tree.Value(true)
+	starred := false
+	for at, item := range pattern.Items {
+		if starred {
+			at -= len(pattern.Items)
 		}
-		return parts.test
-	case p.accept("{"):
-		return p.mappingPattern()
-	case first.kind != word || first.is("None") || first.is("True") || first.is("False"):
-		return equalTo(p.binary(sum))
-	}
-	value := p.dottedValue()
-	if p.accept("(") {
-		return p.classPattern(value)
-	}
-	if name, ok := value.(*tree.Name); ok {
-		return p.capture(name.ID)
-	}
-	return equalTo(value)
-}
-
-func (p *parser) dottedValue() (value tree.Node) {
-	for value = p.variable(p.identifier()); p.accept("."); {
-		value = &tree.Attr{X: value, Name: p.identifier()}
-	}
-	return value
-}
-
-func equalTo(value tree.Node) pattern {
-	return func(subject tree.Node) tree.Node { return &tree.Binary{Op: "==", X: subject, Y: value} }
-}
-
-type sequencePattern struct {
-	parts  []pattern
-	rest   pattern
-	restAt int
-}
-
-func (p *parser) element(s *sequencePattern) {
-	if p.accept("*") {
-		s.rest, s.restAt = p.capture(p.identifier()), len(s.parts)
-	} else {
-		s.parts = append(s.parts, p.pattern())
-	}
-}
-
-func (s *sequencePattern) test(subject tree.Node) tree.Node {
-	test := tree.Intrinsic("matches", 0, subject, tree.Value(float64(len(s.parts))), tree.Value(s.rest != nil))
-	for i, part := range s.parts {
-		if s.rest != nil && i >= s.restAt {
-			i -= len(s.parts)
+		var part tree.Node = &tree.Index{X: subject, Key: tree.Value(float64(at))}
+		switch entry := item.(type) {
+		case *tree.Pair:
+			test = both(test, &tree.Binary{Op: "in", X: entry.Key, Y: subject})
+			item = entry.Value
+			part = &tree.Index{X: subject, Key: entry.Key}
+		case *tree.Spread:
+			starred = true
+			end := &tree.Logical{Op: "or", X: tree.Value(float64(at + 1 - len(pattern.Items))), Y: tree.None()}
+			part = tree.Intrinsic("slice", 0, subject, tree.Value(float64(at)), end)
 		}
-		test = both(test, part(&tree.Index{X: subject, Key: tree.Value(float64(i))}))
+		test = both(test, matches(item, part))
 	}
-	if s.rest == nil {
+	if pattern.Kind.Keyed() {
 		return test
 	}
-	end := tree.None()
-	if s.restAt < len(s.parts) {
-		end = tree.Value(float64(s.restAt - len(s.parts)))
-	}
-	return both(test, s.rest(tree.Intrinsic("slice", 0, subject, tree.Value(float64(s.restAt)), end)))
-}
-
-func allOf(parts []pattern) pattern {
-	return func(subject tree.Node) tree.Node {
-		test := tree.Value(true)
-		for _, part := range parts {
-			test = both(test, part(subject))
-		}
-		return test
-	}
-}
-
-func (p *parser) mappingPattern() pattern {
-	var parts []pattern
-	p.separated("}", func() {
-		if p.accept("**") {
-			parts = append(parts, p.capture(p.identifier()))
-			return
-		}
-		key := p.binary(sum)
-		p.expect(":")
-		value := p.pattern()
-		parts = append(parts, func(subject tree.Node) tree.Node {
-			return both(&tree.Binary{Op: "in", X: key, Y: subject}, value(&tree.Index{X: subject, Key: key}))
-		})
-	})
-	return allOf(parts)
-}
-
-func (p *parser) classPattern(class tree.Node) pattern {
-	parts := []pattern{func(subject tree.Node) tree.Node { return tree.Intrinsic("isinstance", 0, subject, class) }}
-	p.separated(")", func() {
-		if !p.ahead(1).is("=") {
-			parts = append(parts, p.pattern())
-			return
-		}
-		name := p.identifier()
-		p.at++
-		value := p.pattern()
-		parts = append(parts, func(subject tree.Node) tree.Node { return value(&tree.Attr{X: subject, Name: name}) })
-	})
-	return allOf(parts)
+	return both(tree.Intrinsic("matches", 0, subject, tree.Value(float64(len(pattern.Items))), tree.Value(starred)), test)
 }

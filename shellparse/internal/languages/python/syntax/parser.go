@@ -1,7 +1,8 @@
 // Package syntax parses Python, up to 3.13, into the common tree.
 //
 // It accepts more than Python does, and drops annotations. The tree calls these intrinsics:
-// %import, %star, %decorate, %enter, %leave, %slice, %format, %delete, %add and %matches.
+// %import, %star, %decorate, %enter, %leave, %slice, %format, %delete, %add, %caught,
+// %exit, %isinstance and %matches.
 package syntax
 
 import (
@@ -15,6 +16,8 @@ type parser struct {
 	at     int
 	depth  int
 	scope  *scope
+
+	inPattern bool // of a case, where "as" names what matched
 }
 
 // scope is what is known of the function or class being parsed.
@@ -35,8 +38,13 @@ func Parse(source string) (program tree.Node, err error) {
 			program, err = nil, failed.error
 		}
 	}()
-	p := &parser{tokens: tokenize(strings.ReplaceAll(source, "\r\n", "\n"), 1, false), scope: &scope{}}
+	p := &parser{tokens: tokenize(UniversalNewlines(source), 1, false), scope: &scope{}}
 	return p.statements(end), nil
+}
+
+// UniversalNewlines turns CRLF and CR into LF, as Python does with source and with files of text.
+func UniversalNewlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 func (p *parser) peek() *token { return &p.tokens[p.at] }
@@ -68,12 +76,15 @@ func (p *parser) expect(spelling string) {
 	}
 }
 
-func (p *parser) identifier() string {
-	if p.peek().kind != word {
+// skip passes a token that must be of a kind, and returns its text.
+func (p *parser) skip(kind kind) string {
+	if p.peek().kind != kind {
 		p.unexpected()
 	}
 	return p.next().text
 }
+
+func (p *parser) identifier() string { return p.skip(word) }
 
 func (p *parser) unexpected() {
 	switch t := p.peek(); t.kind {
@@ -99,6 +110,18 @@ func (p *parser) separated(closing string, item func()) {
 			p.expect(closing)
 			return
 		}
+	}
+}
+
+// each calls item for each entry of a list with commas, which may be in round brackets.
+func (p *parser) each(bracketed bool, item func()) {
+	if bracketed {
+		p.expect("(")
+		p.separated(")", item)
+		return
+	}
+	for more := true; more; more = p.accept(",") {
+		item()
 	}
 }
 

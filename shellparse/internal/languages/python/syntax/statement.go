@@ -24,12 +24,10 @@ func (p *parser) suite() tree.Node {
 	if p.peek().kind != newline {
 		return p.simpleLine()
 	}
-	if p.at++; p.peek().kind != indent {
-		p.unexpected()
-	}
-	p.at++
+	p.skip(newline)
+	p.skip(indent)
 	body := p.statements(dedent)
-	p.at++
+	p.skip(dedent)
 	return body
 }
 
@@ -89,6 +87,10 @@ func (p *parser) try() tree.Node {
 			handler.Target = p.variable(p.identifier())
 		}
 		handler.Body = p.suite()
+		if handler.Target != nil {
+			caught := tree.Intrinsic("caught", 0, handler.Target, tree.Value(strings.Join(handler.Kinds, " ")))
+			handler.Body = tree.Sequence(assign(handler.Target, caught), handler.Body)
+		}
 		try.Handlers = append(try.Handlers, handler)
 	}
 	try.Else, try.Finally = p.clause("else"), p.clause("finally")
@@ -113,20 +115,14 @@ func exceptionKinds(n tree.Node) (kinds []string) {
 
 func (p *parser) with(line int) tree.Node {
 	var items []tree.Assign
-	item := func() {
-		items = append(items, tree.Assign{Value: p.expression()})
+	bracketed := p.peek().is("(") && p.ahead(p.closing()+1).is(":") && !p.ahead(1).is(")")
+	p.each(bracketed, func() {
+		item := tree.Assign{Value: p.expression()}
 		if p.accept("as") {
-			items[len(items)-1].Target = p.binary(bitwiseOr)
+			item.Target = p.binary(bitwiseOr)
 		}
-	}
-	if p.peek().is("(") && p.ahead(p.closing()+1).is(":") && !p.ahead(1).is(")") {
-		p.at++
-		p.separated(")", item)
-	} else {
-		for item(); p.accept(","); {
-			item()
-		}
-	}
+		items = append(items, item)
+	})
 	body := p.suite()
 	for _, item := range slices.Backward(items) {
 		if call, ok := item.Value.(*tree.Call); ok && slices.ContainsFunc(exceptionKinds(call.Func), swallowsExceptions) {
@@ -167,10 +163,8 @@ func (p *parser) simpleLine() tree.Node {
 	for p.accept(";") && p.peek().kind != newline {
 		nodes = append(nodes, p.simple())
 	}
-	if p.peek().kind != newline {
-		p.unexpected()
-	}
-	if p.at++; len(nodes) == 1 {
+	p.skip(newline)
+	if len(nodes) == 1 {
 		return nodes[0]
 	}
 	return tree.Sequence(nodes...)
@@ -186,8 +180,11 @@ func (p *parser) simple() tree.Node {
 		return &tree.Return{X: p.optionalExpressions()}
 	case p.accept("raise"):
 		return p.raise(first.line)
-	case p.accept("global"), p.accept("nonlocal"):
-		p.declare(first.text == "global")
+	case p.accept("global"):
+		p.declare(tree.InModule)
+		return nil
+	case p.accept("nonlocal"):
+		p.declare(tree.Existing)
 		return nil
 	case p.accept("import"):
 		return p.imports(first.line)
@@ -233,17 +230,11 @@ func (p *parser) raise(line int) tree.Node {
 	return tree.Sequence(cause, &tree.Throw{X: exception})
 }
 
-func (p *parser) declare(global bool) {
+func (p *parser) declare(binding tree.Binding) {
 	if p.scope.bindings == nil {
 		p.scope.bindings = map[string]tree.Binding{}
 	}
-	for more := true; more; more = p.accept(",") {
-		if name := p.identifier(); global {
-			p.scope.bindings[name] = tree.InModule
-		} else {
-			p.scope.bindings[name] = tree.Existing
-		}
-	}
+	p.each(false, func() { p.scope.bindings[p.identifier()] = binding })
 }
 
 func (p *parser) assignment() tree.Node {
