@@ -17,7 +17,7 @@ func global(m *machine, scope *interp.Scope, name string) value {
 		return interp.Module(nil)
 	case "%import":
 		return function(func(c *call) value { return importModule(m, c.Str(0), scope.Module().File) })
-	case "__import__":
+	case "__import__": // it gives the outermost package
 		return function(func(c *call) value {
 			module := importModule(m, c.Str(0), "")
 			if top, _, nested := strings.Cut(c.Str(0), "."); nested && c.Arg(3, "fromlist") == nil {
@@ -26,7 +26,7 @@ func global(m *machine, scope *interp.Scope, name string) value {
 			return module
 		})
 	case "%star":
-		return function(func(c *call) value { scope.Include(c.Arg(0)); return nil })
+		return procedure(func(c *call) { scope.Include(c.Arg(0)) })
 	case "exec", "eval":
 		return function(func(c *call) value { return evalText(c, scope) })
 	case "globals", "locals":
@@ -44,18 +44,10 @@ func intrinsic(name string) func(*call) value {
 	case "%decorate":
 		return decorate
 	case "%enter":
-		return func(c *call) value {
-			if enter := cmp.Or(c.FindAttr(c.Arg(0), "__enter__"), c.FindAttr(c.Arg(0), "__aenter__")); enter != nil {
-				return c.Call(enter)
-			}
-			return c.Arg(0)
-		}
+		return func(c *call) value { return c.Call(managerMethod(c, "enter", interp.Returning(c.Arg(0)))) }
 	case "%leave":
 		return func(c *call) value {
-			if leave := cmp.Or(c.FindAttr(c.Arg(0), "__exit__"), c.FindAttr(c.Arg(0), "__aexit__")); leave != nil {
-				c.Call(leave, unknown, unknown, unknown)
-			}
-			return nil
+			return c.Call(managerMethod(c, "exit", interp.Returning(nil)), unknown, unknown, unknown)
 		}
 	case "%slice":
 		return slice
@@ -88,6 +80,10 @@ func intrinsic(name string) func(*call) value {
 		return exit
 	}
 	return nil
+}
+
+func managerMethod(c *call, name string, otherwise value) value {
+	return cmp.Or(c.FindAttr(c.Arg(0), "__"+name+"__"), c.FindAttr(c.Arg(0), "__a"+name+"__"), otherwise)
 }
 
 // hasLength tests a subject against a sequence pattern with a number of parts, of which one may be starred.

@@ -29,8 +29,8 @@ func open(m *machine, name, mode string) value {
 		m.WriteFile(name, text, m.State(m, "rewound "+name, false) != true)
 		m.SetState(m, "rewound "+name, false)
 	})
+	m.SetAttr(file, "name", name)
 	if strings.ContainsAny(mode, "wxa+") {
-		m.SetAttr(file, "name", name)
 		m.SetAttr(file, "seek", procedure(func(c *call) { m.SetState(m, "rewound "+name, c.Arg(0) == 0.0) }))
 	}
 	return file

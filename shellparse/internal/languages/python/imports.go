@@ -75,8 +75,11 @@ func importModule(m *machine, name, from string) value {
 		}
 		return cmp.Or[value](module, unknown)
 	}
+	if module := settingsLibrary(m, name, from); module != nil {
+		return module
+	}
 	m.Risk()
-	return cmp.Or[value](settingsLibrary(m, name, from), interp.Blur(name))
+	return interp.Blur(name)
 }
 
 func localModule(m *machine, base string) value {

@@ -205,13 +205,10 @@ func children(c *call, p *topology.Process) value {
 
 func connections(p *topology.Process, kind string) (found []value) {
 	for _, s := range p.Sockets() {
-		if len(kind) >= len("tcp") && (kind[:3] == "tcp" || kind[:3] == "udp") && kind[:3] != s.Proto {
+		if proto := strings.TrimRight(kind, "46"); (proto == "tcp" || proto == "udp") && proto != s.Proto {
 			continue
 		}
-		status := "NONE"
-		if s.State != "" {
-			status = strings.ToUpper(s.State)
-		}
+		status := cmp.Or(strings.ToUpper(s.State), "NONE")
 		found = append(found, interp.NewRecord("pid", interp.Int(p.PID()), "status", status,
 			"laddr", address(s.LocalAddr, s.LocalPort), "raddr", address(s.RemoteAddr, s.RemotePort)))
 	}

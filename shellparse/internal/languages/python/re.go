@@ -24,25 +24,22 @@ func reMember(m *machine, name string) value {
 	case "escape":
 		return function(func(c *call) value { return interp.QuotePattern(c.Str(0)) })
 	case "compile":
-		return function(func(c *call) value {
-			pattern := newPattern(c.Str(0), c.Arg(1, "flags"))
-			return interp.Module(func(method string) value { return interp.Modelled(patternMethod(pattern, method)) })
-		})
+		return function(func(c *call) value { return compile(c.Str(0), c.Arg(1, "flags")) })
 	}
 	if patternMethod(interp.Pattern{}, name) == nil {
 		return nil
 	}
 	return function(func(c *call) value {
-		if compiled, ok := c.Arg(0).(*native); ok {
-			return m.Invoke(m.Attr(compiled, name), c.From(1))
+		compiled := c.Arg(0)
+		if source, ok := compiled.(string); ok {
+			flagsAt := cmp.Or(map[string]int{"sub": 4, "split": 3}[name], 2)
+			compiled = compile(source, c.Arg(flagsAt, "flags"))
 		}
-		flagsAt := map[string]int{"sub": 4, "split": 3}[name]
-		pattern := newPattern(c.Str(0), c.Arg(cmp.Or(flagsAt, 2), "flags"))
-		return m.Invoke(function(patternMethod(pattern, name)), c.From(1))
+		return m.Invoke(m.Attr(compiled, name), c.From(1))
 	})
 }
 
-func newPattern(source string, flags value) interp.Pattern {
+func compile(source string, flags value) value {
 	pattern := interp.Pattern{Source: source}
 	bits, known := interp.AsInt(cmp.Or[value](flags, 0.0))
 	if !known {
@@ -53,7 +50,7 @@ func newPattern(source string, flags value) interp.Pattern {
 			pattern.Flags += "imsx"[i : i+1]
 		}
 	}
-	return pattern
+	return interp.Module(func(method string) value { return interp.Modelled(patternMethod(pattern, method)) })
 }
 
 func patternMethod(p interp.Pattern, name string) func(*call) value {

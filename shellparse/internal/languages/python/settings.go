@@ -13,24 +13,28 @@ import (
 
 // settingsLibrary returns a package that reads .env files, or nil. Such a package
 // looks for them from the file that calls it, which is taken to be the one that imports it.
+// Under `python -c`, python-dotenv looks from the working directory instead.
 func settingsLibrary(m *machine, module, importer string) value {
 	dir := m.Context().Dir
-	if importer != "" && (m.Source.Path != "" || module != "dotenv") {
+	if importer != "" && (m.Source.Path != "" || !strings.HasPrefix(module, "dotenv")) {
 		dir = path.Dir(importer)
 	}
 	switch module {
-	case "dotenv":
+	case "dotenv", "dotenv.main":
 		return interp.Module(func(name string) value { return interp.Modelled(dotenvFunction(dir, name)) })
 	case "decouple":
 		config := func(c *call) value { return decoupleConfig(m, c.Arg(0, "repository")) }
 		found := dotenvValues(m, findUpwards(m, dir, "settings.ini", ".env"))
 		return interp.NewRecord("config", decoupleConfig(m, found), "Config", function(config), "RepositoryEnv", function(dotenvFunction(dir, "dotenv_values")))
+	case "starlette.config":
+		config := func(c *call) value { return decoupleConfig(m, dotenvValues(m, c.Str(0, "env_file"))) }
+		return interp.NewRecord("Config", function(config))
 	case "environs", "environ":
 		class := envReader(m, dir, interp.Args{})
 		class.Call = func(c *call) value { return envReader(m, dir, c.Args) }
 		return interp.NewRecord("Env", class, "env", envReader(m, dir, interp.Args{}))
-	case "pydantic_settings":
-		return interp.NewRecord("BaseSettings", &native{Inherit: settingsMember}, "SettingsConfigDict", builtinType(m, "dict"))
+	case "pydantic", "pydantic_settings":
+		return interp.NewRecord("BaseSettings", &native{Inherit: settingsMember}, "SettingsConfigDict", builtinType(m, "dict"), "Field", function(field))
 	}
 	return nil
 }
@@ -57,6 +61,9 @@ func dotenvFunction(dir, name string) func(*call) value {
 	file := func(c *call) string {
 		if given := c.Arg(0, "dotenv_path"); !interp.IsNone(given) {
 			return c.Text(given)
+		}
+		if c.Flag("stream") {
+			return c.Text(c.Attr(c.Arg(-1, "stream"), "name"))
 		}
 		return findUpwards(c.Machine, dir, ".env")
 	}
@@ -157,12 +164,32 @@ func settingsMember(settings value, name string) value {
 			variables = append(variables, c.Items(dotenvValues(c.Machine, c.Text(file.Value)))...)
 		}
 		variables = interp.Transform(append(variables, environment(c.Machine)...), func(i *item) { i.Key = strings.ToLower(c.Text(i.Key)) })
-		for _, field := range interp.DeclaredFields(settings) {
-			fallback := cmp.Or[value](c.FindAttr(settings, field), unknown)
-			found := setting(c.Machine, strings.ToLower(c.Text(option("env_prefix"))+field), fallback, typeLike(c.Machine, fallback), variables)
-			c.SetAttr(settings, field, cmp.Or(c.Arg(-1, field), found))
+		for _, name := range interp.DeclaredFields(settings) {
+			fallback := cmp.Or[value](c.FindAttr(settings, name), unknown)
+			variable := c.Text(option("env_prefix")) + name
+			if aliased := interp.Is(fallback, "aliased"); aliased != nil {
+				variable = c.Text(c.State(aliased, "alias", unknown))
+				fallback = aliased.Data
+			}
+			found := setting(c.Machine, strings.ToLower(variable), fallback, typeLike(c.Machine, fallback), variables)
+			c.SetAttr(settings, name, cmp.Or(c.Arg(-1, name), found))
 		}
 	})
+}
+
+// field is pydantic's Field, which stands for its default.
+func field(c *call) value {
+	fallback := c.Arg(0, "default")
+	if interp.IsNone(fallback) {
+		fallback = unknown
+	}
+	alias := c.Arg(-1, "alias", "validation_alias", "env")
+	if alias == nil {
+		return fallback
+	}
+	aliased := &native{Kind: "aliased", Data: fallback}
+	c.SetState(aliased, "alias", alias)
+	return aliased
 }
 
 // typeLike is the conversion for a field with a default, since annotations are not kept.

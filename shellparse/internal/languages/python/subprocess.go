@@ -103,20 +103,12 @@ func check(m *machine, child interp.Child) {
 	m.Require(child.Status, failure)
 }
 
-// caught is the exception that a handler names. Its second argument lists the kinds that the handler catches.
+// caught is the exception that a handler names. If it is not known and no child can have failed, it carries no output.
 func caught(c *call) value {
-	exception, kinds := c.Arg(0), c.Str(1)
-	if known, ok := exception.(*object); ok && known.Tag != failure {
-		return exception
+	if known, ok := c.Arg(0).(*object); ok && known.Tag != failure {
+		return known
 	}
-	latest := c.State(c.Machine, failure, nil)
-	switch {
-	case strings.Contains(kinds, failure): // if no child can have failed, nothing was printed
-		return cmp.Or[value](latest, completed(interp.Child{Out: "", Status: engine.Undecided}))
-	case kinds == "" || strings.Contains(kinds, "SubprocessError"):
-		return cmp.Or(latest, exception)
-	}
-	return exception
+	return cmp.Or[value](c.State(c.Machine, failure, nil), completed(interp.Child{Out: "", Status: engine.Undecided}))
 }
 
 // inputOf returns a stream whose text becomes a command's standard input.

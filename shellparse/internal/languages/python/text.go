@@ -103,6 +103,10 @@ func textMethod(s, name string) func(*call) value {
 		return search(s, strings.Index)
 	case "rfind", "rindex":
 		return search(s, strings.LastIndex)
+	case "count":
+		if engine.Known(s) {
+			return func(c *call) value { return c.Binary("-", c.Len(interp.Split(s, c.Str(0), -1)), 1.0) }
+		}
 	case "isdigit", "isnumeric", "isdecimal":
 		if engine.Known(s) {
 			return func(*call) value { return engine.IsDigits(s) }

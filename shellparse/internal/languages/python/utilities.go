@@ -107,17 +107,11 @@ func namedTuple(class *call) value {
 	})
 }
 
+// dedent takes the margin of the first line that has text from every line.
 func dedent(text string) string {
-	lines, margin := strings.Split(text, "\n"), len(text)
-	for _, line := range lines {
-		if code := strings.TrimLeft(line, " \t"); code != "" {
-			margin = min(margin, len(line)-len(code))
-		}
-	}
-	for i, line := range lines {
-		lines[i] = line[min(margin, len(line)):]
-	}
-	return strings.Join(lines, "\n")
+	blank := text[:len(text)-len(strings.TrimLeft(text, space))]
+	margin := blank[strings.LastIndexByte(blank, '\n')+1:]
+	return strings.ReplaceAll("\n"+text, "\n"+margin, "\n")[1:]
 }
 
 func controlFunction(name string) func(*call) value {

@@ -18,8 +18,8 @@ func (p *parser) definition() tree.Node {
 		p.expect("def")
 	}
 	name := p.identifier()
-	if p.peek().is("[") { // type parameters
-		p.at = min(p.at+p.closing()+1, len(p.tokens)-1)
+	if p.accept("[") {
+		p.parameters("]") // of types
 	}
 	var value tree.Node
 	if isClass {

@@ -105,12 +105,24 @@ func (p *parser) starred() tree.Node {
 	return p.named()
 }
 
+// named is an expression that may be given a name. "as" serves with, except and case.
 func (p *parser) named() tree.Node {
 	value := p.expression()
-	if p.accept(":=") {
+	switch {
+	case p.accept(":="):
 		return assign(value, p.expression())
+	case p.accept("as"):
+		return assign(p.binary(bitwiseOr), value)
 	}
 	return value
+}
+
+// withoutName takes apart what named read.
+func withoutName(n tree.Node) (value, target tree.Node) {
+	if named, ok := n.(*tree.Assign); ok {
+		return named.Value, named.Target
+	}
+	return n, nil
 }
 
 func (p *parser) expression() tree.Node {
@@ -126,9 +138,6 @@ func (p *parser) expression() tree.Node {
 		return &tree.Yield{X: p.optionalExpressions()}
 	}
 	value := p.binary(logicalOr)
-	if p.inPattern && p.accept("as") {
-		return assign(p.variable(p.identifier()), value)
-	}
 	if p.inPattern || !p.accept("if") {
 		return value
 	}
@@ -214,7 +223,7 @@ func (p *parser) arguments() (args []tree.Node) {
 		case p.ahead(1).is("="):
 			name := p.identifier()
 			p.at++
-			args = append(args, &tree.Pair{Key: tree.Value(name), Value: p.expression()})
+			args = append(args, &tree.Pair{Key: tree.Value(name), Value: p.named()})
 		default:
 			arg := p.starred()
 			if p.startsComprehension() {

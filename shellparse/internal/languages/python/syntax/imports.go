@@ -44,13 +44,17 @@ func (p *parser) importsFrom(line int) tree.Node {
 		return tree.Intrinsic("star", line, module)
 	}
 	var nodes []tree.Node
-	p.each(p.peek().is("("), func() {
+	bracketed := p.accept("(")
+	for more := true; more; more = p.accept(",") && p.peek().kind == word {
 		member := p.identifier()
 		alias := member
 		if p.accept("as") {
 			alias = p.identifier()
 		}
 		nodes = append(nodes, assign(p.variable(alias), &tree.Attr{X: module, Name: member}))
-	})
+	}
+	if bracketed {
+		p.expect(")")
+	}
 	return tree.Sequence(nodes...)
 }

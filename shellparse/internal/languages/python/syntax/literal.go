@@ -54,7 +54,7 @@ func (p *parser) display(kind tree.Kind, closing string) tree.Node {
 			item = &tree.Spread{X: p.expression(), Keyed: true}
 		} else if item = p.starred(); list.Kind == tree.Dict {
 			if p.accept(":") {
-				item = &tree.Pair{Key: item, Value: p.expression()}
+				item = &tree.Pair{Key: item, Value: p.named()}
 			} else {
 				list.Kind = tree.Set
 			}
@@ -93,9 +93,6 @@ func (p *parser) comprehension(kind tree.Kind, item tree.Node) tree.Node {
 			*innermost, innermost = loop, &loop.Body
 		case p.accept("if"):
 			filter := &tree.If{Cond: p.binary(logicalOr)}
-			if p.accept(":=") {
-				filter.Cond = assign(filter.Cond, p.binary(logicalOr))
-			}
 			*innermost, innermost = filter, &filter.Then
 		default:
 			*innermost = &tree.Yield{X: item}

@@ -17,7 +17,7 @@ type parser struct {
 	depth  int
 	scope  *scope
 
-	inPattern bool // of a case, where "as" names what matched
+	inPattern bool // of a case, which "if" ends
 }
 
 // scope is what is known of the function or class being parsed.
@@ -110,18 +110,6 @@ func (p *parser) separated(closing string, item func()) {
 			p.expect(closing)
 			return
 		}
-	}
-}
-
-// each calls item for each entry of a list with commas, which may be in round brackets.
-func (p *parser) each(bracketed bool, item func()) {
-	if bracketed {
-		p.expect("(")
-		p.separated(")", item)
-		return
-	}
-	for more := true; more; more = p.accept(",") {
-		item()
 	}
 }
 

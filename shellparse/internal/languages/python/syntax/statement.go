@@ -79,17 +79,11 @@ func (p *parser) conditional() tree.Node {
 func (p *parser) try() tree.Node {
 	try := &tree.Try{Body: p.suite()}
 	for p.accept("except") {
-		var handler tree.Handler
-		if p.accept("*"); !p.peek().is(":") {
-			handler.Kinds = exceptionKinds(p.expressions())
-		}
-		if p.accept("as") {
-			handler.Target = p.variable(p.identifier())
-		}
-		handler.Body = p.suite()
-		if handler.Target != nil {
-			caught := tree.Intrinsic("caught", 0, handler.Target, tree.Value(strings.Join(handler.Kinds, " ")))
-			handler.Body = tree.Sequence(assign(handler.Target, caught), handler.Body)
+		p.accept("*")
+		kinds, target := withoutName(p.optionalExpressions())
+		handler := tree.Handler{Kinds: exceptionKinds(kinds), Target: target, Body: p.suite()}
+		if target != nil {
+			handler.Body = tree.Sequence(assign(target, tree.Intrinsic("caught", 0, target)), handler.Body)
 		}
 		try.Handlers = append(try.Handlers, handler)
 	}
@@ -114,22 +108,18 @@ func exceptionKinds(n tree.Node) (kinds []string) {
 }
 
 func (p *parser) with(line int) tree.Node {
-	var items []tree.Assign
-	bracketed := p.peek().is("(") && p.ahead(p.closing()+1).is(":") && !p.ahead(1).is(")")
-	p.each(bracketed, func() {
-		item := tree.Assign{Value: p.expression()}
-		if p.accept("as") {
-			item.Target = p.binary(bitwiseOr)
-		}
-		items = append(items, item)
-	})
+	items := []tree.Node{p.expressions()}
+	if several, ok := items[0].(*tree.List); ok {
+		items = several.Items
+	}
 	body := p.suite()
 	for _, item := range slices.Backward(items) {
-		if call, ok := item.Value.(*tree.Call); ok && slices.ContainsFunc(exceptionKinds(call.Func), swallowsExceptions) {
+		manager, target := withoutName(item)
+		if call, ok := manager.(*tree.Call); ok && slices.ContainsFunc(exceptionKinds(call.Func), swallowsExceptions) {
 			body = &tree.Try{Body: body, Handlers: []tree.Handler{{}}}
 		}
-		body = tree.Let(item.Value, func(held tree.Node) tree.Node {
-			enter := assign(item.Target, tree.Intrinsic("enter", line, held))
+		body = tree.Let(manager, func(held tree.Node) tree.Node {
+			enter := assign(target, tree.Intrinsic("enter", line, held))
 			return tree.Sequence(enter, &tree.Try{Body: body, Finally: tree.Intrinsic("leave", line, held)})
 		})
 	}
@@ -138,24 +128,6 @@ func (p *parser) with(line int) tree.Node {
 
 func swallowsExceptions(manager string) bool {
 	return manager == "suppress" || manager == "raises" || strings.HasPrefix(manager, "assertRaises")
-}
-
-// closing returns how far ahead the present bracket is closed.
-func (p *parser) closing() int {
-	depth := 0
-	for n := 0; ; n++ {
-		switch t := p.ahead(n); {
-		case t.is("(") || t.is("[") || t.is("{"):
-			depth++
-		case t.is(")") || t.is("]") || t.is("}"):
-			depth--
-		case t.kind == end:
-			return n
-		}
-		if depth == 0 {
-			return n
-		}
-	}
 }
 
 func (p *parser) simpleLine() tree.Node {
@@ -204,11 +176,8 @@ func (p *parser) simple() tree.Node {
 			return tree.Intrinsic("delete", first.line, index.X, index.Key)
 		}
 		return targets
-	case first.is("type") && p.ahead(1).kind == word && (p.ahead(2).is("=") || p.ahead(2).is("[")):
-		for p.peek().kind != newline && !p.peek().is(";") {
-			p.next()
-		}
-		return nil
+	case first.is("type") && p.ahead(1).kind == word && !isReserved(p.ahead(1).text):
+		p.at++ // an alias reads as an assignment
 	case first.is("print") && (p.ahead(1).kind == text || p.ahead(1).kind == word && !isReserved(p.ahead(1).text)):
 		p.at++ // Python 2's statement
 		return &tree.Call{Func: p.variable("print"), Args: []tree.Node{p.expressions()}, Line: first.line}
@@ -234,7 +203,9 @@ func (p *parser) declare(binding tree.Binding) {
 	if p.scope.bindings == nil {
 		p.scope.bindings = map[string]tree.Binding{}
 	}
-	p.each(false, func() { p.scope.bindings[p.identifier()] = binding })
+	for more := true; more; more = p.accept(",") {
+		p.scope.bindings[p.identifier()] = binding
+	}
 }
 
 func (p *parser) assignment() tree.Node {
