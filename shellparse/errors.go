@@ -1,6 +1,6 @@
 package shellparse
 
-import "errors"
+import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
 // ErrMemory, as the cause with which an analysis's context is cancelled, says that memory ran out rather than time.
-var ErrMemory = errors.New("the analysis took too much memory")
+var ErrMemory = engine.ErrMemory

@@ -56,7 +56,7 @@ func printed(tb testing.TB, dir string, dialect model.Dialect, script string) en
 	machine.Protect(func() {
 		result = machine.Start([]string{"sh"}, true).Captured().Eval(engine.Source{Dialect: dialect, Text: script, Name: string(dialect)})
 	})
-	if failures := machine.Failures(); len(failures) > 0 {
+	if failures := newReport(nil, machine.Gaps()).Failures; len(failures) > 0 {
 		tb.Errorf("%s: %v", script, failures)
 	}
 	return result.Out

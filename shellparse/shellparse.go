@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -64,7 +65,8 @@ type Report struct {
 func Analyze(ctx context.Context, request model.Request, options Options) Report {
 	if len(request.Text) > model.MaxTextBytes && request.Kind != model.KindFileEdit {
 		message := fmt.Sprintf("the command has %d bytes, and the limit is %d", len(request.Text), model.MaxTextBytes)
-		return Report{Failures: []model.Failure{{Kind: model.FailLimit, Message: message, NamesKill: NamesKill(request.Text)}}}
+		gap := model.Gap{Cause: model.GapLimit, Message: message, Origin: model.Typed, Route: []model.Step{}, NamesKill: NamesKill(request.Text)}
+		return newReport(nil, []model.Gap{gap})
 	}
 	settings := engine.Settings{
 		Library: &library, Processes: options.Processes, Dir: directory(request),
@@ -82,9 +84,22 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	if options.Guarded != nil {
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
 	}
-	report := Report{machine.Effects(), machine.Failures(), machine.Gaps()}
+	report := newReport(machine.Effects(), machine.Gaps())
 	if err := options.Processes.Err(); err != nil {
 		report.Failures = append(report.Failures, model.Failure{Kind: model.FailProcesses, Message: err.Error(), NamesKill: NamesKill(request.Text)})
+	}
+	return report
+}
+
+// newReport repeats as failures the gaps that keep the request itself from being judged.
+func newReport(effects []model.Effect, gaps []model.Gap) Report {
+	report := Report{Effects: effects, Gaps: gaps}
+	for _, gap := range gaps {
+		kind := model.FailureKind(gap.Cause)
+		isFailure := slices.Contains([]model.FailureKind{model.FailSyntax, model.FailLimit, model.FailDeadline, model.FailCrash}, kind)
+		if isFailure && gap.Origin == model.Typed {
+			report.Failures = append(report.Failures, model.Failure{Kind: kind, Message: gap.Message, NamesKill: gap.NamesKill})
+		}
 	}
 	return report
 }

@@ -4,7 +4,7 @@ import "slices"
 
 // Either evaluates n paths of which only one will be taken, and merges what they
 // did to files and input. A path returns false if it never gets back here.
-// A front end merges its own variables around this, with a Store.
+// A language uses Paths.Fork instead, which also merges its variables.
 func (c Context) Either(n int, path func(i int) (continues bool)) {
 	if n == 1 {
 		path(0)
@@ -13,7 +13,8 @@ func (c Context) Either(n int, path func(i int) (continues bool)) {
 	written, found := &c.m.files.written, &c.m.found
 	mark, input, doomed := written.Mark(), c.Stdin.Rest(), found.doomed
 	leastInput := input
-	var changes []map[string]*entry
+	changes := merger[string, *entry]{}
+	c.m.doubts++
 	var allDoomed []doom
 	for i := range n {
 		c.Stdin.reset(input)
@@ -28,12 +29,18 @@ func (c Context) Either(n int, path func(i int) (continues bool)) {
 				leastInput = c.Stdin.Rest()
 			}
 		}
-		changes = append(changes, written.Changes(mark))
+		changes.add(written.Changes(mark), c.m.files.join)
 		written.Rewind(mark)
 	}
 	c.Stdin.reset(leastInput)
 	found.doomed = allDoomed
-	written.Merge(changes, c.lookup, c.m.files.join)
+	c.m.doubts--
+	changes.apply(written, c.lookup, c.m.files.join)
+}
+
+// Perhaps is Either for a path that need not be taken.
+func (c Context) Perhaps(path func() (continues bool)) {
+	c.Either(2, func(i int) bool { return i == 0 || path() })
 }
 
 // ForEach evaluates f as one path for each alternative of v, and joins the results.
@@ -57,31 +64,6 @@ func (c Context) eitherResult(n int, path func(i int) Result) Result {
 		return true
 	})
 	return result
-}
-
-// Combinations lists the argument lists that values may form. If there are
-// too many, each alternative still appears in at least one.
-func Combinations(values []Value) [][]string {
-	count, widest := 1, 1
-	for _, v := range values {
-		count, widest = min(count*(1+len(v.others)), 2*MaxAlternatives), max(widest, 1+len(v.others))
-	}
-	exhaustive := count <= MaxAlternatives
-	if !exhaustive {
-		count = widest
-	}
-	lists := make([][]string, count)
-	for i := range lists {
-		choice := i
-		for _, v := range values {
-			alternatives := v.Alternatives()
-			lists[i] = append(lists[i], alternatives[choice%len(alternatives)])
-			if exhaustive {
-				choice /= len(alternatives)
-			}
-		}
-	}
-	return lists
 }
 
 // RunValues is Run for arguments that have alternatives.

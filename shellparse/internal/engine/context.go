@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,17 +24,19 @@ type Context struct {
 	final      bool // the next program run replaces Self
 	background bool
 	onDisk     bool
+	alongside  int // how many processes on the way here were not waited for
 	depth      int
 	line       int
 	route      *step
 	keys       *keystrokes
+	calls      *activation
+	limit      float64 // of Machine.spent, for the work under way
 }
 
 type step struct {
 	outer *step
 	model.Step
 	outerLine int
-	script    string // the text being evaluated, to notice recursion
 }
 
 // OS is the system whose rules apply: topology.Linux, Darwin or Windows.
@@ -42,6 +44,7 @@ func (c Context) OS() string { return c.m.Processes.OS() }
 
 // Processes returns the process table as Self finds it. Nothing is read until it is asked something.
 func (c Context) Processes() topology.View {
+	c.m.turnToProcesses()
 	c.Spend(1 + len(c.m.background)/8 + c.m.Processes.Seen()/16)
 	return c.m.Processes.View(c.Self, c.m.background)
 }
@@ -61,21 +64,14 @@ func (c Context) AtLine(line int) Context {
 // Line is the line that AtLine set.
 func (c Context) Line() int { return c.line }
 
-// Nested returns c one level deeper. Past the limit, typed text ends the
-// analysis with a refusal; for a file on disk it returns false, and the caller treats the rest as opaque.
+// Nested returns c one level deeper. Past the limit, which is higher for a file on disk, it gives up and returns false.
 func (c Context) Nested() (Context, bool) {
-	if c.depth++; c.depth <= model.MaxNesting {
+	c.depth++
+	if c.depth <= model.MaxNesting || c.onDisk && c.depth <= 4*model.MaxNesting {
 		return c, true
 	}
 	c.TooDeep()
-	return c, c.depth <= 4*model.MaxNesting
-}
-
-// TooDeep refuses the request for its nesting, unless the text is in a file on disk.
-func (c Context) TooDeep() {
-	if !c.onDisk {
-		panic(abort{Kind: model.FailLimit, Message: fmt.Sprintf("the command is nested more than %d levels deep", model.MaxNesting)})
-	}
+	return c, false
 }
 
 // NearNestingLimit reports whether recursion should widen now rather than be refused.
@@ -135,13 +131,14 @@ func (c Context) Exec() Context {
 func (c Context) Fork() Context {
 	c.Self, c.final = c.Self.Fork(c.Self.Argv()), false
 	c.m.newestPID = c.Self.PID()
+	c.m.firstChildPID = cmp.Or(c.m.firstChildPID, c.Self.PID())
 	return c
 }
 
 // Background returns the context of a new child that outlives the present statement.
 // Its PID, Self.PID(), stays in the process table. To start a program there, use Background().Exec().Run.
 func (c Context) Background() Context {
-	c = c.Fork()
+	c = c.Alongside()
 	c.background, c.Stdin = true, nil
 	c.keep()
 	return c
@@ -157,6 +154,9 @@ func (c Context) keep() {
 		c.m.background = append(c.m.background, c.Self)
 	}
 }
+
+// ShellStays reports whether the runtime has this shell run more after the command.
+func (c Context) ShellStays() bool { return c.m.ShellStays }
 
 // Captured returns c for something whose output will be read.
 func (c Context) Captured() Context {

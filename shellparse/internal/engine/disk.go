@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	maxFileBytes     = 1 << 20
+	maxFileBytes = 1 << 20
+	// Once maxBytesRead have been read in all, only small files still are.
 	maxBytesRead     = 4 << 20
+	smallFileBytes   = 64 << 10
 	maxDirEntries    = 4096
 	textSniffedBytes = 128
 )
@@ -64,7 +66,8 @@ func (f *files) load(e *entry) {
 		return
 	}
 	e.content, e.loaded = Text(Unknown), true
-	if e.Special || e.Size > maxFileBytes || f.bytesRead+int(e.Size) > maxBytesRead {
+	e.tooLarge = e.Size > maxFileBytes || e.Size > smallFileBytes && f.bytesRead+int(e.Size) > maxBytesRead
+	if e.Special || e.tooLarge {
 		return
 	}
 	data, ok := readStart(e.diskPath, e.Size+1)

@@ -34,7 +34,6 @@ type Hit struct {
 
 type findings struct {
 	effects   []model.Effect
-	failures  []model.Failure
 	gaps      []model.Gap
 	seen      map[string]int // an effect's identity, to its index
 	listed    map[int]string // PIDs that a lookup printed, and why
@@ -62,6 +61,9 @@ func (c Context) Report(h Hit) Status {
 		status = Undecided
 	}
 	harmful := effect.Action != model.ActionSignal || Harmful(effect.Signal)
+	if harmful && effect.Origin == model.OnDisk && wasDropped(h.Value) {
+		c.recordGap(model.GapBudget, "the target of `"+effect.Words+"` depends on work that outran its budget", true)
+	}
 	if harmful && slices.ContainsFunc(effect.Targets, func(t model.Target) bool { return !t.Planned }) {
 		c.Work()
 	}
@@ -151,6 +153,12 @@ func (c Context) Listed(matches []topology.Match) Status {
 		}
 	}
 	return status
+}
+
+// WasListed reports whether a lookup gave out a PID.
+func (c Context) WasListed(pid int) bool {
+	_, listed := c.m.found.listed[pid]
+	return listed
 }
 
 // spelledOut reports whether a PID also stands in the request or in a PID file, which makes it no sweep.

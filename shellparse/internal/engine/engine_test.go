@@ -63,15 +63,16 @@ func TestStoreMergesPaths(t *testing.T) {
 	s.Set("kept", "k")
 	s.Set("once", "old")
 	mark := s.Mark()
-	var paths []map[string]string
+	var paths merger[string, string]
+	join := func(a, b string) string { return a + "|" + b }
 	for _, changes := range []map[string]string{{"once": "new", "both": "1"}, {"both": "2"}} {
 		for key, value := range changes {
 			s.Set(key, value)
 		}
-		paths = append(paths, s.Changes(mark))
+		paths.add(s.Changes(mark), join)
 		s.Rewind(mark)
 	}
-	s.Merge(paths, func(key string) string { return s.All()[key] }, func(a, b string) string { return a + "|" + b })
+	paths.apply(&s, func(key string) string { return s.All()[key] }, join)
 	if want := (map[string]string{"kept": "k", "once": "old|new", "both": "1|2"}); !maps.Equal(s.All(), want) {
 		t.Errorf("got %v", s.All())
 	}

@@ -1,15 +1,10 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
-
-// maxRecursion is how often a script may be found running itself before its arguments widen.
-const maxRecursion = 3
 
 // A Language evaluates source inside c.Self.
 type Language func(c Context, source Source) Result
@@ -46,16 +41,20 @@ func (c Context) Inline(source Source, evaluate Language) Result {
 // the route and its origin set. It serves scripts, imports and runners' files alike.
 // A missing file gives NotFound, and one that cannot be read is opaque.
 func (c Context) Include(source Source, file string, evaluate Language) Result {
+	c.NeedsToRun(file)
 	content, exists := c.ReadFile(file)
 	if exists == Failure {
 		return Exit(NotFound)
+	}
+	if exists == Undecided && content.Equal(Value{}) {
+		return Exit(Undecided)
 	}
 	source.Path = c.Abs(file)
 	written := c.written(c.resolve(source.Path))
 	onDisk := written == nil && source.Path != "/dev/stdin" || written != nil && !written.typed
 	return c.ForEach(content, func(text string) Result {
-		if text == Unknown {
-			return Unmodelled()
+		if IsUnknown(text) {
+			return c.unreadable(source.Path)
 		}
 		source.Text = strings.TrimPrefix(text, "\ufeff")
 		return c.inFile(source.Path, onDisk).evaluate(source, evaluate)
@@ -72,55 +71,62 @@ func (c Context) inFile(file string, onDisk bool) Context {
 	return c
 }
 
+// unreadable is the result of a script whose text is unknown. That is a gap if it is only too large.
+func (c Context) unreadable(file string) Result {
+	if !Known(file) || !c.lookup(c.resolve(file)).tooLarge {
+		return Unmodelled()
+	}
+	const searchedBytes = 4 * maxFileBytes
+	start, _ := readStart(c.lookup(c.resolve(file)).diskPath, searchedBytes)
+	return c.inFile(file, true).GiveUp(model.GapSize, "the file is too large to follow", string(start))
+}
+
 func (c Context) evaluate(source Source, evaluate Language) Result {
 	if evaluate == nil {
 		return Unmodelled()
 	}
+	if IsUnknown(source.Text) {
+		c.NeedsToRun(source.Text)
+	}
 	c.SpendOn(source.Text)
-	if c.route != nil {
-		marked := *c.route
-		marked.script, c.route = source.Text, &marked
+	callee := Callee[string]{Body: source.Text, Name: source.Name, Args: source.Args, Same: Equal[string], Vague: !AllKnown(source.Args)}
+	inner, args, skipped := Admit(c, callee)
+	if skipped != "" {
+		return Skipped(skipped)
 	}
-	if c.recursion(source.Text) >= maxRecursion || c.Exhausted() || c.NearNestingLimit() && c.recursion(source.Text) > 0 {
-		if len(source.Args) > 0 {
-			source.Args = []string{UnknownFrom(source.Args...)}
-		}
-		if c.m.widened[source.Text] {
-			return Unmodelled()
-		}
-		if c.m.widened == nil {
-			c.m.widened = map[string]bool{}
-		}
-		c.m.widened[source.Text] = true
-	}
-	return evaluate(c, source)
+	source.Args = args
+	return evaluate(inner, source)
 }
 
-// recursion counts how many outer steps are evaluating the same text.
-func (c Context) recursion(text string) (count int) {
-	for s := c.route; s != nil && s.outer != nil; s = s.outer {
-		if s.outer.script == text {
-			count++
-		}
+// Parsed parses a text only once, so that each of its statements is the same site whenever it is reached.
+func Parsed[T any](c Context, source Source, parse func() (T, error)) (T, error) {
+	type key struct {
+		dialect    model.Dialect
+		text, path string
 	}
-	return count
+	type outcome struct {
+		tree T
+		err  error
+	}
+	parsed := Once(c, key{source.Dialect, source.Text, source.Path}, func() (parsed outcome) {
+		parsed.tree, parsed.err = parse()
+		return parsed
+	})
+	return parsed.tree, parsed.err
 }
 
-// Unparsed notes that source does not parse, and returns what is then known of its result.
-// It is a failure for typed text, and merely opaque for a file on disk or text with unknown parts and no kill in it.
-func (c Context) Unparsed(source Source, cause error) Result {
-	if c.keys.reject(source.Text) {
-		return Unmodelled()
-	}
-	namesKill := c.m.Library.NamesKill(source.Text)
-	if !c.onDisk && (namesKill || Known(source.Text)) {
-		failure := model.Failure{
-			Kind: model.FailSyntax, NamesKill: namesKill,
-			Message: shorten(Display(fmt.Sprintf("the %s does not parse: %v", source.Dialect, cause))),
-		}
-		if !slices.Contains(c.m.found.failures, failure) && (namesKill || len(c.m.found.failures) < MaxAlternatives) {
-			c.m.found.failures = append(c.m.found.failures, failure)
-		}
-	}
-	return Unmodelled()
+// A Script is source with the context to evaluate it in.
+type Script struct {
+	Context
+	Source
+}
+
+// Gather returns what Inline or Include would evaluate, for a language that makes each alternative a path of its own.
+// If there is nothing, the result says why.
+func Gather(load func(keep Language) Result) (scripts []Script, result Result) {
+	result = load(func(c Context, source Source) Result {
+		scripts = append(scripts, Script{c, source})
+		return Result{}
+	})
+	return scripts, result
 }

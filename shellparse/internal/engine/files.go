@@ -27,6 +27,7 @@ type entry struct {
 	Info
 	content  Value
 	loaded   bool
+	tooLarge bool
 	diskPath string // where the content, or a directory's entries, can be read
 	listed   []string
 	source   string // what a link points to, or what this is a copy of
@@ -173,7 +174,7 @@ func (c Context) Presence(name string) Status {
 	return exists
 }
 
-// ReadFile returns a file's content, and whether it exists. What cannot be read is Unknown, and a missing file empty.
+// ReadFile returns a file's content, and its Presence. What cannot be read is Unknown, and a missing file empty.
 func (c Context) ReadFile(name string) (Value, Status) {
 	file := c.resolve(c.Abs(name))
 	switch {
@@ -195,6 +196,9 @@ func (c Context) ReadFile(name string) (Value, Status) {
 	}
 	c.SpendOn(e.content.first)
 	e.read = true
+	if e.Exists == Failure {
+		return e.content, c.Presence(name)
+	}
 	return e.content, e.Exists
 }
 
@@ -248,10 +252,10 @@ func (c Context) isScript(name string) bool {
 	if e.Dir || e.Special || e.Exists == Failure {
 		return false
 	}
-	if e.loaded {
+	if e.loaded && !e.tooLarge {
 		return !e.content.Equal(Text(Unknown))
 	}
-	return e.Size <= maxFileBytes && startsAsText(e.diskPath)
+	return startsAsText(e.diskPath)
 }
 
 func (f *files) join(a, b *entry) *entry {

@@ -40,9 +40,9 @@ func (in *Input) reset(rest string) {
 	}
 }
 
-// Blur makes whatever has not been read unknown.
-func (in *Input) Blur() {
+// Blur replaces whatever has not been read with unknown text.
+func (in *Input) Blur(unknown string) {
 	if in.Rest() != "" {
-		in.reset(UnknownFrom(in.Rest()))
+		in.reset(UnknownFrom(in.Rest(), unknown))
 	}
 }

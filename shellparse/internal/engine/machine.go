@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/topology"
@@ -32,15 +31,17 @@ type Machine struct {
 	ctx  context.Context
 	text string // the request's own
 
-	steps int
+	budget
+	history
 	files files
 	found findings
 
-	shell      *topology.Process
-	newestPID  int
-	background []*topology.Process
-	opaqueRan  bool
-	widened    map[string]bool // scripts that were evaluated with unknown arguments
+	shell         *topology.Process
+	firstChildPID int
+	newestPID     int
+	background    []*topology.Process
+	opaqueRan     bool
+	made          map[any]any // by Once
 }
 
 // NewMachine prepares the analysis of a request's text.
@@ -62,28 +63,7 @@ func (m *Machine) Start(argv []string, ownGroup bool) Context {
 func (m *Machine) InRuntime() Context { return m.contextOf(m.Processes.Runtime()) }
 
 func (m *Machine) contextOf(self *topology.Process) Context {
-	return Context{m: m, Dir: m.Dir, Env: m.Env, Self: self, Unread: true}
-}
-
-// abort is the panic that ends an analysis early.
-type abort model.Failure
-
-// Protect runs an evaluation, and turns a limit, the deadline or a crash into a failure.
-func (m *Machine) Protect(evaluate func()) {
-	defer func() {
-		var failure model.Failure
-		switch cause := recover().(type) {
-		case nil:
-			return
-		case abort:
-			failure = model.Failure(cause)
-		default:
-			failure = model.Failure{Kind: model.FailCrash, Message: fmt.Sprintf("the analyser crashed: %v", cause)}
-		}
-		failure.NamesKill = m.Library.NamesKill(m.text)
-		m.found.failures = append(m.found.failures, failure)
-	}()
-	evaluate()
+	return Context{m: m, Dir: m.Dir, Env: m.Env, Self: self, Unread: true, limit: sharedSteps}
 }
 
 // Effects returns what was found.
@@ -91,9 +71,6 @@ func (m *Machine) Effects() []model.Effect { return m.found.effects }
 
 // Gaps returns the places where the analysis gave up.
 func (m *Machine) Gaps() []model.Gap { return m.found.gaps }
-
-// Failures returns what kept the analysis from being complete.
-func (m *Machine) Failures() []model.Failure { return m.found.failures }
 
 type inheritedEnv struct{ table *topology.Table }
 
@@ -103,3 +80,16 @@ func (e inheritedEnv) Lookup(name string) (Value, bool) {
 }
 
 func (e inheritedEnv) Names() []string { return MapEnv(e.table.Environ()).Names() }
+
+// Once returns the same value for a key throughout an analysis, making it the first time.
+func Once[T any](c Context, key any, create func() T) T {
+	if made, ok := c.m.made[key]; ok {
+		return made.(T)
+	}
+	made := create()
+	if c.m.made == nil {
+		c.m.made = map[any]any{}
+	}
+	c.m.made[key] = made
+	return made
+}

@@ -76,6 +76,9 @@ func Exit(status Status) Result { return Result{Status: status} }
 // Unmodelled is the result of something that is not modelled: any output, any status.
 func Unmodelled() Result { return Result{Out: Text(Unknown), Status: Undecided} }
 
+// Skipped is the result of something that is not evaluated, and that prints unknown text of some form.
+func Skipped(unknown string) Result { return Result{Out: Text(unknown), Status: Undecided} }
+
 // Or is the result of something that may give r or s.
 func (r Result) Or(s Result) Result { return Result{r.Out.Or(s.Out), r.Status.Or(s.Status)} }
 

@@ -38,7 +38,12 @@ func (c Context) Run(argv []string) Result {
 		c.keep()
 	}
 	c.background = false
+	c.NeedsToRun(argv[0])
+	short := slices.ContainsFunc(argv, wasDropped) || wasDropped(c.Stdin.Rest())
 	result := c.dispatch(located{name: name, Entry: entry}, argv)
+	if short { // what is unknown of its output might have been known too
+		result.Out = result.Out.Map(func(text string) string { return strings.ReplaceAll(text, Unknown, Dropped) })
+	}
 	c.SpendOn(result.Out.first)
 	c.m.opaqueRan = c.m.opaqueRan || result.Status == Undecided && !Known(result.Out.first)
 	return result

@@ -1,5 +1,7 @@
 package engine
 
+import "slices"
+
 // A Store is a map whose changes can be undone, so that branches can be tried
 // in turn and then merged at a cost that depends only on what they changed.
 // An absent key has V's zero value. Values must not be changed in place.
@@ -73,23 +75,51 @@ func (s *Store[K, V]) Rewind(mark Mark) {
 	s.journal = s.journal[:mark]
 }
 
-// Merge joins paths that all began at the present state, each given by its Changes.
-// For a path that left a key alone, present supplies the value.
-func (s *Store[K, V]) Merge(paths []map[K]V, present func(K) V, join func(a, b V) V) {
-	merged := map[K]V{}
-	counts := map[K]int{}
-	for _, path := range paths {
-		for key, value := range path {
-			if counts[key]++; counts[key] > 1 {
-				value = join(merged[key], value)
-			}
-			merged[key] = value
+// compact forgets all but the oldest value of each key since mark. No later mark stays valid.
+func (s *Store[K, V]) compact(mark Mark) {
+	const worthwhile = 64
+	if len(s.journal)-int(mark) < worthwhile {
+		return
+	}
+	seen := map[K]bool{}
+	kept := slices.DeleteFunc(s.journal[mark:], func(u undo[K, V]) bool {
+		again := seen[u.key]
+		seen[u.key] = true
+		return again
+	})
+	s.journal = s.journal[:int(mark)+len(kept)]
+}
+
+// A merger joins paths that all began in one state, each given by its Changes.
+type merger[K comparable, V any] struct {
+	paths   int
+	values  map[K]V
+	writers map[K]int // how many paths changed each key
+}
+
+func (m *merger[K, V]) add(changes map[K]V, join func(a, b V) V) {
+	m.paths++
+	if m.values == nil && len(changes) > 0 {
+		m.values = map[K]V{}
+		m.writers = map[K]int{}
+	}
+	for key, value := range changes {
+		if m.writers[key] > 0 {
+			value = join(m.values[key], value)
+		}
+		m.values[key] = value
+		m.writers[key]++
+	}
+}
+
+// apply changes a store that is in the paths' first state. For a path that left a key alone, present supplies the value.
+func (m *merger[K, V]) apply(s *Store[K, V], present func(K) V, join func(a, b V) V) {
+	for key, value := range m.values {
+		if m.writers[key] < m.paths {
+			m.values[key] = join(present(key), value)
 		}
 	}
-	for key, value := range merged {
-		if counts[key] < len(paths) {
-			value = join(present(key), value)
-		}
+	for key, value := range m.values {
 		s.Set(key, value)
 	}
 }

@@ -6,17 +6,17 @@ import (
 )
 
 // Unknown stands, inside a string, for any text at all: nothing, a word or many lines.
-// Test for it with Known, since it has a second form.
+// Test for it with Known, since it has other forms that say where it came from.
 const Unknown = "\U0010FFFD"
 
 // typedUnknown is an Unknown that came from the request, and stays so inside a file on disk.
 const typedUnknown = "\U0010FFFC"
 
-const (
-	unknownPrefix = "\xf4\x8f\xbf" // of both forms
+// Dropped is an Unknown that could have been worked out, had there been the steps for it.
+const Dropped = "\U0010FFFB"
 
-	// MaxAlternatives bounds a Value, and any other set of possibilities.
-	MaxAlternatives = 16
+const (
+	unknownPrefix = "\xf4\x8f\xbf" // of every form
 
 	// MaxValueBytes bounds a string. The rest of a longer one is Unknown.
 	MaxValueBytes = 2 << 20
@@ -30,17 +30,30 @@ func AllKnown(list []string) bool {
 	return !slices.ContainsFunc(list, func(s string) bool { return !Known(s) })
 }
 
+// IsUnknown reports whether nothing at all is known of s.
+func IsUnknown(s string) bool { return len(s) == len(Unknown) && !Known(s) }
+
 // UnknownFrom is the result of a computation on inputs of which some are unknown. It keeps their origin.
 func UnknownFrom(inputs ...string) string {
-	if slices.ContainsFunc(inputs, func(s string) bool { return strings.Contains(s, typedUnknown) }) {
-		return typedUnknown
+	form := Unknown
+	for _, s := range inputs {
+		switch {
+		case Known(s):
+		case strings.Contains(s, typedUnknown):
+			return typedUnknown
+		case wasDropped(s):
+			form = Dropped
+		}
 	}
-	return Unknown
+	return form
 }
+
+func wasDropped(s string) bool { return strings.Contains(s, Dropped) }
 
 // KnownParts returns the text before, between and after the unknown parts of s.
 func KnownParts(s string) []string {
-	return strings.Split(strings.ReplaceAll(s, typedUnknown, Unknown), Unknown)
+	s = strings.ReplaceAll(s, typedUnknown, Unknown)
+	return strings.Split(strings.ReplaceAll(s, Dropped, Unknown), Unknown)
 }
 
 // Display returns s for people, with "…" for what is unknown.
@@ -56,7 +69,7 @@ func Bounded(s string) string {
 	if len(s) <= MaxValueBytes+len(Unknown) {
 		return s
 	}
-	return s[:MaxValueBytes] + UnknownFrom(s)
+	return s[:MaxValueBytes] + UnknownFrom(s, Dropped)
 }
 
 // A Value is text with one or more alternatives. The zero Value is the empty string.
@@ -101,20 +114,19 @@ func (v Value) Flat() string {
 // Equal reports whether two values have the same alternatives in the same order.
 func (v Value) Equal(w Value) bool { return v.first == w.first && slices.Equal(v.others, w.others) }
 
-// Or returns a Value that may be v or w. Alternatives past the bound merge into Unknown.
+// Or returns a Value that may be v or w.
 func (v Value) Or(w Value) Value {
 	if v.Equal(w) {
 		return v
 	}
-	for _, s := range w.Alternatives() {
-		if len(v.others) >= MaxAlternatives-1 || len(v.others) > 0 && len(s) > MaxValueBytes/MaxAlternatives {
-			s = UnknownFrom(s)
-		}
-		if s != v.first && !slices.Contains(v.others, s) {
-			v.others = append(slices.Clip(v.others), s)
+	more := w.Alternatives()
+	for i, s := range more {
+		if len(v.others) > 0 && len(s) > MaxValueBytes/MaxAlternatives {
+			more[i] = UnknownFrom(s)
 		}
 	}
-	return v
+	all := Union(v.Alternatives(), more, Equal, func(s string) string { return UnknownFrom(s) })
+	return Value{all[0], all[1:]}
 }
 
 // Map applies f to each alternative.

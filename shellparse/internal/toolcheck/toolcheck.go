@@ -67,9 +67,9 @@ func Evaluate(tb testing.TB, table *topology.Table, dir string, run func(engine.
 	defer cancel()
 	machine := engine.NewMachine(ctx, "", engine.Settings{Library: &library, Processes: table, Dir: filepath.ToSlash(dir), Env: engine.MapEnv{"U": engine.Unknown}})
 	machine.Protect(func() { result = run(machine.Start([]string{"bash"}, true).Captured()) })
-	for _, failure := range machine.Failures() {
-		if failure.Kind == model.FailCrash || failure.Kind == model.FailDeadline {
-			tb.Error(failure.Message)
+	for _, gap := range machine.Gaps() {
+		if gap.Cause == model.GapCrash || gap.Cause == model.GapDeadline {
+			tb.Error(gap.Message)
 		}
 	}
 	return result, machine.Effects()

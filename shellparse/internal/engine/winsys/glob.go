@@ -1,20 +1,21 @@
 package winsys
 
 import (
-	"path"
+	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Glob lists the files that match the wildcards in a slashed path's last part, and reports whether that is all of them.
-func Glob(c engine.Context, pattern string) (files []string, complete bool) {
-	directory, wanted := path.Split(pattern)
-	names, status := c.ReadDir(directory + ".")
-	for _, name := range names {
-		if topology.Wildcard(wanted, name) {
-			files = append(files, directory+name)
-		}
+// Glob expands the wildcards in a slashed path, if it has any. If there may be more files, the last is unknown.
+func Glob(c engine.Context, pattern string) []string {
+	if !strings.ContainsAny(pattern, "*?") {
+		return []string{pattern}
 	}
-	return files, status != engine.Undecided
+	return c.Glob(pattern, func(segment string) (func(string) bool, string) {
+		if !strings.ContainsAny(segment, "*?") {
+			return nil, segment
+		}
+		return func(name string) bool { return topology.Wildcard(segment, name) }, ""
+	})
 }

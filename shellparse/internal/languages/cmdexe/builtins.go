@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
 // command runs one command whose variables have all been replaced.
@@ -33,14 +34,18 @@ func (f frame) command(text string, called bool) engine.Status {
 	case "exit":
 		f.exit(fields(strings.ToLower(rest)))
 	case "shift":
-		if f.shifted >= 0 {
-			f.shifted++
+		if f.shifted() >= 0 {
+			f.setCounter(shiftedKey, f.shifted()+1)
 		}
 	case "setlocal":
-		f.saved, rest = f.clone(), strings.ToLower(rest)
-		f.delayed = strings.Contains(rest, "enabledelayed") || f.delayed && !strings.Contains(rest, "disabledelayed")
+		f.setLocal()
+		if option := strings.ToLower(rest); strings.Contains(option, "enabledelayed") {
+			f.set(delayedKey, engine.Text("on"))
+		} else if strings.Contains(option, "disabledelayed") {
+			f.set(delayedKey, engine.Value{})
+		}
 	case "endlocal":
-		f.endLocal()
+		f.endLocal(max(f.level()-1, f.run.level))
 	case "cd", "chdir", "pushd", "popd":
 		return f.changeDirectory(name, strings.TrimSpace(rest))
 	case "type", "del", "erase", "rd", "rmdir", "md", "mkdir", "copy", "move", "ren", "rename":
@@ -110,7 +115,7 @@ func (f frame) call(text string) engine.Status {
 			nested.command(text, true)
 		}
 	})
-	if f.state == nil {
+	if f.paths.Ended() {
 		return engine.Undecided
 	}
 	return f.status
@@ -152,30 +157,31 @@ func (f frame) exit(args []string) {
 		}
 	}
 	if slices.Contains(args, "/b") {
-		f.run.arrive(len(f.run.script.lines), f.state)
+		f.continueAt(len(f.run.script.lines))
 	} else {
-		f.exited = joinStates(f.exited, f.state)
+		f.jump(f.exits)
 	}
-	f.state = nil
 }
 
 func (f frame) changeDirectory(name, target string) engine.Status {
 	if len(target) > 2 && strings.EqualFold(target[:3], "/d ") {
 		target = strings.TrimSpace(target[3:])
 	}
-	c := f.context()
+	c, pushed := f.context(), f.variable(dirsKey).Flat()
 	switch {
-	case name == "popd" && len(f.dirs) > 0:
-		f.dir, f.dirs = f.dirs[len(f.dirs)-1], f.dirs[:len(f.dirs)-1]
+	case name == "popd" && pushed != "":
+		latest, earlier, _ := strings.Cut(pushed, "\n")
+		f.set(dirKey, engine.Text(latest))
+		f.set(dirsKey, engine.Text(earlier))
 	case target == "":
 		f.print(c.Dir + "\n")
-	case c.Stat(slashed(target)).Exists == engine.Failure:
+	case c.Presence(slashed(target)) == engine.Failure:
 		return engine.Undecided // a snapshot's machine may have it
 	default:
 		if name == "pushd" {
-			f.dirs = append(slices.Clip(f.dirs), f.dir)
+			f.set(dirsKey, engine.Text(c.Dir+"\n"+pushed))
 		}
-		f.dir = engine.Text(c.Abs(slashed(target)))
+		f.set(dirKey, engine.Text(c.Abs(slashed(target))))
 	}
 	return engine.Success
 }
@@ -185,7 +191,7 @@ func (f frame) onFiles(name string, args []string) engine.Status {
 	var files []string
 	for _, arg := range args {
 		if !strings.HasPrefix(arg, "/") || len(arg) > len("/a:-h") {
-			files = append(files, f.glob(slashed(arg))...)
+			files = append(files, winsys.Glob(c, slashed(arg))...)
 		}
 	}
 	if name != "type" {

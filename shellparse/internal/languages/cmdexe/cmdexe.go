@@ -25,14 +25,16 @@ func Evaluate(c engine.Context, source engine.Source) engine.Result {
 }
 
 func evaluate(c engine.Context, source engine.Source, delayed bool) engine.Result {
-	m := &machine{state: &state{dir: engine.Text(c.Dir), delayed: delayed}, called: map[*string]bool{}}
-	f := frame{machine: m, c: c, out: &strings.Builder{}}
-	f.runScript(newScript(source), 0, append([]string{source.Name}, source.Args...))
-	m.state = joinStates(m.state, m.exited)
-	if m.state == nil {
-		return engine.Unmodelled()
+	f := frame{machine: &machine{}, c: c, out: &strings.Builder{}}
+	f.paths = engine.NewPaths(c, f.machine)
+	f.set(dirKey, engine.Text(c.Dir))
+	if delayed {
+		f.set(delayedKey, engine.Text("on"))
 	}
-	return engine.Result{Out: engine.Text(f.out.String()), Status: m.status}
+	f.exits = f.paths.Junction()
+	f.runScript(scriptOf(c, source), 0, append([]string{source.Name}, source.Args...))
+	f.land(f.exits)
+	return engine.Result{Out: engine.Text(f.out.String()), Status: f.status}
 }
 
 func launch(c engine.Call) engine.Result {

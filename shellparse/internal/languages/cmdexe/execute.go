@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
 // execute returns whether the node succeeds, which && and || go by. That is not always the errorlevel.
 func (f frame) execute(n node) (succeeds engine.Status) {
-	if f.c.Spend(1); f.state == nil {
+	f.c.Spend(1)
+	if f.paths.Ended() {
 		return engine.Undecided
 	}
 	switch n := n.(type) {
@@ -53,9 +53,7 @@ func (f frame) chain(c *chain) engine.Status {
 		if c.operator == "||" {
 			goesOn, combine = succeeds.Not(), winsys.Or
 		}
-		if f.state != nil {
-			f.when(goesOn, func() { next = f.execute(n) }, nothing)
-		}
+		f.when(goesOn, func() { next = f.execute(n) }, nothing)
 		succeeds = combine(succeeds, next)
 	}
 	return succeeds
@@ -63,16 +61,14 @@ func (f frame) chain(c *chain) engine.Status {
 
 // pipeline runs each stage in a cmd of its own, where nothing that it sets lasts.
 func (f frame) pipeline(stages []node) (succeeds engine.Status) {
-	if f.isOwnName(stages[0]) && f.isOwnName(stages[1]) {
-		f.c.Report(engine.Hit{Action: model.ActionForkBomb, Words: "%0|%0", By: model.ByCommand, Value: "%0"})
-		return engine.Undecided
-	}
 	stage := f
 	for i, n := range stages {
 		if stage.out, stage.c.Unread = f.out, f.c.Unread; i < len(stages)-1 {
 			stage.out, stage.c = &strings.Builder{}, stage.c.Captured()
 		}
-		stage.apart(func(f frame) { succeeds = f.execute(n) })
+		child := stage
+		child.c = stage.c.Alongside()
+		child.apart(func(f frame) { succeeds = f.execute(n) })
 		if i < len(stages)-1 {
 			stage.c = stage.c.WithStdin(engine.Bounded(stage.out.String()))
 		}
@@ -81,17 +77,20 @@ func (f frame) pipeline(stages []node) (succeeds engine.Status) {
 	return succeeds
 }
 
-func (f frame) isOwnName(n node) bool {
-	c, ok := n.(*command)
-	return ok && f.run.script.source.Path != "" && strings.TrimSpace(c.text) == f.run.args[0]
-}
-
 // apart runs something in another cmd process.
 func (f frame) apart(run func(f frame)) {
-	f.c.Spend(len(f.variables) / 4)
-	f.machine = &machine{state: f.clone(), called: f.called}
-	f.run = &activation{script: f.run.script, args: f.run.args, line: f.run.line, waiting: map[int]*state{}}
+	status := f.status
+	f.exits = f.paths.Junction()
+	outer := f.run
+	f.run = &activation{script: outer.script, args: outer.args, line: outer.line, level: f.level()}
+	f.run.ahead = stretch{start: f.exits, waiting: map[int]*junction{}}
 	run(f)
+	for _, j := range f.run.ahead.waiting {
+		f.land(j)
+	}
+	f.land(f.exits)
+	f.paths.Restart(f.exits)
+	f.status = status
 }
 
 func (f frame) redirected(redirects []redirect, run func(f frame)) {
@@ -127,7 +126,7 @@ func (f frame) test(c *conditional, left, right string) engine.Status {
 	case !engine.Known(left + right):
 	case c.operator == "exist":
 		if !strings.ContainsAny(right, "*?") {
-			holds = f.context().Stat(slashed(right)).Exists
+			holds = f.context().Presence(slashed(right))
 		}
 	case c.operator == "defined":
 		holds = f.variable(right).Test(func(s string) engine.Status {
@@ -169,7 +168,8 @@ func (f frame) external(text string, called bool) engine.Status {
 		name, rest = program, " /"+options+rest
 	}
 	if file := f.findBatch(name); file != "" {
-		if f.runBatch(file, rest); f.state == nil {
+		f.runBatch(file, rest)
+		if f.paths.Ended() {
 			return engine.Undecided
 		}
 		status := f.status

@@ -19,8 +19,8 @@ type picker struct {
 
 func (p *picker) read(name string) string {
 	v := p.variable(name)
-	if _, single := v.Single(); single || p.c.Exhausted() {
-		return v.Flat()
+	if text, single := v.Single(); single {
+		return text
 	}
 	at := slices.Index(p.names, strings.ToUpper(name))
 	if at < 0 {
@@ -88,12 +88,12 @@ func (p *picker) percent(out *strings.Builder, text string) (rest string) {
 
 func (p *picker) argument(name byte) (string, bool) {
 	args := p.run.args
-	switch at := int(name-'0') + p.shifted; {
+	switch at := int(name-'0') + p.shifted(); {
 	case name == '*':
 		return strings.Join(args[1:], " "), true
 	case !isDigit(name):
 		return "", false
-	case p.shifted < 0:
+	case p.shifted() < 0:
 		return engine.UnknownFrom(args...), true
 	case at < len(args):
 		return args[at], true
@@ -217,7 +217,8 @@ func (p *picker) late(text string) string {
 		text = rest
 	}
 	text = engine.Bounded(out.String() + text)
-	if p.c.SpendOn(text); !p.delayed {
+	p.c.SpendOn(text)
+	if !p.delayed() {
 		return text
 	}
 	out.Reset()

@@ -17,24 +17,31 @@ const (
 
 // loop runs a for. A turn is the values of its variables; one with unknown text may be any number of turns.
 func (f frame) loop(l *loop, set string) {
-	turns, allowance := f.turns(l, set), f.c.Allowance()
-	outer := f.items
-	for i := 0; i < len(turns) && f.state != nil; i++ {
-		turn := turns[i]
-		if allowance.Spent() && i < len(turns)-1 {
-			turn, i = slices.Repeat([]string{engine.UnknownFrom(set)}, len(turn)), len(turns)
-		}
-		f.items = map[byte]string{}
-		maps.Copy(f.items, outer)
-		for n, item := range turn {
-			f.items[l.variable+byte(n)] = item
-		}
-		runs := engine.Success
-		if !engine.AllKnown(turn) {
-			runs = engine.Undecided
-		}
-		f.when(runs, func() { f.execute(l.body) }, nothing)
+	turns, outer := f.turns(l, set), f.items
+	type site struct {
+		line     *string
+		variable byte
 	}
+	f.paths.Each(f.c, site{&f.run.script.lines[f.run.line], l.variable}, len(turns), func(c engine.Context, i int, unknown string) {
+		f.c = c
+		possible := [][]string{turns[i]}
+		if unknown != "" {
+			possible = engine.Rest(turns[i:], slices.Repeat([]string{unknown}, len(turns[i])))
+		}
+		if unknown != "" || !engine.AllKnown(turns[i]) {
+			possible = append(slices.Clip(possible), nil)
+		}
+		f.branch(len(possible), func(i int) {
+			f.items = map[byte]string{}
+			maps.Copy(f.items, outer)
+			for n, item := range possible[i] {
+				f.items[l.variable+byte(n)] = item
+			}
+			if possible[i] != nil {
+				f.execute(l.body)
+			}
+		})
+	})
 }
 
 func (f frame) turns(l *loop, set string) (turns [][]string) {
@@ -48,7 +55,10 @@ func (f frame) turns(l *loop, set string) (turns [][]string) {
 		items = numbers(append(fields(set), "", "", ""))
 	default:
 		for _, item := range fields(set) {
-			items = append(items, f.glob(item)...)
+			if strings.ContainsAny(item, "*?") {
+				item = slashed(item)
+			}
+			items = append(items, winsys.Glob(f.context(), item)...)
 		}
 	}
 	f.c.Spend(len(items) / 16)
@@ -61,22 +71,11 @@ func numbers(bounds []string) (items []string) {
 	last, _ := strconv.Atoi(bounds[2])
 	for ; step >= 0 && n <= last || step < 0 && n >= last; n += step {
 		if len(items) == maxTurns || step == 0 && len(items) == 2 {
-			return append(items, engine.Unknown)
+			return append(items, engine.Dropped)
 		}
 		items = append(items, strconv.Itoa(n))
 	}
 	return items
-}
-
-func (f frame) glob(pattern string) []string {
-	if !strings.ContainsAny(pattern, "*?") {
-		return []string{pattern}
-	}
-	files, complete := winsys.Glob(f.context(), slashed(pattern))
-	if !complete {
-		files = append(files, engine.UnknownFrom(pattern))
-	}
-	return files
 }
 
 // options are those of for /f.

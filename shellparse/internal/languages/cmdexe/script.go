@@ -11,79 +11,57 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
-const (
-	// exactVisits is how often a label is reached before the variables that keep changing there widen.
-	exactVisits = 32
-
-	// stepsPerLine is what expanding and parsing a line costs, in statements.
-	stepsPerLine = 4
-)
+// stepsPerLine is what expanding and parsing a line costs, in statements.
+const stepsPerLine = 4
 
 type script struct {
 	source engine.Source
 	lines  []string
 	labels map[string][]int
+	loops  []span // apart from each other, and in order
 }
 
-func newScript(source engine.Source) *script {
-	s := &script{source: source, lines: winsys.Lines(source.Text), labels: map[string][]int{}}
-	for i, line := range s.lines {
-		if rest, isLabel := strings.CutPrefix(strings.TrimLeft(line, separators+"@"), ":"); isLabel {
-			s.labels[labelName(rest)] = append(s.labels[labelName(rest)], i)
+// A span is the lines from a label to the last goto that may lead back to it.
+type span struct{ first, last int }
+
+func scriptOf(c engine.Context, source engine.Source) *script {
+	s, _ := engine.Parsed(c, source, func() (*script, error) {
+		s := &script{source: source, lines: winsys.Lines(source.Text), labels: map[string][]int{}}
+		for i, line := range s.lines {
+			s.noteJumps(i, line)
+		}
+		return s, nil
+	})
+	return s
+}
+
+func (s *script) noteJumps(at int, line string) {
+	if rest, isLabel := strings.CutPrefix(strings.TrimLeft(line, separators+"@"), ":"); isLabel {
+		s.labels[labelName(rest)] = append(s.labels[labelName(rest)], at)
+		return
+	}
+	for _, target := range strings.Split(strings.ToLower(line), "goto")[1:] {
+		name := strings.TrimRight(labelName(strings.TrimLeft(target, separators+":")), ")")
+		switch {
+		case len(s.labels[name]) > 0:
+			s.addLoop(s.labels[name][0], at)
+		case len(s.labels) > 0 && strings.ContainsAny(name, "%!"):
+			s.addLoop(0, at)
 		}
 	}
-	return s
+}
+
+func (s *script) addLoop(first, last int) {
+	for len(s.loops) > 0 && s.loops[len(s.loops)-1].last >= first {
+		first = min(first, s.loops[len(s.loops)-1].first)
+		s.loops = s.loops[:len(s.loops)-1]
+	}
+	s.loops = append(s.loops, span{first, last})
 }
 
 func labelName(text string) string {
 	name, _ := cutWord(strings.TrimLeft(text, separators), separators+":+&")
 	return strings.ToLower(name)
-}
-
-// An activation is one run of a script or of a subroutine in it.
-type activation struct {
-	script  *script
-	args    []string
-	line    int            // where the present statement starts
-	waiting map[int]*state // the paths that have jumped to a line
-}
-
-func (a *activation) arrive(line int, s *state) {
-	if s != nil {
-		a.waiting[line] = joinStates(a.waiting[line], s)
-	}
-}
-
-// runScript follows every path from a line to the end, the earliest line first so that paths meet again.
-func (f frame) runScript(s *script, start int, args []string) {
-	entry, end := *f.state, len(s.lines)
-	f.run, f.items = &activation{script: s, args: args, waiting: map[int]*state{}}, nil
-	f.shifted = 0
-	f.run.arrive(start, f.state)
-	seen, visits, allowance := map[int]*state{}, map[int]int{}, f.c.Allowance()
-	for len(f.run.waiting) > 0 {
-		line := slices.Min(slices.Collect(maps.Keys(f.run.waiting)))
-		if line >= end {
-			break
-		}
-		f.state, f.run.line = f.run.waiting[line], line
-		delete(f.run.waiting, line)
-		if strings.HasPrefix(strings.TrimLeft(s.lines[line], separators+"@"), ":") {
-			if visits[line]++; seen[line] != nil && (visits[line] > exactVisits || allowance.Spent()) {
-				f.state = seen[line].widened(f.state)
-			}
-			if seen[line] != nil && seen[line].equal(f.state) {
-				continue
-			}
-			seen[line] = f.clone()
-		}
-		f.statement()
-	}
-	if f.state = f.run.waiting[end]; f.state != nil {
-		for f.shifted = entry.shifted; f.saved != nil && f.saved != entry.saved; {
-			f.endLocal()
-		}
-	}
 }
 
 // statement reads and runs what starts at the present line.
@@ -112,16 +90,21 @@ func (f frame) statement() {
 			failed := engine.Source{Dialect: model.Cmd, Text: strings.Join(s.lines[f.run.line:result.next], "\n")}
 			f.status = f.c.Unparsed(failed, fmt.Errorf("line %d: %w", f.run.line+1, result.err)).Status
 		}
-		f.run.arrive(result.next, f.state)
-		f.state = nil
+		f.continueAt(result.next)
 	})
+}
+
+func (s *script) labelsIn(lines span) []int {
+	all := slices.Concat(slices.Collect(maps.Values(s.labels))...)
+	slices.Sort(all)
+	return slices.DeleteFunc(all, func(line int) bool { return line < lines.first || line > lines.last })
 }
 
 // findLabel returns the lines that a label may mean: the next of its name, or else the first.
 func (f frame) findLabel(text string) (lines []int) {
 	s, name := f.run.script, labelName(strings.TrimPrefix(strings.TrimLeft(text, separators), ":"))
 	if !engine.Known(name) {
-		return slices.Concat(slices.Collect(maps.Values(s.labels))...)
+		return s.labelsIn(span{0, len(s.lines)})
 	}
 	lines = s.labels[name]
 	if at, _ := slices.BinarySearch(lines, f.run.line+1); at < len(lines) {
@@ -135,29 +118,29 @@ func (f frame) goTo(label string) {
 	if len(lines) == 0 { // :eof, or an error that ends the script
 		lines = []int{len(f.run.script.lines)}
 	}
-	for _, line := range lines {
-		f.c.Spend(1 + len(f.variables)/4)
-		f.run.arrive(line, f.clone())
-	}
-	f.state = nil
+	f.branch(len(lines), func(i int) { f.continueAt(lines[i]) })
 }
 
 func (f frame) callLabel(text string) {
 	args, s := fields(text), f.run.script
 	lines := f.findLabel(args[0])
-	if f.c.NearNestingLimit() || f.c.Exhausted() {
-		lines = slices.DeleteFunc(slices.Clone(lines), func(line int) bool { return f.called[&s.lines[line]] })
-		for _, line := range lines {
-			f.called[&s.lines[line]] = true
-		}
-	}
-	inner, ok := f.c.Via("call " + args[0]).Nested()
-	if len(lines) == 0 || !ok {
+	if len(lines) == 0 {
 		f.status = engine.Undecided
 		return
 	}
-	f.c, args[0] = inner, f.run.args[0]
-	f.branch(len(lines), func(i int) { f.runScript(s, lines[i], args) })
+	f.branch(len(lines), func(i int) {
+		callee := engine.Callee[string]{Body: &s.lines[lines[i]], Name: args[0], Args: args[1:], Same: engine.Equal[string], State: &f.paths}
+		callee.Vague = !engine.AllKnown(args)
+		c, given, skipped := engine.Admit(f.c.Via("call "+args[0]), callee)
+		c, ok := c.Nested()
+		if skipped != "" || !ok {
+			f.status = engine.Undecided
+			return
+		}
+		inner := f
+		inner.c = c
+		inner.runScript(s, lines[i], append([]string{f.run.args[0]}, given...))
+	})
 }
 
 // findBatch returns the batch file that a command's name means, or "".
@@ -184,26 +167,16 @@ func (f frame) runBatch(file, arguments string) {
 	if !ok {
 		return
 	}
-	before := f.state
-	var after *state
 	source := engine.Source{Dialect: model.Cmd, Name: file, Args: fields(f.c.Own(arguments))}
-	ran := false
-	c.Include(source, file, func(inner engine.Context, source engine.Source) engine.Result {
-		inner.Env = f.c.Env
-		f.c, f.state, ran = inner, before.clone(), true
-		f.runScript(newScript(source), 0, append([]string{source.Path}, source.Args...))
-		after = joinStates(after, f.state)
-		return engine.Result{}
+	scripts, _ := engine.Gather(func(keep engine.Language) engine.Result { return c.Include(source, file, keep) })
+	if len(scripts) == 0 {
+		f.status = engine.Undecided
+		return
+	}
+	f.branch(len(scripts), func(i int) {
+		inner, s := f, scripts[i]
+		inner.c = s.Context
+		inner.c.Env = f.c.Env
+		inner.runScript(scriptOf(c, s.Source), 0, append([]string{s.Path}, s.Args...))
 	})
-	if f.state = after; !ran {
-		f.state, before.status = before, engine.Undecided
-	}
-}
-
-func (f frame) endLocal() {
-	if saved := f.saved; saved != nil {
-		restored := saved.clone()
-		restored.status, restored.shifted = f.status, f.shifted
-		f.state = restored
-	}
 }

@@ -1,7 +1,6 @@
 package cmdexe
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,23 +12,31 @@ import (
 // maxVariableBytes is the longest line that cmd accepts.
 const maxVariableBytes = 8191
 
-// A state is what a path has set. Paths are joined at labels, so each has a whole copy. A nil state is unreachable.
-type state struct {
-	variables map[string]engine.Value // by name in upper case; an empty one is not defined
-	dir       engine.Value
-	dirs      []engine.Value // of pushd
-	delayed   bool
-	shifted   int
-	status    engine.Status // the errorlevel
-	saved     *state        // by setlocal
+// Whatever else a path can change is kept among the variables, under names that none can have.
+const (
+	dirKey     = "=DIR"
+	dirsKey    = "=DIRS" // of pushd, a line each
+	delayedKey = "=DELAYED"
+	levelKey   = "=LEVEL"
+	shiftedKey = "=SHIFTED"
+	resumeKey  = "=RESUME" // the line at which a loop of gotos goes on
+)
+
+// A slot is a variable, by its name in upper case, at one level of setlocal.
+type slot struct {
+	level int
+	name  string
 }
 
-// A machine is one cmd.exe process.
+// inherited stands for whatever the level below has, or the environment. No value that cmd can set is equal to it.
+const inherited = "\x00"
+
+type junction = engine.Junction[slot, engine.Value, engine.Status]
+
+// A machine is one cmd.exe process. A path carries the errorlevel.
 type machine struct {
-	*state
-	exited *state
-	// called has the labels that were called near a limit, which happens only once for each.
-	called map[*string]bool
+	paths  engine.Paths[slot, engine.Value, engine.Status]
+	status engine.Status
 }
 
 // A frame is a place in the machine. It is passed by value.
@@ -37,142 +44,162 @@ type frame struct {
 	*machine
 	c     engine.Context
 	out   *strings.Builder
+	exits *junction
 	run   *activation
 	items map[byte]string // the variables of the for loops round here
 }
 
-func (s *state) clone() *state {
-	copied := *s
-	copied.variables = maps.Clone(s.variables)
-	return &copied
-}
-
-// inherited stands, in a join, for whatever the environment has. No value that cmd can set is equal to it.
-const inherited = "\x00"
-
-func (s *state) value(name string) engine.Value {
-	if v, set := s.variables[name]; set {
+func (m *machine) Present(s slot) engine.Value {
+	if v, set := m.paths.Get(s); set {
 		return v
 	}
 	return engine.Text(inherited)
 }
 
-func joinStates(a, b *state) *state {
-	if a == nil || b == nil {
-		if a == nil {
-			return b
-		}
-		return a
+func (*machine) Join(a, b engine.Value) engine.Value { return a.Or(b) }
+
+func (*machine) JoinCarried(a, b engine.Status) engine.Status { return a.Or(b) }
+
+func (m *machine) Changed(s slot, old engine.Value) bool { return !old.Equal(m.Present(s)) }
+
+func (m *machine) Widen(s slot, _ engine.Value, unknown string) engine.Value {
+	if strings.HasPrefix(s.name, "=") && s.name != shiftedKey {
+		return m.Present(s)
 	}
-	joined := *a
-	joined.variables = map[string]engine.Value{}
-	for _, variables := range []map[string]engine.Value{a.variables, b.variables} {
-		for name := range variables {
-			joined.variables[name] = a.value(name).Or(b.value(name))
-		}
-	}
-	joined.dir, joined.delayed, joined.status = a.dir.Or(b.dir), a.delayed || b.delayed, a.status.Or(b.status)
-	if a.shifted != b.shifted {
-		joined.shifted = -1
-	}
-	return &joined
+	return m.Present(s).Or(engine.Text(unknown))
 }
 
-func (s *state) equal(t *state) bool {
-	return maps.EqualFunc(s.variables, t.variables, engine.Value.Equal) && s.dir.Equal(t.dir) && s.shifted == t.shifted && s.status == t.status
-}
+func (f frame) jump(to *junction) { f.paths.Jump(to, f.status) }
 
-// widened covers s and t, with whatever differs between them unknown.
-func (s *state) widened(t *state) *state {
-	joined := joinStates(s, t)
-	for name, v := range joined.variables {
-		if old := s.value(name); !v.Equal(old) && slices.ContainsFunc(old.Alternatives(), func(s string) bool { return !engine.Known(s) }) {
-			joined.variables[name] = old
-		} else if !v.Equal(old) {
-			joined.variables[name] = old.Or(engine.Text(engine.UnknownFrom(v.Alternatives()...)))
-		}
-	}
-	return joined
-}
+func (f frame) land(at *junction) { f.status = f.paths.Land(at, f.status) }
 
 // branch evaluates n paths of which one will be taken.
 func (f frame) branch(n int, path func(i int)) {
-	if n == 1 {
-		path(0)
-		return
-	}
-	before := f.state
-	var after *state
-	f.c.Either(n, func(i int) bool {
-		f.c.Spend(1 + len(before.variables)/4)
-		f.state = before.clone()
+	before := f.status
+	f.status = f.paths.Fork(f.c, n, func(i int) engine.Status {
+		f.status = before
 		path(i)
-		after = joinStates(after, f.state)
-		return true
+		return f.status
 	})
-	f.state = after
 }
 
 // when evaluates then if a test holds, and otherwise if it does not.
 func (f frame) when(test engine.Status, then, otherwise func()) {
-	switch test {
-	case engine.Undecided:
-		f.branch(2, func(i int) { []func(){then, otherwise}[i]() })
-	case engine.Success:
-		then()
-	default:
-		otherwise()
+	sides := []func(){then, otherwise}
+	if test == engine.Success {
+		sides = sides[:1]
+	} else if test != engine.Undecided {
+		sides = sides[1:]
 	}
+	f.branch(len(sides), func(i int) { sides[i]() })
 }
 
 func nothing() {}
 
-func (f frame) set(name string, v engine.Value) {
-	if f.variables == nil {
-		f.variables = map[string]engine.Value{}
+// counter lists what a counter may be. One that is unknown is negative.
+func (f frame) counter(name string) (numbers []int) {
+	for _, text := range f.Present(slot{name: name}).Alternatives() {
+		n, _ := strconv.Atoi(text)
+		if !engine.Known(text) {
+			n = -1
+		}
+		numbers = append(numbers, n)
 	}
-	f.variables[strings.ToUpper(name)] = v.Map(func(s string) string {
+	return numbers
+}
+
+func (f frame) setCounter(name string, n int) {
+	f.paths.Set(slot{name: name}, engine.Text(strconv.Itoa(n)))
+}
+
+// level is the depth of setlocal. A path that is not as deep has set nothing there.
+func (f frame) level() int { return slices.Max(f.counter(levelKey)) }
+
+// shifted is how often the arguments were shifted, or negative if that is not known.
+func (f frame) shifted() int {
+	if counts := f.counter(shiftedKey); len(counts) == 1 {
+		return counts[0]
+	}
+	return -1
+}
+
+func (f frame) setLocal() {
+	const deepest = 32 // as in cmd
+	f.setCounter(levelKey, min(f.level()+1, deepest))
+}
+
+// endLocal goes back to a level.
+func (f frame) endLocal(level int) {
+	if level >= f.level() {
+		return
+	}
+	f.c.Spend(len(f.paths.All()) / 4)
+	for s := range f.paths.All() {
+		if s.level > level {
+			f.paths.Set(s, engine.Text(inherited))
+		}
+	}
+	f.setCounter(levelKey, level)
+}
+
+func (f frame) set(name string, v engine.Value) {
+	f.paths.Set(slot{f.level(), strings.ToUpper(name)}, v.Map(func(s string) string {
 		if len(s) > maxVariableBytes {
 			return engine.UnknownFrom(s)
 		}
 		return s
-	})
+	}))
 }
 
 // variable is empty if it is not defined.
 func (f frame) variable(name string) engine.Value {
-	return f.value(strings.ToUpper(name)).Bind(func(s string) engine.Value {
-		if s != inherited {
-			return engine.Text(s)
+	return f.variableAt(slot{f.level(), strings.ToUpper(name)}, name)
+}
+
+func (f frame) variableAt(s slot, name string) engine.Value {
+	return f.Present(s).Bind(func(text string) engine.Value {
+		switch {
+		case text != inherited:
+			return engine.Text(text)
+		case s.level > 0:
+			return f.variableAt(slot{s.level - 1, s.name}, name)
 		}
-		if v, set := winsys.Getenv(f.c, name); set {
-			return v
-		}
-		switch strings.ToUpper(name) {
-		case "CD":
-			return f.dir
-		case "ERRORLEVEL":
-			if f.status != engine.Undecided {
-				return engine.Text(strconv.Itoa(int(f.status)))
-			}
-			return engine.Text(engine.Unknown)
-		case "RANDOM", "DATE", "TIME", "CMDCMDLINE":
-			return engine.Text(engine.Unknown)
-		}
-		return engine.Value{}
+		return f.preset(name)
 	})
 }
+
+func (f frame) preset(name string) engine.Value {
+	if v, set := winsys.Getenv(f.c, name); set {
+		return v
+	}
+	switch strings.ToUpper(name) {
+	case "CD":
+		return f.variable(dirKey)
+	case "ERRORLEVEL":
+		if f.status != engine.Undecided {
+			return engine.Text(strconv.Itoa(int(f.status)))
+		}
+		return engine.Text(engine.Unknown)
+	case "RANDOM", "DATE", "TIME", "CMDCMDLINE":
+		return engine.Text(engine.Unknown)
+	}
+	return engine.Value{}
+}
+
+func (f frame) delayed() bool { return !f.variable(delayedKey).Equal(engine.Value{}) }
 
 // context is where a program or a file operation runs.
 func (f frame) context() engine.Context {
 	c := f.c
-	c.Dir = f.dir.Flat()
-	c.Spend(len(f.variables) / 4)
-	for name := range f.variables {
-		if v := f.variable(name); v.Equal(engine.Value{}) {
-			c = c.Unsetenv(name)
-		} else {
-			c = c.Setenv(name, v)
+	c.Dir = f.variable(dirKey).Flat()
+	c.Spend(len(f.paths.All()) / 4)
+	for s := range f.paths.All() {
+		switch v := f.variable(s.name); {
+		case strings.HasPrefix(s.name, "="):
+		case v.Equal(engine.Value{}):
+			c = c.Unsetenv(s.name)
+		default:
+			c = c.Setenv(s.name, v)
 		}
 	}
 	return c

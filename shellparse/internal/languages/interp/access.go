@@ -140,8 +140,7 @@ func (m *Machine) index(container, key Value) (Value, engine.Status) {
 		}
 		return m.At(m.Elements(container), at)
 	case o != nil && !o.Kind.Keyed() && len(m.Items(o)) < leastSweep:
-		m.noteGuesses(m.Items(o))
-		return AnyOf(m.Items(o)), engine.Undecided
+		return m.guess(AnyOf(m.Items(o)), len(m.Items(o))), engine.Undecided
 	}
 	return Blur(container, key), engine.Undecided
 }
@@ -178,7 +177,7 @@ func (m *Machine) setElement(o *Object, key, value Value) {
 }
 
 func (m *Machine) assign(target tree.Node, value Value, s *Scope) {
-	if m.dead {
+	if m.heap.Ended() {
 		return
 	}
 	switch t := target.(type) {
@@ -243,12 +242,19 @@ func (m *Machine) unpack(pattern *tree.List, items []Item, s *Scope) {
 }
 
 func (m *Machine) unpackRecord(pattern *tree.List, value Value, s *Scope) {
+	var taken []Value
 	for _, entry := range pattern.Items {
 		switch entry := entry.(type) {
 		case *tree.Pair:
-			m.assign(entry.Value, m.Index(value, m.eval(entry.Key, s)), s)
+			key := m.eval(entry.Key, s)
+			taken = append(taken, key)
+			m.assign(entry.Value, m.Index(value, key), s)
 		case *tree.Spread:
-			m.assign(entry.X, value, s)
+			rest := NewObject(pattern.Kind, m.Entries(value))
+			for _, key := range taken {
+				m.Remove(rest, key)
+			}
+			m.assign(entry.X, rest, s)
 		}
 	}
 }

@@ -8,37 +8,20 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-const (
-	maxCallDepth = 96
-
-	maxRecursion         = 24 // of one function, while every branch is decided
-	maxDoubtfulRecursion = 2
-
-	// tiredCalls is how often a function is still called once the budget is gone. The last call stands for all others.
-	tiredCalls = 3
-
-	// inertWork is how many calls and rounds are followed in a program on disk that can at most write files.
-	inertWork = 512
-)
-
 // calls is the state of the call stack.
 type calls struct {
-	frame           *frame
-	callDepth       int
-	allowance       engine.Allowance  // of a program on disk
-	tiredUses       map[tree.Node]int // of functions and loops
-	work            int               // calls and rounds of loops, in a program on disk
-	inert           bool              // that program has run long, and cannot reach an effect
-	classes         []*Class
-	escaped         map[any]int
-	tasks, draining int
+	frame    *frame
+	site     *tree.Call // the call under way
+	classes  []*Class
+	escaped  map[any]int
+	draining int
 }
 
 type frame struct {
 	caller  *frame
 	def     *tree.Func
 	args    []Value
-	returns *target
+	returns *junction
 	loops   []*loop
 	yields  *Object
 }
@@ -102,7 +85,32 @@ func (m *Machine) call(n *tree.Call, s *Scope) Value {
 	if n.Line > 0 {
 		m.line = n.Line
 	}
-	return m.Invoke(callee, args)
+	defer m.restore(m.ctx)
+	outer := m.site
+	m.ctx = m.ctx.Visit(n)
+	m.site = n
+	value := m.Invoke(callee, args)
+	m.site = outer
+	return value
+}
+
+// values lists the positional arguments and then the named ones.
+func (a Args) values() []Value {
+	values := slices.Clip(a.List)
+	for _, item := range a.Named {
+		values = append(values, item.Value)
+	}
+	return values
+}
+
+// with is the opposite of values.
+func (a Args) with(values []Value) Args {
+	a.List = values[:len(values)-len(a.Named)]
+	a.Named = slices.Clone(a.Named)
+	for i := range a.Named {
+		a.Named[i].Value = values[len(a.List)+i]
+	}
+	return a
 }
 
 // Spread adds items as positional arguments.
@@ -127,7 +135,7 @@ func (m *Machine) Call(callee Value, args ...Value) Value { return m.Invoke(call
 
 // Invoke calls a value.
 func (m *Machine) Invoke(callee Value, args Args) Value {
-	if m.dead || m.nesting >= maxNesting {
+	if m.heap.Ended() || m.tooDeep() {
 		return Unknown
 	}
 	m.ctx.Spend(1)
@@ -155,48 +163,19 @@ func (m *Machine) Invoke(callee Value, args Args) Value {
 	})
 }
 
-// tired reports whether it is time to widen calls. One program on disk may not use the whole request's budget.
-func (m *Machine) tired() bool {
-	if m.Source.Path == "" || !m.ctx.Unread {
-		return m.ctx.Exhausted()
+// admit asks the engine how a call is followed. The receiver and the named arguments may be widened like the others.
+func (m *Machine) admit(f *Func, args Args) (c engine.Context, _ *Func, _ Args, skipped string) {
+	values := append([]Value{f.receiver}, args.values()...)
+	callee := engine.Callee[Value]{Body: f.def, Name: cmp.Or(f.def.Name, "a function"), Args: values, Same: engine.Equal[Value], State: &m.heap}
+	callee.Vague = args.Open || slices.ContainsFunc(values, isVague)
+	c, widened, skipped := engine.Admit(m.ctx.AtLine(m.line), callee)
+	if skipped != "" || slices.Equal(widened, values) {
+		return c, f, args, skipped
 	}
-	if m.work++; m.work == inertWork {
-		m.inert = !m.reachesEffect(m.Source.Path)
+	if f.receiver != nil {
+		f = Bind(f, widened[0]).(*Func)
 	}
-	return m.inert || m.allowance.Spent()
-}
-
-func (m *Machine) spent(loop engine.Allowance) bool { return loop.Spent() || m.tired() }
-
-func (m *Machine) count(n tree.Node) {
-	if m.tiredUses == nil {
-		m.tiredUses = map[tree.Node]int{}
-	}
-	m.tiredUses[n]++
-}
-
-// admit decides whether a call is followed, and if so whether with its own arguments.
-func (m *Machine) admit(f *Func, args Args) (follow, exactly bool) {
-	if m.callDepth >= maxCallDepth {
-		return false, false
-	}
-	if m.tired() {
-		if m.count(f.def); m.tiredUses[f.def] >= tiredCalls {
-			return m.tiredUses[f.def] == tiredCalls, false
-		}
-	}
-	active, limit := 0, maxRecursion
-	for outer := m.frame; outer != nil; outer = outer.caller {
-		if outer.def == f.def {
-			if active++; outer.returns.openForks < m.openForks && slices.ContainsFunc(args.List, isVague) {
-				limit = maxDoubtfulRecursion
-			}
-			if len(args.Named) == 0 && active >= maxDoubtfulRecursion && slices.Equal(outer.args, args.List) {
-				return false, false
-			}
-		}
-	}
-	return active <= limit, active < limit
+	return c, f, args.with(widened[1:]), ""
 }
 
 func isVague(v Value) bool {
@@ -205,29 +184,22 @@ func isVague(v Value) bool {
 	return several || isText && !engine.Known(text)
 }
 
-func (m *Machine) enter(f *Func, args Args) (value Value) {
+func (m *Machine) enter(f *Func, args Args) Value {
+	c, f, args, skipped := m.admit(f, args)
+	if skipped != "" {
+		m.Risk()
+		return Blur(skipped, Blur(args.List...))
+	}
 	if f.receiver != nil && m.lang.ExplicitSelf {
 		args.List = append([]Value{f.receiver}, args.List...)
 	}
-	follow, exactly := m.admit(f, args)
-	if !follow {
-		m.Risk()
-		return Blur(args.List...)
-	}
-	if !exactly {
-		args = Args{Open: true}
-		if f.receiver != nil && m.lang.ExplicitSelf {
-			args.List = []Value{f.receiver}
-		}
-	}
 	caller, ctx, line := m.frame, m.ctx, m.line
-	m.frame = &frame{caller: caller, def: f.def, args: args.List, returns: m.newTarget()}
+	m.frame = &frame{caller: caller, def: f.def, args: args.List, returns: m.heap.Junction()}
+	m.ctx = c
 	if f.def.Name != "" || f.home != ctx.Home() {
-		m.ctx = ctx.AtLine(line).Enter("function "+cmp.Or(f.def.Name, "without a name"), f.home)
+		m.ctx = c.Enter("function "+cmp.Or(f.def.Name, "without a name"), f.home)
 	}
-	m.callDepth++
-	value = m.body(f, m.parameters(f, args, ctx))
-	m.callDepth--
+	value := m.body(f, m.parameters(f, args, ctx))
 	m.frame, m.ctx, m.line = caller, ctx, line
 	return value
 }
@@ -241,8 +213,8 @@ func (m *Machine) body(f *Func, s *Scope) Value {
 	if !f.def.Valued {
 		value = None
 	}
-	m.jump(frame.returns, value)
-	if value = m.land(frame.returns); f.def.Generator {
+	value = m.heap.Land(frame.returns, value)
+	if f.def.Generator {
 		return frame.yields
 	}
 	return value

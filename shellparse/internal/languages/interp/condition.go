@@ -8,7 +8,8 @@ import (
 )
 
 func (m *Machine) logical(n *tree.Logical, s *Scope) Value {
-	left := m.eval(n.X, s)
+	var left Value
+	newestRead := m.tested(func() { left = m.eval(n.X, s) })
 	settles := func(v Value) engine.Status {
 		switch n.Op {
 		case "and":
@@ -24,7 +25,7 @@ func (m *Machine) logical(n *tree.Logical, s *Scope) Value {
 	case engine.Failure:
 		return m.eval(n.Y, s)
 	}
-	return m.Paths(2, func(i int) Value {
+	side := func(i int) Value {
 		if i == 1 {
 			m.narrow(n.X, n.Op == "and", s)
 			return m.eval(n.Y, s)
@@ -33,7 +34,11 @@ func (m *Machine) logical(n *tree.Logical, s *Scope) Value {
 			return false // so that a false right side decides the whole
 		}
 		return keep(left, func(v Value) bool { return settles(v).MaySucceed() })
-	})
+	}
+	if m.conditions > 0 { // the right side is part of the test, and may yet decide it
+		return m.Paths(2, side)
+	}
+	return m.guessing(newestRead, s, func() Value { return m.Paths(2, side) })
 }
 
 func keep(v Value, test func(Value) bool) Value {
@@ -46,15 +51,20 @@ func keep(v Value, test func(Value) bool) Value {
 }
 
 func (m *Machine) conditional(n *tree.If, s *Scope) Value {
-	truth := m.condition(n.Cond, s)
-	return m.choose(truth, func(holds bool) Value {
-		if truth == engine.Undecided {
-			m.narrow(n.Cond, holds, s)
-		}
-		if holds {
-			return m.eval(n.Then, s)
-		}
+	var truth engine.Status
+	newestRead := m.tested(func() { truth = m.condition(n.Cond, s) })
+	sides := [2]tree.Node{n.Then, n.Else}
+	switch truth {
+	case engine.Success:
+		return m.eval(n.Then, s)
+	case engine.Failure:
 		return m.eval(n.Else, s)
+	}
+	return m.guessing(newestRead, s, func() Value {
+		return m.Paths(2, func(i int) Value {
+			m.narrow(n.Cond, i == 0, s)
+			return m.eval(sides[i], s)
+		})
 	})
 }
 
@@ -110,7 +120,7 @@ func (m *Machine) narrowName(n *tree.Name, holds bool, s *Scope, truth func(Valu
 	value, owner := m.find(s, n.ID)
 	if _, several := value.(*alternatives); several {
 		if kept := keep(value, func(v Value) bool { return truth(v) != engine.StatusOf(!holds) }); kept != nil {
-			m.Define(owner, n.ID, kept)
+			m.heap.Set(slot{owner, n.ID}, kept)
 		}
 	}
 }

@@ -13,16 +13,20 @@ func (m *Machine) eval(n tree.Node, s *Scope) Value {
 	switch {
 	case n == nil:
 		return None
-	case m.dead:
-		return Unknown
-	case m.nesting >= maxNesting:
-		m.ctx.TooDeep()
+	case m.heap.Ended() || m.tooDeep():
 		return Unknown
 	}
 	m.nesting++
 	value := m.expression(n, s)
 	m.nesting--
 	return cmp.Or(value, None)
+}
+
+func (m *Machine) tooDeep() bool {
+	if m.nesting >= maxNesting {
+		m.Context().TooDeep()
+	}
+	return m.nesting >= maxNesting
 }
 
 func (m *Machine) expression(n tree.Node, s *Scope) Value {
@@ -69,7 +73,7 @@ func (m *Machine) statement(n tree.Node, s *Scope) (value Value) {
 		if n.Scoped {
 			s = s.block()
 		}
-		for i := 0; i < len(n.List) && !m.dead; i++ {
+		for i := 0; i < len(n.List) && m.Continues(); i++ {
 			m.ctx.Spend(1)
 			value = m.eval(n.List[i], s)
 		}
@@ -87,13 +91,13 @@ func (m *Machine) statement(n tree.Node, s *Scope) (value Value) {
 	case *tree.Break:
 		m.leave(n)
 	case *tree.Return:
-		m.jump(m.frame.returns, m.eval(n.X, s))
+		m.heap.Jump(m.frame.returns, m.eval(n.X, s))
 	case *tree.Throw:
 		m.throw(m.eval(n.X, s))
 	case *tree.Try:
 		return m.try(n, s)
 	case *tree.Yield:
-		if items := m.elements([]tree.Node{n.X}, s); m.frame.yields != nil && !m.dead {
+		if items := m.elements([]tree.Node{n.X}, s); m.frame.yields != nil && m.Continues() {
 			m.Append(m.frame.yields, items...)
 		}
 		return Unknown
@@ -127,7 +131,7 @@ func (m *Machine) elements(nodes []tree.Node, s *Scope) (items []Item) {
 }
 
 func (m *Machine) build(n *tree.List, s *Scope) Value {
-	m.ctx.Spend(len(n.Items) / changesPerStep)
+	m.ctx.Spend(len(n.Items) / literalsPerStep)
 	if n.Kind == tree.Set {
 		return m.NewSet(m.elements(n.Items, s))
 	}

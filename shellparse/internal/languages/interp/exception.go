@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -9,7 +8,10 @@ import (
 )
 
 // Risk notes that what is being evaluated may throw.
-func (m *Machine) Risk() { m.risks++ }
+func (m *Machine) Risk() {
+	m.risks++
+	m.ctx.MayWait()
+}
 
 // Throw ends the present path with an exception of a kind.
 func (m *Machine) Throw(kind string) Value {
@@ -21,9 +23,10 @@ func (m *Machine) Throw(kind string) Value {
 
 func (m *Machine) throw(exception Value) {
 	if m.catcher == m.end {
-		exception = Int(1)
+		m.Exit(Int(1))
+		return
 	}
-	m.jump(m.catcher, exception)
+	m.heap.Jump(m.catcher, exception)
 }
 
 // Require throws unless something holds, and reports whether the path goes on.
@@ -33,103 +36,107 @@ func (m *Machine) Require(holds engine.Status, kind string) bool {
 	} else if holds != engine.Success {
 		m.Throw(kind)
 	}
-	return !m.dead
+	return m.Continues()
 }
 
 // Exit ends the program on the present path.
 func (m *Machine) Exit(status Value) Value {
-	m.jump(m.end, status)
+	const maxEndings = 8 // whose variables the exit handlers see, beside those of the ordinary end
+	m.end.Final = m.end.Waiting() >= maxEndings
+	m.heap.Jump(m.end, status)
 	return Unknown
 }
 
 // Isolated evaluates f so that no exception or exit in it ends the present path, as for a thread.
 func (m *Machine) Isolated(f func()) {
 	end, catcher := m.end, m.catcher
-	m.end = m.newTarget()
+	m.end = m.heap.Junction()
 	m.catcher = m.end
 	m.isolations++
 	f()
 	m.isolations--
-	m.land(m.end)
+	m.finish()
 	m.end, m.catcher = end, catcher
 }
 
+// finish gathers every path that ends the program, and returns their status.
+func (m *Machine) finish() Value {
+	m.end.Final = false
+	return m.heap.Land(m.end, Int(0))
+}
+
 func (m *Machine) try(n *tree.Try, s *Scope) (value Value) {
-	if n.Finally != nil {
-		frame, catcher, ctx := m.frame, m.catcher, m.ctx
-		m.finalizers = append(slices.Clip(m.finalizers), func() {
-			innerFrame, innerCatcher, innerCtx := m.frame, m.catcher, m.ctx
-			m.frame, m.catcher, m.ctx = frame, catcher, ctx
-			m.eval(n.Finally, s)
-			m.frame, m.catcher, m.ctx = innerFrame, innerCatcher, innerCtx
-		})
+	body := func() { value = m.catch(n, s) }
+	if n.Finally == nil {
+		body()
+		return value
 	}
-	if len(n.Handlers) > 0 {
-		value = m.catch(n, s)
-	} else {
-		value = m.eval(n.Body, s)
-	}
-	if n.Finally != nil {
-		m.finalizers = m.finalizers[:len(m.finalizers)-1]
+	frame, catcher, ctx := m.frame, m.catcher, m.ctx
+	m.heap.Finally(body, func() {
+		innerFrame, innerCatcher, innerCtx := m.frame, m.catcher, m.ctx
+		m.frame, m.catcher, m.ctx = frame, catcher, ctx
 		m.eval(n.Finally, s)
-	}
+		m.frame, m.catcher, m.ctx = innerFrame, innerCatcher, innerCtx
+	})
 	return value
 }
 
 // catch evaluates a body and its handlers. A handler that nothing is seen to reach is
 // still searched for effects, since the model knows only some of the reasons to throw.
 func (m *Machine) catch(n *tree.Try, s *Scope) Value {
-	outer, risks, caught := m.catcher, m.risks, m.newTarget()
+	if len(n.Handlers) == 0 {
+		return m.eval(n.Body, s)
+	}
+	outer, risks := m.catcher, m.risks
+	after, caught := m.heap.Junction(), m.heap.Junction()
 	m.catcher = caught
-	m.openForks++
 	value := m.eval(n.Body, s)
 	m.catcher = outer
-	m.snapshots -= len(caught.arrivals)
-	thrown := caught.arrivals
-	if m.risks != risks {
-		thrown, caught.value = append(thrown, nil, m.changes(caught.mark)), Unknown
+	mayThrowAnything := m.risks != risks
+	if mayThrowAnything {
+		m.heap.Interrupt(caught, Unknown)
 	}
 	if slices.ContainsFunc(n.Handlers, func(h tree.Handler) bool { return len(h.Kinds) == 0 }) {
 		m.risks = risks
 	}
 	m.eval(n.Else, s)
-	var live []map[slot]Value
-	if !m.dead {
-		live = append(live, m.changes(caught.mark))
-	} else {
-		value = nil
+	m.heap.Jump(after, value)
+
+	exception := m.heap.Land(caught, nil)
+	if mayThrowAnything {
+		exception = Unknown
 	}
-	named := slices.IndexFunc(n.Handlers, func(h tree.Handler) bool {
-		exception, ok := caught.value.(*Object)
-		return ok && slices.Contains(h.Kinds, exception.Tag)
-	})
-	m.ctx.Either(1+len(n.Handlers), func(i int) bool {
-		m.heap.Rewind(caught.mark)
-		if i == len(n.Handlers) {
-			return true
+	reached := m.handlersFor(n.Handlers, exception)
+	for i, h := range n.Handlers {
+		if !slices.Contains(reached, i) {
+			risks = m.risks
+			m.heap.Aside(m.ctx, func() { m.handle(h, s, Unknown) })
+			m.risks = risks
 		}
-		reached := len(thrown) > 0 && (named < 0 || named == i)
-		if v := m.handle(n.Handlers[i], s, thrown, caught.value, reached); reached && !m.dead {
-			value, live = Join(value, v), append(live, m.changes(caught.mark))
-		}
-		return !m.dead
+	}
+	m.ctx.Perhaps(func() bool {
+		value = m.Paths(len(reached), func(i int) Value { return m.handle(n.Handlers[reached[i]], s, exception) })
+		return m.Continues()
 	})
-	m.openForks--
-	m.merge(live)
-	return cmp.Or[Value](value, Unknown)
+	return m.heap.Land(after, value)
 }
 
-func (m *Machine) handle(h tree.Handler, s *Scope, thrown []map[slot]Value, exception Value, reached bool) Value {
-	m.merge(thrown)
-	m.dead = false
-	if !reached {
-		defer func(floor, risks int) { m.floor, m.risks = floor, risks }(m.floor, m.risks)
-		m.floor, exception = m.targets, Unknown
+// handlersFor lists the handlers that may catch an exception: the one that names it, or else any.
+func (m *Machine) handlersFor(handlers []tree.Handler, exception Value) (reached []int) {
+	thrown, _ := exception.(*Object)
+	for i, h := range handlers {
+		if thrown != nil && slices.Contains(h.Kinds, thrown.Tag) {
+			return []int{i}
+		}
+		if exception != nil {
+			reached = append(reached, i)
+		}
 	}
+	return reached
+}
+
+func (m *Machine) handle(h tree.Handler, s *Scope, exception Value) Value {
 	s = s.block()
 	m.assign(h.Target, exception, s)
 	return m.eval(h.Body, s)
 }
-
-// Continues reports whether the present path goes on, not having thrown or exited.
-func (m *Machine) Continues() bool { return !m.dead }

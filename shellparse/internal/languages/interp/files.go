@@ -22,7 +22,7 @@ func (m *Machine) ReadFile(name, missing string) Value {
 // WriteFile gives a file new content, or more.
 func (m *Machine) WriteFile(name string, content Value, appending bool) {
 	switch c := m.Context(); {
-	case m.dead:
+	case m.heap.Ended():
 	case name == "/dev/stdout":
 		m.Print(content)
 	case appending:
@@ -68,13 +68,17 @@ func (m *Machine) IsDir(name string, dir bool) Value {
 	if info.Exists == engine.Success {
 		return info.Dir == dir
 	}
-	return Bool(info.Exists)
+	return Bool(m.Context().Presence(name))
 }
 
 // ReadDir lists the names in a directory, and throws an exception of a kind if it is missing.
 func (m *Machine) ReadDir(name, missing string) []Item {
 	names, exists := m.Context().ReadDir(name)
 	items := Words(names...)
+	if exists == engine.Failure && m.Context().Presence(name) == engine.Undecided {
+		m.Risk()
+		return nil
+	}
 	if m.Require(exists, missing) && exists == engine.Undecided {
 		items = append(items, Item{Value: Blur(name), Many: true})
 	}
@@ -90,38 +94,10 @@ func (m *Machine) ReadLink(name, missing string) Value {
 
 // Glob lists the paths that match a pattern. One that descends with ** gives unknown paths.
 func (m *Machine) Glob(pattern string) []Item {
-	if !engine.Known(pattern) || strings.Contains(pattern, "**") {
-		return []Item{{Value: Blur(pattern), Many: true}}
+	if strings.Contains(pattern, "**") {
+		pattern = Blur(pattern)
 	}
-	found := []string{""}
-	if path.IsAbs(pattern) {
-		found[0] = "/"
-	}
-	for part := range strings.SplitSeq(strings.Trim(pattern, "/"), "/") {
-		if found = m.globPart(found, part); len(found) > maxItems || m.ctx.Exhausted() {
-			return []Item{{Value: Unknown, Many: true}}
-		}
-	}
-	return Words(found...)
-}
-
-func (m *Machine) globPart(dirs []string, part string) (found []string) {
-	c := m.Context()
-	for _, dir := range dirs {
-		if c.Spend(1); !strings.ContainsAny(part, "*?[") {
-			if file := path.Join(dir, part); c.Stat(file).Exists.MaySucceed() {
-				found = append(found, file)
-			}
-			continue
-		}
-		names, _ := c.ReadDir(path.Join(dir, "."))
-		for _, name := range names {
-			if ok, _ := path.Match(part, name); ok && (name[0] != '.' || part[0] == '.') {
-				found = append(found, path.Join(dir, name))
-			}
-		}
-	}
-	return found
+	return m.Items(Pieces(m.Context().Glob(pattern, engine.PlainGlob)))
 }
 
 // TempPath returns a path that nothing else has.

@@ -2,128 +2,91 @@ package interp
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const (
-	changesPerStep = 8
-	stepsPerPath   = 2
-
-	// maxEndings is how many of the ways to end the program are kept for its exit handlers and output.
-	maxEndings = 8
-)
+// A junction is a place that paths jump to, with a value: the end of a function, a loop or a try.
+type junction = engine.Junction[slot, Value, Value]
 
 // flow is the state of control.
 type flow struct {
-	dead     bool // the present path has jumped away, so nothing is evaluated
 	opaque   bool // code that is not modelled has run
 	consumed int  // how many lines and elements were taken from their source
 	risks    int  // how often something may have thrown
 
 	nesting    int // of eval
-	openForks  int
 	isolations int
-	snapshots  int // taken, and not yet merged
-	targets    int // made so far
-	floor      int // targets before this one are out of a speculative path's reach
 
-	end, catcher *target
-	finalizers   []func()
-	sweeps       []Value // the present item of each loop that may be going over all processes
+	end, catcher *junction
 }
 
-// A target is a place that paths jump to: the end of a function, a loop or a try.
-type target struct {
-	id, openForks, snapshots, finalizers int
-	mark                                 engine.Mark
+// domain tells the engine how the heap joins and widens.
+type domain struct{ *Machine }
 
-	arrivals []map[slot]Value
-	direct   bool // the only path arrived, so the heap is as it left it
-	value    Value
+func (d domain) Present(key slot) Value { return d.present(key) }
+
+func (d domain) Join(a, b Value) Value {
+	if items, ok := a.(*content); ok && a != b {
+		d.ctx.Spend(len(items.items) / itemsPerStep)
+		return joinContents(items, b.(*content))
+	}
+	return Join(a, b)
 }
 
-func (m *Machine) newTarget() *target {
-	m.targets++
-	return &target{id: m.targets, openForks: m.openForks, snapshots: m.snapshots, finalizers: len(m.finalizers), mark: m.heap.Mark()}
+func (domain) JoinCarried(a, b Value) Value { return Join(a, b) }
+
+func (d domain) Changed(key slot, old Value) bool { return d.present(key) != old }
+
+// Widen forgets the numbers and text that changed, and how long the lists that grew are.
+func (d domain) Widen(key slot, old Value, unknown string) Value {
+	now := d.present(key)
+	switch items, isContent := now.(*content); {
+	case isContent:
+		before, _ := old.(*content)
+		return d.widenItems(cmp.Or(before, key.owner.(*Object).initial).items, items.items, unknown)
+	case key == d.outputSlot():
+		return d.Concat(now, unknown)
+	}
+	return d.widenValue(old, now, unknown)
 }
 
-func (m *Machine) changes(mark engine.Mark) map[slot]Value {
-	m.ctx.Spend(int(m.heap.Mark()-mark) / changesPerStep)
-	return m.heap.Changes(mark)
+func (m *Machine) widenItems(before, now []Item, unknown string) *content {
+	items := slices.Clone(now)
+	for i := range min(len(before), len(items)) {
+		items[i].Value = m.widenValue(before[i].Value, items[i].Value, unknown)
+	}
+	if len(items) > len(before) {
+		items[len(items)-1].Many = true
+	}
+	return newContent(items)
 }
 
-func (m *Machine) merge(paths []map[slot]Value) {
-	m.dead = len(paths) == 0
-	m.heap.Merge(paths, m.present, func(a, b Value) Value {
-		if items, ok := a.(*content); ok && a != b {
-			m.ctx.Spend(len(items.items) / itemsPerStep)
-			return joinContents(items, b.(*content))
+func (m *Machine) widenValue(old, now Value, unknown string) Value {
+	varies := func(v Value) bool {
+		switch v.(type) {
+		case float64, string:
+			return !m.heap.OnlyOwnPIDs(m.Text(v))
 		}
-		return Join(a, b)
-	})
+		return false
+	}
+	if old == nil || old == now || !slices.ContainsFunc(Alternatives(now), varies) {
+		return now
+	}
+	return Join(now, Blur(now, unknown))
 }
 
-// jump ends the present path at t, running the finalizers on the way.
-func (m *Machine) jump(t *target, value Value) {
-	pending := m.finalizers
-	for i := len(pending) - 1; i >= t.finalizers && !m.dead; i-- {
-		m.finalizers = pending[:i:i]
-		pending[i]()
-	}
-	m.finalizers = pending
-	if m.dead || t.id <= m.floor {
-		m.dead = true
-		return
-	}
-	m.dead, t.value = true, Join(t.value, value)
-	switch {
-	case m.openForks == t.openForks && m.snapshots == t.snapshots+len(t.arrivals):
-		t.direct = true
-	case t != m.end || len(t.arrivals) < maxEndings:
-		m.snapshots++
-		t.arrivals = append(t.arrivals, m.changes(t.mark))
-	}
-}
-
-// land goes on from t, with all the paths that got there.
-func (m *Machine) land(t *target) Value {
-	m.dead = m.dead && !t.direct
-	if paths := t.arrivals; len(paths) > 0 {
-		m.snapshots -= len(paths)
-		if !m.dead {
-			paths = append(paths, m.changes(t.mark))
-		}
-		m.heap.Rewind(t.mark)
-		m.merge(paths)
-	}
-	return cmp.Or[Value](t.value, Unknown)
-}
+// Continues reports whether the present path goes on, not having jumped, thrown or exited.
+func (m *Machine) Continues() bool { return !m.heap.Ended() }
 
 // Paths evaluates n paths of which one is taken, and joins their values.
 func (m *Machine) Paths(n int, path func(i int) Value) Value {
-	if m.dead {
+	value := m.heap.Fork(m.ctx, n, path)
+	if value == nil && (n > 1 || m.heap.Ended()) {
 		return Unknown
 	}
-	if n == 1 {
-		return path(0)
-	}
-	m.ctx.Spend(stepsPerPath * n)
-	var value Value
-	var live []map[slot]Value
-	mark := m.heap.Mark()
-	m.openForks++
-	m.ctx.Either(n, func(i int) bool {
-		m.dead = false
-		if v := path(i); !m.dead {
-			value, live = Join(value, v), append(live, m.changes(mark))
-		}
-		m.heap.Rewind(mark)
-		return !m.dead
-	})
-	m.openForks--
-	m.merge(live)
-	return cmp.Or[Value](value, Unknown)
+	return value
 }
 
 // ForEach evaluates one path for each alternative of v.
@@ -137,8 +100,8 @@ func (m *Machine) ForEach(v Value, f func(Value) Value) Value {
 
 // perhaps evaluates something that may or may not happen.
 func (m *Machine) perhaps(f func()) {
-	m.Paths(2, func(i int) Value {
-		if i == 1 {
+	m.heap.Branch(m.ctx, engine.Undecided, func(happens bool) Value {
+		if happens {
 			f()
 		}
 		return nil
@@ -147,7 +110,9 @@ func (m *Machine) perhaps(f func()) {
 
 // Branch evaluates what a condition selects.
 func (m *Machine) Branch(truth engine.Status, then, otherwise func()) {
-	m.choose(truth, func(holds bool) Value {
+	outer := m.inDoubt
+	m.inDoubt = outer || truth == engine.Undecided
+	m.heap.Branch(m.ctx, truth, func(holds bool) Value {
 		if holds {
 			then()
 		} else {
@@ -155,14 +120,5 @@ func (m *Machine) Branch(truth engine.Status, then, otherwise func()) {
 		}
 		return nil
 	})
-}
-
-func (m *Machine) choose(truth engine.Status, path func(holds bool) Value) Value {
-	if truth != engine.Undecided {
-		return path(truth == engine.Success)
-	}
-	for _, item := range m.sweeps {
-		m.noteGuess(item, 0)
-	}
-	return m.Paths(2, func(i int) Value { return path(i == 0) })
+	m.inDoubt = outer
 }

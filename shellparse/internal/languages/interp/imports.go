@@ -3,6 +3,7 @@ package interp
 import (
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -93,6 +94,8 @@ func (m *Machine) Import(file string, prepare func(*Scope) Value) Value {
 // Include evaluates a file in a scope, and reports whether it could.
 func (m *Machine) Include(file string, scope *Scope) (evaluated bool) {
 	if m.scannedBytes > importedBytes {
+		text, _ := m.Context().ReadFile(file)
+		m.Context().GiveUp(model.GapSize, "the program is too large to follow its import of "+file, text.Flat())
 		return false
 	}
 	m.within(m.Context().Via("import"), func(c engine.Context) {

@@ -43,12 +43,13 @@ type Machine struct {
 	ctx  engine.Context
 	line int
 
-	heap    engine.Store[slot, Value]
+	heap    engine.Paths[slot, Value, Value]
 	initial map[slot]Value // of a library's state
 	flow
 	calls
 	process
 	imports
+	guesses
 
 	later, last []func()
 	memos       map[string]Value
@@ -66,7 +67,8 @@ func Run(c engine.Context, lang *Language, source engine.Source, main func(*Mach
 	var result engine.Result
 	for generation := 0; ; generation++ {
 		m := &Machine{Source: source, lang: lang, ctx: c}
-		m.generation, m.allowance = generation, c.Allowance()
+		m.generation = generation
+		m.heap = engine.NewPaths(c, domain{m})
 		if r := m.run(main); generation == 0 {
 			result = r
 		} else {
@@ -79,25 +81,25 @@ func Run(c engine.Context, lang *Language, source engine.Source, main func(*Mach
 }
 
 func (m *Machine) run(main func(*Machine)) engine.Result {
-	m.end = m.newTarget()
+	m.end = m.heap.Junction()
 	m.catcher, m.frame = m.end, &frame{returns: m.end}
 	main(m)
 	m.Drain()
-	m.Exit(Int(0))
-	m.land(m.end)
-	m.dead = false
+	status := m.finish()
+	m.end = m.heap.Junction()
+	m.catcher = m.end
 	m.Drain()
 	for len(m.last) > 0 {
 		task := m.last[0]
 		m.last = m.last[1:]
 		m.perhaps(func() { m.Isolated(task); m.Drain() })
 	}
-	return m.result()
+	return m.result(status)
 }
 
-func (m *Machine) result() engine.Result {
+func (m *Machine) result(exit Value) engine.Result {
 	result := engine.Result{Out: m.coreText(m.State(m, "output", "")), Status: engine.Undecided}
-	if status, ok := AsInt(m.end.value); ok && m.risks == 0 {
+	if status, ok := AsInt(exit); ok && m.risks == 0 {
 		result.Status = engine.Status(status & 0xff)
 	}
 	if m.opaque && result.Out.Equal(engine.Value{}) {
@@ -112,8 +114,8 @@ func (m *Machine) Execute(source engine.Source, scope *Scope) Value {
 		m.skipped = scope
 		return m.Opaque(Args{})
 	}
-	program, err := m.lang.Parse(source)
-	if errors.Is(err, tree.ErrTooDeep) {
+	program, err := engine.Parsed(m.ctx, source, func() (tree.Node, error) { return m.lang.Parse(source) })
+	if errors.Is(err, tree.ErrTooDeep) && m.ctx.Typed() {
 		m.ctx.TooDeep()
 	}
 	if err != nil {
@@ -122,9 +124,8 @@ func (m *Machine) Execute(source engine.Source, scope *Scope) Value {
 		return m.Opaque(Args{})
 	}
 	outer, line := m.frame, m.line
-	m.frame = &frame{returns: m.newTarget()}
-	m.jump(m.frame.returns, m.eval(program, scope))
-	value := m.land(m.frame.returns)
+	m.frame = &frame{returns: m.heap.Junction()}
+	value := m.heap.Land(m.frame.returns, m.eval(program, scope))
 	m.frame, m.line = outer, line
 	return value
 }
@@ -133,6 +134,7 @@ func (m *Machine) Execute(source engine.Source, scope *Scope) Value {
 func (m *Machine) Eval(text string, scope *Scope) (value Value) {
 	value = Blur(text)
 	if IsUnknown(text) {
+		m.Context().NeedsToRun(text)
 		return m.Opaque(Args{List: []Value{text}})
 	}
 	m.within(m.Context().Via("eval"), func(c engine.Context) {
@@ -145,15 +147,10 @@ func (m *Machine) Eval(text string, scope *Scope) (value Value) {
 	return value
 }
 
-// within runs f, which may change the context, one level deeper, unless that is too deep.
+// within runs f, which may change the context.
 func (m *Machine) within(c engine.Context, f func(engine.Context)) {
-	if m.callDepth >= maxCallDepth {
-		return
-	}
 	outer, line := m.ctx, m.line
-	m.callDepth++
 	f(c)
-	m.callDepth--
 	m.ctx, m.line = outer, line
 }
 

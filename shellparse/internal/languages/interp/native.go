@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 const (
-	maxTasks     = 4096
 	maxEscapes   = 4 // of one function, each perhaps with its own variables
 	escapedDepth = 3 // how far into containers unknown code is taken to look for functions
 )
@@ -115,37 +115,18 @@ func (c *Call) Flag(name string) bool { return c.Truth(c.Arg(-1, name)).MaySucce
 
 // callNative makes one call for each combination of the arguments' alternatives.
 func (m *Machine) callNative(callee *Native, args Args) Value {
-	values := slices.Clone(args.List)
-	for _, item := range args.Named {
-		values = append(values, item.Value)
+	call := func(args Args) Value { return m.charge(cmp.Or(callee.Call(&Call{m, args}), None)) }
+	hasAlternatives := func(v Value) bool { return len(Alternatives(v)) > 1 }
+	values := args.values()
+	if !slices.ContainsFunc(values, hasAlternatives) {
+		return call(args)
 	}
-	count, widest := 1, 1
-	for _, v := range values {
-		n := len(Alternatives(v))
-		count, widest = min(count*n, 2*engine.MaxAlternatives), max(widest, n)
+	sets := make([][]Value, len(values))
+	for i, v := range values {
+		sets[i] = Alternatives(v)
 	}
-	exhaustive := count <= engine.MaxAlternatives
-	if !exhaustive {
-		count = widest
-	}
-	return m.Paths(count, func(choice int) Value {
-		call := &Call{m, args}
-		if count > 1 {
-			call.List, call.Named = slices.Clone(args.List), slices.Clone(args.Named)
-			for i, v := range values {
-				all := Alternatives(v)
-				if chosen := all[choice%len(all)]; i < len(args.List) {
-					call.List[i] = chosen
-				} else {
-					call.Named[i-len(args.List)].Value = chosen
-				}
-				if exhaustive {
-					choice /= len(all)
-				}
-			}
-		}
-		return m.charge(cmp.Or(callee.Call(call), None))
-	})
+	combinations := engine.Combine(sets)
+	return m.Paths(len(combinations), func(i int) Value { return call(args.with(combinations[i])) })
 }
 
 // charge counts the work of making a value, and bounds it.
@@ -153,7 +134,7 @@ func (m *Machine) charge(v Value) Value {
 	switch v := v.(type) {
 	case string:
 		m.ctx.SpendOn(v)
-		return engine.Bounded(v)
+		return m.ctx.Fit(v)
 	case *Object:
 		m.ctx.Spend(len(v.initial.items) / itemsPerStep)
 	}
@@ -214,10 +195,11 @@ func (m *Machine) firstEscapes(what any) bool {
 
 // task is a call that will be made later, from the place that asked for it.
 func (m *Machine) task(callee Value, args Args) func() {
-	ctx, line := m.ctx, m.line
+	type taskOf struct{ *tree.Call }
+	ctx, line, site := m.ctx, m.line, taskOf{m.site}
 	return func() {
 		m.within(ctx, func(c engine.Context) {
-			m.ctx, m.line = c, line
+			m.ctx, m.line = c.Visit(site), line
 			m.Invoke(callee, args)
 		})
 	}
@@ -225,7 +207,7 @@ func (m *Machine) task(callee Value, args Args) func() {
 
 // AtEnd notes a call that may be made at some time. It is evaluated last, when all variables have their values.
 func (m *Machine) AtEnd(callee Value, args Args) {
-	if m.tasks++; m.tasks <= maxTasks && !m.dead {
+	if m.Continues() {
 		m.last = append(m.last, m.task(callee, args))
 	}
 }
@@ -235,7 +217,7 @@ func (m *Machine) Later(callee Value, args Args) {
 	if f, ok := callee.(*Func); ok && m.draining > 0 && !m.firstEscapes(f.def) {
 		return // a timer that sets itself again
 	}
-	if m.tasks++; m.tasks <= maxTasks && !m.dead {
+	if m.Continues() {
 		m.later = append(m.later, m.task(callee, args))
 	}
 }
@@ -243,7 +225,7 @@ func (m *Machine) Later(callee Value, args Args) {
 // Drain makes the calls that are queued.
 func (m *Machine) Drain() {
 	m.draining++
-	for len(m.later) > 0 && !m.dead {
+	for len(m.later) > 0 && m.Continues() {
 		task := m.later[0]
 		m.later = m.later[1:]
 		m.Isolated(task)

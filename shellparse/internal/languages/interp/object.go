@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	maxItems      = 1 << 14 // the rest of a longer container is unknown
-	maxValueDepth = 24      // of containers that are compared or printed
-	itemsPerStep  = 64
+	maxItems        = 1 << 14 // the rest of a longer container is unknown
+	maxValueDepth   = 24      // of containers that are compared or printed
+	itemsPerStep    = 64
+	literalsPerStep = 8
 )
 
 // An Object is a container, or an instance of a class. What it holds depends on the path, so the Machine keeps that.
@@ -43,7 +44,7 @@ type content struct {
 
 func newContent(items []Item) *content {
 	if len(items) > maxItems {
-		rest := Item{Value: Unknown, Many: true}
+		rest := Item{Value: engine.Dropped, Many: true}
 		if items[0].Key != nil {
 			rest.Key = Unknown
 		}
@@ -133,15 +134,16 @@ func (m *Machine) distinct(present, items []Item) (added []Item) {
 func (m *Machine) Lookup(o *Object, key Value) (value Value, found engine.Status) {
 	items := m.Items(o)
 	m.ctx.Spend(len(items) / itemsPerStep)
-	if found = engine.Failure; IsUnknown(key) {
-		m.noteGuesses(items)
-	}
+	found = engine.Failure
 	for _, item := range slices.Backward(items) {
 		if same := m.Equal(item.Key, key); same == engine.Success && item.certain() {
 			return Join(item.Value, value), same
 		} else if same != engine.Failure {
 			value, found = Join(item.Value, value), engine.Undecided
 		}
+	}
+	if IsUnknown(key) {
+		value = m.guess(value, len(items))
 	}
 	return value, found
 }

@@ -7,10 +7,7 @@ import (
 // At returns the element at a position, counted from the end if negative. It is nil if there certainly is none.
 func (m *Machine) At(items []Item, at int) (value Value, found engine.Status) {
 	value, found, candidates := elementAt(items, at)
-	if candidates > 1 {
-		m.noteGuesses(items)
-	}
-	return value, found
+	return m.guess(value, candidates), found
 }
 
 func elementAt(items []Item, at int) (value Value, found engine.Status, candidates int) {
@@ -85,8 +82,10 @@ func (m *Machine) Slice(v, from, to Value) Value {
 	if ok && (allCertain(items) || IsNone(to) && start >= 0 && allCertain(items[:low])) {
 		return Array(items[low:high])
 	}
-	m.noteGuesses(items)
-	return Array(Transform(items, func(item *Item) { item.Maybe = true }))
+	return Array(Transform(items, func(item *Item) {
+		item.Value = m.guess(item.Value, len(items))
+		item.Maybe = true
+	}))
 }
 
 func bounds(length int, from, to Value) (low, high int, ok bool) {

@@ -20,7 +20,6 @@ type process struct {
 	generation int // how many of the first forks return as the child
 	forks      int
 	environ    *Object
-	guessed    map[string]bool // PIDs that a sweep chose by a test that could not be decided
 }
 
 // Context is where the present statement runs.
@@ -96,6 +95,8 @@ func (m *Machine) withEnv(c engine.Context, given Value) engine.Context {
 	return c
 }
 
+func (m *Machine) outputSlot() slot { return slot{m, "output"} }
+
 // Print adds to standard output.
 func (m *Machine) Print(text Value) {
 	if !m.ctx.Unread {
@@ -105,8 +106,9 @@ func (m *Machine) Print(text Value) {
 
 // Fork is fork(2). It returns zero in the child.
 func (m *Machine) Fork() Value {
-	child := m.Context().Background().Self
-	if m.forks++; m.forks > m.generation {
+	child := m.Context().Split().Self
+	m.forks++
+	if m.forks > m.generation {
 		return Int(child.PID())
 	}
 	m.Become(child)
@@ -149,14 +151,14 @@ func (m *Machine) Terminate(call string, pid Value) engine.Status {
 
 // Harm reports an effect on the processes that kill(2) would reach.
 func (m *Machine) Harm(hit engine.Hit, pid Value) engine.Status {
-	if m.dead {
+	if m.heap.Ended() {
 		return engine.Undecided
 	}
 	return Test(pid, func(pid Value) engine.Status {
 		if IsNone(pid) {
 			return engine.Failure
 		}
-		return m.Context().ReportPIDs(hit, m.withoutGuesses(m.Text(pid)))
+		return m.Context().ReportPIDs(hit, m.Text(pid))
 	})
 }
 
@@ -187,56 +189,6 @@ func (m *Machine) SignalNumber(name string) Value {
 		}
 	}
 	return nil
-}
-
-// noteGuesses remembers the PIDs in items of which an unknown one is chosen.
-func (m *Machine) noteGuesses(items []Item) {
-	if !m.ctx.Typed() {
-		m.ctx.Spend(len(items) / changesPerStep)
-		for _, item := range items {
-			m.noteGuess(item.Value, 0)
-		}
-	}
-}
-
-// noteGuess remembers the PIDs in an item of a sweep whose test cannot be decided.
-func (m *Machine) noteGuess(item Value, depth int) {
-	const numbersInLine, deepest = 2, 2
-	switch item := item.(type) {
-	case *Native:
-		m.noteGuess(item.Data, depth)
-	case *Object:
-		items := m.Items(item)
-		for i := 0; i < min(len(items), engine.MaxAlternatives) && depth < deepest; i++ {
-			m.noteGuess(items[i].Value, depth+1)
-		}
-	case string, float64:
-		if m.guessed == nil {
-			m.guessed = map[string]bool{}
-		}
-		count := 0
-		for number := range strings.FieldsFuncSeq(m.Text(item), isNotDigit) {
-			if m.guessed[number], count = true, count+1; count == numbersInLine {
-				break
-			}
-		}
-	}
-}
-
-func isNotDigit(r rune) bool { return r < '0' || r > '9' }
-
-// withoutGuesses makes guessed PIDs unknown in a file on disk, where an unknown target is no reason to deny.
-func (m *Machine) withoutGuesses(text string) string {
-	if len(m.guessed) == 0 || m.ctx.Typed() {
-		return text
-	}
-	words := strings.Split(text, " ")
-	for i, word := range words {
-		if m.guessed[word] {
-			words[i] = Unknown
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // Syscall is syscall(2), for the numbers that send a signal on Linux's amd64 and arm64 and on macOS.

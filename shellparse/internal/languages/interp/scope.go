@@ -7,10 +7,10 @@ type Scope struct {
 
 	parent   *Scope
 	isBlock  bool
-	class    *Class          // whose body this is
-	names    []string        // all that were ever set, in order
-	declared map[string]bool // the same names
-	included []Value         // modules whose names are all visible
+	class    *Class         // whose body this is
+	names    []string       // all that were ever set, in order
+	assigned map[string]int // when each last was, counting assignments
+	included []Value        // modules whose names are all visible
 }
 
 // NewScope returns the scope of a module.
@@ -41,12 +41,14 @@ func (s *Scope) Include(module Value) { s.included = append(s.included, module) 
 
 // Define sets a variable.
 func (m *Machine) Define(s *Scope, name string, value Value) {
-	if !s.declared[name] {
-		if s.declared == nil {
-			s.declared = map[string]bool{}
-		}
-		s.declared[name], s.names = true, append(s.names, name)
+	if s.assigned == nil {
+		s.assigned = map[string]int{}
 	}
+	if s.assigned[name] == 0 {
+		s.names = append(s.names, name)
+	}
+	m.assignments++
+	s.assigned[name] = m.assignments
 	m.heap.Set(slot{s, name}, value)
 }
 
@@ -66,12 +68,16 @@ func (m *Machine) find(s *Scope, name string) (Value, *Scope) {
 }
 
 func (m *Machine) own(s *Scope, name string) Value {
-	if s.declared[name] {
+	if when := s.assigned[name]; when > 0 {
 		if value, ok := m.heap.Get(slot{s, name}); ok {
+			m.newestRead = max(m.newestRead, when)
 			return value
 		}
 	}
 	included := s.included
+	if included == nil {
+		return nil
+	}
 	s.included = nil // modules may include each other
 	defer func() { s.included = included }()
 	for _, module := range included {

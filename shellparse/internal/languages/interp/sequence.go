@@ -9,7 +9,7 @@ import (
 )
 
 // maxRange is how much of a range of numbers is followed exactly.
-const maxRange = 256
+const maxRange = 2048
 
 // Elements lists what a loop over v finds.
 func (m *Machine) Elements(v Value) []Item {
@@ -119,7 +119,7 @@ func Range(start, stop, step Value) *Object {
 	var items []Item
 	for n := from; by > 0 && n < to || by < 0 && n > to; n += by {
 		if len(items) == maxRange {
-			return Array(append(items, Item{Value: Unknown, Many: true}))
+			return Array(append(items, Item{Value: engine.Dropped, Many: true}))
 		}
 		items = append(items, Item{Value: Int(n)})
 	}
@@ -179,7 +179,13 @@ func (m *Machine) Has(container, wanted Value) engine.Status {
 // Collect returns an array of what f adds for each item.
 func (m *Machine) Collect(items []Item, f func(v Value, add func(Value))) *Object {
 	list := Array(nil)
-	m.Each(items, func(v Value) { f(v, func(v Value) { m.Append(list, Item{Value: v}) }) })
+	add := func(v Value) {
+		if m.inDoubt && len(items) >= leastSweep {
+			v = m.guess(v, len(items))
+		}
+		m.Append(list, Item{Value: v})
+	}
+	m.Each(items, func(v Value) { f(v, add) })
 	return list
 }
 

@@ -31,7 +31,7 @@ type Child struct {
 
 // Spawn evaluates a command.
 func (m *Machine) Spawn(command Command) Child {
-	if m.dead {
+	if m.heap.Ended() {
 		return Child{Unknown, Unknown, engine.Undecided}
 	}
 	c := m.withEnv(m.Context(), command.Env).Via(command.Via)
@@ -64,7 +64,7 @@ func (m *Machine) start(c engine.Context, command Command) engine.Result {
 		return c.ForEach(input, func(text string) engine.Result { return m.start(c.WithStdin(text), command) })
 	}
 	if command.Line != nil {
-		return c.ForEach(m.coreText(command.Line).Map(m.withoutGuesses), func(line string) engine.Result {
+		return c.ForEach(m.coreText(command.Line), func(line string) engine.Result {
 			if command.Shell != "" && !m.Windows() {
 				return c.Run([]string{command.Shell, "-c", line})
 			}
@@ -74,7 +74,7 @@ func (m *Machine) start(c engine.Context, command Command) engine.Result {
 	run := func(items []Item) engine.Result {
 		argv := make([]engine.Value, len(items))
 		for i, item := range items {
-			argv[i] = m.coreText(item.Value).Map(m.withoutGuesses)
+			argv[i] = m.coreText(item.Value)
 		}
 		return c.RunValues(argv)
 	}

@@ -25,7 +25,7 @@ type alternatives struct{ of []Value }
 // IsUnknown reports whether nothing at all is known of v.
 func IsUnknown(v Value) bool {
 	s, ok := v.(string)
-	return ok && len(s) == len(Unknown) && !engine.Known(s)
+	return ok && engine.IsUnknown(s)
 }
 
 // IsNone reports whether v is null or absent.
@@ -60,15 +60,7 @@ func Join(a, b Value) Value {
 	case b == nil:
 		return a
 	}
-	all := slices.Clip(Alternatives(a))
-	for _, v := range Alternatives(b) {
-		if len(all) >= engine.MaxAlternatives-1 && !slices.Contains(all, v) {
-			v = Blur(v)
-		}
-		if !slices.Contains(all, v) {
-			all = append(all, v)
-		}
-	}
+	all := engine.Union(Alternatives(a), Alternatives(b), engine.Equal, func(v Value) Value { return Blur(v) })
 	if len(all) == len(Alternatives(a)) {
 		return a
 	}

@@ -30,7 +30,7 @@ func (f frame) stages(stages []syntax.Stage) {
 			return
 		}
 		c.input = f.redirect(stage.Redirects, f.capture(func(f frame) { f.stage(stage, c) }))
-		if f.flow&onward == 0 {
+		if f.store.Ended() {
 			return
 		}
 	}
@@ -201,12 +201,9 @@ func (f frame) programArguments(e syntax.Element) (argv []engine.Value) {
 }
 
 // inBackground evaluates a job, which runs in a process of its own and changes no variable here.
-func (f frame) inBackground(run func(f frame)) list {
-	mark, flow := f.store.Mark(), f.flow
+func (f frame) inBackground(run func(f frame)) (output list) {
 	f.c = f.c.Background()
-	output := f.capture(run)
-	f.store.Rewind(mark)
-	f.flow = flow
+	f.store.Aside(f.c, func() { output = f.capture(func(f frame) { f.contained(run) }) })
 	return output
 }
 

@@ -123,7 +123,7 @@ func (m methodCall) fileStatic() value {
 	file := m.path(flat(m.arg(0)))
 	switch m.name {
 	case "exists":
-		return boolean(m.context().Stat(file).Exists)
+		return boolean(m.context().Presence(file))
 	case "readalltext":
 		content, _ := m.context().ReadFile(file)
 		return fromText(content)

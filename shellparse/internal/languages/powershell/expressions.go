@@ -72,6 +72,7 @@ func (f frame) expand(t *syntax.Text) value {
 	var result engine.Value
 	for _, part := range t.Parts {
 		result = result.Concat(text(f.plain(f.eval(part))))
+		result = result.Map(f.c.Fit)
 		f.c.SpendOn(result.Alternatives()[0])
 	}
 	return fromText(result)

@@ -26,7 +26,7 @@ func fileCmdlet(name string) cmdlet {
 		return cmdlet{file + "pathtype", func(c cmdletCall) {
 			found := engine.Failure
 			for _, file := range c.paths() {
-				found = winsys.Or(found, c.context().Stat(file).Exists)
+				found = winsys.Or(found, c.context().Presence(file))
 			}
 			if c.has("pathtype") || strings.HasPrefix(strings.ToLower(c.text("path")), "env:") {
 				found = engine.Undecided
@@ -68,18 +68,7 @@ func (c cmdletCall) paths() (files []string) {
 		given = c.input
 	}
 	for _, name := range c.strings(given) {
-		files = append(files, c.glob(c.path(name))...)
-	}
-	return files
-}
-
-func (f frame) glob(pattern string) []string {
-	if !strings.ContainsAny(pattern, "*?") {
-		return []string{pattern}
-	}
-	files, complete := winsys.Glob(f.context(), pattern)
-	if directory, _ := path.Split(pattern); !complete || strings.ContainsAny(directory, "*?") {
-		files = append(files, blur(pattern))
+		files = append(files, winsys.Glob(c.context(), c.path(name))...)
 	}
 	return files
 }
@@ -187,13 +176,13 @@ func getChildItem(c cmdletCall) {
 	for _, file := range files {
 		inside := []string{file}
 		if c.context().Stat(file).Dir && strings.EqualFold(c.name, "get-childitem") {
-			inside = c.glob(file + "/*")
+			inside = winsys.Glob(c.context(), file+"/*")
 		}
 		for _, found := range inside {
 			if !engine.Known(found) {
 				c.emit(blur(found))
 			} else if !c.has("filter") || topology.Wildcard(c.text("filter"), path.Base(found)) {
-				c.emit(keep(nil, c.fileObject(found), c.context().Stat(found).Exists)...)
+				c.emit(keep(nil, c.fileObject(found), c.context().Presence(found))...)
 			}
 		}
 	}
@@ -236,7 +225,7 @@ func setLocation(c cmdletCall) {
 func (f frame) changeDirectory(directory string) {
 	c := f.context()
 	// A directory that is missing here may be one that a snapshot's machine has, so what follows still runs.
-	if c.Stat(f.path(directory)).Exists.MaySucceed() {
+	if c.Presence(f.path(directory)).MaySucceed() {
 		f.store.Set(slot{f.global, "pwd"}, c.Abs(f.path(directory)))
 	}
 }

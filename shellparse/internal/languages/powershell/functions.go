@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -16,57 +17,55 @@ type call struct {
 	dot   bool // it runs in the caller's scope
 }
 
-// An activation is a call that has not returned yet.
-type activation struct {
-	outer *activation
-	block *syntax.Block
-	given list
-}
-
-// repeatsItself reports whether the newest call is, with the same arguments, twice among those that led to it.
-func (f frame) repeatsItself() bool {
-	repeats := 0
-	for a := f.calls.outer; a != nil; a = a.outer {
-		if a.block == f.calls.block && f.alike(a.given, f.calls.given) {
-			repeats++
-		}
-	}
-	return repeats >= 2
-}
-
 func sourceOf(text string) engine.Source {
 	return engine.Source{Dialect: model.PowerShell, Name: "pwsh", Text: text}
 }
 
-// invoke runs a function or a script block. Deep or costly recursion is cut short, after one run with unknown arguments.
+// invoke runs a function or a script block.
 func (f frame) invoke(via string, block closure, c call) {
 	f.c.Spend(stepsPerCommand)
-	f.calls = &activation{f.calls, block.Block, list{inOrder(c.args), c.input}}
-	if f.repeatsItself() {
-		f.emit(unknown)
-		return
-	}
-	if f.c.NearNestingLimit() || f.c.Exhausted() {
-		if f.widened[block.Block] {
-			f.emit(unknown)
-			return
-		}
-		f.widened[block.Block] = true
-		c.args = f.mapArguments(c.args, func(v value) value { return either(v, blur(v)) })
-	}
 	c.args = f.mapArguments(c.args, f.own)
-	inner, ok := f.c.Enter(via, block.home).Nested()
+	given := list{c.input}
+	for _, arg := range c.args {
+		given = append(given, arg.value)
+	}
+	f, given, ok := f.admit(via, block, given)
 	if !ok {
-		f.emit(unknown)
 		return
 	}
-	if f.c, f.containers = inner, 0; block.home.File() != "" {
+	c.input = f.items(given[0])
+	for i := range c.args {
+		c.args[i].value = given[1+i]
+	}
+	f.c = f.c.Enter(via, block.home)
+	if block.home.File() != "" {
 		f.scriptPath = block.home.File()
 	}
 	if !c.dot {
-		f.scope = &scope{f.scope}
+		f.scope = &scope{parent: f.scope}
 	}
 	f.call(block, c)
+	if !c.dot {
+		f.scope.closed = true
+	}
+}
+
+// admit returns the frame for a block's body and what it is given, or false if the engine does not follow the call.
+func (f frame) admit(name string, block closure, given list) (frame, list, bool) {
+	isVague := func(v value) bool { return isUnknown(v) || len(alternatives(v)) > 1 }
+	callee := engine.Callee[value]{Body: block.Block, Name: name, Args: given, Same: alike, Vague: slices.ContainsFunc(given, isVague), State: &f.store}
+	c, given, skipped := engine.Admit(f.c, callee)
+	if skipped != "" {
+		f.emit(skipped)
+		return f, nil, false
+	}
+	c, ok := c.Nested()
+	if !ok {
+		f.emit(unknown)
+	}
+	f.c = c
+	f.containers = 0
+	return f, given, ok
 }
 
 func (f frame) mapArguments(args []argument, apply func(value) value) []argument {
@@ -97,24 +96,24 @@ func (f frame) call(block closure, c call) {
 	if !c.piped {
 		c.input = list{nil}
 	}
-	f.sequence(0, func(f frame, part int) bool {
-		switch {
-		case part == 0:
-			f.run(block.Begin)
-		case part == 1 && (block.Process != nil || c.piped && len(block.Params) > 0):
-			f.forItems(c.input, func(f frame, item value) {
-				if c.piped {
-					f.item = item
-					f.bindItem(block.Params, item)
-				}
-				f.run(block.Process)
-				f.absorb(returned)
-			})
-		case part == 2:
-			f.run(block.End)
-		}
-		f.absorb(returned)
-		return part < 2
+	f.runPart(block.Begin)
+	if block.Process != nil || c.piped && len(block.Params) > 0 {
+		f.forItems(c.input, func(f frame, item value) {
+			if c.piped {
+				f.item = item
+				f.bindItem(block.Params, item)
+			}
+			f.runPart(block.Process)
+		})
+	}
+	f.runPart(block.End)
+}
+
+// runPart runs begin, process or end, which is as far as a return goes.
+func (f frame) runPart(statements []syntax.Node) {
+	f.until(func(end *junction) {
+		f.returns = end
+		f.run(statements)
 	})
 }
 
@@ -185,17 +184,11 @@ func (f frame) bindItem(params []syntax.Param, item value) {
 
 // apply runs a block of ForEach-Object or its like, in the caller's scope and with $_ set.
 func (f frame) apply(block closure, item value) {
-	inner, ok := f.c.Nested()
-	if !ok || f.c.NearNestingLimit() && f.widened[block.Block] {
-		f.emit(unknown)
-		return
+	f, given, ok := f.admit("a script block", block, list{item})
+	if ok {
+		f.item = given[0]
+		f.runPart(slices.Concat(block.Begin, block.Process, block.End))
 	}
-	f.widened[block.Block] = f.widened[block.Block] || f.c.NearNestingLimit()
-	f.c, f.item, f.containers = inner, item, 0
-	f.run(block.Begin)
-	f.run(block.Process)
-	f.run(block.End)
-	f.absorb(returned)
 }
 
 // compute is the value that a block, or a property's name, gives for an item.
@@ -205,8 +198,7 @@ func (f frame) compute(how, item value) value {
 		if !ok {
 			return f.property(item, strings.ToLower(flat(how)))
 		}
-		defer f.absorb(broke | continued)
-		return collapse(f.capture(func(f frame) { f.apply(block, item) }))
+		return collapse(f.capture(func(f frame) { f.contained(func(f frame) { f.apply(block, item) }) }))
 	})
 }
 
@@ -219,8 +211,7 @@ func (f frame) mayRunBlocks(via string, args list) {
 			f.item = unknown
 			f.capture(func(f frame) {
 				f.when(engine.Undecided, func(f frame) {
-					f.invoke(via, block, call{args: positional(list{unknown}), dot: true})
-					f.flow = onward
+					f.contained(func(f frame) { f.invoke(via, block, call{args: positional(list{unknown}), dot: true}) })
 				}, nil)
 			})
 		}
@@ -240,30 +231,27 @@ func (f frame) evaluateText(via string, script value) {
 // runScript runs a .ps1 file in this session.
 func (f frame) runScript(file string, c call) {
 	if !c.dot {
-		f.scope = &scope{f.scope}
+		f.scope = &scope{parent: f.scope}
 		f.script = f.scope
 	}
 	c.args = f.mapArguments(c.args, f.own)
-	if inner, ok := f.context().Nested(); ok {
+	inner, ok := f.context().Nested()
+	if !ok {
+		return
+	}
+	f.until(func(end *junction) {
+		f.exits = end
 		f.include(c, func(evaluate engine.Language) engine.Result {
 			return inner.Include(engine.Source{Dialect: model.PowerShell, Name: file}, file, evaluate)
 		})
-	}
-	f.absorb(exited)
+	})
 }
 
 // include evaluates text that the engine supplies, with a branch for each of its alternatives.
 func (f frame) include(c call, supply func(engine.Language) engine.Result) {
-	type script struct {
-		engine.Context
-		engine.Source
-	}
-	var scripts []script
-	result := supply(func(inner engine.Context, source engine.Source) engine.Result {
-		scripts = append(scripts, script{inner, source})
-		return engine.Result{}
-	})
-	if f.status = result.Status; result.Status == engine.Undecided {
+	scripts, result := engine.Gather(supply)
+	f.status = result.Status
+	if result.Status == engine.Undecided {
 		f.emit(unknown)
 	}
 	if len(scripts) == 0 {
@@ -275,7 +263,7 @@ func (f frame) include(c call, supply func(engine.Language) engine.Result) {
 		if s.Path != "" {
 			f.scriptPath = s.Path
 		}
-		block, err := syntax.Parse(s.Text)
+		block, err := parse(f.c, s.Source)
 		if err != nil {
 			f.status = f.c.Unparsed(s.Source, err).Status
 			f.emit(unknown)

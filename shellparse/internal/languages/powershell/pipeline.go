@@ -41,17 +41,18 @@ func pipelineCmdlet(name string) cmdlet {
 	return cmdlet{}
 }
 
-// where keeps the items that may pass. Past its share of the budget, it keeps the rest as ones that may.
+// where keeps the items that may pass.
 func (f frame) where(items list, test func(f frame, item value) engine.Status) list {
-	kept, allowance := list{}, f.c.Allowance()
-	for i, item := range items {
-		passes := engine.Undecided
-		if v, _ := unwrap(item); i == 0 || !allowance.Spent() {
-			f.c.Spend(1)
-			passes = test(f, v)
+	kept := list{}
+	f.store.Each(f.c, f.site, len(items), func(c engine.Context, i int, unknown string) {
+		f.c = c
+		if unknown != "" {
+			kept = slices.Concat(kept, uncertain(items[i:]))
+			return
 		}
-		kept = keep(kept, item, passes)
-	}
+		item, _ := unwrap(items[i])
+		kept = keep(kept, items[i], test(f, item))
+	})
 	return kept
 }
 
@@ -100,7 +101,7 @@ func forEachObject(c cmdletCall) {
 		c.forEachObject(list{nil}, begin, nil)
 	}
 	c.forEachObject(input, steps[0], steps[1:])
-	if end != nil && c.flow&onward != 0 {
+	if end != nil {
 		c.forEachObject(list{nil}, end, nil)
 	}
 }

@@ -40,21 +40,25 @@ type edition struct {
 }
 
 func (e edition) evaluate(c engine.Context, source engine.Source) engine.Result {
-	script, err := syntax.Parse(source.Text)
+	script, err := parse(c, source)
 	if err != nil {
 		return c.Unparsed(source, err)
 	}
 	f := newSession(c, e)
 	f.scriptPath = source.Path
 	f.call(closure{script, c.Home()}, call{args: commandLineArguments(source.Args), input: lines(c.Stdin.Rest())})
-	status := f.status
+	status := f.store.Land(f.end, f.status)
 	if f.mayExit {
 		status = engine.Undecided
 	}
 	if c.Unread {
 		return engine.Exit(status)
 	}
-	return engine.Result{Out: engine.Text(render(*f.out)), Status: status}
+	return engine.Result{Out: engine.Text(render(f.out.items)), Status: status}
+}
+
+func parse(c engine.Context, source engine.Source) (*syntax.Block, error) {
+	return engine.Parsed(c, source, func() (*syntax.Block, error) { return syntax.Parse(source.Text) })
 }
 
 // commandLineArguments reads the arguments after -File as a script's.

@@ -14,16 +14,15 @@ import (
 // A session is the state of one PowerShell process.
 type session struct {
 	edition
-	store  engine.Store[slot, value]
+	store  engine.Paths[slot, value, engine.Status]
 	global *scope
 
-	flow    flow
+	end     *junction
 	status  engine.Status // $?
 	mayExit bool          // some path sets an exit status of its own
-	console *list
+	console *sink
 
 	methods map[string]closure // of classes, by name alone
-	widened map[*syntax.Block]bool
 	regexps map[string]*regexp.Regexp
 }
 
@@ -34,30 +33,35 @@ type slot struct {
 	name  string
 }
 
-type scope struct{ parent *scope }
+type scope struct {
+	parent *scope
+	closed bool // its call has returned
+}
 
 // A frame is a place in the session. It is passed by value.
 type frame struct {
 	*session
 	c   engine.Context
-	out *list
+	out *sink
+	targets
+	site syntax.Node // the statement under way
 
 	scope, script, using *scope
 	scriptPath           string
 	item                 value // $_
 
-	calls                    *activation
-	forks, loops, containers int // how many are open around this place
+	containers int // how many are open around this place
 }
 
 func newSession(c engine.Context, e edition) frame {
-	s := &session{
-		edition: e, global: &scope{}, flow: onward, console: &list{},
-		methods: map[string]closure{}, widened: map[*syntax.Block]bool{}, regexps: map[string]*regexp.Regexp{},
-	}
+	s := &session{edition: e, global: &scope{}, console: &sink{}, methods: map[string]closure{}, regexps: map[string]*regexp.Regexp{}}
 	f := frame{session: s, c: c, out: s.console, scope: s.global, script: s.global}
-	f.store.Set(slot{s.global, "pwd"}, c.Dir)
 	f.c.Env = environment{s, c}
+	s.store = engine.NewPaths(c, domain{f})
+	s.end = s.store.Junction()
+	s.end.Final = true
+	f.targets = allTo(s.end)
+	f.store.Set(slot{s.global, "pwd"}, c.Dir)
 	return f
 }
 
@@ -68,22 +72,6 @@ func (f frame) context() engine.Context {
 	c := f.c
 	c.Dir = flat(f.present(slot{f.global, "pwd"}))
 	return c
-}
-
-func (f frame) emit(items ...value) {
-	if len(*f.out) <= maxItems {
-		f.c.Spend(len(items) / 64)
-		if *f.out = append(*f.out, items...); len(*f.out) > maxItems {
-			*f.out = append((*f.out)[:maxItems], unknown)
-		}
-	}
-}
-
-// capture returns what something writes to the pipeline.
-func (f frame) capture(run func(f frame)) list {
-	f.c, f.out = f.c.Captured(), &list{}
-	run(f)
-	return *f.out
 }
 
 // present is what reading a slot gives, whether or not it was ever set.

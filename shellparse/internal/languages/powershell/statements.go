@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 )
 
 func (f frame) run(statements []syntax.Node) {
-	if len(statements) > 0 {
-		f.sequence(0, func(f frame, i int) bool {
-			f.statement(statements[i])
-			return i < len(statements)-1
-		})
+	for _, statement := range statements {
+		f.statement(statement)
 	}
 }
 
 func (f frame) statement(node syntax.Node) {
+	if f.store.Ended() {
+		return
+	}
 	f.c.Spend(1)
+	f.c = f.c.Visit(node)
+	f.site = node
 	switch s := node.(type) {
 	case *syntax.Pipeline:
 		f.pipeline(s)
@@ -29,9 +30,7 @@ func (f frame) statement(node syntax.Node) {
 		if !s.And {
 			test = test.Not()
 		}
-		if f.flow&onward != 0 {
-			f.when(test, func(f frame) { f.statement(s.Right) }, nil)
-		}
+		f.when(test, func(f frame) { f.statement(s.Right) }, nil)
 	case *syntax.Assign:
 		f.assignment(s)
 	case *syntax.If:
@@ -62,6 +61,9 @@ func (f frame) statement(node syntax.Node) {
 
 // valueOf evaluates a statement where a value is wanted.
 func (f frame) valueOf(node syntax.Node) value {
+	if f.store.Ended() {
+		return nil
+	}
 	switch s := node.(type) {
 	case nil:
 		return nil
@@ -166,30 +168,20 @@ func (f frame) switchStatement(s *syntax.Switch) {
 func (f frame) switchClauses(clauses []syntax.Clause, matches func(f frame, test value) engine.Status) {
 	matched := engine.Failure
 	var fallback []syntax.Node
-	f.sequence(0, func(f frame, i int) bool {
-		switch {
-		case i == len(clauses):
-			f.when(matched, nil, func(f frame) { f.run(fallback) })
-		case clauses[i].Test == nil:
-			fallback = clauses[i].Body
-		default:
-			test := matches(f, f.eval(clauses[i].Test))
-			matched = winsys.Or(matched, test)
-			f.when(test, func(f frame) { f.run(clauses[i].Body) }, nil)
+	for _, clause := range clauses {
+		if clause.Test == nil {
+			fallback = clause.Body
+			continue
 		}
-		return i < len(clauses)
-	})
+		test := matches(f, f.eval(clause.Test))
+		matched = matched.AnyOf(test)
+		f.when(test, func(f frame) { f.run(clause.Body) }, nil)
+	}
+	f.when(matched, nil, func(f frame) { f.run(fallback) })
 }
 
 func (f frame) loop(s *syntax.Loop) {
-	body := func(f frame) {
-		f.run(s.Body)
-		f.absorb(continued)
-		if s.Step != nil && f.flow&onward != 0 {
-			f.valueOf(s.Step)
-		}
-	}
-	test := func(f frame, then func(frame)) {
+	test := func(f frame) engine.Status {
 		goesOn := engine.Success
 		if s.Test != nil {
 			goesOn = truth(f.valueOf(s.Test))
@@ -197,52 +189,76 @@ func (f frame) loop(s *syntax.Loop) {
 		if s.Until {
 			goesOn = goesOn.Not()
 		}
-		f.when(goesOn, then, func(f frame) { f.flow = broke })
+		f.when(goesOn, nil, func(f frame) { f.leave(f.breaks) })
+		return goesOn
+	}
+	round := func(c engine.Context) (held engine.Status) {
+		f.c = c
+		if !s.TestLast {
+			held = test(f)
+		}
+		f.turn(func(f frame) { f.run(s.Body) })
+		f.valueOf(s.Step)
+		if s.TestLast {
+			held = test(f)
+		}
+		return held
 	}
 	f.valueOf(s.Init)
-	f.repeat(func(f frame) {
-		if !s.TestLast {
-			test(f, body)
-		} else if body(f); f.flow&onward != 0 {
-			left := f.flow &^ onward
-			f.flow = onward
-			test(f, nil)
-			f.flow |= left
-		}
+	f.until(func(end *junction) {
+		f.breaks = end
+		f.store.Repeat(f.c, engine.Loop{Site: s, Endless: isConstant(s.Test), Round: round})
 	})
+}
+
+// isConstant reports whether a condition is absent, a number, $true or $false.
+func isConstant(test syntax.Node) bool {
+	pipeline, ok := test.(*syntax.Pipeline)
+	if !ok {
+		return test == nil
+	}
+	switch v := pipeline.Stages[0].Value.(type) {
+	case *syntax.Number:
+		return true
+	case *syntax.Variable:
+		return strings.EqualFold(v.Name, "true") || strings.EqualFold(v.Name, "false")
+	}
+	return false
 }
 
 // try takes any statement of the body to be one that may fail.
 func (f frame) try(s *syntax.Try) {
-	mark := f.store.Mark()
-	f.run(s.Body)
-	before, ways, paths := f.store.Before(mark), f.flow&^threw, len(s.Catches)
-	if ways != 0 {
-		paths++
+	handle := func(f frame, i int) {
+		f.item = unknown
+		f.run(s.Catches[i])
 	}
-	if len(s.Catches) > 0 {
-		f.flow = onward
-		f.branch(paths, func(f frame, i int) {
-			if i == len(s.Catches) {
-				f.flow = ways
-				return
-			}
-			for changed, old := range before {
-				if now := f.present(changed); old != nil && ways != 0 {
-					f.store.Set(changed, either(old, now))
-				}
-			}
-			f.item = unknown
-			f.run(s.Catches[i])
-			if s.Body == nil { // a trap, after which the script goes on
-				f.flow = onward
-			}
+	body := func() {
+		switch {
+		case len(s.Catches) == 0:
+			f.run(s.Body)
+		case s.Body == nil: // a trap, after which the script goes on
+			f.when(engine.Undecided, func(f frame) { f.contained(func(f frame) { handle(f, 0) }) }, nil)
+		default:
+			f.catch(s, handle)
+		}
+	}
+	f.store.Finally(body, func() { f.run(s.Finally) })
+}
+
+func (f frame) catch(s *syntax.Try, handle func(f frame, i int)) {
+	f.until(func(after *junction) {
+		f.until(func(caught *junction) {
+			inner := f
+			inner.throws = caught
+			inner.run(s.Body)
+			f.store.Interrupt(caught, engine.Undecided)
+			f.leave(after)
 		})
-	}
-	ways, f.flow = f.flow, onward
-	if f.run(s.Finally); f.flow&onward != 0 {
-		f.flow = f.flow&^onward | ways
-	}
+		f.c.Perhaps(func() bool {
+			f.branch(len(s.Catches), handle)
+			return !f.store.Ended()
+		})
+	})
 }
 
 func (f frame) jump(s *syntax.Jump) {
@@ -253,14 +269,16 @@ func (f frame) jump(s *syntax.Jump) {
 	}
 	switch s.Keyword {
 	case "return":
-		f.flow = returned
+		f.leave(f.returns)
 	case "break":
-		f.flow = broke
+		f.leave(f.breaks)
 	case "continue":
-		f.flow = continued
+		f.leave(f.continues)
 	case "throw":
-		f.flow, f.mayExit = threw, true
+		f.mayExit = true
+		f.leave(f.throws)
 	default:
-		f.flow, f.mayExit = exited, true
+		f.mayExit = true
+		f.leave(f.exits)
 	}
 }

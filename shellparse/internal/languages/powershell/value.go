@@ -79,10 +79,10 @@ func blur(inputs ...value) string {
 // bounded returns l, or an unknown value in place of what is too large to keep.
 func bounded(l list) list {
 	if len(l) > maxItems {
-		l = append(l[:maxItems:maxItems], unknown)
+		l = append(l[:maxItems:maxItems], engine.Dropped)
 	}
 	if weigh(l, 0, 0) > maxWeight {
-		return list{unknown}
+		return list{engine.Dropped}
 	}
 	return l
 }
@@ -118,16 +118,7 @@ func either(a, b value) value {
 	if joined, ok := joinLists(a, b); ok {
 		return joined
 	}
-	choice := slices.Clone(alternatives(a))
-	for _, v := range alternatives(b) {
-		has := func(w value) bool { return same(v, w) }
-		if len(choice) >= engine.MaxAlternatives && !slices.ContainsFunc(choice, has) {
-			v = blur(v)
-		}
-		if !slices.ContainsFunc(choice, has) {
-			choice = append(choice, v)
-		}
-	}
+	choice := engine.Union(alternatives(a), alternatives(b), same, func(v value) value { return blur(v) })
 	if len(choice) == 1 {
 		return choice[0]
 	}

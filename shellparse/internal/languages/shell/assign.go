@@ -26,7 +26,7 @@ func (e *expander) assign(a *syntax.Assign) {
 	if e.get(e.dereference(name)).attributes&integer != 0 {
 		old, text = "", calculate(syntax.Add, e.evaluateText(old), e.evaluateText(text)).String()
 	}
-	e.assignElement(name, a.Index, e.c.Own(old+text))
+	e.assignElement(name, a.Index, e.c.Own(e.c.Fit(old+text)))
 }
 
 func (e *expander) assignElement(name string, index syntax.ArithmExpr, text string) {
@@ -57,7 +57,7 @@ func (e *expander) assignArray(name string, a *syntax.Assign) {
 				if b.openEnded() {
 					break
 				}
-				value = engine.Unknown
+				value = e.c.Outran("a list")
 			}
 			if b.keys != nil {
 				b.keys = append(b.keys, b.nextKey())

@@ -25,7 +25,7 @@ func (e *expander) braces(word *syntax.Word) []*syntax.Word {
 		}
 	}
 	if count > maxBraces { // the word itself stays, for the sake of any substitution in it
-		return []*syntax.Word{word, literalWord(engine.Unknown)}
+		return []*syntax.Word{word, literalWord(e.c.Outran("a brace expansion"))}
 	}
 	split := &syntax.Word{Parts: slices.Clone(word.Parts)}
 	if count == 0 || !syntax.SplitBraces(split) {
@@ -39,7 +39,7 @@ func (e *expander) braces(word *syntax.Word) []*syntax.Word {
 		return len(words) < engine.MaxAlternatives || len(words) < maxBraceWords && !allowance.Spent()
 	})
 	if !complete {
-		words = append(words, literalWord(engine.Unknown))
+		words = append(words, literalWord(e.c.Outran("a brace expansion")))
 	}
 	return words
 }

@@ -71,7 +71,7 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 	case "trap":
 		s.trap(c, args)
 	case "break", "continue":
-		s.leaveLoop(c, name, args)
+		s.leaveLoop(name, args)
 	case "exec":
 		s.exec(c, args)
 	case "command", "builtin", "noglob", "nocorrect", "type":
@@ -106,13 +106,13 @@ func (s *shell) transfer(c engine.Context, name string, args []string) {
 	case name == "return" && s.function == nil && s.dialect == model.Bash:
 		s.status = engine.Failure
 	case name == "return" && s.function != nil && s.function.exit == s.exit:
-		s.jump(c, s.function.end)
+		s.jump(s.function.end)
 	default:
 		s.leave(c)
 	}
 }
 
-func (s *shell) leaveLoop(c engine.Context, name string, args []string) {
+func (s *shell) leaveLoop(name string, args []string) {
 	levels := 1
 	if len(args) > 0 {
 		levels, _ = strconv.Atoi(args[0])
@@ -121,16 +121,16 @@ func (s *shell) leaveLoop(c engine.Context, name string, args []string) {
 		return
 	}
 	if target := s.loops[len(s.loops)-min(max(levels, 1), len(s.loops))]; name == "break" {
-		s.jump(c, target.end)
+		s.jump(target.end)
 	} else {
-		s.jump(c, target.next)
+		s.jump(target.next)
 	}
 }
 
 func (s *shell) exec(c engine.Context, args []string) {
 	if argv := engine.ParseOptions(args, "+ c l a=").Operands; len(argv) > 0 {
 		s.finish(c, c.Exec().Run(argv))
-		s.jump(c, s.exit)
+		s.jump(s.exit)
 	} else if len(s.outer) > 0 { // `exec > file` sends all later output there
 		s.print(c, engine.Text(engine.Unknown))
 	}

@@ -114,7 +114,7 @@ func (s *shell) builtinOrProgram(c engine.Context, argv []string, final bool) {
 }
 
 // mayStay reports whether the shell may start its last command as a child after all:
-// bash does so if it is redirected, and Claude Code has more to run after it.
+// bash does so if it is redirected, and some runtimes have more to run after it.
 func (s *shell) mayStay(c engine.Context) bool {
-	return s.redirecting > 0 || c.Getenv("CLAUDECODE") != ""
+	return s.redirecting > 0 || c.ShellStays()
 }

@@ -8,7 +8,7 @@ import (
 
 func (s *shell) ifClause(c engine.Context, clause *syntax.IfClause, final bool) {
 	end := s.newJunction()
-	for ; clause != nil && !s.dead; clause = clause.Else {
+	for ; clause != nil && !s.vars.Ended(); clause = clause.Else {
 		if len(clause.Cond) == 0 {
 			s.statements(c, clause.Then, final)
 			break
@@ -19,7 +19,7 @@ func (s *shell) ifClause(c engine.Context, clause *syntax.IfClause, final bool) 
 		s.branch(c, func() {
 			s.statements(c, clause.Then, final)
 			if rest != nil && !isElse {
-				s.jump(c, end)
+				s.jump(end)
 			}
 		}, func() {
 			if isElse {
@@ -32,7 +32,7 @@ func (s *shell) ifClause(c engine.Context, clause *syntax.IfClause, final bool) 
 			break
 		}
 	}
-	s.join(c, end)
+	s.land(end)
 }
 
 func (s *shell) caseClause(c engine.Context, clause *syntax.CaseClause, final bool) {
@@ -70,7 +70,7 @@ func (s *shell) caseItems(c engine.Context, items []*syntax.CaseItem, subject st
 	s.status = engine.Success
 	for i, item := range items {
 		resumed := i > 0 && items[i-1].Op != syntax.Fallthrough
-		if resumed && !s.itemMatches(c, item, subject).MaySucceed() {
+		if s.vars.Ended() || resumed && !s.itemMatches(c, item, subject).MaySucceed() {
 			continue
 		}
 		if s.statements(c, item.Stmts, final && item.Op == syntax.Break); item.Op == syntax.Break {

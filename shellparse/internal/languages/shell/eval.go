@@ -5,13 +5,21 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // script parses and evaluates source in this shell.
 func (s *shell) script(c engine.Context, source engine.Source, final bool) {
 	// Shells pass over NUL and accept any bytes, while the parser wants UTF-8.
 	source.Text = strings.ToValidUTF8(strings.ReplaceAll(source.Text, "\x00", ""), "\uFFFD")
-	statements, repaired, err := parse(c, source.Text, s.dialect)
+	type script struct {
+		statements []*syntax.Stmt
+		repaired   string
+	}
+	parsed, err := engine.Parsed(c, source, func() (parsed script, err error) {
+		parsed.statements, parsed.repaired, err = parse(c, source.Text, s.dialect)
+		return parsed, err
+	})
 	if errors.Is(err, errTooDeep) {
 		c.TooDeep()
 	}
@@ -20,12 +28,13 @@ func (s *shell) script(c engine.Context, source engine.Source, final bool) {
 		rest = c.Unparsed(source, err)
 	}
 	text, file := s.text, s.file
-	if s.text = repaired; source.Path != "" {
+	s.text = parsed.repaired
+	if source.Path != "" {
 		s.file = source.Name
 	}
-	s.statements(c, statements, final && err == nil)
+	s.statements(c, parsed.statements, final && err == nil)
 	s.text, s.file = text, file
-	if err != nil && !s.dead {
+	if err != nil && !s.vars.Ended() {
 		s.finish(c, rest)
 	}
 }
@@ -40,22 +49,15 @@ func (s *shell) eval(c engine.Context, text string) {
 
 // within evaluates in this shell whatever load hands over, so that each alternative is a path of its own.
 func (s *shell) within(c engine.Context, load func(engine.Context, engine.Language) engine.Result) {
-	type loaded struct {
-		c      engine.Context
-		source engine.Source
-	}
-	var scripts []loaded
 	c, ok := c.Nested()
-	result := engine.Unmodelled()
-	if ok {
-		result = load(c, func(c engine.Context, source engine.Source) engine.Result {
-			scripts = append(scripts, loaded{c, source})
-			return engine.Result{}
-		})
+	if !ok {
+		s.finish(c, engine.Unmodelled())
+		return
 	}
+	scripts, result := engine.Gather(func(keep engine.Language) engine.Result { return load(c, keep) })
 	if len(scripts) == 0 {
 		s.finish(c, result)
 		return
 	}
-	each(s, c, scripts, func(l loaded) { s.script(l.c, l.source, false) })
+	each(s, c, scripts, func(script engine.Script) { s.script(script.Context, script.Source, false) })
 }

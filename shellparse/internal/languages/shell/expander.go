@@ -21,8 +21,8 @@ type expander struct {
 	c engine.Context
 
 	choices  []choice
-	used     int  // how many of them this run has met
-	blurred  bool // there were too many, so each gives Unknown
+	used     int    // how many of them this run has met
+	blur     string // the unknown text that each gives, once there were too many
 	chosen   map[string]binding
 	outputs  map[syntax.Node]engine.Result // each substitution is evaluated once
 	lastExit engine.Status                 // of the last substitution
@@ -33,21 +33,23 @@ type expander struct {
 
 type choice struct{ taken, count int }
 
-// expandAll returns the result of expand for each combination of alternatives, and merges what it assigned.
+// expandAll returns the result of expand for each combination of alternatives, and joins what it assigned.
 func expandAll[T any](s *shell, c engine.Context, expand func(*expander) T) []T {
-	e, mark := &expander{shell: s, c: s.placed(c)}, s.vars.Mark()
+	e, end := &expander{shell: s, c: s.placed(c)}, s.newJunction()
 	results := []T{expand(e)}
-	if len(e.choices) == 0 {
-		return results
-	}
-	assigned := []map[string]variable{s.vars.Changes(mark)}
-	for s.vars.Rewind(mark); !e.blurred && e.advance(); s.vars.Rewind(mark) {
+	for e.blur == "" && !s.vars.Ended() && e.advance() {
 		c.Spend(1)
-		e.blurred = len(results) >= maxCombinations || c.Exhausted() && len(results) >= fewCombinations
+		s.jump(end)
+		s.vars.Restart(end.Junction)
+		switch {
+		case len(results) >= maxCombinations:
+			e.blur = engine.Unknown
+		case len(results) >= fewCombinations && c.Exhausted():
+			e.blur = c.Outran("an expansion")
+		}
 		results = append(results, expand(e))
-		assigned = append(assigned, s.vars.Changes(mark))
 	}
-	s.vars.Merge(assigned, s.get, variable.or)
+	s.land(end)
 	return results
 }
 
@@ -81,13 +83,13 @@ func (e *expander) assume(test engine.Status) bool {
 }
 
 func (e *expander) pick(v engine.Value) string {
-	if text, single := v.Single(); single || e.blurred {
-		if !single {
-			return v.Flat()
-		}
+	if text, single := v.Single(); single {
 		return text
 	}
 	alternatives := v.Alternatives()
+	if e.blur != "" {
+		return engine.UnknownFrom(v.Flat(), e.blur)
+	}
 	return alternatives[e.choose(len(alternatives))]
 }
 
@@ -98,8 +100,8 @@ func (e *expander) binding(name string) binding {
 	switch b, again := e.chosen[name]; {
 	case len(v.bindings) == 1:
 		return v.bindings[0]
-	case e.blurred:
-		return scalar(v.value().Flat())
+	case e.blur != "":
+		return scalar(e.pick(v.value()))
 	case again:
 		return b
 	}

@@ -1,16 +1,10 @@
 package shell
 
 import (
-	"slices"
-
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
-
-// maxSelfCalls is how deep a function may call itself before its arguments widen. Process trees are shallower.
-const maxSelfCalls = 10
 
 type function struct {
 	body       *syntax.Stmt
@@ -23,14 +17,9 @@ type activation struct {
 	caller   *activation
 	name     string
 	function *function
-	args     []string
-	pid      int
-	doubts   int
-	end      *junction
-	exit     *junction // of the process that it runs in
+	end      junction
+	exit     junction // of the process that it runs in
 	saved    map[string]variable
-
-	selfCalls, forkedSelfCalls int
 }
 
 // save keeps a variable to be restored on return, and reports whether it was not local yet.
@@ -88,31 +77,19 @@ func (s *shell) importFunction(c engine.Context, name string) {
 }
 
 func (s *shell) call(c engine.Context, f *function, argv []string) {
-	args := make([]string, len(argv)-1)
-	for i, arg := range argv[1:] {
-		args[i] = c.Own(arg)
+	callee := engine.Callee[string]{Body: f.body, Name: argv[0], Same: engine.Equal[string], Vague: !engine.AllKnown(argv), State: &s.vars}
+	for _, arg := range argv[1:] {
+		callee.Args = append(callee.Args, c.Own(arg))
 	}
-	depth, nearest := s.activationsOf(f)
-	if nearest != nil && slices.Equal(nearest.args, args) {
-		s.noteSelfCall(c, nearest)
-	}
-	if depth >= maxSelfCalls || depth > 0 && c.NearNestingLimit() || depth > 2 && slices.Equal(nearest.args, args) || c.Exhausted() {
-		if s.widened[f] {
-			s.finish(c, engine.Unmodelled())
-			return
-		}
-		if s.widened == nil {
-			s.widened = map[*function]bool{}
-		}
-		s.widened[f] = true
-		if len(args) > 0 {
-			args = []string{c.Own(engine.UnknownFrom(args...))}
-		}
+	c, args, skipped := engine.Admit(c, callee)
+	if skipped != "" {
+		s.finish(c, engine.Skipped(skipped))
+		return
 	}
 	text, file := s.text, s.file
 	s.text, s.file = f.text, f.file
-	a := &activation{name: argv[0], function: f, args: args, pid: c.Self.PID(), doubts: s.doubts}
-	s.activate(c, a, func() {
+	a := &activation{name: argv[0], function: f}
+	s.activate(a, func() {
 		a.save(s, argsKey)
 		s.setList(argsKey, args)
 		s.statement(c.Enter("function "+argv[0], f.home), f.body, false)
@@ -121,40 +98,18 @@ func (s *shell) call(c engine.Context, f *function, argv []string) {
 }
 
 // activate evaluates a body from which `return` returns.
-func (s *shell) activate(c engine.Context, a *activation, body func()) {
-	a.caller, a.end, a.exit, a.saved = s.function, s.newJunction(), s.exit, map[string]variable{}
+func (s *shell) activate(a *activation, body func()) {
+	a.caller = s.function
+	a.end = s.newJunction()
+	a.exit = s.exit
+	a.saved = map[string]variable{}
 	loops := s.loops
 	s.function, s.loops = a, nil
 	body()
 	s.function, s.loops = a.caller, loops
-	s.join(c, a.end)
+	s.land(a.end)
 	for name, v := range a.saved {
 		s.vars.Set(name, v)
-	}
-}
-
-func (s *shell) activationsOf(f *function) (count int, nearest *activation) {
-	for a := s.function; a != nil; a = a.caller {
-		if a.function == f {
-			if count++; nearest == nil {
-				nearest = a
-			}
-		}
-	}
-	return count, nearest
-}
-
-// noteSelfCall finds the fork bomb: a function that, whatever happens, calls itself twice, and in a child.
-func (s *shell) noteSelfCall(c engine.Context, outer *activation) {
-	if s.doubts != outer.doubts || len(s.changedSince(outer.end.mark)) > 1 { // its arguments are the one change
-		return
-	}
-	if outer.selfCalls++; c.Self.PID() != outer.pid {
-		outer.forkedSelfCalls++
-	}
-	if outer.selfCalls >= 2 && outer.forkedSelfCalls >= 1 {
-		words := outer.name + "() " + s.sourceOf(outer.function.body)
-		c.Report(engine.Hit{Action: model.ActionForkBomb, Words: words, By: model.ByAll, Value: outer.name})
 	}
 }
 
@@ -172,7 +127,7 @@ func (s *shell) source(c engine.Context, args []string) {
 	}
 	s.status = engine.Success
 	a := &activation{name: "source"}
-	s.activate(c, a, func() {
+	s.activate(a, func() {
 		if len(args) > 1 {
 			a.saved[argsKey] = s.get(argsKey)
 			s.setList(argsKey, args[1:])

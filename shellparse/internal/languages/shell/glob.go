@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	maxGlobMatches  = 4096
 	maxPatternBytes = 4096
 	compileSteps    = 8
 )
@@ -36,13 +35,19 @@ func compileGlob(c engine.Context, before, glob, after string, mode pattern.Mode
 	if !engine.Known(glob) || len(glob) > maxPatternBytes {
 		return nil
 	}
-	c.Spend(compileSteps)
-	expression, err := pattern.Regexp(glob, mode|pattern.ExtendedOperators)
-	if err != nil {
-		return nil
+	type compiled struct {
+		before, glob, after string
+		mode                pattern.Mode
 	}
-	re, _ := regexp.Compile("(?s)" + before + "(" + expression + ")" + after)
-	return re
+	return engine.Once(c, compiled{before, glob, after, mode}, func() *regexp.Regexp {
+		c.Spend(compileSteps)
+		expression, err := pattern.Regexp(glob, mode|pattern.ExtendedOperators)
+		if err != nil {
+			return nil
+		}
+		re, _ := regexp.Compile("(?s)" + before + "(" + expression + ")" + after)
+		return re
+	})
 }
 
 // matches tests text against a pattern, as `case` does.
@@ -89,9 +94,9 @@ func (e *expander) glob(f field) []string {
 		return []string{text}
 	}
 	recursive := strings.Contains(glob, "**") && (e.dialect == model.Zsh || e.option("globstar"))
-	paths, complete := e.walk(strings.Split(glob, "/"))
+	paths := e.c.Glob(glob, e.globSegment)
 	switch {
-	case !complete || recursive:
+	case recursive:
 		return append(paths, engine.Unknown)
 	case len(paths) == 0 && !e.option("nullglob"):
 		return []string{text}
@@ -99,42 +104,14 @@ func (e *expander) glob(f field) []string {
 	return paths
 }
 
-func (e *expander) walk(segments []string) (paths []string, complete bool) {
-	paths, complete = []string{""}, true
-	allowance := e.c.Allowance()
-	for i, segment := range segments {
-		var next []string
-		separator := "/"
-		if i == 0 {
-			separator = ""
-		}
-		var re *regexp.Regexp
-		if isGlob(segment) {
-			if re = compileGlob(e.c, "^", segment, "$", 0); re == nil {
-				return nil, false
-			}
-		}
-		for n, parent := range paths {
-			if len(next) > maxGlobMatches || n > engine.MaxAlternatives && allowance.Spent() {
-				complete = false
-				break
-			}
-			if re == nil {
-				e.c.Spend(1)
-				if path := parent + separator + unquoteAll(segment); i < len(segments)-1 || e.c.Stat(path).Exists.MaySucceed() {
-					next = append(next, path)
-				}
-				continue
-			}
-			names, listed := e.c.ReadDir(parent + separator + ".")
-			complete = complete && listed != engine.Undecided
-			for _, name := range names {
-				if re.MatchString(name) && (name[0] != '.' || segment[0] == '.' || e.option("dotglob")) {
-					next = append(next, parent+separator+name)
-				}
-			}
-		}
-		paths = next
+func (e *expander) globSegment(segment string) (func(name string) bool, string) {
+	if !isGlob(segment) {
+		return nil, unquoteAll(segment)
 	}
-	return paths, complete
+	re := compileGlob(e.c, "^", segment, "$", 0)
+	if re == nil {
+		return nil, engine.Unknown
+	}
+	hidden := segment[0] == '.' || e.option("dotglob")
+	return func(name string) bool { return re.MatchString(name) && (name[0] != '.' || hidden) }, ""
 }

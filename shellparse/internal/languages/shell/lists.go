@@ -28,31 +28,31 @@ func (s *shell) andOr(c engine.Context, command *syntax.BinaryCmd, final bool) {
 	first, links := chain(command, syntax.AndStmt, syntax.OrStmt)
 	links = unswallow(links)
 	s.asTest(func() { s.statement(c, first, false) })
-	skipped, doubts := s.newJunction(), s.doubts
+	skipped := s.newJunction()
 	for len(links) > 0 {
 		count := 1
 		for count < len(links) && links[count].Op == links[0].Op {
 			count++
 		}
-		run := operatorRun{links: links[:count], skip: &junction{mark: skipped.mark, depth: skipped.depth}, last: count == len(links), final: final}
-		s.gate(c, run)
-		s.join(c, skipped) // what skipped && runs ||, and the reverse
+		skip := junction{skipped.Sibling(), skipped.redirections}
+		run := operatorRun{links: links[:count], skip: skip, last: count == len(links), final: final}
+		s.gate(run)
+		s.land(skipped) // what skipped && runs ||, and the reverse
 		s.runLinks(c, run, 0)
 		skipped, links = run.skip, links[count:]
 	}
-	s.doubts = doubts
-	s.join(c, skipped)
+	s.land(skipped)
 }
 
 // An operatorRun is a stretch of a list that has only && or only ||.
 type operatorRun struct {
 	links       []*syntax.BinaryCmd
-	skip        *junction
+	skip        junction
 	last, final bool
 }
 
 // gate sends away the present path, or that side of it, whose status skips the run.
-func (s *shell) gate(c engine.Context, run operatorRun) {
+func (s *shell) gate(run operatorRun) {
 	goOn, stop := engine.Success, someFailure
 	if run.links[0].Op == syntax.OrStmt {
 		goOn, stop = stop, goOn
@@ -60,22 +60,19 @@ func (s *shell) gate(c engine.Context, run operatorRun) {
 	switch {
 	case s.status == engine.Undecided:
 		s.status = stop
-		s.send(c, run.skip)
+		s.send(run.skip)
 		s.status = goOn
-		s.doubts++
 	case (s.status == engine.Success) != (goOn == engine.Success):
-		s.jump(c, run.skip)
+		s.jump(run.skip)
 	}
 }
 
 // runLinks evaluates a run, of which `forks` paths that skip it have been accounted for in the files.
 func (s *shell) runLinks(c engine.Context, run operatorRun, forks int) {
-	for len(run.links) > 0 && !s.dead {
-		if skips := len(run.skip.vars); skips > forks && skips <= engine.MaxAlternatives {
-			c.Either(2, func(i int) bool {
-				if i == 1 {
-					s.runLinks(c, run, skips)
-				}
+	for len(run.links) > 0 && !s.vars.Ended() {
+		if skips := run.skip.Waiting(); skips > forks && skips <= engine.MaxAlternatives {
+			c.Perhaps(func() bool {
+				s.runLinks(c, run, skips)
 				return true
 			})
 			return
@@ -87,16 +84,16 @@ func (s *shell) runLinks(c engine.Context, run operatorRun, forks int) {
 			s.asTest(func() { s.statement(c, statement, false) })
 		}
 		if len(run.links) > 0 {
-			s.gate(c, run)
+			s.gate(run)
 		}
 	}
 }
 
 func (s *shell) pipeline(c engine.Context, command *syntax.BinaryCmd) {
 	first, links := chain(command, syntax.Pipe, syntax.PipeAll)
-	stages, children := []*syntax.Stmt{first}, []engine.Context{c.Fork()}
+	stages, children := []*syntax.Stmt{first}, []engine.Context{c.Alongside()}
 	for _, link := range links { // all start before any runs
-		stages, children = append(stages, link.Y), append(children, c.Fork())
+		stages, children = append(stages, link.Y), append(children, c.Alongside())
 	}
 	result := s.subshell(children[0].Captured(), stages[:1])
 	failed := result.Status

@@ -1,32 +1,29 @@
 package shell
 
 import (
-	"mvdan.cc/sh/v3/syntax"
+	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-)
-
-const (
-	// maxIdleRounds bounds the exact rounds of a loop that reads no input.
-	maxIdleRounds = 300
-	// maxExits bounds the rounds after which a loop may have ended.
-	maxExits = 8
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A loop holds the targets of break and continue.
-type loop struct{ end, next *junction }
+type loop struct{ end, next junction }
 
 // round evaluates a loop's body once.
-func (s *shell) round(c engine.Context, end *junction, body []*syntax.Stmt) {
+func (s *shell) round(c engine.Context, end junction, body []*syntax.Stmt) {
 	next := s.newJunction()
 	s.loops = append(s.loops, loop{end, next})
 	s.statements(c, body, false)
 	s.loops = s.loops[:len(s.loops)-1]
-	s.join(c, next)
+	s.land(next)
 }
 
 func (s *shell) whileClause(c engine.Context, clause *syntax.WhileClause) {
-	s.repeat(c, clause.Do, func(end *junction) {
+	dependsOnVariables := func(test *syntax.Stmt) bool { return strings.ContainsAny(s.sourceOf(test), "$(") }
+	endless := !slices.ContainsFunc(clause.Cond, dependsOnVariables)
+	s.repeat(c, engine.Loop{Site: clause, Endless: endless}, clause.Do, func(c engine.Context, end junction) {
 		s.asTest(func() { s.round(c, end, clause.Cond) })
 		if clause.Until {
 			s.status = s.status.Not()
@@ -34,51 +31,40 @@ func (s *shell) whileClause(c engine.Context, clause *syntax.WhileClause) {
 	})
 }
 
-// repeat runs a loop exactly while it can, and then once more with whatever it changes unknown.
-// What follows a loop is always evaluated: most that look endless wait for something outside.
-func (s *shell) repeat(c engine.Context, body []*syntax.Stmt, condition func(end *junction)) {
-	end, allowance, doubts := s.newJunction(), c.Allowance(), s.doubts
-	last, idleRounds, widened := engine.Success, 0, false
-	for !s.dead {
-		mark, out, unread := s.vars.Mark(), s.out, s.unreadBytes(c)
-		condition(end)
-		going := s.status
-		if s.status = last; s.dead || !going.MaySucceed() {
-			break
-		}
-		if going == engine.Undecided {
-			s.send(c, end)
-			s.doubts = doubts + 1
+// repeat runs a body while a condition leaves a status of success.
+func (s *shell) repeat(c engine.Context, l engine.Loop, body []*syntax.Stmt, condition func(engine.Context, junction)) {
+	end := s.newJunction()
+	bodyStatus := engine.Success
+	outBefore, unreadBefore := s.out, 0
+	l.Progress = func() int { return s.unreadBytes(c) }
+	l.Round = func(c engine.Context) engine.Status {
+		outBefore = s.out
+		unreadBefore = s.unreadBytes(c)
+		condition(c, end)
+		held := s.status
+		s.status = bodyStatus
+		if held == engine.Undecided {
+			s.send(end)
+		} else if held != engine.Success {
+			s.jump(end)
 		}
 		s.round(c, end, body)
-		last = s.status
-		idle := s.unreadBytes(c) == unread
-		if idle {
-			idleRounds++
+		bodyStatus = s.status
+		return held
+	}
+	l.Cut = func(unknown string) {
+		if s.out != outBefore {
+			s.print(c, engine.Text(unknown))
 		}
-		if s.lastRounds > 0 && !widened { // one round each, or nested loops would double the work
-			s.widen(c, mark)
-		}
-		if s.lastRounds > 0 || idle && len(s.changedSince(mark)) == 0 {
-			if s.out != out {
-				s.print(c, engine.Text(engine.Unknown))
-			}
-			break
-		}
-		if widened = allowance.Spent() || idleRounds > maxIdleRounds || idle && len(end.vars) > maxExits; widened {
-			s.lastRounds++
-			defer func() { s.lastRounds-- }()
-			s.widen(c, mark)
-			if !idle {
-				c.Stdin.Blur()
-				for _, input := range s.descriptors {
-					input.Blur()
-				}
+		if s.unreadBytes(c) != unreadBefore {
+			c.Stdin.Blur(unknown)
+			for _, input := range s.descriptors {
+				input.Blur(unknown)
 			}
 		}
 	}
-	s.doubts = doubts
-	s.join(c, end)
+	s.vars.Repeat(c, l)
+	s.land(end)
 }
 
 func (s *shell) unreadBytes(c engine.Context) int {
@@ -101,7 +87,7 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 		each(s, c, lists, func(items []string) { s.iterate(c, head.Name.Value, items, clause) })
 	case *syntax.CStyleLoop:
 		step := head.Init
-		s.repeat(c, clause.Do, func(*junction) {
+		s.repeat(c, engine.Loop{Site: clause, Endless: head.Cond == nil}, clause.Do, func(c engine.Context, _ junction) {
 			s.decide(c, func(e *expander) engine.Status {
 				e.arithmetic(step)
 				if head.Cond == nil {
@@ -115,31 +101,25 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 }
 
 func (s *shell) iterate(c engine.Context, name string, items []string, clause *syntax.ForClause) {
-	end, allowance := s.newJunction(), c.Allowance()
+	end := s.newJunction()
 	s.status = engine.Success
-	for i := 0; i < len(items) && !s.dead; i++ {
-		switch item := items[i]; {
-		case allowance.Spent() || s.lastRounds > 0:
-			s.widen(c, end.mark)
-			rest := variable{bindings: []binding{scalar(item)}}
-			for _, item := range items[i+1:] {
-				rest = rest.or(variable{bindings: []binding{scalar(item)}})
+	s.vars.Each(c, clause, len(items), func(c engine.Context, i int, unknown string) {
+		round := func() {
+			s.set(name, c.Own(items[i]))
+			if unknown != "" {
+				s.vars.Set(name, anyOf(engine.Rest(items[i:], unknown)))
 			}
-			s.vars.Set(name, rest)
-			s.lastRounds++
+			outBefore := s.out
 			s.round(c, end, clause.Do)
-			s.lastRounds--
-			s.print(c, engine.Text(engine.Unknown))
-			i = len(items)
-		case clause.Select || wholly(item):
-			s.maybe(c, func() {
-				s.set(name, c.Own(item))
-				s.round(c, end, clause.Do)
-			})
-		default:
-			s.set(name, c.Own(item))
-			s.round(c, end, clause.Do)
+			if s.out != outBefore {
+				s.print(c, engine.Text(unknown))
+			}
 		}
-	}
-	s.join(c, end)
+		if clause.Select || unknown != "" || engine.IsUnknown(items[i]) {
+			s.maybe(c, round)
+		} else {
+			round()
+		}
+	})
+	s.land(end)
 }

@@ -65,7 +65,7 @@ func (e *expander) special(name string) (string, bool) {
 	case "#":
 		return e.count(e.binding(argsKey)), true
 	case "HOSTNAME":
-		return e.c.Processes().Hostname(), !e.get(name).mayBeSet()
+		return e.c.Glance().Hostname(), !e.get(name).mayBeSet()
 	case "OSTYPE":
 		return map[string]string{topology.Linux: "linux-gnu", topology.Darwin: "darwin24", topology.Windows: "msys"}[e.c.OS()], true
 	}

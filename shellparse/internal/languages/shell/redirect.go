@@ -34,12 +34,12 @@ func (s *shell) redirected(c engine.Context, statement *syntax.Stmt, final bool)
 		r := s.readers[len(s.readers)-1]
 		s.readers = s.readers[:len(s.readers)-1]
 		written, _ := c.ReadFile(r.path)
-		dead := s.dead
-		s.print(c, c.ForEach(written, func(text string) engine.Result {
-			s.dead = false
-			return s.subshell(c.Via(">(...)").Fork().WithStdin(text), r.body)
-		}).Out)
-		s.dead = dead
+		read := func(text string) engine.Result { return s.subshell(c.Via(">(...)").Fork().WithStdin(text), r.body) }
+		if s.vars.Ended() {
+			s.vars.Aside(c, func() { c.ForEach(written, read) })
+		} else {
+			s.print(c, c.ForEach(written, read).Out)
+		}
 	}
 }
 

@@ -1,8 +1,6 @@
 // Package shell evaluates bash, sh and zsh abstractly.
 //
-// One path is followed at a time. Where a condition cannot be decided, each
-// side is evaluated from the same state and the states are then merged, so a
-// variable may have several values. A command is expanded once for each.
+// After paths have joined a variable may have several values. A command is expanded once for each.
 package shell
 
 import (
@@ -22,28 +20,28 @@ type shell struct {
 	file    string            // and its file, if it has one
 	nested  bool              // started by the command, not by the runtime
 
-	vars   engine.Store[string, variable]
+	vars   engine.Paths[string, variable, carried]
 	status engine.Status
-	out    *output
-	outer  []*output // the output that each open redirection hides
+	ownState
 
-	// dead says that the present path has jumped or exited.
-	dead          bool
-	exit          *junction
 	function      *activation
-	loops         []loop
-	doubts        int // how many undecided conditions enclose the present path
-	inTest        int // how many conditions do, where errexit is off
-	redirecting   int // how many redirections enclose it
-	lastRounds    int // how many loops are in their widened round
-	exiting       bool
-	widened       map[*function]bool
+	inTest        int  // how many conditions do, where errexit is off
+	redirecting   int  // how many redirections enclose it
 	mayHaveFailed bool // so that a trap on ERR may fire
 	trapNames     []string
 	expanding     []string // aliases
 
 	descriptors map[string]*engine.Input
 	readers     []reader
+}
+
+// ownState is what a subshell starts afresh with.
+type ownState struct {
+	out     *output
+	outer   []*output // the output that each open redirection hides
+	exit    junction
+	loops   []loop
+	exiting bool
 }
 
 // Evaluate is the engine.Language of the POSIX shells.
@@ -53,6 +51,7 @@ func Evaluate(c engine.Context, source engine.Source) engine.Result {
 
 func newShell(c engine.Context, source engine.Source) *shell {
 	s := &shell{dialect: source.Dialect, process: c.Self, env: c.Env, name: source.Name, dir: c.Dir}
+	s.vars = engine.NewPaths(c, domain{s})
 	if len(source.Args) > 0 {
 		s.setList(argsKey, source.Args)
 	}
@@ -66,34 +65,30 @@ func (s *shell) main(c engine.Context, source engine.Source) engine.Result {
 
 // asProcess evaluates all that a shell or subshell does, and returns what its parent sees of it.
 func (s *shell) asProcess(c engine.Context, body func()) engine.Result {
-	exit, out, outer, status := s.exit, s.out, s.outer, s.status
-	loops, exiting, mark := s.loops, s.exiting, s.vars.Mark()
-	s.out, s.outer, s.loops, s.exiting = nil, nil, nil, false
-	s.exit = &junction{mark: mark, dropsVars: true}
+	parent, status := s.ownState, s.status
+	s.ownState = ownState{exit: junction{Junction: s.vars.Junction()}}
+	s.exit.Final = true
 	s.clearTraps()
-
 	body()
 	s.leave(c)
-	s.join(c, s.exit)
+	s.land(s.exit)
 	result := engine.Result{Out: s.out.since(nil), Status: s.status}
-
-	s.vars.Rewind(mark)
-	s.exit, s.out, s.outer, s.status = exit, out, outer, status
-	s.loops, s.exiting, s.dead = loops, exiting, false
+	s.vars.Restart(s.exit.Junction)
+	s.ownState = parent
+	s.status = status
 	return result
 }
 
 // leave ends the present path as `exit` does.
 func (s *shell) leave(c engine.Context) {
-	if !s.dead && !s.exiting {
+	if !s.vars.Ended() && !s.exiting {
 		status := s.status
 		s.exiting = true
 		s.runTraps(c)
-		if s.exiting = false; !s.dead {
-			s.status = status
-		}
+		s.exiting = false
+		s.status = status
 	}
-	s.jump(c, s.exit)
+	s.jump(s.exit)
 }
 
 // finish takes the result of a command.

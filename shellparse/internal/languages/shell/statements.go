@@ -17,11 +17,12 @@ func (s *shell) statements(c engine.Context, list []*syntax.Stmt, final bool) {
 }
 
 func (s *shell) statement(c engine.Context, statement *syntax.Stmt, final bool) {
-	if s.dead {
+	if s.vars.Ended() {
 		return
 	}
 	c.Spend(1)
-	c, c.Env = c.AtLine(int(statement.Pos().Line())), environment{s}
+	c = c.Visit(statement).AtLine(int(statement.Pos().Line()))
+	c.Env = environment{s}
 	if dir := s.get(dirKey); len(dir.bindings) > 1 {
 		each(s, c, dir.bindings, func(b binding) {
 			s.bind(dirKey, b)
@@ -57,7 +58,7 @@ func (s *shell) asTest(evaluate func()) {
 // exitOnError is `set -e`. Once an opaque program has run, no failure is certain enough to end the analysis on.
 func (s *shell) exitOnError(c engine.Context, statement *syntax.Stmt) {
 	_, simple := statement.Cmd.(*syntax.CallExpr)
-	if !simple || s.dead || s.inTest > 0 || !s.status.MayFail() {
+	if !simple || s.vars.Ended() || s.inTest > 0 || !s.status.MayFail() {
 		return
 	}
 	if s.mayHaveFailed = true; !s.status.MaySucceed() && s.option("errexit") && !c.OpaqueRan() {

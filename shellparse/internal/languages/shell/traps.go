@@ -68,12 +68,7 @@ func (s *shell) runTrap(c engine.Context, name string) {
 		}
 		// No signal is known to come, so only the handler's effects count.
 		c.Unread = true
-		c.Either(2, func(i int) bool {
-			if i == 1 {
-				s.asProcess(c, func() { s.eval(c, b.first()) })
-			}
-			return i == 0
-		})
+		s.vars.Aside(c, func() { s.asProcess(c, func() { s.eval(c, b.first()) }) })
 	})
 }
 

@@ -57,10 +57,8 @@ func (b binding) first() string {
 }
 
 // openEnded reports whether the last value is wholly unknown, and so may stand for any number of them.
-func (b binding) openEnded() bool { return len(b.values) > 0 && wholly(b.values[len(b.values)-1]) }
-
-func wholly(unknown string) bool {
-	return len(unknown) == len(engine.Unknown) && !engine.Known(unknown)
+func (b binding) openEnded() bool {
+	return len(b.values) > 0 && engine.IsUnknown(b.values[len(b.values)-1])
 }
 
 func (b binding) allKeys() []string {
@@ -125,13 +123,15 @@ func (b binding) without(key string) binding {
 
 func (v variable) or(other variable) variable {
 	v.attributes = (v.attributes|other.attributes)&^readOnly | v.attributes&other.attributes
-	for _, b := range other.bindings {
-		if len(v.bindings) >= engine.MaxAlternatives && !slices.ContainsFunc(v.bindings, b.equal) {
-			b = scalar(engine.UnknownFrom(b.values...))
-		}
-		if !slices.ContainsFunc(v.bindings, b.equal) {
-			v.bindings = append(slices.Clip(v.bindings), b)
-		}
+	v.bindings = engine.Union(v.bindings, other.bindings, binding.equal, func(b binding) binding {
+		return scalar(engine.UnknownFrom(b.values...))
+	})
+	return v
+}
+
+func anyOf(texts []string) (v variable) {
+	for _, text := range texts {
+		v.bindings = append(v.bindings, scalar(text))
 	}
 	return v
 }
@@ -167,10 +167,8 @@ func (s *shell) get(name string) variable {
 	if !ok {
 		return unset
 	}
-	v := variable{attributes: exported}
-	for _, text := range value.Alternatives() {
-		v.bindings = append(v.bindings, scalar(text))
-	}
+	v := anyOf(value.Alternatives())
+	v.attributes = exported
 	return v
 }
 
@@ -217,24 +215,6 @@ func (s *shell) setOption(name string, on bool) {
 	} else {
 		s.vars.Set(optionsKey+name, unset)
 	}
-}
-
-// widen lets every variable that changed since mark be anything.
-func (s *shell) widen(c engine.Context, mark engine.Mark) {
-	for _, name := range s.changedSince(mark) {
-		if isName(name) || name == argsKey {
-			s.vars.Set(name, s.get(name).or(variable{bindings: []binding{scalar(c.Own(engine.Unknown))}}))
-		}
-	}
-}
-
-func (s *shell) changedSince(mark engine.Mark) (names []string) {
-	for name, before := range s.vars.Before(mark) {
-		if name != jobsKey && name != lastJobKey && !slices.EqualFunc(before.bindings, s.get(name).bindings, binding.equal) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func isName(text string) bool {

@@ -48,14 +48,18 @@ type builder struct {
 	current field
 	splits  bool // whether unquoted expansions are split
 	bytes   int
+	c       engine.Context
+	full    bool
 }
 
 func (b *builder) add(text string, quoted bool) {
-	if b.bytes > engine.MaxValueBytes || len(b.fields) > maxFields {
+	if b.full {
 		return
 	}
-	if b.bytes += len(text); b.bytes > engine.MaxValueBytes || len(b.fields) == maxFields {
-		text = engine.Unknown
+	b.bytes += len(text)
+	b.full = !b.c.Affords(b.bytes) || len(b.fields) == maxFields
+	if b.full {
+		text = b.c.Outran("a value")
 	}
 	if text != "" || quoted {
 		b.current = append(b.current, piece{text, quoted})
@@ -115,7 +119,7 @@ func (e *expander) fields(words []*syntax.Word) []string {
 			continue
 		}
 		for _, word := range e.braces(word) {
-			b := builder{splits: true, bytes: size}
+			b := builder{c: e.c, splits: true, bytes: size}
 			e.parts(&b, word.Parts, false)
 			b.flush()
 			for _, f := range b.fields {
@@ -125,7 +129,7 @@ func (e *expander) fields(words []*syntax.Word) []string {
 			size = b.bytes
 		}
 		if len(args) > len(words)+maxFields {
-			args = append(args[:maxFields], engine.Unknown)
+			args = append(args[:maxFields], e.c.Outran("a list"))
 		}
 	}
 	return args
@@ -153,7 +157,7 @@ func (e *expander) literal(word *syntax.Word) string {
 func (e *expander) joined(parts ...syntax.WordPart) string { return e.unsplit(parts).String() }
 
 func (e *expander) unsplit(parts []syntax.WordPart) field {
-	var b builder
+	b := builder{c: e.c}
 	e.parts(&b, parts, false)
 	e.c.Spend(b.bytes / 128)
 	return b.current
