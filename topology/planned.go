@@ -33,6 +33,13 @@ func (p *Process) Exec(argv []string) *Process {
 	return &next
 }
 
+// Named returns planned process p under the short name of a script, as Linux names its interpreter.
+func (p *Process) Named(script string) *Process {
+	next := *p
+	next.record.Name = p.table.commOf([]string{script})
+	return &next
+}
+
 // Detached returns planned process p as the leader of a new session and group.
 func (p *Process) Detached() *Process {
 	next := p.InOwnGroup()

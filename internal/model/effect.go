@@ -19,7 +19,7 @@ type Effect struct {
 	Resolved bool     `json:"resolved"`
 	Targets  []Target `json:"targets"`
 
-	// WorkFollows says that the effect hits the command's own shell, which still had real work to do.
+	// WorkFollows says that the effect hits one of the command's own shells or scripts, which still had real work to do.
 	WorkFollows bool `json:"work_follows"`
 }
 

@@ -23,6 +23,8 @@ type Context struct {
 
 	final      bool // the next program run replaces Self
 	background bool
+	scriptName string // the next program run is the interpreter of this file
+	skippedBy  []doom // what keeps this from being reached
 	onDisk     bool
 	alongside  int // how many processes on the way here were not waited for
 	depth      int

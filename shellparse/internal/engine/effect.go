@@ -40,6 +40,7 @@ type findings struct {
 	signalled map[int]bool
 	ignored   map[ignoring]bool
 	doomed    []doom
+	failedBy  []doom // what ended the last program, if anything did
 }
 
 // Report records an effect. It returns whether the effect finds a target, as kill programs do.

@@ -129,6 +129,12 @@ func (c Context) runScript(file string, argv []string) Result {
 		return Exit(NotFound)
 	case strings.HasPrefix(first, "#!") && strings.TrimSpace(first[2:]) != "":
 		interpreter = strings.Fields(first[2:])
+		if strings.HasSuffix(first, "\r") && c.OS() != topology.Windows { // the kernel leaves it in the last word
+			interpreter[len(interpreter)-1] += "\r"
+		}
+		if c.OS() == topology.Linux {
+			c.scriptName = file
+		}
 	case extension == ".bat" || extension == ".cmd":
 		interpreter = []string{"cmd", "/c"}
 	case extension == ".ps1":

@@ -12,7 +12,7 @@ import (
 type doom struct {
 	effect int
 	victim *model.Target // as it is reported if work is lost
-	ends   int           // the victim's PID
+	ends   int           // the victim's PID, or that of a parent which stops because of it
 	spared int           // children up to this PID were already started, and carry on
 }
 
@@ -59,10 +59,7 @@ func (c Context) doomVictim(effect int, victim model.Target) {
 			d.spared = 0
 		}
 	}
-	finished := func(old doom) bool {
-		return (c.m.shell == nil || old.ends != c.m.shell.PID()) && c.below(old.ends) == nil
-	}
-	found.doomed = append(slices.DeleteFunc(slices.Clone(found.doomed), finished), d)
+	found.doomed = append(found.doomed, d)
 }
 
 // below returns Self if it has the PID, else the child of that planned process through which Self descends, else nil.
@@ -80,7 +77,7 @@ func (c Context) below(pid int) *topology.Process {
 // Work notes that something real happens here, which is lost if the process that
 // was to start it has been ended. Run calls it for every program.
 func (c Context) Work() {
-	for _, d := range c.m.found.doomed {
+	for _, d := range slices.Concat(c.m.found.doomed, c.skippedBy) {
 		if starter := c.below(d.ends); starter != nil && (starter.PID() == d.ends || starter.PID() > d.spared) {
 			d.blame(&c.m.found.effects[d.effect])
 		}
@@ -95,4 +92,38 @@ func (d doom) blame(effect *model.Effect) {
 		effect.Targets = append(effect.Targets, *d.victim)
 	}
 	effect.WorkFollows = true
+}
+
+// exited returns the status that Self's parent sees, which may be a failure if Self was ended on the way.
+func (c Context) exited(status Status) Status {
+	found := &c.m.found
+	if status == Success {
+		found.failedBy = nil
+	}
+	if at := slices.IndexFunc(found.doomed, func(d doom) bool { return d.ends == c.Self.PID() }); at >= 0 {
+		found.failedBy = []doom{found.doomed[at]}
+		status = status.Or(Failure)
+	}
+	found.doomed = slices.DeleteFunc(slices.Clone(found.doomed), func(d doom) bool { return d.ends >= c.Self.PID() })
+	return status
+}
+
+// NextCommand notes that the last program's status no longer matters.
+func (c Context) NextCommand() { c.m.found.failedBy = nil }
+
+// OnSuccess returns c for what runs only if the last program succeeded, as after &&.
+func (c Context) OnSuccess() Context {
+	for _, d := range c.m.found.failedBy {
+		c.skippedBy = []doom{{effect: d.effect, victim: d.victim, ends: c.Self.PID()}}
+	}
+	return c
+}
+
+// StopOnFailure notes that Self goes no further unless the last program succeeded, as with `set -e`.
+func (c Context) StopOnFailure() {
+	for _, d := range c.m.found.failedBy {
+		d.ends, d.spared = c.Self.PID(), c.m.newestPID
+		c.m.found.doomed = append(c.m.found.doomed, d)
+	}
+	c.NextCommand()
 }

@@ -34,13 +34,19 @@ func (c Context) Run(argv []string) Result {
 		c = c.Fork()
 	}
 	c.Self, c.final = c.Self.Exec(argv), false
+	if c.scriptName != "" {
+		c.Self = c.Self.Named(c.scriptName)
+		c.scriptName = ""
+	}
 	if c.background {
 		c.keep()
 	}
 	c.background = false
+	c.NextCommand()
 	c.NeedsToRun(argv[0])
 	short := slices.ContainsFunc(argv, wasDropped) || wasDropped(c.Stdin.Rest())
 	result := c.dispatch(located{name: name, Entry: entry}, argv)
+	result.Status = c.exited(result.Status)
 	if short { // what is unknown of its output might have been known too
 		result.Out = result.Out.Map(func(text string) string { return strings.ReplaceAll(text, Unknown, Dropped) })
 	}

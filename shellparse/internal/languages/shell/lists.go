@@ -77,6 +77,9 @@ func (s *shell) runLinks(c engine.Context, run operatorRun, forks int) {
 			})
 			return
 		}
+		if run.links[0].Op == syntax.AndStmt {
+			c = c.OnSuccess()
+		}
 		statement := run.links[0].Y
 		if run.links = run.links[1:]; run.last && len(run.links) == 0 {
 			s.statement(c, statement, run.final)

@@ -21,6 +21,7 @@ func (s *shell) statement(c engine.Context, statement *syntax.Stmt, final bool) 
 		return
 	}
 	c.Spend(1)
+	c.NextCommand()
 	c = c.Visit(statement).AtLine(int(statement.Pos().Line()))
 	c.Env = environment{s}
 	if dir := s.get(dirKey); len(dir.bindings) > 1 {
@@ -60,6 +61,9 @@ func (s *shell) exitOnError(c engine.Context, statement *syntax.Stmt) {
 	_, simple := statement.Cmd.(*syntax.CallExpr)
 	if !simple || s.vars.Ended() || s.inTest > 0 || !s.status.MayFail() {
 		return
+	}
+	if s.option("errexit") {
+		c.StopOnFailure()
 	}
 	if s.mayHaveFailed = true; !s.status.MaySucceed() && s.option("errexit") && !c.OpaqueRan() {
 		s.leave(c)

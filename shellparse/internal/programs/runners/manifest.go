@@ -120,6 +120,7 @@ func (r scriptRunner) steps(m *manifest, names, args []string) engine.Result {
 		if result = result.Then(r.step(m, name, given)); !result.Status.MaySucceed() {
 			return result
 		}
+		r.StopOnFailure()
 		doubtful = doubtful || result.Status.MayFail()
 	}
 	if doubtful {

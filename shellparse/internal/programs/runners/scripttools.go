@@ -31,6 +31,9 @@ func runAll(c engine.Call) engine.Result {
 				if !c.Shell("npm run "+engine.Quote(script.name)+" "+args).Status.MaySucceed() && !carriesOn {
 					return engine.Exit(engine.Failure)
 				}
+				if !carriesOn {
+					c.StopOnFailure()
+				}
 			}
 		}
 		return engine.Unmodelled()

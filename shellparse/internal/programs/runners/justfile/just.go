@@ -207,7 +207,12 @@ func (s *session) runBody(r *recipe, locals map[string]string, positional []stri
 		if positional != nil {
 			argv = slices.Concat(argv, []string{r.name}, positional)
 		}
-		if !c.AtLine(number).Run(argv).Status.MaySucceed() && !strings.Contains(line[:len(line)-len(command)], "-") {
+		status := c.AtLine(number).Run(argv).Status
+		if strings.Contains(line[:len(line)-len(command)], "-") {
+			continue
+		}
+		c.StopOnFailure()
+		if !status.MaySucceed() {
 			return false
 		}
 	}

@@ -98,6 +98,8 @@ func (r *reading) runStep(name string, s step) engine.Result {
 	}
 	if s.mayFail || r.options.Has("i") || r.rules[".IGNORE"] != nil {
 		result.Status = engine.Success
+	} else {
+		r.StopOnFailure()
 	}
 	return result
 }
