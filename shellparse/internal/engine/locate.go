@@ -129,7 +129,7 @@ func (c Context) runScript(file string, argv []string) Result {
 		return Exit(NotFound)
 	case strings.HasPrefix(first, "#!") && strings.TrimSpace(first[2:]) != "":
 		interpreter = strings.Fields(first[2:])
-		if strings.HasSuffix(first, "\r") && c.OS() != topology.Windows { // the kernel leaves it in the last word
+		if strings.HasSuffix(first, "\r") && c.OS() != topology.Windows && !strings.Contains(first, " -S") { // only env -S drops it
 			interpreter[len(interpreter)-1] += "\r"
 		}
 		if c.OS() == topology.Linux {
