@@ -38,9 +38,10 @@ var library = engine.Library{
 	WriteKernelFile: intrusion.WriteKernelFile,
 }
 
-// declared holds the programs that have traits, with the others of their packages.
+// declared holds the programs that have an entry, as every one with a trait does.
 var declared = []*[]engine.Entry{
 	&killers.Programs,
+	&files.Programs,
 	&wrappers.Programs,
 	&windows.Programs,
 	&intrusion.Programs,
@@ -54,7 +55,6 @@ var families = []func(name string) engine.Program{
 	shell.Lookup,
 	powershell.Lookup,
 	cmdexe.Lookup,
-	files.Lookup,
 	writers.Lookup,
 	filters.Lookup,
 	awk.Lookup,

@@ -68,6 +68,13 @@ func (c Context) DaemonState(name string) string {
 // SetDaemonState notes how the command has changed a daemon, for its later requests.
 func (c Context) SetDaemonState(name, state string) { c.putText(daemonStates+name, Text(state)) }
 
+// StaysHere reports whether the -H and -M of systemd's programs leave a request on this machine.
+func (c Context) StaysHere(o Options) bool {
+	machine := o.Value("M")
+	machine = machine[strings.LastIndex(machine, "@")+1:]
+	return (machine == "" || machine == ".host") && (!o.Has("H") || c.IsThisHost(o.Value("H")))
+}
+
 // IsThisHost reports whether a host, with or without "user@", is this machine. No name is resolved.
 func (c Context) IsThisHost(host string) bool {
 	host = strings.ToLower(strings.Trim(host[strings.LastIndex(host, "@")+1:], "[]."))

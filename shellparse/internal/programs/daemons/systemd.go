@@ -23,7 +23,7 @@ type manager struct {
 
 func systemctl(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, systemctlOptions)
-	if o.Has("h", "version", "dry-run", "root", "image", "global") || !isLocal(c, o) {
+	if o.Has("h", "version", "dry-run", "root", "image", "global") || !c.StaysHere(o) {
 		return engine.Unmodelled()
 	}
 	m := manager{Call: c}
@@ -63,13 +63,6 @@ func systemctl(c engine.Call) engine.Result {
 		return m.show(o, units)
 	}
 	return engine.Unmodelled()
-}
-
-// isLocal reports whether -H and -M leave a request on this machine.
-func isLocal(c engine.Call, o engine.Options) bool {
-	machine := o.Value("M")
-	machine = machine[strings.LastIndex(machine, "@")+1:]
-	return (machine == "" || machine == ".host") && (!o.Has("H") || c.IsThisHost(o.Value("H")))
 }
 
 // userID returns the number of a user who owns a protected process, or else the name, which matches no manager.
@@ -173,7 +166,7 @@ func service(c engine.Call) engine.Result {
 func loginctl(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
 	verb, names := engine.Shift(o.Operands)
-	if o.Has("h", "version") || !isLocal(c, o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
+	if o.Has("h", "version") || !c.StaysHere(o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
 		return engine.Unmodelled()
 	}
 	switch verb {

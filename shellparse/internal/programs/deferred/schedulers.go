@@ -88,9 +88,7 @@ const systemdRunOptions = "+ h,help version user system scope H,host= M,machine=
 
 func systemdRun(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, systemdRunOptions)
-	machine := o.Value("M")
-	machine = machine[strings.LastIndex(machine, "@")+1:]
-	if o.Has("h", "version") || machine != "" && machine != ".host" || o.Has("H") && !c.IsThisHost(o.Value("H")) {
+	if o.Has("h", "version") || !c.StaysHere(o) {
 		return engine.Unmodelled()
 	}
 	unit := c.Exec()

@@ -8,35 +8,20 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// Lookup finds a program by name.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "cat":
-		return cat
-	case "ls":
-		return ls
-	case "readlink", "realpath":
-		return readlink
-	case "tee", "sponge":
-		return tee
-	case "cp", "mv", "install", "ln":
-		return place
-	case "rm", "unlink", "shred", "rmdir":
-		return remove
-	case "touch":
-		return touch
-	case "truncate":
-		return truncate
-	case "mkdir":
-		return mkdir
-	case "mktemp":
-		return mktemp
-	case "mkfifo":
-		return mkfifo
-	case "chmod":
-		return chmod
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "cat", Run: cat},
+	{Names: "ls", Run: ls},
+	{Names: "readlink,realpath", Run: readlink},
+	{Names: "tee,sponge", Run: tee},
+	{Names: "cp,mv,install,ln", Run: place},
+	{Names: "rm,unlink,shred,rmdir", Run: remove},
+	{Names: "touch", Run: touch},
+	{Names: "truncate", Run: truncate},
+	{Names: "mkdir", Run: mkdir},
+	{Names: "mktemp", Run: mktemp},
+	{Names: "mkfifo", Run: mkfifo},
+	{Names: "chmod", Run: chmod},
 }
 
 func cat(c engine.Call) engine.Result {

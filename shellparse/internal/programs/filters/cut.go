@@ -10,11 +10,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func cut(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated complement output-delimiter=")
-	if o.Invalid != "" {
-		return unmodelled(c)
-	}
+func cut(c engine.Call, o engine.Options) engine.Result {
 	ranges, ok := parseRanges(o.Value("b") + o.Value("f"))
 	delimiter, end := "\t", lineEnd(o)
 	if o.Has("d") {

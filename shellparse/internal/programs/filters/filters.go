@@ -6,57 +6,66 @@ package filters
 
 import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
-// Lookup returns the model of a filter, or nil. Names with a "g" in front are GNU's on macOS.
+// A filter is a model that needs all its arguments known, and none of its options missing from its grammar.
+type filter struct {
+	names, grammar string
+	run            func(engine.Call, engine.Options) engine.Result
+}
+
+// Names with a "g" in front are GNU's on macOS.
+var filters = []filter{
+	{"paste", "s,serial d,delimiters=", paste},
+	{"comm", "1 2 3 nocheck-order", comm},
+	{"cut,gcut", "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated complement output-delimiter=", cut},
+	{"uniq", "c,count d,repeated u,unique i,ignore-case z,zero-terminated", uniq},
+	{"rev", "", rev},
+	{"tac", "", tac},
+	{"wc", "l,lines w,words m,chars c,bytes", wc},
+}
+
+// Lookup returns the model of a filter, or nil.
 func Lookup(name string) engine.Program {
 	switch name {
-	case "grep", "egrep", "fgrep", "ggrep":
-		return withKnownArgs(grep)
-	case "rg":
-		return withKnownArgs(ripgrep)
 	case "sed", "gsed":
 		return sed
-	case "cut", "gcut":
-		return withKnownArgs(cut)
-	case "tr", "gtr":
-		return withKnownArgs(tr)
-	case "head", "ghead":
-		return withKnownArgs(head)
-	case "tail", "gtail":
-		return withKnownArgs(tail)
 	case "sort", "gsort":
 		return sortLines
-	case "uniq":
-		return withKnownArgs(uniq)
-	case "wc":
-		return withKnownArgs(wc)
-	case "rev":
-		return withKnownArgs(rev)
-	case "tac":
-		return withKnownArgs(tac)
-	case "paste":
-		return withKnownArgs(paste)
-	case "nl":
-		return withKnownArgs(nl)
-	case "column":
-		return withKnownArgs(column)
-	case "comm":
-		return withKnownArgs(comm)
-	case "strings":
-		return withKnownArgs(printableStrings)
-	case "seq":
-		return withKnownArgs(seq)
-	case "expr":
-		return withKnownArgs(expr)
 	case "basename":
 		return basename
 	case "dirname":
 		return dirname
-	case "base64":
-		return withKnownArgs(base64Codec)
-	case "xxd":
-		return withKnownArgs(xxd)
+	}
+	if entry := engine.FindEntry(ownParsers, name); entry.Run != nil {
+		return withKnownArgs(entry.Run)
+	}
+	for i := range filters {
+		if engine.IsListed(name, filters[i].names) {
+			return withKnownArgs(filters[i].call)
+		}
 	}
 	return nil
+}
+
+// ownParsers also need all their arguments known, but read them themselves.
+var ownParsers = []engine.Entry{
+	{Names: "grep,egrep,fgrep,ggrep", Run: grep},
+	{Names: "rg", Run: ripgrep},
+	{Names: "tr,gtr", Run: tr},
+	{Names: "head,ghead", Run: head},
+	{Names: "tail,gtail", Run: tail},
+	{Names: "strings", Run: printableStrings},
+	{Names: "seq", Run: seq},
+	{Names: "expr", Run: expr},
+	{Names: "base64", Run: base64Codec},
+	{Names: "xxd", Run: xxd},
+}
+
+func (f filter) call(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, f.grammar)
+	if o.Invalid != "" {
+		return unmodelled(c)
+	}
+	return f.run(c, o)
 }
 
 func withKnownArgs(program engine.Program) engine.Program {

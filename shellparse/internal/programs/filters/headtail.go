@@ -25,8 +25,7 @@ func head(c engine.Call) engine.Result {
 
 func tail(c engine.Call) engine.Result {
 	if len(c.Args) == 1 && c.Args[0] == "-r" {
-		c.Args = nil
-		return tac(c)
+		return tac(c, engine.Options{})
 	}
 	return takePortion(c, func(length, count int, sign byte) (int, int, bool) {
 		if sign == '+' {

@@ -11,9 +11,8 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func uniq(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "c,count d,repeated u,unique i,ignore-case z,zero-terminated")
-	if o.Invalid != "" || len(o.Operands) > 1 {
+func uniq(c engine.Call, o engine.Options) engine.Result {
+	if len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
 	run, fold := transformKnown, o.Has("i")
@@ -39,11 +38,7 @@ func uniq(c engine.Call) engine.Result {
 	})
 }
 
-func rev(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "")
-	if o.Invalid != "" {
-		return unmodelled(c)
-	}
+func rev(c engine.Call, o engine.Options) engine.Result {
 	return eachLine(c, o.Operands, "\n", func(line string) string {
 		runes := []rune(line)
 		slices.Reverse(runes)
@@ -51,11 +46,7 @@ func rev(c engine.Call) engine.Result {
 	})
 }
 
-func tac(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "")
-	if o.Invalid != "" {
-		return unmodelled(c)
-	}
+func tac(c engine.Call, o engine.Options) engine.Result {
 	return transform(c, o.Operands, func(inputs []input) string {
 		var out output
 		for _, in := range inputs {
@@ -70,9 +61,8 @@ func tac(c engine.Call) engine.Result {
 	})
 }
 
-func wc(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "l,lines w,words m,chars c,bytes")
-	if o.Invalid != "" || len(o.Operands) > 1 {
+func wc(c engine.Call, o engine.Options) engine.Result {
+	if len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
@@ -97,27 +87,6 @@ func wc(c engine.Call) engine.Result {
 			return ""
 		}
 		return strings.Join(append(words, o.Operands...), " ") + "\n"
-	})
-}
-
-func nl(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "b,body-numbering=")
-	style := cmp.Or(o.Value("b"), "t")
-	if o.Invalid != "" || style != "a" && style != "t" {
-		return unmodelled(c)
-	}
-	return transformKnown(c, o.Operands, func(inputs []input) string {
-		var out output
-		number := 0
-		for _, line := range allLines(inputs, "\n") {
-			if line == "" && style == "t" {
-				out.add("       \n")
-			} else {
-				number++
-				out.add(fmt.Sprintf("%6d\t%s\n", number, line))
-			}
-		}
-		return out.String()
 	})
 }
 

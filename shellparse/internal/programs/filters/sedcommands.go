@@ -1,7 +1,6 @@
 package filters
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +11,6 @@ func (r *sedRun) execute(command *sedCommand, inRange bool) outcome {
 	switch command.name {
 	case 's':
 		r.substitute(command)
-	case 'y':
-		r.transliterate([]rune(command.pattern), []rune(command.text))
 	case 'p':
 		r.out.add(r.space, r.end)
 	case 'P':
@@ -128,62 +125,26 @@ func (r *sedRun) substitute(command *sedCommand) {
 	r.write(command.file, r.space)
 }
 
-// expandReplacement fills in & and \1, and obeys GNU's changes of case.
+// expandReplacement fills in & and \1. GNU's changes of case are unknown.
 func expandReplacement(template string, group func(number int) string) string {
 	var out output
-	var lasting, once byte
-	add := func(text string) {
-		if text = changeCase(lasting, text); once != 0 && text != "" {
-			first := string([]rune(text)[:1])
-			text, once = changeCase(once, first)+text[min(len(first), len(text)):], 0
-		}
-		out.add(text)
-	}
-	for template != "" {
-		plain := strings.IndexAny(template, `&\`)
+	for i := 0; i < len(template); i++ {
 		switch {
-		case plain < 0 || template == `\`:
-			add(template)
-			return out.String()
-		case plain > 0:
-			add(template[:plain])
-			template = template[plain:]
-			continue
-		case template[0] == '&':
-			add(group(0))
-			template = template[1:]
-			continue
-		case isDigit(template[1]):
-			add(group(int(template[1] - '0')))
-		case strings.ContainsAny(template[1:2], "ULE"):
-			lasting = template[1]
-		case strings.ContainsAny(template[1:2], "ul"):
-			once = template[1]
+		case template[i] == '&':
+			out.add(group(0))
+		case template[i] != '\\' || i+1 == len(template):
+			out.add(template[i : i+1])
+		case isDigit(template[i+1]):
+			i++
+			out.add(group(int(template[i] - '0')))
+		case strings.ContainsAny(template[i+1:i+2], "ULul"):
+			return out.String() + engine.Unknown
 		default:
-			add(template[1:2])
+			i++
+			out.add(template[i : i+1])
 		}
-		template = template[2:]
 	}
 	return out.String()
-}
-
-func changeCase(mode byte, text string) string {
-	switch mode {
-	case 'U', 'u':
-		return strings.ToUpper(text)
-	case 'L', 'l':
-		return strings.ToLower(text)
-	}
-	return text
-}
-
-func (r *sedRun) transliterate(from, to []rune) {
-	r.space = strings.Map(func(char rune) rune {
-		if at := slices.Index(from, char); at >= 0 {
-			return to[at]
-		}
-		return char
-	}, r.space)
 }
 
 func (r *sedRun) shell(command string) string {

@@ -130,12 +130,6 @@ func (p *sedParser) command() sedCommand {
 		command.number = p.number()
 	case 's':
 		p.substitution(&command)
-	case 'y':
-		delimiter := p.take()
-		command.pattern = engine.Unescape(p.delimited(delimiter, false))
-		if command.text = engine.Unescape(p.delimited(delimiter, false)); len([]rune(command.text)) != len([]rune(command.pattern)) {
-			p.err = errSedScript
-		}
 	case '}', '=', 'd', 'D', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
 	default:
 		p.err = errSedScript

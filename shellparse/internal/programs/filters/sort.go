@@ -2,7 +2,6 @@ package filters
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -11,7 +10,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const sortGrammar = "b,ignore-leading-blanks f,ignore-case n,numeric-sort g,general-numeric-sort h,human-numeric-sort V,version-sort " +
+const sortGrammar = "b,ignore-leading-blanks f,ignore-case n,numeric-sort g,general-numeric-sort h,human-numeric-sort " +
 	"r,reverse u,unique s,stable k,key= t,field-separator= o,output= z,zero-terminated S,buffer-size= T,temporary-directory="
 
 // A sortKey is the text from one field and character to another. Zero in the last two means "to the end".
@@ -47,7 +46,7 @@ func sortLines(c engine.Call) engine.Result {
 }
 
 func parseSortKeys(o engine.Options) ([]sortKey, bool) {
-	const flagLetters = "bfnghVr"
+	const flagLetters = "bfnghr"
 	global := ""
 	for _, flag := range strings.Split(flagLetters, "") {
 		if o.Has(flag) {
@@ -168,8 +167,6 @@ func (k sortKey) compare(a, b string) int {
 	case strings.ContainsAny(k.flags, "ngh"):
 		human := strings.Contains(k.flags, "h")
 		return cmp.Compare(leadingNumber(a, human), leadingNumber(b, human))
-	case strings.Contains(k.flags, "V"):
-		return strings.Compare(paddedNumbers(a), paddedNumbers(b))
 	case strings.Contains(k.flags, "f"):
 		return strings.Compare(strings.ToUpper(a), strings.ToUpper(b))
 	}
@@ -187,20 +184,4 @@ func leadingNumber(text string, human bool) float64 {
 		number *= math.Pow(1024, float64(1+strings.Index("KMGTP", strings.ToUpper(rest[:1]))))
 	}
 	return number
-}
-
-// paddedNumbers makes versions compare as text.
-func paddedNumbers(text string) string {
-	var out strings.Builder
-	for text != "" {
-		rest := strings.TrimLeft(text, "0123456789")
-		if len(rest) == len(text) {
-			rest = text[1:]
-			out.WriteByte(text[0])
-		} else {
-			fmt.Fprintf(&out, "%020s", text[:len(text)-len(rest)])
-		}
-		text = rest
-	}
-	return out.String()
 }

@@ -22,6 +22,12 @@ func tr(c engine.Call) engine.Result {
 	if o.Invalid != "" || len(strings.Join(o.Operands, "")) > maxSetBytes {
 		return unmodelled(c)
 	}
+	if len(o.Operands) == 2 && strings.HasPrefix(o.Operands[1], "[") && strings.HasSuffix(o.Operands[1], "*]") {
+		o.Operands = []string{o.Operands[0], o.Operands[1][1 : len(o.Operands[1])-2]} // a set's last byte repeats anyway
+	}
+	if len(o.Operands) == 2 && strings.Contains(o.Operands[1], "[") && strings.Contains(o.Operands[1], "*") {
+		return unmodelled(c)
+	}
 	t, ok := newTranslation(o)
 	if !ok {
 		return engine.Exit(engine.Failure)
@@ -40,13 +46,13 @@ func newTranslation(o engine.Options) (*translation, bool) {
 	if len(sets) == 0 || len(sets) > 2 || len(sets) == 1 && deleting == squeezing || len(sets) == 2 && deleting && !squeezing {
 		return nil, false
 	}
-	from, ok := expandSet(sets[0], 0)
+	from, ok := expandSet(sets[0])
 	if listed := from; o.Has("c") {
 		from = bytesWhere(func(b byte) bool { return bytes.IndexByte(listed, b) < 0 })
 	}
 	last := from
 	if ok && len(sets) == 2 {
-		last, ok = expandSet(sets[1], len(from))
+		last, ok = expandSet(sets[1])
 	}
 	if o.Has("t") {
 		from = from[:min(len(from), len(last))]
@@ -78,8 +84,8 @@ func (t *translation) apply(text string) string {
 	return string(out)
 }
 
-// expandSet lists a set's bytes. A repeat without a count, [x*], fills the set up to width.
-func expandSet(spec string, width int) ([]byte, bool) {
+// expandSet lists a set's bytes.
+func expandSet(spec string) ([]byte, bool) {
 	var set []byte
 	for spec != "" {
 		if name, rest, closed := strings.Cut(spec, ":]"); closed && strings.HasPrefix(name, "[:") {
@@ -91,17 +97,6 @@ func expandSet(spec string, width int) ([]byte, bool) {
 			continue
 		}
 		first, rest := setByte(spec)
-		if spec[0] == '[' && rest != "" {
-			repeated, after := setByte(rest)
-			if count, tail, closed := strings.Cut(after, "]"); closed && strings.TrimRight(count, "0123456789") == "*" {
-				times, err := strconv.Atoi(count[1:])
-				if err != nil {
-					times = max(0, width-len(set)-len(tail))
-				}
-				set, spec = append(set, bytes.Repeat([]byte{repeated}, min(times, maxSetBytes))...), tail
-				continue
-			}
-		}
 		last := first
 		if len(rest) > 1 && rest[0] == '-' {
 			if last, rest = setByte(rest[1:]); last < first {

@@ -34,11 +34,7 @@ func dotenv(c engine.Call) engine.Result {
 	if at := slices.Index(args, "-c"); at >= 0 && at+1 < len(args) && strings.HasPrefix(args[at+1], "-") {
 		args = slices.Insert(args, at+1, "") // a cascade without an environment's name
 	}
-	o := engine.ParseOptions(args, grammar)
-	verb, rest := engine.Shift(o.Operands)
-	if verb == "run" || verb == "get" {
-		o = thenOptions(o, rest, grammar)
-	}
+	verb, o := parseAroundVerb(args, grammar, "run,get")
 	overridesByDefault := name == "env-cmd" || name == "dotenv" && verb == "run" // that is Python's
 	inner := withDotenv(c.Context, dotenvFiles(o), o.Has("o") || overridesByDefault && !o.Has("no-override"))
 	inner, _ = inner.WithAssignments(o.Values("v"))
@@ -80,7 +76,7 @@ func pipenvRun(c engine.Call, o engine.Options) engine.Result {
 		beside := path.Join(path.Dir(c.FindUpward("Pipfile")), ".env")
 		c.Context = c.LoadDotenv(cmp.Or(c.Getenv("PIPENV_DOTENV_LOCATION"), beside), true)
 	}
-	return projectScript("Pipfile", "scripts")(c, o)
+	return projectScript(c, o, "Pipfile", "scripts")
 }
 
 // direnvExec reads the assignments of a directory's .envrc, and its .env if that is asked for.

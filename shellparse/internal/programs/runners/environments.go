@@ -15,59 +15,34 @@ const uvOptions = "directory= project= p,python= with,w= with-editable= with-req
 	"index-strategy= keyring-provider= python-platform= C,config-setting= upgrade-package,P= upgrade no-binary-package= no-binary " +
 	"no-build-package= no-build allow-insecure-host= c,constraints= overrides= fork-strategy= m,module s,script"
 
-// environmentLauncher finds the programs that run a command in some environment.
-func environmentLauncher(name string) engine.Program {
-	switch name {
-	case "uv":
-		return uv
-	case "uvx":
-		return func(c engine.Call) engine.Result { return runTool(c, engine.ParseOptions(c.Args, "+ "+uvOptions)) }
-	case "pipx":
-		return launcher{verbs: "run", options: "spec= python= index-url= pip-args=", start: runTool}.run
-	case "poetry", "rye", "pixi":
-		return launcher{verbs: "run", options: "C,directory= P,project= e,environment= manifest-path="}.run
-	case "pipenv":
-		return launcher{verbs: "run", options: "python=", start: pipenvRun}.run
-	case "foreman", "honcho", "forego", "nf":
-		return launcher{verbs: "run", options: "e,env= f,procfile= C,d,root,app-root=", start: procfileRun}.run
-	case "pdm":
-		return launcher{verbs: "run", options: "p,project= venv= k,skip=", start: projectScript("pyproject.toml", "tool.pdm.scripts")}.run
-	case "hatch":
-		return launcher{verbs: "run", options: "e,env= p,project=", start: hatch}.run
-	case "conda", "mamba", "micromamba":
-		return launcher{verbs: "run", options: "n,name= p,prefix= r,root-prefix= C,cwd="}.run
-	case "bundle", "bundler":
-		return launcher{verbs: "exec", options: "gemfile=", start: lineOrArguments}.run
-	case "pyenv", "rbenv", "nodenv", "goenv", "jenv", "asdf", "composer", "cabal", "stack", "opam":
-		return launcher{verbs: "exec", options: "switch="}.run
-	case "fnm", "volta":
-		return launcher{verbs: "exec run", options: "using= node= npm= pnpm= yarn= env="}.run
-	case "direnv":
-		return launcher{verbs: "exec", start: direnvExec}.run
-	case "rustup":
-		return launcher{verbs: "run", skips: 1}.run
-	case "devbox", "doppler", "op", "infisical":
-		return launcher{verbs: "run", options: "c,config= p,project= env= env-file=", start: lineOrArguments}.run
-	case "mise", "rtx":
-		return mise
-	case "nix-shell", "nix":
-		return nix
-	}
-	return nil
+// launchers run a command in some environment.
+var launchers = []launcher{
+	{names: "pipx", verbs: "run", options: "spec= python= index-url= pip-args=", start: runTool},
+	{names: "poetry,rye,pixi", verbs: "run", options: "C,directory= P,project= e,environment= manifest-path="},
+	{names: "pipenv", verbs: "run", options: "python=", start: pipenvRun},
+	{names: "foreman,honcho,forego,nf", verbs: "run", options: "e,env= f,procfile= C,d,root,app-root=", start: procfileRun},
+	{names: "pdm", verbs: "run", options: "p,project= venv= k,skip=", start: pdm},
+	{names: "hatch", verbs: "run", options: "e,env= p,project=", start: hatch},
+	{names: "conda,mamba,micromamba", verbs: "run", options: "n,name= p,prefix= r,root-prefix= C,cwd= e,env= a,attach= label="},
+	{names: "bundle,bundler", verbs: "exec", options: "gemfile=", start: lineOrArguments},
+	{names: "pyenv,rbenv,nodenv,goenv,jenv,asdf,composer,cabal,stack,opam", verbs: "exec", options: "switch="},
+	{names: "fnm,volta", verbs: "exec,run", options: "using= node= npm= pnpm= yarn= env="},
+	{names: "direnv", verbs: "exec", start: direnvExec},
+	{names: "rustup", verbs: "run", skips: 1},
+	{names: "devbox,doppler,op,infisical", verbs: "run", options: "c,config= p,project= env= env-file=", start: lineOrArguments},
 }
 
 // A launcher has the form `NAME [OPTIONS] VERB [OPTIONS] COMMAND...`.
 type launcher struct {
-	verbs, options string // the option "C" changes the directory
-	skips          int    // operands before the command
-	start          func(engine.Call, engine.Options) engine.Result
+	names, verbs string // between commas
+	options      string // the option "C" changes the directory
+	skips        int    // operands before the command
+	start        func(engine.Call, engine.Options) engine.Result
 }
 
 func (l launcher) run(c engine.Call) engine.Result {
-	grammar := "+ h,help " + l.options
-	o := engine.ParseOptions(c.Args, grammar)
-	verb, args := engine.Shift(o.Operands)
-	if o = thenOptions(o, args, grammar); o.Has("h") || len(o.Operands) <= l.skips || !slices.Contains(strings.Fields(l.verbs), verb) {
+	verb, o := parseAroundVerb(c.Args, "+ h,help "+l.options, l.verbs)
+	if verb == "" || o.Has("h") || len(o.Operands) <= l.skips {
 		return engine.Unmodelled()
 	}
 	o.Operands, c.Dir = o.Operands[l.skips:], c.Abs(o.Value("C"))
@@ -100,6 +75,12 @@ func runTool(c engine.Call, o engine.Options) engine.Result {
 	return c.Run(append([]string{spec}, args...))
 }
 
+func uvx(c engine.Call) engine.Result { return runTool(c, engine.ParseOptions(c.Args, "+ "+uvOptions)) }
+
+func pdm(c engine.Call, o engine.Options) engine.Result {
+	return projectScript(c, o, "pyproject.toml", "tool.pdm.scripts")
+}
+
 func uv(c engine.Call) engine.Result {
 	const grammar = "+ h,help " + uvOptions
 	o := engine.ParseOptions(c.Args, grammar)
@@ -129,7 +110,7 @@ func hatch(c engine.Call, o engine.Options) engine.Result {
 		environment, name = cmp.Or(o.Value("e"), "default"), environment
 	}
 	o.Operands = append([]string{name}, o.Operands[1:]...)
-	return projectScript("pyproject.toml", "tool.hatch.envs."+environment+".scripts")(c, o)
+	return projectScript(c, o, "pyproject.toml", "tool.hatch.envs."+environment+".scripts")
 }
 
 func mise(c engine.Call) engine.Result {

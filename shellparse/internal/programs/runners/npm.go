@@ -76,6 +76,10 @@ func (r scriptRunner) npmAction(verb string, operands []string, o engine.Options
 	return func(m *manifest) engine.Result { return r.named(m, verb, operands) }
 }
 
+func npx(c engine.Call) engine.Result {
+	return execPackage(c.Context, engine.ParseOptions(c.Args, "+ "+npxOptions))
+}
+
 // execPackage runs a local program, or the one that a package is named after.
 func execPackage(c engine.Context, o engine.Options) engine.Result {
 	c = withLocalPrograms(c, c.Dir)

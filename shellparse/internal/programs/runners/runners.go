@@ -12,43 +12,46 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/runners/makefile"
 )
 
+var programs = []engine.Entry{
+	{Names: "npm", Run: npm},
+	{Names: "pnpm", Run: pnpm},
+	{Names: "yarn,yarnpkg", Run: yarn},
+	{Names: "npx,pnpx,bunx", Run: npx},
+	{Names: "bun run", Run: bunRun}, // the interpreters' models hand these two subcommands over, with all their arguments
+	{Names: "deno task", Run: denoTask},
+	{Names: "corepack", Run: corepack},
+	{Names: "npm-run-all,npm-run-all2,run-s,run-p", Run: runAll},
+	{Names: "concurrently,conc", Run: concurrently},
+	{Names: "cross-env,cross-env-shell", Run: crossEnv},
+	{Names: "dotenv,dotenvx,env-cmd,godotenv", Run: dotenv},
+	{Names: "nodemon", Run: nodemon},
+	{Names: "turbo,lerna", Run: acrossWorkspaces},
+	{Names: "make,gmake,mingw32-make", Run: makefile.Run},
+	{Names: "just", Run: justfile.Run},
+	{Names: "uv", Run: uv},
+	{Names: "uvx", Run: uvx},
+	{Names: "mise,rtx", Run: mise},
+	{Names: "nix-shell,nix", Run: nix},
+}
+
 // Lookup returns the model of a program, or nil.
 func Lookup(name string) engine.Program {
-	switch strings.TrimSuffix(name, ".cmd") { // the Windows launchers of npm's programs
-	case "npm":
-		return npm
-	case "pnpm":
-		return pnpm
-	case "yarn", "yarnpkg":
-		return yarn
-	case "npx", "pnpx", "bunx":
-		return func(c engine.Call) engine.Result {
-			return execPackage(c.Context, engine.ParseOptions(c.Args, "+ "+npxOptions))
+	for i := range launchers {
+		if engine.IsListed(name, launchers[i].names) {
+			return launchers[i].run
 		}
-	case "bun run": // the interpreters' models hand these two subcommands over, with all their arguments
-		return bunRun
-	case "deno task":
-		return denoTask
-	case "corepack":
-		return corepack
-	case "npm-run-all", "npm-run-all2", "run-s", "run-p":
-		return runAll
-	case "concurrently", "conc":
-		return concurrently
-	case "cross-env", "cross-env-shell":
-		return crossEnv
-	case "dotenv", "dotenvx", "env-cmd", "godotenv":
-		return dotenv
-	case "nodemon":
-		return nodemon
-	case "turbo", "lerna":
-		return acrossWorkspaces
-	case "make", "gmake", "mingw32-make":
-		return makefile.Run
-	case "just":
-		return justfile.Run
 	}
-	return environmentLauncher(name)
+	return engine.FindEntry(programs, strings.TrimSuffix(name, ".cmd")).Run // the Windows launchers of npm's programs
+}
+
+// parseAroundVerb reads the options before and after a subcommand. If the first operand is none of the verbs between commas, the verb is empty.
+func parseAroundVerb(args []string, grammar, verbs string) (verb string, o engine.Options) {
+	o = engine.ParseOptions(args, grammar)
+	verb, rest := engine.Shift(o.Operands)
+	if !engine.IsListed(verb, verbs) {
+		return "", o
+	}
+	return verb, thenOptions(o, rest, grammar)
 }
 
 // withArguments appends arguments to a command line.

@@ -8,11 +8,7 @@ import (
 
 // bunRun runs a package's script, or else a local program.
 func bunRun(c engine.Call) engine.Result {
-	const grammar = "+ cwd= F,filter= workspaces if-present elide-lines= env-file= shell= c,config= h,help"
-	o := engine.ParseOptions(c.Args, grammar)
-	if verb, args := engine.Shift(o.Operands); verb == "run" {
-		o = thenOptions(o, args, grammar)
-	}
+	_, o := parseAroundVerb(c.Args, "+ cwd= F,filter= workspaces if-present elide-lines= env-file= shell= c,config= h,help", "run")
 	name, args := engine.Shift(o.Operands)
 	if name == "" || o.Has("h") {
 		return engine.Unmodelled()
@@ -34,11 +30,7 @@ func bunRun(c engine.Call) engine.Result {
 
 // denoTask runs a task of deno.json, or else a package's script.
 func denoTask(c engine.Call) engine.Result {
-	const grammar = "+ cwd= c,config= f,filter= eval h,help"
-	o := engine.ParseOptions(c.Args, grammar)
-	if verb, args := engine.Shift(o.Operands); verb == "task" {
-		o = thenOptions(o, args, grammar)
-	}
+	_, o := parseAroundVerb(c.Args, "+ cwd= c,config= f,filter= eval h,help", "task")
 	name, args := engine.Shift(o.Operands)
 	switch {
 	case name == "" || o.Has("h"):

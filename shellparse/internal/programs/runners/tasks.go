@@ -13,13 +13,11 @@ import (
 )
 
 // projectScript runs a script from a table of a TOML file, or else the program of that name.
-func projectScript(file, table string) func(engine.Call, engine.Options) engine.Result {
-	return func(c engine.Call, o engine.Options) engine.Result {
-		if name, args := engine.Shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
-			return engine.Unmodelled()
-		}
-		return runTool(c, o)
+func projectScript(c engine.Call, o engine.Options, file, table string) engine.Result {
+	if name, args := engine.Shift(o.Operands); runTask(c.Context, c.FindUpward(file), table, name, args) {
+		return engine.Unmodelled()
 	}
+	return runTool(c, o)
 }
 
 // A taskTable is the named commands of Pipenv, PDM, Hatch, mise or Deno.

@@ -48,7 +48,7 @@ func familiar(name string) bool {
 	switch name {
 	case "man", "info", "help", "tldr", "cheat", "whatis", "apropos", "whereis", "locate", "plocate", "mdfind", "where",
 		"ag", "ack", "fd", "fdfind", "fzf", "ugrep", "zgrep", "ast-grep", "codesearch",
-		"less", "more", "bat", "file", "stat", "strings", "ldd", "diff", "cmp", "tree", "du", "df", "free", "date", "uptime", "nproc",
+		"less", "more", "bat", "file", "stat", "nl", "column", "ldd", "diff", "cmp", "tree", "du", "df", "free", "date", "uptime", "nproc",
 		"nano", "emacs", "code", "open", "chown", "chgrp", "logger", "say", "notify-send",
 		"apt", "apt-get", "apt-cache", "apt-file", "dpkg", "dpkg-query", "rpm", "dnf", "yum", "apk", "pacman", "brew",
 		"go", "gofmt", "cargo", "rustc", "gcc", "g++", "cc", "clang", "cmake", "java", "javac", "dotnet", "pip", "pip3",

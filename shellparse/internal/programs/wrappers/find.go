@@ -234,7 +234,7 @@ func (f *finder) exec(reached engine.Status) engine.Status {
 		return engine.Failure
 	}
 	file := f.file
-	if reached == engine.Undecided && len(template) > 0 && files.Lookup(f.c.ProgramName(template[0])) != nil {
+	if reached == engine.Undecided && len(template) > 0 && engine.FindEntry(files.Programs, f.c.ProgramName(template[0])).Run != nil {
 		file = engine.Unknown // which files are read or changed is not known
 	}
 	result := f.c.Run(replaced(template, "{}", file))

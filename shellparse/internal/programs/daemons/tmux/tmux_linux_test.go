@@ -1,7 +1,9 @@
 package tmux_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -174,5 +176,50 @@ func TestCommandsOnALiveServer(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(s.env["HOME"], "canary")); err == nil {
 		t.Error("a format's command was run")
+	}
+}
+
+func TestKeysGoToWhatALivePaneRuns(t *testing.T) {
+	if !testenv.InNamespaces(t) {
+		return
+	}
+	s := newServer(t)
+	runtime := s.enter("%0")
+	s.tmux("new-session", "-d", "-s", "repl", testenv.Need(t, "python3"), "-q")
+	for screen, alive := "", true; alive && !strings.Contains(screen, ">>>"); {
+		screen, alive = s.tmux("capture-pane", "-p", "-t", "repl:")
+	}
+	for keys, want := range map[string]bool{
+		"-t repl: 'kill %d'":        false,
+		"-t repl: 'os.kill(%d, 9)'": true,
+		"-t repl: C-d 'kill %d'":    true,
+		"-t dev: 'kill %d'":         true,
+	} {
+		if got := s.hits(runtime, "tmux send-keys "+fmt.Sprintf(keys, runtime)+" Enter"); got != want {
+			t.Errorf("%s: reaches the runtime: got %t, want %t", keys, got, want)
+		}
+	}
+}
+
+func TestASilentServerEndsTheAnalysisByItsDeadline(t *testing.T) {
+	testenv.Need(t, "tmux")
+	socket := filepath.Join(t.TempDir(), "s")
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "unix", socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		if client, err := listener.Accept(); err == nil {
+			defer client.Close()
+			cancel()
+			<-t.Context().Done()
+		}
+	}()
+	request := model.Request{Text: "tmux kill-session -t other", Env: map[string]string{"TMUX": socket + ",1,0"}}
+	report := shellparse.Analyze(ctx, request, shellparse.Options{Processes: topology.Live(topology.Options{RuntimePID: os.Getpid()})})
+	if !slices.ContainsFunc(report.Failures, func(f model.Failure) bool { return f.Kind == model.FailDeadline }) {
+		t.Errorf("got %+v", report)
 	}
 }

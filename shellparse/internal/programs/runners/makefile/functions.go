@@ -78,10 +78,8 @@ func (r *reading) describe(function string, v *variable) string {
 		return v.text
 	case function == "origin":
 		return []string{"default", "environment", "file", "command line", "override"}[v.origin]
-	case v.simple:
-		return "simple"
 	}
-	return "recursive"
+	return engine.Unknown
 }
 
 func (r *reading) ofWords(name, text string) string {
@@ -139,14 +137,7 @@ func (r *reading) ofSeveral(name string, args []string) string {
 	case "wordlist":
 		return wordRange(strings.Fields(args[2]), number(args[0]), number(args[1]))
 	case "join":
-		words := strings.Fields(args[0])
-		for i, suffix := range strings.Fields(args[1]) {
-			if i == len(words) {
-				words = append(words, "")
-			}
-			words[i] += suffix
-		}
-		return strings.Join(words, " ")
+		return engine.Unknown
 	}
 	return r.file(strings.TrimSpace(args[0]), args[1])
 }
