@@ -10,6 +10,7 @@ import (
 type Switches struct {
 	Code     []string // given with -e
 	Letters  string   // the other switches
+	Required []string // given with -r
 	Fields   string   // given with -F
 	Operands []string
 }
@@ -37,6 +38,8 @@ func ParseSwitches(args []string, inline, valued string) (s Switches) {
 		}
 		if strings.IndexByte(inline, letter) >= 0 {
 			s.Code = append(s.Code, operand)
+		} else if letter == 'r' {
+			s.Required = append(s.Required, operand)
 		} else if letter == 'F' {
 			s.Fields = strings.Trim(operand, "/")
 		}

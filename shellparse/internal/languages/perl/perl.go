@@ -2,6 +2,7 @@
 package perl
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -70,17 +71,25 @@ func wrap(code string, switches loose.Switches) string {
 	return before + code
 }
 
-// binary reads an array as its length, and an undefined value as zero.
+// scalar reads an array as its length.
+func scalar(m *interp.Machine, v value) value {
+	if list, ok := v.(*interp.Object); ok && list.Kind == tree.Array {
+		return m.Len(list)
+	}
+	return v
+}
+
 func binary(m *interp.Machine, op string, a, b value) value {
-	scalar := func(v value) value {
-		if list, ok := v.(*interp.Object); ok && list.Kind == tree.Array {
-			return m.Len(list)
-		} else if v == interp.None && op != "===" {
+	number := func(v value) value {
+		if v == interp.None && op != "===" {
 			return 0.0
 		}
-		return v
+		return scalar(m, v)
 	}
-	if x, y := scalar(a), scalar(b); x != a || y != b {
+	if op == "x" {
+		return m.Repeat(a, b)
+	}
+	if x, y := number(a), number(b); x != a || y != b {
 		return m.Binary(op, x, y)
 	}
 	return nil
@@ -98,11 +107,17 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return m.Environ(tree.Dict)
 	case "@ARGV":
 		return m.Once(name, func() value { return interp.NewList(m.Source.Args...) })
+	case "$?":
+		return m.Binary("*", loose.Status(m), 256.0)
+	case "$FindBin::Bin", "$Bin":
+		return m.Context().Abs(m.Source.Path + "/..")
+	case "STDIN":
+		return loose.Input(m.Stdin())
 	case "STDOUT":
-		return &interp.Native{Set: func(_ string, text value) { m.Print(text) }}
+		return loose.Output(m.Print)
 	}
 	if name[0] == '@' {
 		return m.Once(name, func() value { return interp.Array(nil) })
 	}
-	return interp.Modelled(intrinsic(scope, name), loose.Intrinsic(scope, name), processFunction(scope, name), dataFunction(name), loose.Posix(name))
+	return cmp.Or(loose.Group(m, name), interp.Modelled(intrinsic(scope, name), function(scope, name)), loose.Function(scope, name))
 }

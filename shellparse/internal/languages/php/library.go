@@ -2,6 +2,7 @@ package php
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -10,20 +11,140 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-func textFunction(name string) loose.Body {
+func processFunction(name string) loose.Body {
 	switch name {
-	case "intval":
-		return loose.Posix("int")
-	case "stringval", "strval", "escapeshellcmd":
-		return func(c *call) value { return c.Str(0) }
-	case "trim", "rtrim":
-		return func(c *call) value { return strings.TrimSpace(c.Str(0)) }
-	case "escapeshellarg":
-		return func(c *call) value { return engine.Quote(c.Str(0)) }
+	case "posix_kill":
+		return func(c *call) value { return interp.Bool(c.Kill(name, loose.Integer(c.Str(0)), c.Arg(1))) }
+	case "system", "passthru":
+		return func(c *call) value { return loose.Spawn(c, interp.Command{Via: name, Line: c.Str(0)}).Out }
+	case "exec", "%execinto":
+		return func(c *call) value {
+			output := loose.Spawn(c, interp.Command{Via: "exec", Line: c.Str(0), Capture: true}).Out
+			lines := c.NewReader(output).Lines(false)
+			if name == "exec" {
+				return c.Index(interp.Array(lines), -1.0)
+			}
+			if earlier, ok := c.Arg(1).(*interp.Object); ok {
+				lines = slices.Concat(loose.Values(c, earlier), lines)
+			}
+			return interp.Array(lines)
+		}
+	case "shell_exec":
+		return func(c *call) value {
+			return replaced(loose.Spawn(c, interp.Command{Via: name, Line: c.Str(0), Capture: true}).Out, "", interp.None)
+		}
+	case "%status":
+		return func(c *call) value { return loose.Status(c.Machine) }
+	case "popen":
+		return func(c *call) value { return loose.Pipe(c, interp.Command{Via: name, Line: c.Str(0)}, c.Str(1)) }
+	case "pcntl_exec":
+		return func(c *call) value {
+			return loose.Exec(c, interp.Command{Via: name, Argv: loose.Flatten(c, c.List[:min(2, len(c.List))])})
+		}
+	case "proc_open":
+		return func(c *call) value {
+			command := interp.Command{Via: name, Line: c.Arg(0), Background: true}
+			if list, ok := c.Arg(0).(*interp.Object); ok {
+				command = interp.Command{Via: name, Argv: c.Elements(list), Background: true}
+			}
+			return interp.NewObject(tree.Dict, []interp.Item{{Key: "pid", Value: c.Spawn(command).PID}})
+		}
+	case "getenv":
+		return func(c *call) value { return orFalse(c.Index(c.Environ(tree.Dict), c.Str(0))) }
+	case "putenv":
+		return interp.Action(func(c *call) {
+			name, text, _ := strings.Cut(c.Str(0), "=")
+			c.Put(c.Environ(tree.Dict), name, text)
+		})
+	}
+	return nil
+}
+
+func fileFunction(scope *interp.Scope, name string) loose.Body {
+	switch name {
+	case "require", "require_once", "include", "include_once":
+		return func(c *call) value {
+			if !strings.Contains(c.Str(0), "vendor/") {
+				c.Include(c.Str(0), scope)
+			}
+			return interp.Unknown
+		}
+	case "fopen":
+		return func(c *call) value { return orFalse(open(c, c.Str(1))) }
+	case "fgets":
+		return func(c *call) value { return orFalse(loose.Method(name)(c)) }
+	case "file_get_contents":
+		return contents
+	case "file": // its flags drop the ends of lines
+		return func(c *call) value {
+			return interp.Array(c.NewReader(c.Concat("", contents(c))).Lines(c.Arg(1) == nil))
+		}
+	case "file_put_contents":
+		return func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(2) != nil); return interp.Unknown }
+	case "parse_ini_file":
+		return func(c *call) value { return interp.NewObject(tree.Dict, c.DotenvValues(contents(c))) }
+	}
+	return nil
+}
+
+func replaced(result, old, with value) value {
+	return interp.Map(result, func(v value) value {
+		if v == old {
+			return with
+		}
+		return v
+	})
+}
+
+// orFalse gives false, as PHP does for a failure, in place of None.
+func orFalse(result value) value { return replaced(result, interp.None, false) }
+
+func open(c *call, mode string) value {
+	file := strings.Replace(c.Str(0), "php://", "/dev/", 1)
+	if strings.Contains(file, "://") {
+		return interp.Unknown
+	}
+	return loose.Open(c, file, mode)
+}
+
+func contents(c *call) value {
+	return interp.Map(open(c, "r"), func(stream value) value {
+		if stream == interp.None {
+			return false
+		}
+		return c.Call(loose.Function(nil, "read"), stream)
+	})
+}
+
+func dataFunction(scope *interp.Scope, name string) loose.Body {
+	switch name {
+	case "%array", "%bool", "%boolean", "%float", "%object", "proc_get_status":
+		return interp.Identity().Call
+	case "%super":
+		return func(c *call) value { return c.Super(scope) }
+	case "%callable":
+		return func(c *call) value { return callable(c, scope, c.Arg(0)) }
+	case "call_user_func":
+		return func(c *call) value { return c.Invoke(callable(c, scope, c.Arg(0)), c.From(1)) }
+	case "define":
+		return interp.Action(func(c *call) { c.Define(scope.Module(), c.Str(0), c.Arg(1)) })
+	case "%pairs":
+		return func(c *call) value {
+			if o, ok := c.Arg(0).(*interp.Object); ok && o.Kind.Keyed() {
+				return interp.Array(c.Pairs(o))
+			}
+			return interp.Array(interp.Numbered(c.Elements(c.Arg(0)), 0))
+		}
+	case "count":
+		return loose.Method("size")
+	case "empty":
+		return func(c *call) value { return interp.Bool(c.Truth(c.Arg(0)).Not()) }
+	case "array_merge":
+		return func(c *call) value {
+			return interp.Array(slices.Concat(loose.Values(c, c.Arg(0)), loose.Values(c, c.Arg(1))))
+		}
 	case "base64_decode":
 		return func(c *call) value { return interp.Decode(c.Str(0), "base64") }
-	case "str_contains":
-		return func(c *call) value { return interp.Bool(interp.Contains(c.Str(0), c.Str(1))) }
 	case "strpos":
 		return func(c *call) value {
 			if at := interp.Find(c.Str(0), c.Str(1), strings.Index); at != -1.0 {
@@ -32,17 +153,59 @@ func textFunction(name string) loose.Body {
 			return false
 		}
 	case "explode":
-		return func(c *call) value { return interp.Split(c.Str(1), c.Str(0), -1) }
-	case "preg_split":
-		return func(c *call) value { return c.SplitAt(pattern(c.Str(0)), c.Str(1), -1) }
-	case "preg_match":
 		return func(c *call) value {
-			return loose.Match(c, interp.NewScope(""), c.Str(1), loose.NewPattern(pattern(c.Str(0))))
+			limit, _ := interp.AsInt(c.Arg(2))
+			return interp.Split(c.Str(1), c.Str(0), cmp.Or(limit, -1))
+		}
+	case "preg_match_all":
+		return func(c *call) value {
+			group := func(n int) value {
+				return c.SearchAll(pattern(c.Str(0)), c.Str(1), func(match interp.Match) value { return match.Groups[min(n, len(match.Groups)-1)] })
+			}
+			return interp.NewList(group(0), group(1), group(2))
 		}
 	case "json_decode":
 		return func(c *call) value { return c.ParseJSON(c.Str(0), tree.Record) }
 	}
 	return nil
+}
+
+// shared adapts PHP's arguments to a function of the shared library.
+func shared(scope *interp.Scope, name string) value {
+	f := loose.Function(scope, strings.TrimPrefix(name, "posix_"))
+	subject, adapts := subjectPosition(name)
+	if !adapts {
+		return f
+	}
+	return interp.Function(func(c *call) value {
+		if subject >= len(c.List) {
+			return interp.Blur(c.List...)
+		}
+		args := slices.Concat(c.List[subject:subject+1], c.List[:subject], c.List[subject+1:])
+		if _, isArray := args[0].(*interp.Object); isArray && name != "array_key_exists" {
+			args[0] = interp.Array(loose.Values(c, args[0]))
+		}
+		switch {
+		case strings.HasPrefix(name, "preg_"):
+			args[1] = loose.NewPattern(pattern(c.Text(args[1])))
+		case name == "array_map" || name == "array_filter" && len(args) > 1:
+			args[1] = callable(c, scope, args[1])
+		}
+		return c.Call(f, args...)
+	})
+}
+
+// subjectPosition says which argument is the text or array that a function works on.
+func subjectPosition(name string) (position int, known bool) {
+	switch name {
+	case "array_filter", "array_slice", "array_unique", "array_reverse", "end":
+		return 0, true
+	case "implode", "join", "array_map", "in_array", "array_key_exists", "preg_match", "preg_split", "preg_grep":
+		return 1, true
+	case "str_replace", "preg_replace":
+		return 2, true
+	}
+	return 0, false
 }
 
 // pattern reads one with its delimiters and flags.
@@ -54,55 +217,10 @@ func pattern(literal string) interp.Pattern {
 	return interp.Pattern{Source: literal[1:end], Flags: literal[end+1:]}
 }
 
-func arrayFunction(scope *interp.Scope, name string) loose.Body {
-	callback := func(c *call, f value) func(value) value {
-		return func(v value) value { return c.Call(callable(c, scope, cmp.Or[value](f, interp.Identity())), v) }
-	}
-	switch name {
-	case "%callable":
-		return func(c *call) value { return callable(c, scope, c.Arg(0)) }
-	case "call_user_func":
-		return func(c *call) value { return c.Invoke(callable(c, scope, c.Arg(0)), c.From(1)) }
-	case "%values", "array_values", "array_unique":
-		return func(c *call) value { return interp.Array(values(c, c.Arg(0))) }
-	case "%pairs":
-		return func(c *call) value {
-			if o, ok := c.Arg(0).(*interp.Object); ok && o.Kind.Keyed() {
-				return interp.Array(c.Pairs(o))
-			}
-			return interp.Array(interp.Numbered(c.Elements(c.Arg(0)), 0))
-		}
-	case "implode":
-		return func(c *call) value { return c.JoinText(values(c, c.Arg(1)), c.Str(0)) }
-	case "count":
-		return func(c *call) value { return c.Len(c.Arg(0)) }
-	case "empty":
-		return func(c *call) value { return interp.Bool(c.Truth(c.Arg(0)).Not()) }
-	case "isset":
-		return func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None).Not()) }
-	case "array_slice":
-		return func(c *call) value { return c.Slice(c.Arg(0), c.Arg(1), nil) }
-	case "array_filter":
-		return func(c *call) value { return c.Filter(values(c, c.Arg(0)), callback(c, c.Arg(1))) }
-	case "array_map":
-		return func(c *call) value {
-			return c.Collect(values(c, c.Arg(1)), func(v value, add func(value)) { add(callback(c, c.Arg(0))(v)) })
-		}
-	}
-	return nil
-}
-
 // callable resolves a function that is given by its name.
 func callable(c *call, scope *interp.Scope, f value) value {
 	if name, ok := f.(string); ok && name != "" && engine.Known(name) {
 		return cmp.Or[value](c.Variable(scope, name), global(c.Machine, scope, name), interp.Unknown)
 	}
 	return f
-}
-
-func values(c *call, array value) []interp.Item {
-	if o, ok := array.(*interp.Object); ok && o.Kind.Keyed() {
-		return c.Values(o)
-	}
-	return c.Elements(array)
 }

@@ -2,6 +2,7 @@
 package php
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -28,9 +29,9 @@ func Evaluate(c engine.Context, source engine.Source) engine.Result {
 		},
 		Global: global,
 		Member: func(*interp.Machine, value, string) value { return nil },
-		Binary: func(*interp.Machine, string, value, value) value { return nil },
+		Binary: binary,
 
-		EffectWords: loose.EffectWords, TrueText: "1", EmptyIsFalse: true, LooseText: true,
+		EffectWords: loose.EffectWords, TrueText: "1", Constructor: "__construct", EmptyIsFalse: true, LooseText: true,
 	}, source)
 }
 
@@ -57,16 +58,30 @@ func Lookup(name string) engine.Program {
 	}
 }
 
+// binary compares truths where == has a boolean or null on its right.
+func binary(m *interp.Machine, op string, a, b value) value {
+	if _, isBool := b.(bool); op == "==" && (isBool || b == interp.None) {
+		return m.Binary("===", interp.Bool(m.Truth(a)), b == true)
+	}
+	return nil
+}
+
 func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	switch name {
 	case "$argv":
-		return interp.NewList(append([]string{m.Source.Name}, m.Source.Args...)...)
+		return m.Once(name, func() value { return interp.NewList(append([]string{m.Source.Name}, m.Source.Args...)...) })
 	case "$argc":
 		return interp.Int(1 + len(m.Source.Args))
-	case "$_ENV":
-		return m.Environ(tree.Dict)
+	case "$_ENV", "$_SERVER":
+		return superglobal(m)
+	case "Dotenv":
+		return interp.Module(dotenv)
+	case "STDIN":
+		return loose.Input(m.Stdin())
 	case "PHP_EOL":
 		return "\n"
+	case "__FILE__":
+		return scope.Module().File
 	case "__DIR__":
 		return m.Context().Abs(scope.Module().File + "/..")
 	}
@@ -74,71 +89,36 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return number
 	}
 	name = strings.ToLower(name)
-	return interp.Modelled(loose.Intrinsic(scope, name), processFunction(scope, name), textFunction(name), arrayFunction(scope, name))
+	return cmp.Or(interp.Modelled(processFunction(name), fileFunction(scope, name), dataFunction(scope, name)), shared(scope, name))
 }
 
-func processFunction(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "posix_kill":
-		return func(c *call) value { return interp.Bool(c.Kill(name, loose.Integer(c.Str(0)), c.Arg(1))) }
-	case "posix_getpid", "posix_getppid", "posix_getpgid", "posix_getpgrp", "posix_setsid", "pcntl_fork":
-		return loose.Posix(name[len("posix_"):])
-	case "getmypid":
-		return loose.Posix("getpid")
-	case "system", "passthru":
-		return func(c *call) value { c.Spawn(interp.Command{Via: name, Line: c.Str(0)}); return interp.Unknown }
-	case "shell_exec", "popen":
-		return func(c *call) value { return loose.Output(c, interp.Command{Via: name, Line: c.Str(0)}) }
-	case "exec":
-		return func(c *call) value {
-			lines := c.NewReader(loose.Output(c, interp.Command{Via: name, Line: c.Str(0)})).Lines(false)
-			return c.Index(interp.Array(lines), -1.0)
-		}
-	case "pcntl_exec":
-		return func(c *call) value {
-			return loose.Exec(c, interp.Command{Via: name, Argv: loose.Flatten(c, c.List[:min(2, len(c.List))])})
-		}
-	case "proc_open":
-		return func(c *call) value {
-			command := interp.Command{Via: name, Line: c.Arg(0), Background: true}
-			if list, ok := c.Arg(0).(*interp.Object); ok {
-				command.Line, command.Argv = nil, c.Elements(list)
-			}
-			return interp.NewObject(tree.Dict, []interp.Item{{Key: "pid", Value: c.Spawn(command).PID}})
-		}
-	case "proc_get_status":
-		return func(c *call) value { return c.Arg(0) }
-	case "getenv":
-		return func(c *call) value { return c.Index(c.Environ(tree.Dict), c.Str(0)) }
-	case "eval":
-		return func(c *call) value { return c.Eval(c.Str(0), scope) }
-	case "require", "require_once", "include", "include_once":
-		return func(c *call) value {
-			if !strings.Contains(c.Str(0), "vendor/") {
-				c.Include(c.Str(0), scope)
-			}
-			return interp.Unknown
-		}
-	case "file_get_contents":
-		return func(c *call) value {
-			if c.Str(0) == "php://stdin" {
-				return c.Stdin().Rest()
-			} else if strings.Contains(c.Str(0), "://") {
-				return interp.Unknown
-			}
-			content, _ := c.Context().ReadFile(c.Str(0))
-			return interp.FromCore(content)
-		}
-	case "file_put_contents":
-		return func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(2) != nil); return interp.Unknown }
-	case "file_exists", "is_file":
-		return loose.Intrinsic(scope, "%exists")
-	case "exit", "die":
-		return loose.Posix("exit")
-	case "echo":
-		return loose.Posix("print")
-	case "print", "printf", "sprintf", "unlink", "rename", "glob", "chdir":
-		return loose.Posix(name)
-	}
-	return nil
+// superglobal is $_ENV and $_SERVER, a copy of the environment that getenv does not see.
+func superglobal(m *interp.Machine) *interp.Object {
+	return m.Once("$_ENV", func() value {
+		arguments := interp.Item{Key: "argv", Value: global(m, nil, "$argv")}
+		return interp.NewObject(tree.Dict, append(m.Items(m.Environ(tree.Dict)), arguments))
+	}).(*interp.Object)
+}
+
+// dotenv is phpdotenv's class. Only an "unsafe" loader sets what getenv and child processes see.
+func dotenv(factory string) value {
+	return interp.Function(func(c *call) value {
+		file := interp.JoinPath(c.Str(0), cmp.Or(c.Str(1), ".env"))
+		overrides := strings.Contains(factory, "Mutable")
+		return interp.Module(func(string) value {
+			return interp.Function(func(c *call) value {
+				text, _ := c.Context().ReadFile(file)
+				entries := c.DotenvValues(interp.FromCore(text))
+				for _, entry := range entries {
+					if overrides || c.Field(superglobal(c.Machine), c.Text(entry.Key)) == nil {
+						c.Put(superglobal(c.Machine), entry.Key, entry.Value)
+					}
+				}
+				if strings.Contains(factory, "Unsafe") {
+					c.LoadDotenv(file, overrides, tree.Dict)
+				}
+				return interp.NewObject(tree.Dict, entries)
+			})
+		})
+	})
 }

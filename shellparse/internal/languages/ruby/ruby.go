@@ -2,7 +2,7 @@
 package ruby
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -24,7 +24,7 @@ func Evaluate(c engine.Context, source engine.Source) engine.Result {
 		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(model.Ruby, source.Text) },
 		Global: global, Member: member, Binary: binary,
 
-		EffectWords: loose.EffectWords, TrueText: "true", FalseText: "false", AlwaysTrue: true,
+		EffectWords: loose.EffectWords, TrueText: "true", FalseText: "false", Constructor: "initialize", AlwaysTrue: true,
 	}, source)
 }
 
@@ -38,6 +38,9 @@ func Lookup(name string) engine.Program {
 		return switches.Run(c.Context, engine.Source{Dialect: model.Ruby}, func(c engine.Context, source engine.Source) engine.Result {
 			if switches.Has("np") {
 				source.Text = "STDIN.each_line do |line| $_ = line; $F = line.split; " + source.Text + "\nend"
+			}
+			for _, library := range switches.Required {
+				source.Text = "require '" + library + "'; " + source.Text
 			}
 			if result := Evaluate(c, source); !switches.Has("p") {
 				return result
@@ -78,99 +81,80 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	case "ENV":
 		return m.Environ(tree.Dict)
 	case "STDIN", "$stdin", "ARGF":
-		return stream(m.Stdin(), interp.Unknown)
-	case "Process", "Kernel", "File", "FileUtils", "Dir", "IO", "Open3", "Thread":
+		return loose.Input(m.Stdin())
+	case "STDOUT", "$stdout":
+		return loose.Output(m.Print)
+	case "$?":
+		return status(m)
+	case "Process", "Kernel":
+		return interp.Module(func(member string) value { return global(m, scope, member) })
+	case "File", "FileUtils", "Dir", "IO", "Open3", "JSON", "Timeout", "Dotenv":
 		return interp.Module(func(member string) value {
-			return interp.Modelled(classMethod(name+"."+member), processMethod(name, member), kernelMethod(scope, name, member))
+			return cmp.Or(interp.Modelled(classMethod(name, member)), loose.Function(scope, member))
 		})
 	}
-	return interp.Modelled(loose.Intrinsic(scope, name), kernelMethod(scope, "Kernel", name), processMethod("Process", name))
+	builtIn := interp.Modelled(intrinsic(scope, name), kernelMethod(scope, name))
+	return cmp.Or(loose.Group(m, name), builtIn, loose.Function(scope, name), m.Variable(scope, "%mixin "+name))
 }
 
-func processMethod(module, name string) loose.Body {
-	switch {
-	case module != "Process":
-		return nil
-	case name == "kill":
-		return func(c *call) value { c.Require(loose.Kill(c, "Process.kill"), "ESRCH"); return interp.Unknown }
-	case name == "pid" || name == "ppid":
-		return loose.Posix("get" + name)
-	}
-	return nil
-}
-
-// command reads a call that may have an environment first, and options and a block last.
-func command(c *call, name string) interp.Command {
-	var words []value
-	for _, word := range loose.Flatten(c, c.List) {
-		if _, isHash := word.Value.(*interp.Object); !isHash && !interp.Callable(word.Value) {
-			words = append(words, word.Value)
-		}
-	}
-	if name == "popen" && len(c.List) > 1 && slices.Contains([]string{"r", "w", "r+"}, c.Str(1)) {
-		words = words[:len(words)-1]
-	}
-	command := loose.Command(name, words)
-	command.Detached, command.Dir, command.Input = c.Flag("pgroup"), c.Arg(-1, "chdir"), c.Arg(-1, "stdin_data")
-	return command
-}
-
-func block(c *call) value {
-	if len(c.List) > 0 && interp.Callable(c.List[len(c.List)-1]) {
-		return c.List[len(c.List)-1]
-	}
-	return nil
-}
-
-func kernelMethod(scope *interp.Scope, module, name string) loose.Body {
-	if module != "Kernel" && module != "Process" {
-		return nil
-	}
+func intrinsic(scope *interp.Scope, name string) loose.Body {
 	switch name {
-	case "system":
-		return func(c *call) value { return interp.Bool(c.Spawn(command(c, name)).Status) }
-	case "exec":
-		return func(c *call) value { return loose.Exec(c, command(c, name)) }
-	case "spawn":
+	case "%method":
 		return func(c *call) value {
-			started := command(c, name)
-			started.Background = true
-			return c.Spawn(started).PID
+			return cmp.Or(definedMethod(c, scope, c.Arg(0), c.Str(1)), c.Attr(c.Arg(0), c.Str(1)))
 		}
-	case "fork":
+	case "%ownMethod":
+		return func(c *call) value { return ownMethod(c, scope, c.Str(0)) }
+	case "%spread":
 		return func(c *call) value {
-			if block(c) != nil {
-				return interp.Int(c.InChild(func() { c.Call(block(c)) }))
-			} else if pid := c.Fork(); pid != 0.0 {
-				return pid
+			if c.Len(c.Arg(0)) == 1.0 {
+				return c.Index(c.Arg(0), 0.0)
 			}
-			return nil
+			return c.Arg(0)
 		}
-	case "puts", "p":
-		return func(c *call) value { c.Print(c.Concat(c.JoinText(loose.Flatten(c, c.List), "\n"), "\n")); return nil }
-	case "gets":
-		return func(c *call) value { return readLine(c.Stdin()) }
-	case "eval":
-		return func(c *call) value { return c.Eval(c.Str(0), scope) }
-	case "load":
-		return func(c *call) value { c.Include(c.Str(0), scope.Module()); return true }
-	case "lambda", "proc":
-		return block
-	case "abort", "exit!":
-		return loose.Posix("exit")
-	case "Integer":
-		return loose.Posix("int")
-	case "format":
-		return loose.Posix("sprintf")
+	case "%append":
+		return func(c *call) value {
+			if _, isText := c.Arg(0).(string); isText {
+				return c.Concat(c.Arg(0), c.Arg(1))
+			}
+			return loose.Method("push")(c)
+		}
 	case "%when":
 		return func(c *call) value {
 			return interp.Bool(c.Some(interp.Words(c.From(1).List...), func(candidate value) engine.Status {
-				if _, isPattern := loose.PatternOf(c.Machine, candidate); isPattern {
-					return c.Truth(loose.Match(c, scope, c.Arg(0), candidate))
+				if loose.IsPattern(candidate) {
+					return c.Truth(loose.Match(c, c.Arg(0), candidate))
 				}
 				return c.Equal(candidate, c.Arg(0))
 			}))
 		}
 	}
-	return loose.Posix(name)
+	return nil
+}
+
+// ownMethod finds what a call without a receiver means.
+func ownMethod(c *call, scope *interp.Scope, name string) value {
+	self := cmp.Or[value](c.Variable(scope, "this"), interp.Unknown)
+	if name == "new" {
+		return self
+	}
+	return cmp.Or[value](definedMethod(c, scope, self, name), c.Variable(scope.Module(), name), global(c.Machine, scope, name), interp.Unknown)
+}
+
+// definedMethod finds a method that the program gives an object or a class, or else any module. It is nil if there is none.
+func definedMethod(c *call, scope *interp.Scope, receiver value, name string) value {
+	object, _ := receiver.(*interp.Object)
+	_, isClass := receiver.(*interp.Class)
+	if !isClass && !interp.IsUnknown(receiver) && (object == nil || object.Kind != tree.Record) {
+		return nil
+	}
+	for _, candidate := range []string{"self." + name, name} {
+		if f, ok := c.FindAttr(receiver, candidate).(*interp.Func); ok && (isClass || candidate == name) {
+			return f
+		}
+	}
+	if object != nil && attribute(c.Machine, object, name) != nil {
+		return attribute(c.Machine, object, name)
+	}
+	return interp.Bind(c.Variable(scope, "%mixin "+name), receiver)
 }

@@ -16,6 +16,7 @@ const (
 	logicalAnd
 	comparison
 	namedOperator
+	bitwise
 	sum
 	product
 	binding
@@ -25,9 +26,9 @@ const (
 func (p *parser) precedence() int {
 	switch t := p.peek(); {
 	case !p.continues():
-	case t.is("and", "or"):
+	case t.is("and", "or", "xor"):
 		return wordLogic
-	case t.is("=", "+=", "-=", "*=", ".=", "||=", "&&=", "//=", "??="):
+	case t.is("=", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "<<=", ">>=", ".=", "||=", "&&=", "//=", "??="):
 		return assignment
 	case t.is("?"):
 		return ternary
@@ -37,11 +38,13 @@ func (p *parser) precedence() int {
 		return logicalOr
 	case t.is("&&"):
 		return logicalAnd
-	case t.is("==", "!=", "===", "!==", "<", ">", "<=", ">=", "<=>"), p.perl() && t.is("eq", "ne", "cmp"):
+	case t.is("==", "!=", "===", "!==", "<", ">", "<=", ">=", "<=>", "instanceof"), p.perl() && t.is("eq", "ne", "cmp", "lt", "gt", "le", "ge"):
 		return comparison
-	case t.is("+", "-", ".", "<<", "&"):
+	case t.is("|", "^", "&", "<<", ">>"):
+		return bitwise
+	case t.is("+", "-", "."):
 		return sum
-	case t.is("*", "/", "%", "**"):
+	case t.is("*", "/", "%", "**"), p.perl() && t.kind == word && t.text == "x":
 		return product
 	case t.is("=~", "!~"):
 		return binding
@@ -57,22 +60,36 @@ func (p *parser) commaList() tree.Node {
 		return nil
 	}
 	first := p.expression()
-	if !p.perl() || !p.accept(",", "=>") {
+	if !p.accept(",", "=>") {
 		return first
 	}
-	return list(append([]tree.Node{first}, p.items()...)...)
+	items := append([]tree.Node{first}, p.items()...)
+	if p.perl() {
+		return list(items...)
+	}
+	return &tree.List{Items: items}
 }
 
 func (p *parser) startsValue() bool {
 	if t := p.peek(); t.kind == symbol {
-		return t.is("(", "[", "{", "-", "+", "!", "\\", "*", "&", "@", "$", "%", "++", "--", "...", ":") || p.ruby() && t.is("->")
+		return t.is("(", "[", "{", "-", "+", "!", "\\", "*", "&", "@", "$", "$#", "%", "~", "++", "--", "...") || p.ruby() && t.is("->", "::", "**", ":")
 	}
-	return p.peek().kind != end && !p.peek().is("if", "unless", "while", "until", "for", "foreach", "and", "or", "do", "end", "then", "rescue", "as", "else", "eq", "ne")
+	if p.ahead(1).is("=>") && p.perl() || p.peek().is("do", "end", "then", "rescue") {
+		return !p.ruby()
+	}
+	return p.peek().kind != end && p.precedence() == 0 && !p.peek().is("if", "unless", "while", "until", "for", "foreach", "as", "else")
 }
 
 // items reads values with commas between them. Outside Perl, those with "=>" are pairs.
 func (p *parser) items() (items []tree.Node) {
-	for p.startsValue() || p.perl() && p.peek().is("do") {
+	for p.startsValue() || p.peek().is(",") {
+		if p.accept(",") { // a place that PHP's list() leaves out
+			items = append(items, nil)
+			continue
+		}
+		if p.php() && p.peek().kind == word && p.ahead(1).is(":") { // a named argument
+			*p.peek(), *p.ahead(1) = token{kind: plain, text: "$" + p.peek().text}, token{kind: symbol, text: "=>"}
+		}
 		item := p.binary(assignment)
 		if !p.perl() && p.accept("=>") {
 			item = &tree.Pair{Key: item, Value: p.binary(assignment)}
@@ -109,6 +126,12 @@ func (p *parser) binary(least int) tree.Node {
 			choice.Else, left = p.binary(ternary), choice
 		case binding:
 			left = negatedIf(op.text == "!~", p.bound(left, op.line))
+		case span:
+			var last tree.Node
+			if p.startsValue() {
+				last = p.binary(level + 1)
+			}
+			left = tree.Intrinsic("range", 0, left, last, tree.Value(op.is("..")))
 		default:
 			left = p.operation(op.text, left, p.binary(level+1))
 		}
@@ -127,29 +150,51 @@ func (p *parser) operation(op string, x, y tree.Node) tree.Node {
 		return &tree.Logical{Op: "??", X: x, Y: y}
 	case ".":
 		return &tree.Template{Parts: []tree.Node{x, y}}
-	case "..", "...":
-		return tree.Intrinsic("range", 0, x, y, tree.Value(op == ".."))
 	case "eq", "ne":
 		return negatedIf(op == "ne", &tree.Binary{Op: "===", X: text(x), Y: text(y)})
 	case "!=", "!==":
 		return &tree.Not{X: &tree.Binary{Op: "=" + op[1:], X: x, Y: y}}
-	case "<<":
-		return tree.Intrinsic("push", 0, x, y)
+	}
+	if op == "<<" && p.ruby() {
+		return assign(assignable(x), tree.Intrinsic("append", 0, x, y))
 	}
 	return &tree.Binary{Op: op, X: x, Y: y}
 }
 
+// assignable returns n if it is a variable, and otherwise a target that ignores its value.
+func assignable(n tree.Node) tree.Node {
+	switch n.(type) {
+	case *tree.Name, *tree.Attr:
+		return n
+	}
+	return nil
+}
+
 func (p *parser) assignment(target tree.Node, op string) tree.Node {
 	value := p.binary(assignment)
-	switch appended := calls(target, "%push"); {
-	case op != "=":
-		return assign(target, p.operation(strings.TrimSuffix(op, "="), target, value))
-	case appended != nil:
-		return tree.Intrinsic("push", 0, appended.Args[0], value)
-	case p.perl():
+	if op != "=" {
+		value = p.operation(strings.TrimSuffix(op, "="), target, value)
+	}
+	switch t := target.(type) {
+	case *tree.Index:
+		if t.Key == nil { // PHP's $list[]
+			return tree.Intrinsic("push", 0, vivified(t.X, &tree.List{}), value)
+		}
+		target = &tree.Index{X: vivified(t.X, &tree.List{Kind: tree.Dict}), Key: t.Key}
+	case *tree.Call:
+		if setter, ok := t.Func.(*tree.Attr); ok && p.ruby() {
+			target = &tree.Attr{X: setter.X, Name: "@" + setter.Name}
+		}
+	}
+	if p.perl() {
 		return perlAssignment(target, value)
 	}
 	return assign(target, value)
+}
+
+// vivified is a container that comes into being when it is first added to.
+func vivified(container, empty tree.Node) tree.Node {
+	return &tree.Logical{Op: "??", X: container, Y: assign(container, empty)}
 }
 
 func (p *parser) prefixed() tree.Node {
@@ -163,71 +208,74 @@ func (p *parser) prefixed() tree.Node {
 	case p.accept("-"):
 		return &tree.Binary{Op: "-", X: tree.Value(0.0), Y: p.binary(unary)}
 	case p.accept("++", "--"):
-		return p.stepped(p.binary(unary), t.text)
-	case p.accept("*", "..."):
-		return &tree.Spread{X: p.binary(unary)}
-	case p.ruby() && t.is("&") && p.ahead(1).kind == plain:
-		p.next()
-		return symbolBlock(p.next().text)
-	case p.accept("+", "\\", "&", "@", "$", "%", ":"): // references and their opposite change nothing here
-		if p.perl() && p.peek().is("{") {
-			return p.block()
-		}
+		return stepped(p.binary(unary), t.text)
+	case p.accept("~"):
+		return tree.Sequence(p.binary(unary), unknown())
+	case p.perl() && p.accept("\\"):
+		return reference(p.binary(unary))
+	case p.perl() && p.accept("@", "$", "%", "$#", "&", "*"):
+		return p.suffixes(p.dereference(t))
+	case p.accept("*", "**", "..."):
+		return &tree.Spread{X: p.binary(unary), Keyed: t.is("**")}
+	case p.ruby() && p.accept("&"):
+		return &tree.Pair{Key: tree.Value(Block), Value: p.passedBlock()}
+	case p.accept("+", "&", "@", ":", "::"): // these change nothing here
 		return p.binary(unary)
-	case p.php() && t.is("(") && p.ahead(1).is("int", "string", "array") && p.ahead(2).is(")"):
+	case p.php() && t.is("(") && p.ahead(1).is("int", "string", "array", "bool", "boolean", "float", "object") && p.ahead(2).is(")"):
 		cast := p.ahead(1).text
 		p.at += len("(x)")
-		return call(cast+"val", t.line, p.binary(unary))
+		return tree.Intrinsic(cast, t.line, p.binary(unary))
 	}
 	return p.suffixes(p.primary())
 }
 
-func (p *parser) stepped(target tree.Node, op string) tree.Node {
-	return assign(target, &tree.Binary{Op: op[:1], X: target, Y: tree.Value(1.0)})
+// stepped is ++ or --. Reading the target as a block counts a step, since it is evaluated twice.
+func stepped(target tree.Node, op string) tree.Node {
+	return assign(target, &tree.Binary{Op: op[:1], X: tree.Sequence(target), Y: tree.Value(1.0)})
 }
 
 func (p *parser) suffixes(value tree.Node) tree.Node {
 	for {
 		switch t := p.peek(); {
-		case p.ruby() && p.accept(".", "&.", "::"):
+		case p.ruby() && (!t.is("::") || !t.spaced) && p.accept(".", "&.", "::"):
 			value = p.rubyMethod(value)
-		case !p.ruby() && p.accept("->", "::"):
-			if p.peek().kind == word {
-				value = p.member(value, p.next())
-			}
-		case t.is("[") && (!p.ruby() || !t.spaced):
-			if p.next(); p.accept("]") {
-				value = tree.Intrinsic("push", t.line, value)
-			} else {
-				value = &tree.Index{X: value, Key: p.expression()}
-				p.expect("]")
-			}
-		case p.perl() && t.is("{") && !t.spaced && p.tokens[p.at-1].is("->", "}", "]"):
+		case p.perl() && p.accept("->"):
+			value = p.perlMember(value)
+		case p.php() && p.accept("->", "?->", "::"):
+			value = &tree.Attr{X: value, Name: strings.TrimPrefix(p.next().text, "$")}
+		case t.is("[") && (!p.ruby() || !t.spaced || p.continues() && assignable(value) != nil):
+			value = p.subscript(value)
+		case p.perl() && t.is("{") && !t.spaced:
 			value = &tree.Index{X: value, Key: p.hashKey()}
-		case !p.ruby() && t.is("(") && (p.tokens[p.at-1].is("->") || p.tokens[p.at-1].kind == variable):
-			p.next()
+		case !p.ruby() && t.is("(") && (p.php() || !t.spaced):
 			if p.php() {
 				value = tree.Intrinsic("callable", 0, value)
 			}
-			value = &tree.Call{Func: value, Args: p.itemsUntil(")"), Line: t.line}
+			value = &tree.Call{Func: value, Args: p.arguments(), Line: t.line}
 		case !p.ruby() && p.accept("++", "--"):
-			value = p.stepped(value, t.text)
+			value = &tree.Binary{Op: "-", X: stepped(value, t.text), Y: &tree.Binary{Op: t.text[:1], X: tree.Value(0.0), Y: tree.Value(1.0)}}
 		default:
 			return value
 		}
 	}
 }
 
-// member reads a method call or property in Perl and PHP. A method that the source defines is called as a function.
-func (p *parser) member(receiver tree.Node, name *token) tree.Node {
-	if !p.accept("(") {
-		return &tree.Attr{X: receiver, Name: name.text}
+func (p *parser) subscript(value tree.Node) tree.Node {
+	p.next()
+	keys := p.itemsUntil("]")
+	if p.perl() {
+		value = tree.Intrinsic("referent", 0, value)
 	}
-	args := p.itemsUntil(")")
-	if !p.functions[name.text] {
-		return &tree.Call{Func: &tree.Attr{X: receiver, Name: name.text}, Args: args, Line: name.line}
-	} else if p.perl() {
-		return call(name.text, name.line, append([]tree.Node{receiver}, args...)...)
+	if len(keys) == 0 {
+		return &tree.Index{X: value}
 	}
-	return tree.Sequence(receiver, call(name.text, name.line, args...))
+	switch bounds := calls(keys[0], "%range"); {
+	case bounds != nil:
+		return tree.Intrinsic("between", 0, append([]tree.Node{value}, bounds.Args...)...)
+	case p.perl() && len(keys) > 1:
+		return tree.Intrinsic("values_at", 0, append([]tree.Node{value}, keys...)...)
+	case len(keys) > 1 || calls(keys[0], "%pattern") != nil:
+		return tree.Intrinsic("slice", 0, append([]tree.Node{value}, keys...)...)
+	}
+	return &tree.Index{X: value, Key: keys[0]}
 }

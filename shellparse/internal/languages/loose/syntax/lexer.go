@@ -14,11 +14,12 @@ const (
 	variable // with its sigil
 	number
 	symbol
-	plain        // text without interpolation
-	interpolated // text with it
-	command      // in backticks
-	words        // a quoted list of words
-	pattern      // a regular expression
+	plain         // text without interpolation
+	interpolated  // text with it
+	command       // in backticks
+	words         // a quoted list of words
+	pattern       // a regular expression
+	quotedPattern // Perl's qr, which is not matched where it stands
 	substitution
 	readLine // Perl's <HANDLE>
 )
@@ -50,7 +51,10 @@ type lexer struct {
 }
 
 func tokenize(dialect model.Dialect, source string, line int) []token {
-	l := &lexer{dialect: dialect, rest: source, line: line}
+	if dialect != model.PHP { // which alone keeps a CR in its strings
+		source = strings.ReplaceAll(source, "\r\n", "\n")
+	}
+	l := &lexer{dialect: dialect, rest: source + "\n", line: line}
 	for l.rest != "" {
 		l.next()
 	}
@@ -95,7 +99,7 @@ func (l *lexer) expectsValue() bool {
 	case previous.kind == symbol:
 		return !previous.is(")", "]", "}", "++", "--")
 	case previous.kind == word:
-		return previous.is("split", "if", "unless", "grep", "and", "or", "when") || l.spaced && len(l.rest) > 1 && l.rest[1] != ' ' && !l.starts("//")
+		return previous.is("split", "if", "unless", "grep", "and", "or", "when") || l.spaced && len(l.rest) > 1 && l.rest[1] > ' ' && l.rest[1] != '=' && !l.starts("//")
 	}
 	return false
 }
@@ -120,12 +124,21 @@ func (l *lexer) next() {
 		}
 		l.add(number, l.advance(length))
 	case l.quoted(), l.heredoc():
-	case isLetter(b):
-		l.word()
+	case isLetter(b) || b == '\\' && l.dialect == model.PHP:
+		name := l.advance(wordLength(l.dialect, l.rest))
+		l.add(word, name[strings.LastIndexByte(name, '\\')+1:]) // PHP's namespaces are taken for one
 	case variableLength(l.dialect, l.rest) > 0 && (b != '%' || l.expectsValue()):
 		l.add(variable, l.advance(variableLength(l.dialect, l.rest)))
-	case b == ':' && l.dialect == model.Ruby && nameLength(l.rest[1:]) > 0 && (l.spaced || l.expectsValue()):
-		l.add(plain, l.advance(1 + l.wordLength(l.rest[1:]))[1:])
+	case b == '?' && l.dialect == model.Ruby && l.expectsValue() && l.rest[1] > ' ' && nameLength(l.rest[2:]) == 0:
+		l.add(plain, l.advance(len("?x"))[1:])
+	case b == ':' && l.dialect == model.Ruby && (l.spaced || l.expectsValue()) && l.rubySymbolLength() > 0:
+		l.add(plain, l.advance(1 + l.rubySymbolLength())[1:])
+	case b == ':' && l.dialect == model.Ruby && !l.spaced && !l.starts("::") && l.followsKey():
+		if key := l.previous(); key.kind == word {
+			key.kind = plain
+		}
+		l.advance(1)
+		l.add(symbol, "=>")
 	default:
 		l.symbol()
 	}
@@ -142,8 +155,10 @@ func (l *lexer) skipBlank() bool {
 		l.spaced = true
 	case l.starts("\\\n"):
 		l.advance(len("\\\n"))
-	case b == '#' || php && l.starts("//"):
+	case b == '#' && !php:
 		l.skipTo("\n")
+	case php && (b == '#' || l.starts("//")):
+		l.advance(strings.IndexAny(l.rest, "\r\n") + 1)
 	case php && l.starts("/*"):
 		l.skipTo("*/")
 		l.advance(len("*/"))
@@ -162,26 +177,30 @@ func (l *lexer) skipBlank() bool {
 	return true
 }
 
-func (l *lexer) wordLength(s string) int {
+func wordLength(dialect model.Dialect, s string) int {
 	length := nameLength(s)
-	for l.dialect == model.Perl && strings.HasPrefix(s[length:], "::") {
-		length += len("::") + nameLength(s[length+len("::"):])
+	for dialect == model.Perl && strings.HasPrefix(s[length:], "::") || dialect == model.PHP && strings.HasPrefix(s[length:], `\`) {
+		length = len(s) - len(strings.TrimLeft(s[length:], `:\`))
+		length += nameLength(s[length:])
 	}
-	if l.dialect == model.Ruby && length < len(s) && (s[length] == '?' || s[length] == '!') && !strings.HasPrefix(s[length+1:], "=") {
+	if dialect == model.Ruby && length < len(s) && (s[length] == '?' || s[length] == '!') && !strings.HasPrefix(s[length+1:], "=") {
 		length++
 	}
 	return length
 }
 
-func (l *lexer) word() {
-	name := l.advance(l.wordLength(l.rest))
-	if l.dialect == model.Ruby && l.starts(":") && !l.starts("::") && !l.previous().is("?") { // a keyword argument
-		l.advance(1)
-		l.add(plain, name)
-		l.add(symbol, "=>")
-		return
+// rubySymbolLength is that of the name or operator after a colon.
+func (l *lexer) rubySymbolLength() int {
+	s := l.rest[1:]
+	if n := nameLength(s); strings.HasPrefix(s[n:], "=,") || strings.HasPrefix(s[n:], "=)") {
+		return n + 1
 	}
-	l.add(word, name)
+	return max(wordLength(model.Ruby, s), variableLength(model.Ruby, s), len(s)-len(strings.TrimLeft(s, "+-*/<=>[]|&!~")))
+}
+
+// followsKey tells the colon of Ruby's `key: value` from that of `a ? b: c`.
+func (l *lexer) followsKey() bool {
+	return len(l.tokens) > 1 && !l.tokens[len(l.tokens)-2].is("?") && l.previous().kind != symbol
 }
 
 // variableLength is the length of the variable that s starts with, or zero.
@@ -189,20 +208,26 @@ func variableLength(dialect model.Dialect, s string) int {
 	switch {
 	case len(s) < 2 || s[0] != '$' && (s[0] != '@' || dialect == model.PHP) && (s[0] != '%' || dialect != model.Perl):
 		return 0
-	case nameLength(s[1:]) > 0:
+	case dialect == model.Perl && wordLength(dialect, s[1:]) > 0:
+		return 1 + wordLength(dialect, s[1:])
+	case nameLength(s[1:]) > 0 && (dialect != model.PHP || !isDigit(s[1])):
 		return 1 + nameLength(s[1:])
 	case dialect == model.PHP || s[0] != '$':
 		return 0
-	case s[1] == '$' && nameLength(s[2:]) == 0, strings.IndexByte("?!@&.,/\\;<>|*:~", s[1]) >= 0:
+	case s[1] == '$' && nameLength(s[2:]) == 0 && !strings.HasPrefix(s, "$${"), strings.IndexByte("?!@&.,/\\;<>|*:~]+\"'`", s[1]) >= 0:
 		return 2
-	case s[1] == '^' || s[1] == '#':
+	case s[1] == '^':
 		return 2 + nameLength(s[2:])
+	case strings.HasPrefix(s, "${^"):
+		return min(len(s), len("${^}")+nameLength(s[len("${^"):]))
 	}
 	return 0
 }
 
+const operators = "<=> === !== ... ||= &&= //= ??= <<= >>= ?-> == != <= >= =~ !~ && || ?? // ++ -- += -= *= /= %= |= &= ^= .= => -> :: .. << >> &. ** $#"
+
 func (l *lexer) symbol() {
-	for candidate := range strings.FieldsSeq("<=> === !== ... ||= &&= //= ??= == != <= >= =~ !~ && || ?? // ++ -- += -= *= .= => -> :: .. << &. **") {
+	for candidate := range strings.FieldsSeq(operators) {
 		if l.starts(candidate) {
 			l.add(symbol, l.advance(len(candidate)))
 			return

@@ -6,6 +6,7 @@ package syntax
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -35,9 +36,15 @@ type shared struct {
 	dialect      model.Dialect
 	depth, steps int
 	functions    map[string]bool // that the source defines
-	locals       map[string]bool // Ruby's, which look like calls
 	hoisted      []tree.Node
-	inFunction   bool
+	place
+}
+
+// place is where the present statement stands.
+type place struct {
+	class      string          // or Perl's package
+	locals     map[string]bool // Ruby's, which look like calls, and the variables that a PHP function shares
+	inFunction bool
 }
 
 // Parse reads a program. PHP's starts after its opening tag.
@@ -52,16 +59,15 @@ func Parse(dialect model.Dialect, source string) (program tree.Node, err error) 
 		}
 	}()
 	p := &parser{tokens: tokenize(dialect, source, 1)}
-	p.shared = &shared{dialect: dialect, steps: rereading * (len(source) + tree.MaxDepth), functions: map[string]bool{}, locals: map[string]bool{}}
+	p.shared = &shared{dialect: dialect, steps: rereading * (len(source) + tree.MaxDepth), functions: map[string]bool{}}
+	p.locals = map[string]bool{}
 	for i, t := range p.tokens {
-		if t.is("sub", "def", "function") {
-			if p.at = i + 1; p.peek().is("self") {
-				p.at = min(i+3, len(p.tokens)-1)
-			}
-			p.functions[p.peek().text] = p.peek().kind == word
+		if t.is("sub", "def") && p.ahead(i+2).is(".") {
+			p.functions[p.ahead(i+3).text] = true
+		} else if t.is("sub", "def") {
+			p.functions[p.ahead(i+1).text] = true
 		}
 	}
-	p.at = 0
 	body := p.statements()
 	return tree.Sequence(append(p.hoisted, body)...), nil
 }
@@ -95,6 +101,13 @@ func (p *parser) expect(spelling string) {
 	}
 }
 
+// skipTo passes over what is of no interest, up to one of the spellings or the end of a Ruby line.
+func (p *parser) skipTo(spellings ...string) {
+	for p.continues() && !p.peek().is(spellings...) {
+		p.next()
+	}
+}
+
 // continues reports whether the next token is on the present statement's line, where that matters.
 func (p *parser) continues() bool { return !p.ruby() || !p.peek().startsLine }
 
@@ -106,11 +119,13 @@ func (p *parser) descend() {
 
 // attempt returns what parse does, or false if that got stuck.
 func (p *parser) attempt(parse func() tree.Node) (node tree.Node, ok bool) {
-	depth, inFunction, noDo := p.depth, p.inFunction, p.noDo
+	depth, place := p.depth, p.place
 	defer func() {
-		if p.depth, p.inFunction, p.noDo = depth, inFunction, noDo; ok {
+		p.depth = depth
+		if ok {
 			return
 		}
+		p.place = place
 		if cause := recover(); cause != (stuck{}) {
 			panic(cause)
 		}
@@ -122,11 +137,13 @@ func (p *parser) attempt(parse func() tree.Node) (node tree.Node, ok bool) {
 // statements reads up to one of the closing words, which it leaves.
 func (p *parser) statements(closing ...string) tree.Node {
 	block := &tree.Block{}
+	defer func(outer bool) { p.noDo = outer }(p.noDo)
 	for p.peek().kind != end && !p.peek().is(closing...) {
 		if p.accept(";") {
 			continue
 		}
 		start := p.at
+		p.noDo = false
 		node, ok := p.attempt(p.statement)
 		if !ok {
 			p.at = start
@@ -137,42 +154,41 @@ func (p *parser) statements(closing ...string) tree.Node {
 	return block
 }
 
-// salvage skips a statement. What it assigns to becomes unknown, and its calls may happen.
+// salvage skips a statement. What it assigns to becomes unknown, its calls may happen, and the rest is a gap.
 func (p *parser) salvage() tree.Node {
 	var nodes []tree.Node
+	var unread []string
 	perhaps := func(parse func() tree.Node) {
 		at := p.at
-		if node, ok := p.attempt(parse); ok && p.at > at {
+		if node, ok := p.attempt(parse); ok {
 			nodes = append(nodes, &tree.If{Cond: unknown(), Then: node})
-		} else {
-			p.at = at
-			p.next()
+			return
 		}
+		p.at = at
+		unread = append(unread, p.next().text)
 	}
-	for start, depth := p.at, 0; p.peek().kind != end; {
+	first := p.peek()
+	for depth := 0; p.peek().kind != end; {
 		t := p.peek()
-		if depth <= 0 && p.at > start && (t.is(";", "}", "end") || !p.continues()) {
+		if depth <= 0 && t != first && (t.is(";", "}") || p.ruby() && (t.startsLine || t.is("end")) || t.startsLine && p.tokens[p.at-1].is("}")) {
 			break
 		}
 		switch {
 		case t.is("{") && !p.ruby():
 			perhaps(p.block)
-			if p.peek().startsLine && depth <= 0 {
-				return tree.Sequence(nodes...)
-			}
 		case t.kind == command || t.is("kill", "posix_kill", "Process", "system", "exec", "spawn", "shell_exec", "passthru", "popen"):
 			perhaps(p.expression)
 		case (t.kind == variable || t.kind == word) && p.ahead(1).is("="):
 			nodes = append(nodes, assign(p.variable(p.next().text), unknown()))
-		case p.accept("(", "[", "{", "do"):
+		case p.accept("(", "[", "{"), p.ruby() && (p.accept("do", "begin", "case") || (t == first || t.startsLine) && p.accept("if", "unless", "while", "until", "def")):
 			depth++
-		case p.accept(")", "]", "}", "end"):
+		case p.accept(")", "]", "}"), p.ruby() && p.accept("end"):
 			depth--
 		default:
-			p.next()
+			unread = append(unread, p.next().text)
 		}
 	}
-	return tree.Sequence(nodes...)
+	return tree.Sequence(tree.Intrinsic("unread", first.line, tree.Value(strings.Join(unread, " "))), tree.Sequence(nodes...))
 }
 
 func unknown() tree.Node { return tree.Value(engine.Unknown) }
@@ -181,17 +197,31 @@ func assign(target, value tree.Node) tree.Node { return &tree.Assign{Target: tar
 
 func text(n tree.Node) tree.Node { return &tree.Template{Parts: []tree.Node{n}} }
 
-func (p *parser) variable(name string) *tree.Name {
-	if !engine.Known(name) {
-		name = "%unknown"
-	}
-	if p.php() {
-		return &tree.Name{ID: name}
-	}
-	if p.ruby() && (name[0] == '@' || name[0] == '$' || name[0] >= 'A' && name[0] <= 'Z') {
+func (p *parser) variable(name string) tree.Node {
+	switch {
+	case name == "" || !engine.Known(name):
+		return &tree.Name{ID: "%unknown"}
+	case p.php() && name == "$this":
+		return this()
+	case p.ruby() && name[0] == '@' && p.class != "" && p.inFunction:
+		return &tree.Attr{X: this(), Name: name}
+	case p.ruby() && (name[0] == '@' && p.class == "" || name[0] == '$' || isConstant(name)):
 		return &tree.Name{ID: name, Bind: tree.InModule}
+	case p.perl() || p.locals[name]:
+		return &tree.Name{ID: name, Bind: tree.Existing}
 	}
-	return &tree.Name{ID: name, Bind: tree.Existing}
+	return &tree.Name{ID: name}
+}
+
+func this() tree.Node { return &tree.Name{ID: "this"} }
+
+func isConstant(name string) bool { return name[0] >= 'A' && name[0] <= 'Z' }
+
+// define makes a definition visible from the start of the source, and returns it for its own place too.
+func (p *parser) define(name string, value tree.Node) tree.Node {
+	definition := assign(&tree.Name{ID: name, Bind: tree.InModule}, value)
+	p.hoisted = append(p.hoisted, definition)
+	return definition
 }
 
 // call returns a call of a function by name.

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -13,12 +15,14 @@ func topic(bind tree.Binding) tree.Node { return &tree.Name{ID: "$_", Bind: bind
 func list(nodes ...tree.Node) tree.Node {
 	var items []tree.Node
 	for _, n := range nodes {
-		if read := calls(n, "%readLine"); read != nil {
-			n = tree.Intrinsic("lines", 0, tree.Intrinsic("readAll", read.Line, read.Args...))
+		if read := calls(n, "readline"); read != nil {
+			n = tree.Intrinsic("lines", read.Line, read.Args...)
 		} else if match := calls(n, "%match"); match != nil {
-			n = tree.Intrinsic("captures", match.Line, match.Args...)
+			n = tree.Intrinsic("listMatch", match.Line, match.Args...)
 		} else if calls(n, "%command") != nil {
 			n = tree.Intrinsic("lines", 0, n)
+		} else if sigil(n) == '%' {
+			n = tree.Intrinsic("flatten", 0, n)
 		}
 		if n != nil {
 			items = append(items, n)
@@ -28,8 +32,11 @@ func list(nodes ...tree.Node) tree.Node {
 }
 
 func sigil(n tree.Node) byte {
-	if name, ok := n.(*tree.Name); ok {
+	if name, ok := n.(*tree.Name); ok && name.ID != "" {
 		return name.ID[0]
+	}
+	if calls(n, "%list") != nil || calls(n, "%referent") != nil {
+		return '@'
 	}
 	return 0
 }
@@ -45,6 +52,8 @@ func perlAssignment(target, value tree.Node) tree.Node {
 			pattern.Items = append(pattern.Items, item)
 		}
 		return assign(pattern, list(value))
+	case sigil(target) == '$' && sigil(value) == '@':
+		return assign(target, call("scalar", 0, value))
 	case sigil(target) == '@':
 		return assign(target, list(value))
 	case sigil(target) == '%':
@@ -53,19 +62,108 @@ func perlAssignment(target, value tree.Node) tree.Node {
 	return assign(target, value)
 }
 
-func (p *parser) loopCondition(cond tree.Node) tree.Node {
-	if calls(cond, "%readLine") != nil {
+// reference boxes an array, so that a list does not flatten it. Whoever has a reference to a scalar may change it.
+func reference(n tree.Node) tree.Node {
+	switch sigil(n) {
+	case '@':
+		return &tree.List{Kind: tree.Tuple, Items: []tree.Node{n}}
+	case '$':
+		return &tree.If{Cond: unknown(), Then: assign(n, unknown()), Else: n}
+	}
+	return tree.Sequence(n)
+}
+
+// dereference reads what follows a sigil that has no name.
+func (p *parser) dereference(sign *token) (value tree.Node) {
+	switch {
+	case p.peek().is("{"):
+		value = p.block()
+	case p.peek().kind != word:
+		value = p.variable(p.next().text)
+	case sign.is("$#"):
+		value = p.variable("@" + p.next().text)
+	default:
+		value = p.variable(p.next().text)
+	}
+	switch {
+	case sign.is("@"):
+		return tree.Intrinsic("referent", 0, value)
+	case sign.is("$#"):
+		return &tree.Binary{Op: "-", X: tree.Intrinsic("referent", 0, value), Y: tree.Value(1.0)}
+	}
+	return value
+}
+
+func loopCondition(cond tree.Node) tree.Node {
+	if calls(cond, "readline") != nil {
 		return assign(topic(tree.Existing), cond)
+	}
+	if calls(cond, "fork") != nil { // the parent never leaves `fork while fork`
+		return nil
 	}
 	return cond
 }
 
+func (p *parser) perlStatement() (tree.Node, bool) {
+	switch first := p.peek(); {
+	case first.is("sub") && p.ahead(1).kind == word:
+		p.next()
+		name := p.next().text
+		definition := p.define(cmp.Or(p.class, "main")+"::"+name, p.function(name))
+		if isBuiltIn(name) {
+			return definition, true
+		}
+		return p.define(name, definition), true
+	case p.accept("package"):
+		outer := p.class
+		p.class = p.next().text
+		if p.peek().is("{") {
+			defer func() { p.class = outer }()
+			return p.block(), true
+		}
+		return nil, true
+	case first.is("use") && p.ahead(1).is("constant"):
+		p.at += 2
+		return tree.Intrinsic("constants", first.line, p.commaList()), true
+	case p.accept("use", "no"):
+		p.next()
+		if p.peek().is(".") { // a version
+			p.skipTo(";")
+		}
+		return p.commaList(), true
+	case p.accept("END"):
+		p.hoisted = append(p.hoisted, tree.Intrinsic("atEnd", first.line, &tree.Func{Body: p.block()}))
+		return nil, true
+	case p.accept("BEGIN", "INIT"):
+		p.hoisted = append(p.hoisted, p.block())
+		return nil, true
+	}
+	return nil, false
+}
+
+// perlMember reads what follows an arrow.
+func (p *parser) perlMember(receiver tree.Node) tree.Node {
+	switch t := p.peek(); {
+	case p.accept("@", "%"):
+		p.expect("*")
+		return tree.Intrinsic("referent", 0, receiver)
+	case t.kind != word && t.kind != variable:
+		return receiver
+	}
+	name := p.next()
+	var args []tree.Node
+	if p.peek().is("(") {
+		args = p.arguments()
+	}
+	return tree.Intrinsic("method", name.line, tree.Value(name.text), receiver, &tree.Spread{X: list(args...)})
+}
+
 func (p *parser) perlVariable(t *token) tree.Node {
 	switch name := t.text[1:]; {
-	case t.text[0] != '$':
-	case p.peek().is("[") && !p.peek().spaced:
+	case p.peek().spaced:
+	case p.peek().is("["):
 		return p.variable("@" + name)
-	case p.peek().is("{") && !p.peek().spaced:
+	case p.peek().is("{"):
 		return &tree.Index{X: p.variable("%" + name), Key: p.hashKey()}
 	}
 	return p.variable(t.text)
@@ -75,7 +173,7 @@ func (p *parser) hashKey() (key tree.Node) {
 	if p.expect("{"); p.peek().kind == word && p.ahead(1).is("}") {
 		key = tree.Value(p.next().text)
 	} else {
-		key = p.expression()
+		key = p.commaList()
 	}
 	p.expect("}")
 	return key
@@ -85,8 +183,8 @@ func (p *parser) hashKey() (key tree.Node) {
 func (p *parser) dashedWord() tree.Node {
 	p.next()
 	switch name := p.peek().text; {
-	case len(name) == 1:
-		return tree.Intrinsic("exists", p.next().line, p.binary(unary))
+	case len(name) == 1 && !p.ahead(1).is("=>"):
+		return call("-"+name, p.next().line, p.operand(topic(tree.Existing)))
 	case name == strings.ToUpper(name):
 		return tree.Value("-" + p.next().text)
 	}
@@ -101,9 +199,9 @@ func (p *parser) perlWord(t *token) tree.Node {
 	switch name {
 	case "system", "exec":
 		if p.peek().is("{") { // the program, and then all its arguments with the name that it is to see
-			return call(name, t.line, p.block(), &tree.Spread{X: tree.Intrinsic("rest", 0, list(p.items()...))})
+			return call(name, t.line, p.block(), &tree.Spread{X: tree.Intrinsic("drop", 0, list(p.items()...), tree.Value(1.0))})
 		}
-	case "my", "our", "local":
+	case "my", "our", "local", "state":
 		return p.declaration()
 	case "do", "eval":
 		if !p.peek().is("{") {
@@ -112,39 +210,75 @@ func (p *parser) perlWord(t *token) tree.Node {
 			return p.block()
 		}
 		return &tree.Try{Body: p.block(), Handlers: []tree.Handler{{}}}
-	case "map", "grep", "sort":
+	case "map", "grep", "sort", "first", "any", "all", "none":
 		return p.listOperator(name, t.line)
-	case "getppid", "fork", "time", "wait":
+	case "getppid", "fork", "time", "wait", "wantarray":
 		if !p.peek().is("(") {
 			return call(name, t.line)
 		}
 	case "print", "printf", "say":
-		if handle := p.peek(); (handle.kind == variable || handle.kind == word && handle.text == strings.ToUpper(handle.text)) && p.ahead(1).kind >= plain {
-			return tree.Intrinsic("write", t.line, p.variable(p.next().text), call("join", 0, tree.Value(""), &tree.Spread{X: list(p.items()...)}))
-		}
+		return p.print(name, t.line)
+	case "__PACKAGE__":
+		return tree.Value(cmp.Or(p.class, "main"))
 	}
-	if !p.functions[name] && name == strings.ToUpper(name) && !p.peek().is("(") {
+	switch {
+	case p.functions[name] && !isBuiltIn(name):
+		return tree.Intrinsic("sub", t.line, tree.Value(name), tree.Value(cmp.Or(p.class, "main")), &tree.Spread{X: list(p.arguments()...)})
+	case isConstant(name) && (p.peek().is("->") || name == strings.ToUpper(name) && !p.peek().is("(")):
 		return tree.Intrinsic("bare", 0, tree.Value(name))
 	}
 	return p.perlCall(name, t.line)
 }
 
+// isBuiltIn lists the names of methods that a plain call does not mean.
+func isBuiltIn(name string) bool {
+	return slices.Contains(strings.Fields("kill system exec open close shift push join split keys"), name)
+}
+
+func (p *parser) print(name string, line int) tree.Node {
+	bracketed := p.accept("(")
+	handle := p.variable("STDOUT")
+	switch t := p.peek(); {
+	case t.is("{"):
+		handle = p.block()
+	case t.is("STDOUT", "STDERR"), (t.kind == variable || t.kind == word && t.text == strings.ToUpper(t.text)) && p.followsHandle():
+		handle = p.variable(p.next().text)
+	}
+	items := p.items()
+	if len(items) == 0 {
+		items = []tree.Node{topic(tree.Existing)}
+	}
+	if bracketed {
+		p.expect(")")
+	}
+	return tree.Intrinsic(name, line, handle, &tree.Spread{X: list(items...)})
+}
+
+func (p *parser) followsHandle() bool {
+	return p.ahead(1).kind != symbol && p.ahead(1).kind != end && !p.ahead(1).is("if", "unless", "for", "foreach", "while", "and", "or", "x", "eq", "ne")
+}
+
 func (p *parser) declaration() tree.Node {
 	declared := func(t *token) tree.Node { return &tree.Name{ID: t.text, Bind: tree.InBlock} }
-	if p.peek().kind == variable && p.ahead(1).is("{") {
-		return p.perlVariable(p.next())
-	} else if p.peek().kind == variable && p.ahead(1).is(";") {
-		return perlAssignment(declared(p.next()), nil)
-	} else if p.peek().kind == variable {
-		return declared(p.next())
-	}
-	var targets []tree.Node
-	for p.expect("("); !p.accept(")"); {
-		if t := p.next(); !t.is(",") && t.text != "" {
-			targets = append(targets, declared(t))
+	var target tree.Node
+	switch {
+	case p.accept("("):
+		var targets []tree.Node
+		for !p.accept(")") {
+			if t := p.next(); t.kind == variable || t.kind == word {
+				targets = append(targets, declared(t))
+			}
 		}
+		target = tree.Intrinsic("list", 0, targets...)
+	case p.peek().kind == variable && !p.ahead(1).is("{", "->"):
+		target = declared(p.next())
+	default:
+		return p.binary(unary)
 	}
-	return list(targets...)
+	if p.peek().is(";") {
+		return perlAssignment(target, nil)
+	}
+	return target
 }
 
 func (p *parser) listOperator(name string, line int) tree.Node {
@@ -160,70 +294,65 @@ func (p *parser) listOperator(name string, line int) tree.Node {
 	if bracketed {
 		p.expect(")")
 	}
-	return call(name, line, f, list(items...))
+	return tree.Intrinsic(name, line, list(items...), f)
+}
+
+// operand reads the one argument of a named operator, or else gives its default.
+func (p *parser) operand(absent tree.Node) tree.Node {
+	switch {
+	case p.peek().is("("):
+		return append(p.arguments(), absent)[0]
+	case p.startsValue() && (!p.peek().is("-", "+", "*") || !p.ahead(1).spaced):
+		return p.binary(namedOperator)
+	}
+	return absent
 }
 
 func (p *parser) perlCall(name string, line int) tree.Node {
-	var args []tree.Node
 	switch name {
-	case "chomp", "shift", "pop", "defined", "int", "lc", "length", "scalar", "chdir", "keys", "values", "exists", "getpgrp", "close", "sleep":
-		if p.peek().is("(") {
-			args = p.arguments()
-		} else if p.startsValue() {
-			args = []tree.Node{p.binary(namedOperator)}
+	case "shift", "pop":
+		if p.inFunction {
+			return call(name, line, p.operand(p.variable("@_")))
 		}
-		return p.unaryCall(name, line, args)
+		return call(name, line, p.operand(p.variable("@ARGV")))
+	case "chomp", "undef":
+		return update(p.operand(topic(tree.Existing)), func(old tree.Node) tree.Node { return call(name, line, old) })
+	case "defined", "int", "lc", "uc", "length", "scalar", "chdir", "keys", "values", "each", "exists", "ref", "close", "sleep", "readline", "readdir":
+		return call(name, line, p.operand(topic(tree.Existing)))
 	}
-	if args = p.arguments(); len(args) == 0 && (name == "print" || name == "say") {
-		args = []tree.Node{topic(tree.Existing)}
-	}
-	switch {
+	switch args := p.arguments(); {
 	case name == "split":
-		return call(name, line, splitArguments(args)...)
-	case name == "push" && len(args) > 0:
-		return tree.Intrinsic("push", line, args[0], &tree.Spread{X: list(args[1:]...)})
-	case (name == "open" || name == "opendir") && len(args) > 1:
-		return assign(p.handle(args[0]), call(name, line, &tree.Spread{X: list(args[1:]...)}))
-	case name == "readdir" && len(args) == 1:
-		return tree.Intrinsic("lines", line, tree.Intrinsic("readAll", line, p.handle(args[0])), tree.Value(false))
+		args = append(args, []tree.Node{tree.Value(" "), topic(tree.Existing)}[min(len(args), 2):]...)
+		if match := calls(args[0], "%match"); match != nil {
+			args[0] = match.Args[1]
+		}
+		args[0], args[1] = args[1], args[0]
+		return call(name, line, args...)
+	case name == "reverse" || name == "uniq":
+		return call(name, line, list(args...))
+	case len(args) == 0:
+		return call(name, line)
+	case name == "join":
+		return call(name, line, list(args[1:]...), args[0])
+	case name == "push" || name == "unshift":
+		if through := calls(args[0], "%referent"); through != nil {
+			through.Args[0] = vivified(soleExpression(through.Args[0]), reference(list()))
+		}
+		return call(name, line, args[0], &tree.Spread{X: list(args[1:]...)})
+	case name == "open" || name == "opendir":
+		if bare := calls(args[0], "%bare"); bare != nil {
+			args[0] = p.variable(bare.Args[0].(*tree.Const).Value.(string))
+		}
+		return assign(args[0], call(name, line, &tree.Spread{X: list(args[1:]...)}))
+	default:
+		return call(name, line, &tree.Spread{X: list(args...)})
 	}
-	return call(name, line, &tree.Spread{X: list(args...)})
 }
 
-// handle reads a bare word as the variable that holds a file handle.
-func (p *parser) handle(n tree.Node) tree.Node {
-	if bare := calls(n, "%bare"); bare != nil {
-		return p.variable(bare.Args[0].(*tree.Const).Value.(string))
+// soleExpression takes the braces off `{ $table{key} }`.
+func soleExpression(n tree.Node) tree.Node {
+	if block, ok := n.(*tree.Block); ok && len(block.List) == 1 {
+		return soleExpression(block.List[0])
 	}
 	return n
-}
-
-func (p *parser) unaryCall(name string, line int, args []tree.Node) tree.Node {
-	if len(args) == 0 {
-		switch {
-		case name == "getpgrp":
-		case name != "shift" && name != "pop":
-			args = []tree.Node{topic(tree.Existing)}
-		case p.inFunction:
-			args = []tree.Node{p.variable("@_")}
-		default:
-			args = []tree.Node{p.variable("@ARGV")}
-		}
-	}
-	if name != "chomp" {
-		return call(name, line, args...)
-	}
-	if assigned, ok := args[0].(*tree.Assign); ok {
-		return assign(assigned.Target, call(name, line, assigned.Value))
-	}
-	return assign(args[0], call(name, line, args[0]))
-}
-
-// splitArguments fills in the defaults, and takes the pattern as such instead of matching it.
-func splitArguments(args []tree.Node) []tree.Node {
-	args = append(args, []tree.Node{tree.Value(" "), topic(tree.Existing)}[min(len(args), 2):]...)
-	if match := calls(args[0], "%match"); match != nil {
-		args[0] = match.Args[1]
-	}
-	return args
 }

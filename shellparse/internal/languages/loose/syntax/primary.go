@@ -2,8 +2,8 @@ package syntax
 
 import (
 	"strconv"
-	"strings"
 
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -20,24 +20,26 @@ func (p *parser) primary() tree.Node {
 		return p.variable(t.text)
 	case t.kind == word:
 		return p.word(t)
+	case p.ruby() && t.kind == interpolated:
+		joined := &tree.Template{Parts: []tree.Node{p.quotation(t)}}
+		for p.continues() && p.peek().kind == interpolated {
+			joined.Parts = append(joined.Parts, p.quotation(p.next()))
+		}
+		return joined
 	case t.kind != symbol:
 		return p.quotation(t)
 	case t.is("("):
 		return p.group()
 	case t.is("[") && p.perl():
-		return tree.Intrinsic("reference", 0, list(p.itemsUntil("]")...))
+		return reference(list(p.itemsUntil("]")...))
 	case t.is("{") && p.perl():
 		return tree.Intrinsic("hash", 0, list(p.itemsUntil("}")...))
 	case t.is("["):
-		return container(tree.Array, p.itemsUntil("]"))
+		return p.array(p.itemsUntil("]"))
 	case t.is("{"):
-		return container(tree.Dict, p.itemsUntil("}"))
+		return &tree.List{Kind: tree.Dict, Items: p.itemsUntil("}")}
 	case p.ruby() && t.is("->"):
-		var params []tree.Param
-		if p.accept("(") {
-			params = p.parameters(")")
-		}
-		return p.rubyBlock(params)
+		return p.rubyBlock(p.rubyParameters())
 	}
 	panic(stuck{})
 }
@@ -53,35 +55,38 @@ func (p *parser) group() tree.Node {
 	return inside
 }
 
-func container(kind tree.Kind, items []tree.Node) tree.Node {
+// array is a list or, if it has keys, a table. PHP's empty one may become either.
+func (p *parser) array(items []tree.Node) tree.Node {
+	keyed := p.php()
 	if len(items) > 0 {
-		if _, keyed := items[0].(*tree.Pair); keyed {
-			kind = tree.Dict
-		}
+		_, keyed = items[0].(*tree.Pair)
 	}
-	return &tree.List{Kind: kind, Items: items}
+	if keyed {
+		return &tree.List{Kind: tree.Dict, Items: items}
+	}
+	return &tree.List{Items: items}
 }
 
 func (p *parser) word(t *token) tree.Node {
 	switch name := t.text; {
 	case p.perl() && p.peek().is("=>"):
 		return tree.Value(name)
-	case t.is("true", "false"):
-		return tree.Value(name == "true")
-	case t.is("nil", "null", "undef"):
+	case t.is("true", "false", "TRUE", "FALSE") && !p.perl():
+		return tree.Value(t.is("true", "TRUE"))
+	case t.is("nil", "null", "NULL") && !p.perl(), t.is("undef") && p.perl() && p.peek().kind != variable && !p.peek().is("("):
 		return tree.None()
-	case t.is("last", "break", "next", "continue") && !p.peek().is("("):
-		return &tree.Break{Continue: t.is("next", "continue")}
+	case t.is("break"), t.is("next") && !p.php(), t.is("last") && p.perl(), t.is("continue") && p.php():
+		return p.jump(t.is("next", "continue"))
 	case t.is("return"):
 		if !p.continues() {
 			return &tree.Return{}
 		}
 		return &tree.Return{X: p.commaList()}
 	case t.is("raise", "throw") || p.perl() && t.is("die", "croak"):
-		return &tree.Throw{X: container(tree.Array, p.arguments())}
+		return &tree.Throw{X: &tree.List{Items: p.arguments()}}
 	case !p.ruby() && t.is("sub", "function", "fn"):
 		return p.function("")
-	case p.variable(name).ID != name:
+	case !engine.Known(name):
 		return unknown()
 	case p.ruby():
 		return p.rubyWord(t)
@@ -97,28 +102,20 @@ func (p *parser) arguments() []tree.Node {
 	case t.is("(") && (!p.ruby() || !t.spaced):
 		p.next()
 		return p.itemsUntil(")")
-	case !p.continues(), t.is("{", "%", ":"), t.is("-", "+", "*", "&", "[") && (!t.spaced || p.ahead(1).spaced):
+	case !p.continues(), t.is("{") && p.ruby(), t.is("-", "+", "*", "**", "&", "%", ":", "::", "...") && (!t.spaced || p.ahead(1).spaced), t.is("[") && !t.spaced:
 		return nil
 	}
 	return p.items()
 }
 
-func (p *parser) phpWord(t *token) tree.Node {
+func (p *parser) jump(next bool) tree.Node {
 	switch {
-	case t.is("new"):
-		p.next()
-		return call("__construct", t.line, p.arguments()...)
-	case !p.peek().is("(") && !t.is("echo", "print", "exit", "die", "require", "require_once", "include", "include_once"):
-		return &tree.Name{ID: t.text}
+	case !p.continues() || !p.startsValue():
+		return &tree.Break{Continue: next}
+	case p.perl():
+		return &tree.Break{Continue: next, Label: p.next().text}
+	case p.ruby() && next: // a block's value
+		return &tree.Return{X: p.expression()}
 	}
-	args := p.arguments()
-	switch name := strings.ToLower(t.text); {
-	case name == "array" || name == "list":
-		return container(tree.Array, args)
-	case name == "exec" && len(args) > 1: // it gives its output through an argument
-		return assign(args[1], tree.Intrinsic("lines", t.line, tree.Intrinsic("command", t.line, args[0]), tree.Value(false)))
-	case strings.HasPrefix(name, "preg_match") && len(args) > 2:
-		return assign(args[2], call(name, t.line, args[:2]...))
-	}
-	return call(t.text, t.line, args...)
+	return tree.Sequence(p.expression(), &tree.Break{Continue: next})
 }

@@ -15,16 +15,23 @@ func (l *lexer) quoted() bool {
 	}
 	operator := l.advance(prefix)
 	t, opening := l.add(kind, ""), l.rest[0]
-	if t.text = l.delimited(kind != plain && l.dialect == model.Ruby); kind == substitution {
-		if closer(opening) != opening {
-			l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, " \n")) + 1)
+	if t.text = l.delimited(l.codeStart(kind)); kind == substitution {
+		if second := strings.TrimLeft(l.rest, " \t\n"); closer(opening) != opening && second != "" {
+			opening = second[0]
+			l.advance(len(l.rest) - len(second) + 1)
 		}
-		if t.replacement = l.until(opening, false); operator != "s" { // a transliteration, whose result is not worked out
+		if t.replacement = l.until(opening, ""); operator != "s" { // a transliteration, whose result is not worked out
 			t.text = engine.Unknown
 		}
 	}
-	if kind == pattern || kind == substitution {
-		t.flags = l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, "gimsxoerd")))
+	switch {
+	case l.rest == "": // it is never closed, so no statement can have it
+		t.kind = symbol
+	case kind == pattern || kind == substitution:
+		t.flags = l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, "gimsxoerdacnpu")))
+	}
+	if operator == "qr" {
+		t.kind = quotedPattern
 	}
 	return true
 }
@@ -44,7 +51,7 @@ func (l *lexer) quotation() (kind, int) {
 	case l.dialect == model.Ruby && b == '%' && l.expectsValue():
 		return l.quoteOperator(1, map[string]kind{"": interpolated, "q": plain, "Q": interpolated, "x": command, "w": words, "W": words, "i": words, "r": pattern})
 	case l.dialect == model.Ruby:
-	case b == '<' && l.expectsValue() && strings.HasPrefix(strings.TrimLeft(l.rest[1:], "$_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), ">"):
+	case b == '<' && l.expectsValue() && strings.HasPrefix(strings.TrimLeft(l.rest[1:], "$_:*./?-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), ">"):
 		return readLine, 0
 	case strings.IndexByte("qmsty", b) >= 0 && !l.previous().is("->", "sub", "-"):
 		return l.quoteOperator(0, map[string]kind{
@@ -57,10 +64,10 @@ func (l *lexer) quotation() (kind, int) {
 func (l *lexer) quoteOperator(from int, kinds map[string]kind) (kind, int) {
 	length := from + nameLength(l.rest[from:])
 	name := l.rest[from:length]
-	if from == 0 && strings.HasPrefix(l.rest[length:], " (") {
+	if from == 0 && len(l.rest) > length+1 && l.rest[length] == ' ' && strings.IndexByte("([{/", l.rest[length+1]) >= 0 {
 		length++
 	}
-	if length == len(l.rest) || strings.IndexByte("([{</|!#'\"~@%,:", l.rest[length]) < 0 || l.rest[length] == ',' && name != "s" {
+	if length == len(l.rest) || strings.IndexByte("([{</|!#'\"~@%,:$^", l.rest[length]) < 0 || l.rest[length] == ',' && name != "s" && name != "m" {
 		return end, 0
 	}
 	return kinds[name], length
@@ -73,24 +80,32 @@ func closer(opening byte) byte {
 	return opening
 }
 
-func (l *lexer) delimited(embedsCode bool) string { return l.until(l.advance(1)[0], embedsCode) }
+// codeStart is what opens code, which may have quotes of its own, inside a quotation.
+func (l *lexer) codeStart(kind kind) string {
+	if kind == plain {
+		return ""
+	}
+	return map[model.Dialect]string{model.Ruby: "#{", model.PHP: "{$"}[l.dialect]
+}
+
+func (l *lexer) delimited(codeStart string) string { return l.until(l.advance(1)[0], codeStart) }
 
 // until reads up to and with the delimiter that closes opening, and returns what comes before it.
-func (l *lexer) until(opening byte, embedsCode bool) string {
-	length := closedAt(l.rest, opening, embedsCode)
+func (l *lexer) until(opening byte, codeStart string) string {
+	length := closedAt(l.rest, opening, codeStart)
 	body := l.advance(length)
 	l.advance(1)
 	return body
 }
 
-func closedAt(s string, opening byte, embedsCode bool) int {
+func closedAt(s string, opening byte, codeStart string) int {
 	depth, closing := 0, closer(opening)
 	for at := 0; at < len(s); at++ {
 		switch {
 		case s[at] == '\\':
 			at++
-		case embedsCode && strings.HasPrefix(s[at:], "#{"):
-			at += len("#{") + closedAt(s[at+len("#{"):], '{', false)
+		case codeStart != "" && strings.HasPrefix(s[at:], codeStart):
+			at += len(codeStart) + closedAt(s[at+len(codeStart):], '{', "")
 		case s[at] == closing && depth == 0:
 			return at
 		case s[at] == closing:
@@ -104,37 +119,48 @@ func closedAt(s string, opening byte, embedsCode bool) int {
 
 // heredoc reads the start of one. Its token holds the terminator until the line ends.
 func (l *lexer) heredoc() bool {
-	if !l.starts("<<") || !l.expectsValue() && !l.starts("<<<") {
+	if !l.starts("<<") {
 		return false
 	}
-	rest := strings.TrimLeft(l.rest[:min(len(l.rest), len("<<<"))], "<~-") + l.rest[min(len(l.rest), len("<<<")):min(len(l.rest), longestTerminator)]
-	skipped := min(len(l.rest), longestTerminator) - len(rest)
-	kind, name := interpolated, strings.TrimLeft(rest, `'"`)
-	quotes := len(rest) - len(name)
-	if name = name[:nameLength(name)]; name == "" || quotes == 0 && (name[0] < 'A' || name[0] > 'Z') {
-		return false
+	rest := strings.TrimLeft(l.rest[len("<<"):], "<~-")
+	if l.starts("<<< ") || l.dialect == model.Perl && (l.starts(`<< "`) || l.starts("<< '")) {
+		rest = strings.TrimPrefix(rest, " ")
 	}
-	if strings.HasPrefix(rest, "'") {
-		kind = plain
+	isOperator := l.previous().is("class") || !l.expectsValue() && !l.starts("<<<") && (!l.spaced || l.dialect != model.Perl)
+	if isOperator || !isLetter(rest[0]) && rest[0] != '"' && rest[0] != '\'' {
+		return false
 	}
 	l.heredocs = append(l.heredocs, len(l.tokens))
-	l.add(kind, name)
-	l.advance(skipped + len(name) + 2*quotes)
+	l.advance(len(l.rest) - len(rest))
+	switch rest[0] {
+	case '\'':
+		l.add(plain, l.delimited(""))
+	case '"':
+		l.add(interpolated, l.delimited(""))
+	default:
+		l.add(interpolated, l.advance(nameLength(rest)))
+	}
 	return true
 }
 
-const longestTerminator = 64
-
 func (l *lexer) heredocBodies() {
 	for _, at := range l.heredocs {
-		terminator, length := l.tokens[at].text, 0
+		t := &l.tokens[at]
+		terminator := strings.TrimSpace(t.text)
+		length := 0
 		for line := range strings.Lines(l.rest) {
-			if rest, found := strings.CutPrefix(strings.TrimLeft(line, " \t"), terminator); found && nameLength(rest) == 0 {
+			rest, found := strings.CutPrefix(strings.TrimLeft(line, " \t"), terminator)
+			if found && (rest == "\n" || l.dialect == model.PHP && nameLength(rest) == 0) {
 				break
 			}
 			length += len(line)
 		}
-		l.tokens[at].text = l.advance(length)
+		t.text = l.advance(length)
+		if l.rest == "" { // it is never closed
+			t.kind = symbol
+		} else if l.dialect == model.PHP {
+			t.text = strings.TrimRight(t.text, "\r\n")
+		}
 		l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, " \t")) + len(terminator))
 	}
 	l.heredocs = nil

@@ -3,16 +3,22 @@ package syntax
 import "github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 
 func (p *parser) statement() tree.Node {
-	if !p.ruby() {
-		if node, ok := p.bracedStatement(); ok {
-			return node
-		}
+	if node, ok := p.bracedStatement(); ok {
+		return node
 	}
-	node := p.expression()
+	var node tree.Node
+	switch {
+	case p.ruby() && p.startsMultipleAssignment():
+		node = assign(unpacking(p.parameters("=")), p.commaList())
+	case p.perl() && p.startsValue():
+		node = p.commaList()
+	default:
+		node = p.expression()
+	}
 	for p.continues() && p.peek().is("if", "unless", "while", "until", "for", "foreach", "rescue") {
 		node = p.modified(node, p.next().text)
 	}
-	if t := p.peek(); !t.is(";", "}", ")", "end", "else", "elsif", "when") && t.kind != end && p.continues() {
+	if t := p.peek(); !t.is(";", "}", ")", "end", "else", "elsif", "when", "ensure") && t.kind != end && p.continues() {
 		panic(stuck{})
 	}
 	return node
@@ -23,8 +29,9 @@ func (p *parser) modified(body tree.Node, modifier string) tree.Node {
 	case "if", "unless":
 		return &tree.If{Cond: negatedIf(modifier == "unless", operand), Then: body}
 	case "while", "until":
-		cond := negatedIf(modifier == "until", p.loopCondition(operand))
-		if _, isDo := body.(*tree.Block); isDo { // which runs before the first test
+		cond := negatedIf(modifier == "until", loopCondition(operand))
+		switch body.(type) {
+		case *tree.Block, *tree.Try: // do and begin run before the first test
 			return &tree.While{Body: body, Post: &tree.If{Cond: cond, Else: &tree.Break{}}}
 		}
 		return &tree.While{Cond: cond, Body: body}
@@ -43,6 +50,11 @@ func negatedIf(negate bool, n tree.Node) tree.Node {
 }
 
 func (p *parser) block() tree.Node {
+	if p.php() && p.accept(":") {
+		body := p.statements("else", "elseif", "endif", "endfor", "endforeach", "endwhile")
+		p.accept("endif", "endfor", "endforeach", "endwhile")
+		return body
+	}
 	if p.php() && !p.peek().is("{") {
 		p.descend()
 		defer func() { p.depth-- }()
@@ -50,9 +62,11 @@ func (p *parser) block() tree.Node {
 		p.accept(";")
 		return body
 	}
+	outer := p.place
 	p.expect("{")
 	body := p.statements("}")
 	p.expect("}")
+	p.place = outer
 	return &tree.Block{Scoped: true, List: []tree.Node{body}}
 }
 
@@ -65,53 +79,41 @@ func (p *parser) parenthesized() tree.Node {
 
 // bracedStatement reads the compound statements of Perl and PHP.
 func (p *parser) bracedStatement() (tree.Node, bool) {
-	for p.accept("public", "private", "protected", "static", "final") {
-		continue
+	label := ""
+	if p.perl() && p.peek().kind == word && p.ahead(1).is(":") {
+		label = p.next().text
+		p.next()
 	}
 	switch first := p.peek(); {
+	case p.ruby():
+		return nil, false
 	case p.accept("if", "unless"):
 		return p.bracedConditional(first.text == "unless"), true
 	case p.accept("while", "until"):
-		return &tree.While{Cond: negatedIf(first.text == "until", p.loopCondition(p.parenthesized())), Body: p.block()}, true
+		return &tree.While{Label: label, Cond: negatedIf(first.text == "until", loopCondition(p.parenthesized())), Body: p.block()}, true
 	case p.accept("for", "foreach"):
-		return p.bracedFor(), true
-	case first.is("sub", "function") && p.ahead(1).kind == word:
-		name := p.ahead(1).text
-		p.at += 2
-		p.hoisted = append(p.hoisted, assign(&tree.Name{ID: name}, p.function(name)))
-		return nil, true
-	case p.accept("use", "no", "package", "namespace", "declare", "global"):
-		for !p.peek().is(";", "{") {
-			p.next()
-		}
-		return nil, true
-	case p.php() && p.accept("class"):
-		for !p.peek().is("{") {
-			p.next()
-		}
-		return p.block(), true
-	case p.accept("try"):
-		try := &tree.Try{Body: p.block()}
-		for p.accept("catch") {
-			for !p.peek().is("{") {
-				p.next()
-			}
-			try.Handlers = append(try.Handlers, tree.Handler{Body: p.block()})
-		}
-		if p.accept("finally") {
-			try.Finally = p.block()
-		}
-		return try, true
-	case p.accept("END"):
-		p.hoisted = append(p.hoisted, tree.Intrinsic("atEnd", first.line, &tree.Func{Body: p.block()}))
-		return nil, true
-	case p.accept("BEGIN"):
-		p.hoisted = append(p.hoisted, p.block())
-		return nil, true
+		return p.bracedFor(label), true
+	case first.is("try") && p.ahead(1).is("{"):
+		return p.bracedTry(), true
 	case first.is("{"):
-		return p.block(), true
+		return &tree.Breakable{Label: label, Body: p.block()}, true
+	case p.php():
+		return p.phpStatement()
 	}
-	return nil, false
+	return p.perlStatement()
+}
+
+func (p *parser) bracedTry() tree.Node {
+	p.next()
+	try := &tree.Try{Body: p.block()}
+	for p.accept("catch") {
+		p.skipTo("{")
+		try.Handlers = append(try.Handlers, tree.Handler{Body: p.block()})
+	}
+	if p.accept("finally") {
+		try.Finally = p.block()
+	}
+	return try
 }
 
 func (p *parser) bracedConditional(negated bool) tree.Node {
@@ -127,15 +129,15 @@ func (p *parser) bracedConditional(negated bool) tree.Node {
 	return first
 }
 
-func (p *parser) bracedFor() tree.Node {
-	loop := &tree.For{Target: topic(tree.InBlock)}
+func (p *parser) bracedFor(label string) tree.Node {
+	loop := &tree.For{Label: label, Target: topic(tree.InBlock)}
 	if p.accept("my", "our"); p.peek().kind == variable {
 		loop.Target = &tree.Name{ID: p.next().text, Bind: tree.InBlock}
 	}
 	p.expect("(")
 	switch loop.Over = p.commaList(); {
 	case p.accept(";"):
-		counting := &tree.While{Cond: p.commaList()}
+		counting := &tree.While{Label: label, Cond: p.commaList()}
 		p.expect(";")
 		counting.Post = p.commaList()
 		p.expect(")")
@@ -157,38 +159,71 @@ func (p *parser) bracedFor() tree.Node {
 
 // function reads what follows a function's name in Perl and PHP.
 func (p *parser) function(name string) tree.Node {
-	f := &tree.Func{Name: name, Valued: p.perl(), Params: []tree.Param{{Target: &tree.Name{ID: "@_"}, Rest: true}}}
-	if p.accept("(") {
-		if params := p.parameters(")"); len(params) > 0 {
-			f.Params = params
+	outer := p.place
+	p.inFunction = true
+	p.locals = map[string]bool{}
+	f := &tree.Func{Name: name, Valued: p.perl(), Lexical: name == ""}
+	start := p.at
+	if p.perl() && p.peek().is("(") && nameLength(p.ahead(1).text[min(1, len(p.ahead(1).text)):]) == 0 {
+		p.skipTo("{") // a prototype
+	} else if p.accept("(") {
+		f.Params = p.parameters(")")
+	}
+	if p.perl() {
+		f.Params = append(f.Params, tree.Param{Target: &tree.Name{ID: "@_"}, Rest: true})
+	}
+	for !p.peek().is("{", "=>", ";") { // a return type, or what a closure uses
+		if p.next().is("&") {
+			p.locals[p.peek().text] = true
 		}
 	}
-	for !p.peek().is("{", "=>") { // a return type, or what a closure uses
-		p.next()
+	stores := promoted(p.tokens[start:p.at])
+	if p.accept("=>") {
+		f.Body = p.expression()
+		f.Valued = true
+	} else if !p.accept(";") {
+		f.Body = tree.Sequence(append(stores, p.block())...)
 	}
-	outer := p.inFunction
-	if p.inFunction = true; p.accept("=>") {
-		f.Body, f.Valued = p.expression(), true
-	} else {
-		f.Body = p.block()
-	}
-	p.inFunction = outer
+	p.place = outer
 	return f
 }
 
 // parameters reads up to and with closing or, if that is empty, to the end of the line.
 func (p *parser) parameters(closing string) (params []tree.Param) {
-	for rest := false; closing != "" && !p.accept(closing) || closing == "" && p.continues() && !p.peek().is(";"); {
+	var param tree.Param
+	for closing != "" && !p.accept(closing) || closing == "" && p.continues() && !p.peek().is(";", "{", "do") {
 		switch t := p.next(); {
-		case t.is("*", "..."):
-			rest = true
-		case t.kind == variable || p.ruby() && (t.kind == word || t.kind == plain):
-			param := tree.Param{Target: &tree.Name{ID: t.text}, Rest: rest || t.kind == variable && t.text[0] == '@'}
-			if p.locals[t.text] = true; p.accept("=", "=>") && !p.peek().is(",", closing) {
-				param.Default = p.binary(comparison)
+		case t.is("*", "**", "..."):
+			param = tree.Param{Rest: true, Keyword: t.is("**")}
+		case t.is("&") && p.ruby():
+			param = tree.Param{Keyword: true, Default: &tree.Name{ID: Block}}
+		case t.is("("):
+			p.descend()
+			params = append(params, tree.Param{Target: unpacking(p.parameters(")"))})
+		case t.kind == variable || p.ruby() && (t.kind == word || t.kind == plain && t.text != ""):
+			param.Target = &tree.Name{ID: t.text, Bind: tree.InBlock}
+			if closing == "=" {
+				param.Target = p.variable(t.text)
+			} else if p.accept("=", "=>") && !p.peek().is(",", closing) && p.continues() {
+				param.Default = p.binary(sum)
 			}
-			params, rest = append(params, param), false
+			param.Rest = param.Rest || p.perl() && t.text[0] == '@'
+			p.locals[t.text] = p.ruby()
+			params = append(params, param)
+			param = tree.Param{}
 		}
 	}
 	return params
+}
+
+// unpacking is the target that takes a list apart into parameters.
+func unpacking(params []tree.Param) tree.Node {
+	targets := &tree.List{}
+	for _, param := range params {
+		if param.Rest {
+			param.Target = &tree.Spread{X: param.Target}
+		}
+		targets.Items = append(targets.Items, param.Target)
+	}
+	return targets
 }

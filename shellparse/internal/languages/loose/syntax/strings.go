@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -20,12 +21,12 @@ func (p *parser) quotation(t *token) tree.Node {
 		}
 		return quoted
 	case readLine:
-		if t.text == "" || t.text == "STDIN" {
-			return tree.Intrinsic("readLine", t.line)
+		if strings.ContainsAny(t.text, "*./") {
+			return call("glob", t.line, p.interpolate(t.text, t, false))
 		}
-		return tree.Intrinsic("readLine", t.line, p.variable(t.text))
-	case pattern, substitution:
-		if p.perl() {
+		return call("readline", t.line, p.variable(cmp.Or(t.text, "STDIN")))
+	case pattern, quotedPattern, substitution:
+		if p.perl() && t.kind != quotedPattern {
 			return p.apply(t, topic(tree.Existing))
 		}
 		return p.pattern(t)
@@ -46,7 +47,20 @@ func (p *parser) apply(t *token, subject tree.Node) tree.Node {
 	if strings.Contains(t.flags, "e") {
 		replacement.Body = p.embedded(t.replacement, t)
 	}
-	return assign(subject, tree.Intrinsic("substitute", t.line, subject, p.pattern(t), replacement))
+	if strings.Contains(t.flags, "r") {
+		return tree.Intrinsic("substitute", t.line, subject, p.pattern(t), replacement)
+	}
+	return update(subject, func(old tree.Node) tree.Node {
+		return tree.Intrinsic("substitute", t.line, old, p.pattern(t), replacement)
+	})
+}
+
+// update gives a new value to a variable, or to the one that an assignment sets, as in `chomp(my $pid = <F>)`.
+func update(target tree.Node, change func(old tree.Node) tree.Node) tree.Node {
+	if assigned, ok := target.(*tree.Assign); ok {
+		return assign(assigned.Target, change(assigned.Value))
+	}
+	return assign(target, change(target))
 }
 
 func (p *parser) bound(subject tree.Node, line int) tree.Node {
@@ -88,7 +102,7 @@ func (p *parser) interpolate(body string, in *token, isPattern bool) tree.Node {
 		}
 		value := p.embedded(code, in)
 		if code != "" && code[0] == '@' && p.perl() {
-			value = call("join", 0, tree.Value(" "), &tree.Spread{X: value})
+			value = tree.Intrinsic("join", 0, value, tree.Value(" "))
 		}
 		template.Parts, body = append(template.Parts, tree.Value(literal.String()), value), body[min(length, len(body)):]
 		literal.Reset()
@@ -100,7 +114,7 @@ func (p *parser) interpolate(body string, in *token, isPattern bool) tree.Node {
 // embedding returns the code that s starts with inside a string, and how much of s that takes.
 func (p *parser) embedding(s string, isPattern bool) (code string, length int) {
 	braced := func(from int) (string, int) {
-		length := from + closedAt(s[from:], '{', false)
+		length := from + closedAt(s[from:], '{', "")
 		return s[from:length], length + 1
 	}
 	switch {
@@ -112,21 +126,34 @@ func (p *parser) embedding(s string, isPattern bool) (code string, length int) {
 		return "", 0
 	case strings.HasPrefix(s, "${"):
 		code, length = braced(len("${"))
-		return "$" + code, length
-	case strings.HasPrefix(s, "@{["):
+		if nameLength(code) == len(code) {
+			return "$" + code, length
+		}
+		return code, length
+	case strings.HasPrefix(s, "@{"):
 		code, length = braced(len("@{"))
-		return "@" + code, length
+		return "@{" + code + "}", length
 	}
-	if length = variableLength(p.dialect, s); length == 0 || isPattern && nameLength(s[1:]) == 0 {
+	length = variableLength(p.dialect, s)
+	if length == 0 && variableLength(p.dialect, s[1:]) > 0 { // through a reference
+		length = 1 + variableLength(p.dialect, s[1:])
+	}
+	if length == 0 || isPattern && nameLength(s[1:]) == 0 {
 		return "", 0
 	}
 	for !isPattern && length < len(s) {
 		arrow := len(s[length:]) - len(strings.TrimPrefix(s[length:], "->"))
 		opening := length + arrow
+		if p.php() && arrow > 0 {
+			return s[:opening+nameLength(s[opening:])], opening + nameLength(s[opening:])
+		}
 		if opening == len(s) || s[opening] != '[' && (s[opening] != '{' || p.php()) {
 			break
 		}
-		length = min(len(s), opening+closedAt(s[opening+1:], s[opening], false)+len("[]"))
+		length = min(len(s), opening+closedAt(s[opening+1:], s[opening], "")+len("[]"))
+	}
+	if name, key, _ := strings.Cut(s[:length], "["); p.php() && key != "" && isLetter(key[0]) {
+		return name + "['" + strings.Replace(key, "]", "']", 1), length
 	}
 	return s[:length], length
 }

@@ -1,0 +1,176 @@
+package loose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+func listFunction(name string) Body {
+	switch name {
+	case "length", "size", "strlen":
+		return func(c *call) value { return c.Len(c.Arg(0)) }
+	case "defined", "exists", "isset":
+		return func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None).Not()) }
+	case "include?", "key?", "str_contains", "in_array", "array_key_exists":
+		return func(c *call) value { return interp.Bool(c.Has(c.Arg(0), c.Arg(1))) }
+	case "keys", "each_key", "array_keys":
+		return func(c *call) value { return interp.Array(c.Keys(c.Arg(0))) }
+	case "values", "each_value", "array_values":
+		return func(c *call) value { return interp.Array(Values(c, c.Arg(0))) }
+	case "join", "implode":
+		return func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), c.Str(1)) }
+	case "reverse", "reverse_each", "array_reverse":
+		return func(c *call) value { return interp.Array(interp.Reversed(c.Elements(c.Arg(0)))) }
+	case "uniq", "array_unique":
+		return func(c *call) value { return interp.Array(c.Items(c.NewSet(c.Elements(c.Arg(0))))) }
+	case "sort", "sort_by":
+		return func(c *call) value { return interp.Array(c.Shuffled(c.Elements(c.Arg(0)))) }
+	case "flatten":
+		return func(c *call) value { return flatMap(c, interp.Identity()) }
+	case "last", "end":
+		return func(c *call) value { return c.Index(c.Arg(0), -1.0) }
+	case "drop", "slice", "substr", "array_slice":
+		return slice
+	case "values_at":
+		return func(c *call) value {
+			return c.Collect(interp.Words(c.From(1).List...), func(key value, add func(value)) { add(c.Index(c.Arg(0), key)) })
+		}
+	case "range":
+		return func(c *call) value { return interp.Range(c.Arg(0), bound(c, 1), 1.0) }
+	case "between":
+		return func(c *call) value {
+			if interp.IsNone(c.Arg(2)) || bound(c, 2) == 0.0 {
+				return c.Slice(c.Arg(0), c.Arg(1), nil)
+			}
+			return c.Slice(c.Arg(0), c.Arg(1), bound(c, 2))
+		}
+	case "push", "array_push", "unshift", "concat", "shift", "array_shift", "pop", "array_pop", "delete":
+		return func(c *call) value {
+			if list, ok := c.Arg(0).(*interp.Object); ok {
+				return change(c, list, name)
+			}
+			return c.Opaque(c.Args)
+		}
+	}
+	return nil
+}
+
+// bound is the number after a range. The argument after its end says whether that belongs to it.
+func bound(c *call, position int) value {
+	if c.Arg(position+1) == false {
+		return c.Arg(position)
+	}
+	return c.Binary("+", c.Arg(position), 1.0)
+}
+
+func slice(c *call) value {
+	if IsPattern(c.Arg(1)) {
+		return c.Index(Match(c, c.Arg(0), c.Arg(1)), cmp.Or[value](c.Arg(2), 0.0))
+	}
+	return c.Slice(c.Slice(c.Arg(0), c.Arg(1), nil), nil, c.Arg(2))
+}
+
+func change(c *call, list *interp.Object, name string) value {
+	switch name {
+	case "shift", "array_shift":
+		return c.Pop(list, 0)
+	case "pop", "array_pop":
+		return c.Pop(list, -1)
+	case "delete":
+		c.Remove(list, c.Arg(1))
+		return interp.Unknown
+	case "unshift":
+		c.SetItems(list, slices.Concat(interp.Words(c.List[1:]...), c.Items(list)))
+	case "concat":
+		c.Append(list, c.Elements(c.Arg(1))...)
+	default:
+		for _, item := range interp.Words(c.List[1:]...) {
+			if list.Kind.Keyed() {
+				item.Key = c.Len(list)
+			}
+			c.Append(list, item)
+		}
+	}
+	return list
+}
+
+// blockFunction finds one that calls a function for each element.
+func blockFunction(name string) Body {
+	switch name {
+	case "map", "collect", "array_map", "each", "each_pair":
+		return func(c *call) value {
+			f := cmp.Or[value](Block(c), interp.Identity())
+			return c.Collect(c.Elements(c.Arg(0)), func(v value, add func(value)) { add(c.Call(f, v)) })
+		}
+	case "flat_map":
+		return func(c *call) value { return flatMap(c, Block(c)) }
+	case "grep", "select", "filter", "compact", "array_filter", "preg_grep", "reject", "grep_v":
+		return func(c *call) value { return selected(c, name != "reject" && name != "grep_v") }
+	case "find", "detect", "first":
+		return func(c *call) value {
+			if _, counted := interp.AsInt(c.Arg(1)); counted {
+				return c.Slice(c.Arg(0), nil, c.Arg(1))
+			}
+			return c.Index(selected(c, true), 0.0)
+		}
+	case "any", "any?":
+		return func(c *call) value {
+			return interp.Bool(c.Some(c.Items(selected(c, true)), func(value) engine.Status { return engine.Success }))
+		}
+	}
+	return nil
+}
+
+// Block returns the function that a call was given, or nil.
+func Block(c *call) value {
+	if f := c.Arg(max(1, len(c.List)-1), syntax.Block); interp.Callable(f) {
+		return f
+	}
+	if f := c.Arg(-1, syntax.Block); !interp.IsNone(f) {
+		return f
+	}
+	return nil
+}
+
+func selected(c *call, wanted bool) *interp.Object {
+	return c.Filter(c.Elements(c.Arg(0)), func(v value) value {
+		if IsPattern(c.Arg(1)) {
+			v = Match(c, v, c.Arg(1))
+		} else if f := cmp.Or(Block(c), c.Arg(1)); f != nil {
+			v = c.Call(f, v)
+		}
+		if wanted {
+			return v
+		}
+		return interp.Bool(c.Truth(v).Not())
+	})
+}
+
+func flatMap(c *call, f value) value {
+	return c.Collect(c.Elements(c.Arg(0)), func(v value, add func(value)) { c.Each(Flatten(c, []value{c.Call(f, v)}), add) })
+}
+
+// Values lists what an array or a table holds.
+func Values(c *call, container value) []interp.Item {
+	if o, ok := container.(*interp.Object); ok && o.Kind.Keyed() {
+		return c.Values(o)
+	}
+	return c.Elements(container)
+}
+
+// Flatten lists values, with the elements of arrays in their place.
+func Flatten(c *call, values []value) (items []interp.Item) {
+	for _, v := range values {
+		if list, ok := interp.Alternatives(v)[0].(*interp.Object); ok && list.Kind == tree.Array {
+			items = c.Items(interp.Array(append(items, c.Elements(v)...)))
+		} else {
+			items = append(items, interp.Item{Value: v})
+		}
+	}
+	return items
+}
