@@ -89,12 +89,16 @@ func (c Context) evaluate(source Source, evaluate Language) Result {
 		c.NeedsToRun(source.Text)
 	}
 	c.SpendOn(source.Text)
-	callee := Callee[string]{Body: source.Text, Name: source.Name, Args: source.Args, Same: Equal[string], Vague: !AllKnown(source.Args)}
+	given := append([]string{c.Stdin.Rest()}, source.Args...)
+	callee := Callee[string]{Body: source.Text, Name: source.Name, Args: given, Same: Equal[string], Vague: !AllKnown(source.Args)}
 	inner, args, skipped := Admit(c, callee)
 	if skipped != "" {
 		return Skipped(skipped)
 	}
-	source.Args = args
+	if args[0] != given[0] {
+		inner = inner.WithStdin(args[0])
+	}
+	source.Args = args[1:]
 	return evaluate(inner, source)
 }
 

@@ -31,10 +31,10 @@ func awk(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	evaluate := func(c engine.Context, _ engine.Source) engine.Result {
-		c.Spend(len(source) / bytesPerStep)
-		parsed, err := parse(source)
+		text := engine.Source{Dialect: "awk program", Text: source}
+		parsed, err := engine.Parsed(c, text, func() (*program, error) { return parse(source) })
 		if err != nil {
-			return c.Unparsed(engine.Source{Dialect: "awk program", Text: source}, err)
+			return c.Unparsed(text, err)
 		}
 		if !inPlace {
 			return parsed.run(c, o, operands)
