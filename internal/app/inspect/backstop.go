@@ -24,6 +24,8 @@ const (
 	watchInterval = 10 * time.Millisecond
 	softMemory    = 96 << 20
 	maxMemory     = 144 << 20
+	// slowGCPercent spends memory below that to save time: collecting took a third of a long analysis.
+	slowGCPercent = 400
 )
 
 // An analysis tells found of each effect as it goes.
@@ -96,6 +98,7 @@ func (l *effectList) all() []model.Effect {
 
 // heapIsFull takes the whole heap for the analyser's, as it is in a hook.
 func heapIsFull() bool {
+	debug.SetGCPercent(slowGCPercent)
 	debug.SetMemoryLimit(softMemory)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

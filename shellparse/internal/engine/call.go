@@ -55,8 +55,8 @@ type activation struct {
 
 // A summary covers the arguments of every call that was followed without steps to pay for it.
 type summary[V any] struct {
-	args []V
-	any  bool // of any number
+	args  []V
+	calls int
 }
 
 // Admit decides how a call is followed: exactly, with widened arguments, or not at all because an earlier call covers
@@ -153,23 +153,22 @@ func (callee Callee[V]) widenArgs(earlier []V, unknown string) []V {
 	return args
 }
 
-// summarise returns arguments that cover this call's and those of the callee's summary, and whether that covered them already.
+// summarise returns arguments that cover this call's and those of the callee's summary, and whether that covered them
+// already. The first call is followed as it is, the second with what differs unknown, and the third with all unknown.
 func (callee Callee[V]) summarise(c Context) (args []V, covered bool) {
 	type summaryOf struct{ body any }
-	first := false
-	known := Once(c, summaryOf{callee.Body}, func() *summary[V] {
-		first = true
-		return &summary[V]{args: callee.Args}
-	})
-	if first || known.any {
-		return callee.Args, known.any
-	}
+	known := Once(c, summaryOf{callee.Body}, func() *summary[V] { return &summary[V]{args: callee.Args} })
 	args = callee.widenArgs(known.args, Dropped)
-	known.any = len(known.args) != len(callee.Args)
-	if !known.any && slices.EqualFunc(args, known.args, callee.Same) {
+	if known.calls == 3 || known.calls > 0 && slices.EqualFunc(args, known.args, callee.Same) {
 		return nil, true
 	}
+	known.calls++
+	if known.calls == 3 {
+		args = slices.Repeat([]V{any(Dropped).(V)}, len(args))
+	}
+	if known.calls > 1 {
+		c.Outran("a call of " + callee.Name)
+	}
 	known.args = args
-	c.Outran("a call of " + callee.Name)
 	return args, false
 }

@@ -6,6 +6,7 @@
 package awk
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -47,5 +48,13 @@ func awk(c engine.Call) engine.Result {
 	if len(o.Values("f")) == 1 && !o.Has("e") { // so that its effects count as the file's
 		return c.Include(engine.Source{}, o.Value("f"), evaluate)
 	}
-	return evaluate(c.Context, engine.Source{})
+	given := append([]string{c.Stdin.Rest()}, c.Args...)
+	inner, args, skipped := engine.Admit(c.Context, engine.Callee[string]{Body: source, Name: c.Name, Args: given, Same: engine.Equal[string]})
+	if skipped == "" && slices.Equal(args, given) {
+		return evaluate(inner, engine.Source{})
+	}
+	if !onlyPrints {
+		c.NeedsToRun(engine.Dropped)
+	}
+	return engine.Skipped(engine.Dropped)
 }
