@@ -48,7 +48,11 @@ func (c Context) ForEach(v Value, f func(string) Result) Result {
 	if only, ok := v.Single(); ok {
 		return f(only)
 	}
+	const fewAlternatives = 3
 	alternatives := v.Alternatives()
+	if len(alternatives) > fewAlternatives && c.Exhausted() {
+		alternatives = []string{alternatives[0], c.Outran("a choice", alternatives[1:]...)}
+	}
 	return c.eitherResult(len(alternatives), func(i int) Result { return f(alternatives[i]) })
 }
 

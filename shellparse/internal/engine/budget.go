@@ -13,6 +13,8 @@ const (
 	sharedSteps = 12_000
 	// stepsPerSite is what each place in the text may still spend after that, once, whatever came before it.
 	stepsPerSite = 200
+	// stepsPerProgram is how long the sites of one program on disk go on getting those.
+	stepsPerProgram = 250_000
 	// maxSteps ends an analysis that widening does not keep small.
 	maxSteps = 4_000_000
 
@@ -89,7 +91,8 @@ func (c Context) Exhausted() bool { return c.m.reached(c.limit) }
 // Visit returns the context for a statement or call, which site identifies. The first time that a site is
 // short of steps it gets some of its own. So harmless work cannot starve what follows, and the total stays linear.
 func (c Context) Visit(site any) Context {
-	if c.limit-c.m.spent < stepsPerSite && c.m.firstTime(site) {
+	overlong := c.onDisk && c.m.steps-c.startedAt > stepsPerProgram
+	if c.limit-c.m.spent < stepsPerSite && !overlong && c.m.firstTime(site) {
 		c.limit = c.m.spent + stepsPerSite
 	}
 	return c
@@ -135,5 +138,5 @@ func (c Context) Fit(text string) string {
 	if c.Affords(len(text)) {
 		return text
 	}
-	return text[:smallValueBytes/2] + c.Outran("a value")
+	return text[:smallValueBytes/2] + c.Outran("a value", text)
 }

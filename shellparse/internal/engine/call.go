@@ -22,6 +22,8 @@ type Callee[V any] struct {
 	Name string // for people
 	Args []V
 	Same func(a, b V) bool
+	// Text returns what an argument holds, if that is more than a string.
+	Text func(V) string
 	// Vague says that an argument is not fully known.
 	Vague bool
 	// State is the caller's Paths, if the callee shares them.
@@ -79,6 +81,9 @@ func Admit[V any](c Context, callee Callee[V]) (inner Context, args []V, skipped
 		call.environment = c.ListEnv()
 		call.widened = callee.recurse(c, call, nearest, active)
 	}
+	if call.widened == Dropped || c.Exhausted() {
+		callee.noteDropped(c)
+	}
 	if call.widened != "" {
 		args = callee.widenArgs(nearest.args.([]V), call.widened)
 		if call.state != nil && call.state == nearest.state {
@@ -100,6 +105,17 @@ func Admit[V any](c Context, callee Callee[V]) (inner Context, args []V, skipped
 	call.history = c.m.history
 	c.calls = call
 	return c, args, ""
+}
+
+func (callee Callee[V]) noteDropped(c Context) {
+	for _, arg := range callee.Args {
+		text, isText := any(arg).(string)
+		if !isText && !c.m.found.droppedKill {
+			text = callee.Text(arg)
+		}
+		c.SpendOn(text)
+		c.NoteDropped(text)
+	}
 }
 
 func (c Context) activationsOf(body any) (nearest *activation, count int) {

@@ -32,6 +32,7 @@ type Context struct {
 	route      *step
 	keys       *keystrokes
 	calls      *activation
+	startedAt  int     // the steps before Self began its program
 	limit      float64 // of Machine.spent, for the work under way
 }
 

@@ -33,14 +33,15 @@ type Hit struct {
 }
 
 type findings struct {
-	effects   []model.Effect
-	gaps      []model.Gap
-	seen      map[string]int // an effect's identity, to its index
-	listed    map[int]string // PIDs that a lookup printed, and why
-	signalled map[int]bool
-	ignored   map[ignoring]bool
-	doomed    []doom
-	failedBy  []doom // what ended the last program, if anything did
+	effects     []model.Effect
+	gaps        []model.Gap
+	droppedKill bool           // something that the budget dropped names a kill
+	seen        map[string]int // an effect's identity, to its index
+	listed      map[int]string // PIDs that a lookup printed, and why
+	signalled   map[int]bool
+	ignored     map[ignoring]bool
+	doomed      []doom
+	failedBy    []doom // what ended the last program, if anything did
 }
 
 // Report records an effect. It returns whether the effect finds a target, as kill programs do.

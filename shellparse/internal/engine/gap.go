@@ -23,16 +23,34 @@ func (c Context) GiveUp(cause model.GapCause, message, unread string) Result {
 
 // Outran records that something is widened for want of steps, and returns the unknown text that stands for what is
 // dropped. That leaves no text unread, unless the unknown text later decides what runs or what is killed.
-func (c Context) Outran(what string) string {
+func (c Context) Outran(what string, dropped ...string) string {
+	c.NoteDropped(dropped...)
 	c.recordGap(model.GapBudget, what+" outran its budget, and was widened", false)
 	return Dropped
 }
 
-// NeedsToRun is told of text that says what runs next. If the budget dropped part of it, that may be any text under way.
+// NoteDropped is told of text that an unknown value stands for, because of the budget.
+func (c Context) NoteDropped(texts ...string) {
+	c.m.found.droppedKill = c.m.found.droppedKill || slices.ContainsFunc(texts, c.m.Library.NamesKill)
+}
+
+const runsDropped = "what is run here depends on work that outran its budget"
+
+// NeedsToRun is told of text that says what runs next. If the budget dropped part of it, it may be anything that was dropped.
 func (c Context) NeedsToRun(text string) {
 	if wasDropped(text) {
-		c.recordGap(model.GapBudget, "what is run here depends on work that outran its budget", c.textNamesKill())
+		c.recordGap(model.GapBudget, runsDropped, false)
 	}
+}
+
+// Gaps returns the places where the analysis gave up.
+func (m *Machine) Gaps() []model.Gap {
+	for i, gap := range m.found.gaps {
+		if gap.Message == runsDropped { // only now is all that was dropped known
+			m.found.gaps[i].NamesKill = m.found.droppedKill || m.namesKill(m.text)
+		}
+	}
+	return m.found.gaps
 }
 
 // Unparsed notes that source does not parse, and returns what is then known of its result.
@@ -59,7 +77,7 @@ func (c Context) recordGap(cause model.GapCause, message string, namesKill bool)
 	gap := model.Gap{Cause: cause, Message: shorten(Display(message)), Origin: c.origin(), NamesKill: namesKill}
 	alike := 0
 	for _, known := range c.m.found.gaps {
-		if known.Cause == cause && known.Origin == gap.Origin && known.NamesKill == namesKill {
+		if known.Cause == cause && (known.Message == runsDropped) == (message == runsDropped) && known.Origin == gap.Origin && known.NamesKill == namesKill {
 			alike++
 		}
 	}
@@ -85,11 +103,11 @@ func (c Context) origin() model.Origin {
 // textNamesKill searches the request and every script that is under way.
 func (c Context) textNamesKill() bool {
 	for call := c.calls; call != nil; call = call.outer {
-		if script, ok := call.body.(string); ok && c.m.namesKill(script) {
+		if script, ok := call.body.(string); ok && Once(c, call, func() bool { return c.m.namesKill(script) }) {
 			return true
 		}
 	}
-	return c.m.namesKill(c.m.text)
+	return Once(c, c.m, func() bool { return c.m.namesKill(c.m.text) })
 }
 
 func (m *Machine) namesKill(text string) bool {

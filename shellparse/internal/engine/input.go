@@ -41,7 +41,8 @@ func (in *Input) reset(rest string) {
 }
 
 // Blur replaces whatever has not been read with unknown text.
-func (in *Input) Blur(unknown string) {
+func (in *Input) Blur(c Context, unknown string) {
+	c.NoteDropped(in.Rest())
 	if in.Rest() != "" {
 		in.reset(UnknownFrom(in.Rest(), unknown))
 	}

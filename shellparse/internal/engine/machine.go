@@ -69,9 +69,6 @@ func (m *Machine) contextOf(self *topology.Process) Context {
 // Effects returns what was found.
 func (m *Machine) Effects() []model.Effect { return m.found.effects }
 
-// Gaps returns the places where the analysis gave up.
-func (m *Machine) Gaps() []model.Gap { return m.found.gaps }
-
 type inheritedEnv struct{ table *topology.Table }
 
 func (e inheritedEnv) Lookup(name string) (Value, bool) {

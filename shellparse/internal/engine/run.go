@@ -42,6 +42,7 @@ func (c Context) Run(argv []string) Result {
 		c.keep()
 	}
 	c.background = false
+	c.startedAt = c.m.steps
 	c.NextCommand()
 	c.NeedsToRun(argv[0])
 	short := slices.ContainsFunc(argv, wasDropped) || wasDropped(c.Stdin.Rest())

@@ -26,6 +26,7 @@ func (f frame) loop(l *loop, set string) {
 		f.c = c
 		possible := [][]string{turns[i]}
 		if unknown != "" {
+			c.NoteDropped(slices.Concat(turns[i:]...)...)
 			possible = engine.Rest(turns[i:], slices.Repeat([]string{unknown}, len(turns[i])))
 		}
 		if unknown != "" || !engine.AllKnown(turns[i]) {

@@ -117,6 +117,9 @@ func (m *Machine) index(container, key Value) (Value, engine.Status) {
 	if at, err := strconv.Atoi(name); err == nil && !m.lang.Strict && (o == nil || !o.Kind.Keyed()) {
 		key, named = Int(at), false
 	}
+	if o != nil && key == engine.Dropped {
+		m.noteDropped(m.Items(o))
+	}
 	at, numbered := AsInt(key)
 	switch {
 	case native != nil && native.Index != nil:

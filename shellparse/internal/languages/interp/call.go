@@ -152,7 +152,7 @@ func (m *Machine) Invoke(callee Value, args Args) Value {
 				return m.callNative(callee, args)
 			}
 		case *Object:
-			if method := m.FindAttr(callee, "__call__"); method != nil {
+			if method, ok := m.FindAttr(callee, "__call__").(*Func); ok {
 				return m.Invoke(method, args)
 			}
 		case tree.Null:
@@ -167,6 +167,7 @@ func (m *Machine) Invoke(callee Value, args Args) Value {
 func (m *Machine) admit(f *Func, args Args) (c engine.Context, _ *Func, _ Args, skipped string) {
 	values := append([]Value{f.receiver}, args.values()...)
 	callee := engine.Callee[Value]{Body: f.def, Name: cmp.Or(f.def.Name, "a function"), Args: values, Same: engine.Equal[Value], State: &m.heap}
+	callee.Text = func(v Value) string { return m.gist(v, 0) }
 	callee.Vague = args.Open || slices.ContainsFunc(values, isVague)
 	c, widened, skipped := engine.Admit(m.ctx.AtLine(m.line), callee)
 	if skipped != "" || slices.Equal(widened, values) {
@@ -176,6 +177,22 @@ func (m *Machine) admit(f *Func, args Args) (c engine.Context, _ *Func, _ Args, 
 		f = Bind(f, widened[0]).(*Func)
 	}
 	return c, f, args.with(widened[1:]), ""
+}
+
+// gist is the text in a value, or in the first items of a list such as a command's words.
+func (m *Machine) gist(v Value, depth int) (text string) {
+	for _, one := range Alternatives(v) {
+		switch one := one.(type) {
+		case string:
+			text += one + " "
+		case *Object:
+			items := m.Items(one)
+			for i := 0; i < min(len(items), engine.MaxAlternatives) && depth == 0; i++ {
+				text += m.gist(items[i].Value, depth+1)
+			}
+		}
+	}
+	return text
 }
 
 func isVague(v Value) bool {

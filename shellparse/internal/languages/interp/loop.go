@@ -105,6 +105,7 @@ func (m *Machine) each(site any, items []Item, f func(Value)) {
 		m.ctx = c
 		item := items[i]
 		if unknown != "" {
+			m.noteDropped(items[i:])
 			item = Item{Value: AnyOf(engine.Rest(items[i:], Item{Value: unknown})), Maybe: true}
 		}
 		round := func() { m.inSweep(item.Value, len(items), func() { f(item.Value) }) }
@@ -118,6 +119,13 @@ func (m *Machine) each(site any, items []Item, f func(Value)) {
 			m.widenCounters(mark, Blur(item.Value))
 		}
 	})
+}
+
+func (m *Machine) noteDropped(items []Item) {
+	m.ctx.Spend(len(items) / itemsPerStep)
+	for _, item := range items {
+		m.ctx.NoteDropped(m.gist(item.Value, 0))
+	}
 }
 
 // widenCounters widens after one round that stands for many. A variable that was merely set keeps its values.

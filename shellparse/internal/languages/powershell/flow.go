@@ -119,6 +119,7 @@ func (f frame) forItems(items list, body func(f frame, item value)) {
 			f.c = c
 			item, certain := unwrap(items[i])
 			if unknown != "" {
+				c.NoteDropped(render(items[i:]))
 				item = anyOf(leaves(list(engine.Rest[value](items[i:], unknown))))
 			}
 			runs := engine.Success

@@ -54,6 +54,7 @@ func (f frame) invoke(via string, block closure, c call) {
 func (f frame) admit(name string, block closure, given list) (frame, list, bool) {
 	isVague := func(v value) bool { return isUnknown(v) || len(alternatives(v)) > 1 }
 	callee := engine.Callee[value]{Body: block.Block, Name: name, Args: given, Same: alike, Vague: slices.ContainsFunc(given, isVague), State: &f.store}
+	callee.Text = func(v value) string { return render(list{v}) }
 	c, given, skipped := engine.Admit(f.c, callee)
 	if skipped != "" {
 		f.emit(skipped)

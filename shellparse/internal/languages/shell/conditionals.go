@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -36,10 +38,14 @@ func (s *shell) ifClause(c engine.Context, clause *syntax.IfClause, final bool) 
 }
 
 func (s *shell) caseClause(c engine.Context, clause *syntax.CaseClause, final bool) {
-	each(s, c, expandAll(s, c, func(e *expander) string { return e.literal(clause.Word) }), func(subject string) {
-		starts := s.matchingItems(c, clause.Items, subject)
-		each(s, c, starts, func(start int) { s.caseItems(c, clause.Items[start:], subject, final) })
-	})
+	subjects := expandAll(s, c, func(e *expander) string { return e.literal(clause.Word) })
+	var starts []int
+	for _, subject := range subjects {
+		starts = append(starts, s.matchingItems(c, clause.Items, subject)...)
+	}
+	slices.Sort(starts)
+	subject := engine.OneOf(subjects...).Flat()
+	each(s, c, slices.Compact(starts), func(start int) { s.caseItems(c, clause.Items[start:], subject, final) })
 }
 
 // matchingItems lists the items that may be the first to match, and len(items) if none need.

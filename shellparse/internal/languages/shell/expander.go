@@ -21,8 +21,8 @@ type expander struct {
 	c engine.Context
 
 	choices  []choice
-	used     int    // how many of them this run has met
-	blur     string // the unknown text that each gives, once there were too many
+	used     int                                // how many of them this run has met
+	blur     func(alternatives []string) string // gives unknown text in their place, once there were too many
 	chosen   map[string]binding
 	outputs  map[syntax.Node]engine.Result // each substitution is evaluated once
 	lastExit engine.Status                 // of the last substitution
@@ -37,15 +37,15 @@ type choice struct{ taken, count int }
 func expandAll[T any](s *shell, c engine.Context, expand func(*expander) T) []T {
 	e, end := &expander{shell: s, c: s.placed(c)}, s.newJunction()
 	results := []T{expand(e)}
-	for e.blur == "" && !s.vars.Ended() && e.advance() {
+	for e.blur == nil && !s.vars.Ended() && e.advance() {
 		c.Spend(1)
 		s.jump(end)
 		s.vars.Restart(end.Junction)
 		switch {
 		case len(results) >= maxCombinations:
-			e.blur = engine.Unknown
+			e.blur = func([]string) string { return engine.Unknown }
 		case len(results) >= fewCombinations && c.Exhausted():
-			e.blur = c.Outran("an expansion")
+			e.blur = func(dropped []string) string { return c.Outran("an expansion", dropped...) }
 		}
 		results = append(results, expand(e))
 	}
@@ -87,8 +87,8 @@ func (e *expander) pick(v engine.Value) string {
 		return text
 	}
 	alternatives := v.Alternatives()
-	if e.blur != "" {
-		return engine.UnknownFrom(v.Flat(), e.blur)
+	if e.blur != nil {
+		return engine.UnknownFrom(v.Flat(), e.blur(alternatives))
 	}
 	return alternatives[e.choose(len(alternatives))]
 }
@@ -100,7 +100,7 @@ func (e *expander) binding(name string) binding {
 	switch b, again := e.chosen[name]; {
 	case len(v.bindings) == 1:
 		return v.bindings[0]
-	case e.blur != "":
+	case e.blur != nil:
 		return scalar(e.pick(v.value()))
 	case again:
 		return b

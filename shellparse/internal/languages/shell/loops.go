@@ -57,9 +57,9 @@ func (s *shell) repeat(c engine.Context, l engine.Loop, body []*syntax.Stmt, con
 			s.print(c, engine.Text(unknown))
 		}
 		if s.unreadBytes(c) != unreadBefore {
-			c.Stdin.Blur(unknown)
+			c.Stdin.Blur(c, unknown)
 			for _, input := range s.descriptors {
-				input.Blur(unknown)
+				input.Blur(c, unknown)
 			}
 		}
 	}
@@ -107,6 +107,7 @@ func (s *shell) iterate(c engine.Context, name string, items []string, clause *s
 		round := func() {
 			s.set(name, c.Own(items[i]))
 			if unknown != "" {
+				c.NoteDropped(items[i:]...)
 				s.vars.Set(name, anyOf(engine.Rest(items[i:], unknown)))
 			}
 			outBefore := s.out

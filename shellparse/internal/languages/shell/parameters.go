@@ -106,6 +106,9 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 	case e.dialect == model.Zsh && len(b.values) > 1:
 		return parameter{b.values, "*"}
 	}
+	if key == engine.Dropped {
+		return one(e.c.Outran("a subscript", b.values...))
+	}
 	if text, ok := b.at(key); ok {
 		return one(text)
 	}

@@ -59,7 +59,7 @@ func (b *builder) add(text string, quoted bool) {
 	b.bytes += len(text)
 	b.full = !b.c.Affords(b.bytes) || len(b.fields) == maxFields
 	if b.full {
-		text = b.c.Outran("a value")
+		text = b.c.Outran("a value", text)
 	}
 	if text != "" || quoted {
 		b.current = append(b.current, piece{text, quoted})
