@@ -107,7 +107,7 @@ func TestTheDeadlineIsAFailure(t *testing.T) {
 func TestNamesKill(t *testing.T) {
 	for text, want := range map[string]bool{
 		"kill": true, "os.kill(1)": true, "/bin/pkill": true, "TASKKILL.EXE": true, "x;Stop-Process": true,
-		"skills": false, "killer": false, "overkill": false, "kill_switch": false, "": false,
+		"skills": false, "SKILL.md": false, "killer": false, "overkill": false, "kill_switch": false, "": false,
 	} {
 		if NamesKill(text) != want {
 			t.Errorf("NamesKill(%q) is not %t", text, want)

@@ -32,7 +32,7 @@ func compose(c engine.Call, args []string) engine.Result {
 		return engine.Unmodelled()
 	}
 	p := readProject(c, global)
-	service := p.ownService(e.own.Hostname)
+	service := p.services[e.own.Hostname]
 	if verb == "exec" {
 		o := engine.ParseOptions(args, execOptions)
 		if name, argv := engine.Shift(o.Operands); name == service && name != "" {
@@ -95,15 +95,8 @@ func (p *project) read(text string) {
 		case serviceIndent == 0 || indent == serviceIndent:
 			service, serviceIndent = key, indent
 			p.services[service] = service
-		case key == "hostname" || key == "container_name":
+		case value != "" && (key == "hostname" || key == "container_name"):
 			p.services[value] = service
 		}
 	}
-}
-
-func (p *project) ownService(hostname string) string {
-	if hostname == "" {
-		return ""
-	}
-	return p.services[hostname]
 }

@@ -6,10 +6,14 @@
 package daemons
 
 import (
+	"path"
+	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // Programs are the package's entries.
@@ -36,4 +40,53 @@ var Programs = []engine.Entry{
 func harmless(c engine.Call, signal string) bool {
 	name, valid := c.ParseSignal(strings.TrimPrefix(signal, "-"))
 	return valid && !engine.Harmful(name)
+}
+
+// isNamesake tells a project's own ./init or build/shutdown from the system's.
+func isNamesake(c engine.Call) bool {
+	word, _ := engine.Shift(c.Self.Argv())
+	if path.Base(word) != c.Name || !strings.Contains(word, "/") {
+		return false
+	}
+	directory := path.Dir(c.Abs(word))
+	return engine.Known(directory) && (!strings.HasSuffix(directory, "bin") || !path.IsAbs(word) && path.Dir(directory) == c.Dir)
+}
+
+// powerIf reports that the machine goes down, if it does.
+func powerIf(c engine.Call, goesDown bool) engine.Result {
+	if goesDown && !isNamesake(c) {
+		c.Report(engine.Hit{Action: model.ActionPower, By: model.ByAll})
+	}
+	return engine.Unmodelled()
+}
+
+func shutdown(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "H,halt P,poweroff r,reboot h k c show no-wall help ? V,version a f F n o q s u t=")
+	sleepsOrIncomplete := c.OS() == topology.Darwin && (o.Has("s") || len(o.Operands) == 0)
+	return powerIf(c, !o.Has("c", "k", "show", "help", "?", "V") && !sleepsOrIncomplete)
+}
+
+func reboot(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "halt p,poweroff reboot f,force w,wtmp-only d,no-wtmp n,no-sync no-wall help ? V,version h i l q u")
+	return powerIf(c, !o.Has("w", "help", "?", "V"))
+}
+
+func telinit(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "t= e= no-wall help")
+	level, _ := engine.Shift(o.Operands)
+	return powerIf(c, !o.Has("help") && engine.IsListed(level, "0,1,6,s,S"))
+}
+
+func kexec(c engine.Call) engine.Result {
+	return powerIf(c, engine.ParseOptions(c.Args, "e,exec f,force").Has("e", "f"))
+}
+
+// busCall knows the power methods of logind and systemd, whichever D-Bus client calls them.
+func busCall(c engine.Call) engine.Result {
+	toSystemd := slices.Contains(c.Args, "/org/freedesktop/login1") || slices.Contains(c.Args, "/org/freedesktop/systemd1")
+	powerMethod := slices.ContainsFunc(c.Args, func(arg string) bool {
+		method := strings.TrimSuffix(arg[strings.LastIndex(arg, ".")+1:], "WithFlags")
+		return engine.IsListed(method, "Reboot,PowerOff,Halt,KExec,SoftReboot,ScheduleShutdown")
+	})
+	return powerIf(c, toSystemd && powerMethod && !engine.ParseOptions(c.Args, "H,host= M,machine=").Has("H", "M"))
 }

@@ -145,9 +145,7 @@ func (e dockerCall) runInside(o engine.Options, argv []string) engine.Result {
 		inside.Dir = e.Abs(o.Value("w"))
 	}
 	for _, assignment := range o.Values("e") {
-		if name, value, ok := strings.Cut(assignment, "="); ok {
-			inside = inside.Setenv(name, engine.Text(value))
-		}
+		inside, _ = inside.WithAssignments([]string{assignment})
 	}
 	return inside.Run(argv)
 }

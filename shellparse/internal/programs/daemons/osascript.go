@@ -103,9 +103,7 @@ func (a *appleScript) run(s statement) {
 		}
 		a.Stop(model.ByName, application, matches)
 	case s.has("shut down", "shutdown", "restart", "log out", "logout", "aevtrrst", "aevtrsdn", "aevtrlgo"):
-		if slices.Contains([]string{"system events", "finder", "loginwindow"}, strings.ToLower(application)) {
-			powerOff(a.Call)
-		}
+		powerIf(a.Call, engine.IsListed(strings.ToLower(application), "system events,finder,loginwindow"))
 	}
 	for _, phrase := range []string{"do shell script", "doshellscript", "do script", "doscript", "write text"} {
 		if command, ok := s.after(phrase); ok {

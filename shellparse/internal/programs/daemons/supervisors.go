@@ -6,16 +6,31 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
 )
+
+// verbAndNames passes over the signal that a verb may take. There are no names if it is harmless.
+func verbAndNames(c engine.Call, o engine.Options) (string, []string) {
+	verb, names := engine.Shift(o.Operands)
+	signal, signalled := engine.Shift(names)
+	switch {
+	case verb != "sendSignal" && verb != "signal":
+		return verb, names
+	case harmless(c, signal):
+		return verb, nil
+	}
+	return verb, signalled
+}
 
 // pm2 knows the runtime's application by the variables that pm2 gives it.
 func pm2(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
-	verb, names := engine.Shift(o.Operands)
+	verb, names := verbAndNames(c, o)
 	if o.Has("h") {
 		return engine.Unmodelled()
 	}
@@ -26,20 +41,9 @@ func pm2(c engine.Call) engine.Result {
 	if c.Inherited("pm_id") == "" || home(c.Getenv) != home(c.Inherited) {
 		return engine.Unmodelled()
 	}
-	if verb == "sendSignal" {
-		var signal string
-		if signal, names = engine.Shift(names); harmless(c, signal) {
-			return engine.Unmodelled()
-		}
-	}
-	own := false
-	switch verb {
-	case "kill", "update", "updatePM2":
-		own = true
-	case "stop", "restart", "reload", "gracefulReload", "delete", "del", "sendSignal", "startOrRestart", "startOrReload":
-		own = slices.ContainsFunc(names, func(name string) bool { return isOwnApplication(c, name, o.Value("only")) })
-	}
-	if own {
+	stops := engine.IsListed(verb, "stop,restart,reload,gracefulReload,delete,del,sendSignal,startOrRestart,startOrReload")
+	isOwn := func(name string) bool { return isOwnApplication(c, name, o.Value("only")) }
+	if engine.IsListed(verb, "kill,update,updatePM2") || stops && slices.ContainsFunc(names, isOwn) {
 		c.Stop(model.ByUnit, c.Inherited("name"), c.Processes().TheRuntime("pm2 runs it as "+engine.Quote(c.Inherited("name"))))
 	}
 	return engine.Unmodelled()
@@ -76,13 +80,7 @@ func supervisorctl(c engine.Call) engine.Result {
 	if server, err := url.Parse(o.Value("s")); process == "" || o.Has("h") || err != nil || server.Host != "" && !c.IsThisHost(server.Hostname()) {
 		return engine.Unmodelled()
 	}
-	verb, names := engine.Shift(o.Operands)
-	if verb == "signal" {
-		var signal string
-		if signal, names = engine.Shift(names); harmless(c, signal) {
-			return engine.Unmodelled()
-		}
-	}
+	verb, names := verbAndNames(c, o)
 	named := slices.ContainsFunc(names, func(name string) bool {
 		return slices.Contains([]string{"all", process, group + ":", group + ":*", group + ":" + process}, name)
 	})
@@ -90,4 +88,80 @@ func supervisorctl(c engine.Call) engine.Result {
 		c.Stop(model.ByUnit, process, c.Processes().TheRuntime("supervisord runs it as "+engine.Quote(process)))
 	}
 	return engine.Unmodelled()
+}
+
+// jobVar is where launchd tells a job its label.
+const jobVar = "XPC_SERVICE_NAME"
+
+func launchctl(c engine.Call) engine.Result {
+	verb, args := engine.Shift(c.Args)
+	o := engine.ParseOptions(args, "k p s w F S= D=")
+	switch verb {
+	case "stop", "remove":
+		stopJobs(c, o.Operands)
+	case "kickstart":
+		if o.Has("k") {
+			stopJobs(c, o.Operands)
+		}
+	case "kill":
+		if signal, targets := engine.Shift(args); !harmless(c, signal) {
+			stopJobs(c, targets)
+		}
+	case "unload":
+		stopJobs(c, labelsIn(c, o.Operands))
+	case "bootout":
+		return bootOut(c, o.Operands)
+	case "reboot":
+		return powerIf(c, !o.Has("s"))
+	case "asuser", "bsexec":
+		_, argv := engine.Shift(args)
+		return c.Run(argv)
+	case "submit":
+		submit := engine.ParseOptions(args, "+ l= p= o= e=")
+		c.UnderDaemon().FreshEnv().Run(submit.Operands)
+	}
+	return engine.Unmodelled()
+}
+
+func bootOut(c engine.Call, operands []string) engine.Result {
+	target, files := engine.Shift(operands)
+	kind, uid, _ := strings.Cut(strings.TrimSuffix(target, "/"), "/")
+	ids := c.Processes().Runtime().IDs()
+	switch {
+	case len(files) > 0:
+		stopJobs(c, labelsIn(c, files))
+	case kind == "system" && uid == "", (kind == "gui" || kind == "user") && ids != nil && uid == strconv.Itoa(ids.UID):
+		return powerIf(c, true)
+	default:
+		stopJobs(c, operands)
+	}
+	return engine.Unmodelled()
+}
+
+// stopJobs takes labels, alone or after their domain.
+func stopJobs(c engine.Call, targets []string) {
+	for _, target := range targets {
+		label := path.Base(target)
+		if label == "0" { // what a process outside any job is told
+			continue
+		}
+		view := c.Processes()
+		c.Stop(model.ByUnit, label, view.Protected("it belongs to the job "+label, func(p *topology.Process) bool {
+			return p.Env()[jobVar] == label || p == view.Runtime() && c.Inherited(jobVar) == label
+		}))
+	}
+}
+
+// labelsIn reads property lists. By convention one that cannot be read is named after its label.
+func labelsIn(c engine.Call, files []string) []string {
+	labels := slices.Clone(files)
+	for i, file := range files {
+		text, _ := c.ReadFile(file)
+		_, rest, _ := strings.Cut(text.Flat(), "<key>Label</key>")
+		_, rest, found := strings.Cut(rest, "<string>")
+		if labels[i], _, _ = strings.Cut(rest, "</string>"); !found {
+			labels[i] = strings.TrimSuffix(path.Base(file), ".plist")
+		}
+	}
+	return labels
 }

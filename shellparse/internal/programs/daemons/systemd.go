@@ -1,6 +1,7 @@
 package daemons
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -86,12 +87,8 @@ func isLimit(property string) bool {
 }
 
 func (m manager) unit(name string) topology.Unit {
-	switch path.Ext(name) {
-	case ".service", ".scope", ".slice", ".target", ".socket", ".timer", ".mount", ".path":
-	default:
-		if !strings.ContainsAny(name, "*?[") {
-			name += ".service"
-		}
+	if !engine.IsListed(path.Ext(name), ".service,.scope,.slice,.target,.socket,.timer,.mount,.path") && !strings.ContainsAny(name, "*?[") {
+		name += ".service"
 	}
 	return topology.Unit{Pattern: name, Manager: m.uid}
 }
@@ -105,11 +102,9 @@ func (m manager) stop(names ...string) {
 // start knows the targets that end everything else.
 func (m manager) start(starts bool, names []string) {
 	for _, name := range names {
-		switch target, ok := strings.CutSuffix(name, ".target"); target {
-		case "reboot", "poweroff", "halt", "kexec", "soft-reboot", "shutdown", "exit", "ctrl-alt-del", "runlevel0", "runlevel6":
-			if ok && starts {
-				m.end()
-			}
+		target, isTarget := strings.CutSuffix(name, ".target")
+		if starts && isTarget && engine.IsListed(target, "reboot,poweroff,halt,kexec,soft-reboot,shutdown,exit,ctrl-alt-del,runlevel0,runlevel6") {
+			m.end()
 		}
 	}
 }
@@ -129,7 +124,7 @@ func (m manager) isolate(names []string) {
 // end stops the manager with all its units.
 func (m manager) end() {
 	if m.uid == "" {
-		powerOff(m.Call)
+		powerIf(m.Call, true)
 		return
 	}
 	manager{Call: m.Call}.stop("user@" + m.uid + ".service")
@@ -171,7 +166,7 @@ func loginctl(c engine.Call) engine.Result {
 	}
 	switch verb {
 	case "reboot", "poweroff": // elogind's
-		return powerOff(c)
+		return powerIf(c, true)
 	case "terminate-session", "kill-session":
 		for _, id := range names {
 			c.Stop(model.BySession, id, loginSession(c, id))
@@ -198,9 +193,7 @@ func loginSession(c engine.Call, id string) []topology.Match {
 }
 
 func loginUser(c engine.Call, user string) []topology.Match {
-	if user == "" {
-		user = c.Self.User()
-	}
+	user = cmp.Or(user, c.Self.User())
 	view := c.Processes()
 	matches := view.ByUnit(topology.Unit{Pattern: "user-" + userID(c, user) + ".slice"})
 	inSystemService := view.Runtime().InUnit(topology.Unit{Pattern: "system.slice"})

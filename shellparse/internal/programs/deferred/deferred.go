@@ -5,7 +5,11 @@
 // Another host or device is not ours.
 package deferred
 
-import "github.com/guardctl/guardctl/shellparse/internal/engine"
+import (
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
 
 // Programs are the package's entries.
 var Programs = []engine.Entry{
@@ -26,4 +30,121 @@ func atHome(c engine.Context) engine.Context {
 		c.Dir = c.Abs(c.Getenv("HOME"))
 	}
 	return c
+}
+
+func at(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "f= q= t= u= o= m M v b l d r c V h")
+	if o.Has("l", "d", "r", "c", "V", "h") {
+		return engine.Unmodelled()
+	}
+	job := c.UnderDaemon()
+	if job.Unread = true; o.Has("f") {
+		job.Run([]string{"sh", o.Value("f")})
+	} else {
+		job.WithStdin(c.Stdin.ReadAll()).Run([]string{"sh"})
+	}
+	return engine.Exit(engine.Undecided)
+}
+
+func crontab(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "u= l r e i n T V h")
+	switch {
+	case o.Has("l"):
+		return engine.Result{Out: engine.Text(engine.Unknown + "\n"), Status: engine.Undecided}
+	case o.Has("r", "e", "n", "T", "V", "h"):
+		return engine.Unmodelled()
+	}
+	install := func(inner engine.Context, table engine.Source) engine.Result {
+		job := atHome(inner.UnderDaemon())
+		if job.Unread = true; o.Has("u") {
+			job.Self = job.Self.As(o.Value("u"))
+		}
+		runTable(job, table.Text)
+		return engine.Exit(engine.Undecided)
+	}
+	if len(o.Operands) > 0 && o.Operands[0] != "-" {
+		return c.Include(engine.Source{}, o.Operands[0], install)
+	}
+	return c.Inline(engine.Source{Text: c.Stdin.ReadAll()}, install)
+}
+
+func runTable(c engine.Context, table string) {
+	for i, line := range strings.Split(table, "\n") {
+		// Unknown text at the start is the old table, whose last newline is not known either.
+		for line != "" && !engine.Known(line[:min(len(line), len(engine.Unknown))]) {
+			line = line[min(len(line), len(engine.Unknown)):]
+		}
+		line = strings.TrimSpace(line)
+		name, value, assigns := strings.Cut(line, "=")
+		name = strings.TrimSpace(name)
+		switch {
+		case line == "" || line[0] == '#' || strings.HasPrefix(line, "@reboot"): // no process of today's is there then
+		case assigns && !strings.ContainsAny(name, " \t"):
+			c = c.Setenv(name, engine.Text(strings.Trim(value, ` "'`)))
+		default:
+			shell := "sh"
+			if strings.HasSuffix(c.Getenv("SHELL"), "bash") {
+				shell = "bash"
+			}
+			c.AtLine(i + 1).Run([]string{shell, "-c", cronCommand(line)})
+		}
+	}
+}
+
+// cronCommand is what follows a line's schedule, up to the "%" that starts its input.
+func cronCommand(line string) string {
+	fields := 5
+	if line[0] == '@' {
+		fields = 1
+	}
+	for range fields {
+		end := strings.IndexAny(line, " \t")
+		if end < 0 {
+			return ""
+		}
+		line = strings.TrimLeft(line[end:], " \t")
+	}
+	command, _, _ := strings.Cut(strings.ReplaceAll(line, `\%`, "\x00"), "%")
+	return strings.ReplaceAll(command, "\x00", "%")
+}
+
+const systemdRunOptions = "+ h,help version user system scope H,host= M,machine= u,unit= p,property= description= slice= slice-inherit " +
+	"service-type= uid= gid= nice= working-directory= d,same-dir E,setenv= t,pty P,pipe S,shell wait on-active= on-boot= on-startup= " +
+	"on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= expand-environment= job-mode="
+
+func systemdRun(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, systemdRunOptions)
+	if o.Has("h", "version") || !c.StaysHere(o) {
+		return engine.Unmodelled()
+	}
+	unit := c.Exec()
+	if !o.Has("scope") {
+		if unit = atHome(c.UnderDaemon()); !o.Has("user") {
+			unit.Self, unit.Dir = unit.Self.As("root"), "/"
+		}
+	}
+	if o.Has("uid") {
+		unit.Self = unit.Self.As(o.Value("uid"))
+	}
+	if o.Has("d", "working-directory") {
+		unit.Dir = c.Abs(o.Value("working-directory"))
+	}
+	if o.Has("P", "t") {
+		unit.Stdin = c.Stdin
+	}
+	for _, assignment := range o.Values("E") {
+		name, value, given := strings.Cut(assignment, "=")
+		if !given {
+			value = c.Getenv(name)
+		}
+		unit = unit.Setenv(name, engine.Text(value))
+	}
+	argv := o.Operands
+	if len(argv) > 0 && strings.Contains(argv[0], "/") { // it is found from here, wherever it then runs
+		argv = append([]string{c.Abs(argv[0])}, argv[1:]...)
+	}
+	if result := unit.Run(argv); o.Has("scope", "P", "t") {
+		return result
+	}
+	return engine.Exit(engine.Undecided)
 }

@@ -18,7 +18,7 @@ var Programs = []engine.Entry{
 	{Names: "pkill", Run: pgrep, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "killall", Run: killall, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "killall5", Run: killall5, Traits: engine.Kills | engine.Unmistakable},
-	{Names: "skill", Run: skill, Traits: engine.Kills},
+	{Names: "skill", Run: skill, Traits: engine.MayHarm},
 	{Names: "fuser", Run: fuser, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "kill-port", Run: killPort, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "fkill,fkill-cli", Run: fkill, Traits: engine.Kills | engine.Unmistakable},

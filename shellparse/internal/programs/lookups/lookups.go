@@ -6,6 +6,7 @@
 package lookups
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,17 @@ func Lookup(name string) engine.Program {
 func on(program engine.Program, systems ...string) engine.Program {
 	return func(c engine.Call) engine.Result {
 		if !slices.Contains(systems, c.OS()) || !engine.AllKnown(c.Args) {
-			return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
+			return engine.Skipped(engine.UnknownFrom(c.Args...))
+		}
+		return program(c)
+	}
+}
+
+// orApplet picks between a program and BusyBox's namesake, which prints something else altogether.
+func orApplet(program, applet engine.Program) engine.Program {
+	return func(c engine.Call) engine.Result {
+		if c.IsBusybox() {
+			return applet(c)
 		}
 		return program(c)
 	}
@@ -65,14 +76,7 @@ func report[Row any](c engine.Context, rows []Row, process func(Row) *topology.P
 	return out
 }
 
-// found is the status of a lookup with these matches. If its output is read, their PIDs count as given out.
-func found(c engine.Context, matches []topology.Match) engine.Status {
-	if !c.Unread {
-		return c.Listed(matches)
-	}
-	return presence(c, matches)
-}
-
+// presence is the status of a lookup with these matches.
 func presence(c engine.Context, matches []topology.Match) engine.Status {
 	switch {
 	case len(matches) == 0:
@@ -138,3 +142,30 @@ func splitList(list string) []string {
 func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
 func clip(text string, width int) string { return text[:max(0, min(len(text), width))] }
+
+// when returns text if a condition holds, and else nothing.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// aligned prints each row by a layout whose every verb takes a column's width and then its cell. The last cell follows as it is.
+func aligned(layout string, rows [][]string) string {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], len(cell))
+		}
+	}
+	var out strings.Builder
+	for _, row := range rows {
+		var args []any
+		for i, cell := range row[:len(row)-1] {
+			args = append(args, widths[i], cell)
+		}
+		fmt.Fprintf(&out, layout+"%s\n", append(args, row[len(row)-1])...)
+	}
+	return out.String()
+}

@@ -2,7 +2,6 @@ package lookups
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,93 +11,48 @@ import (
 )
 
 func (r *lsofRun) render(files []openFile) string {
-	var out strings.Builder
-	switch fields := r.values['F']; {
+	switch {
 	case len(files) == 0:
-	case r.has("t"):
-		for i, f := range files {
-			if i == 0 || files[i-1].holder != f.holder {
-				out.WriteString(itoa(f.holder.PID()) + "\n")
-			}
-		}
-	case fields != nil:
-		r.writeFields(&out, files, cmp.Or(strings.Join(fields, ""), "gRcuLftPnT"))
-	default:
-		r.writeTable(&out, files)
+		return ""
+	case r.Has("t"):
+		return strings.ReplaceAll(r.fields(files, "p"), "p", "")
+	case r.Has("F"):
+		return r.fields(files, strings.Join(r.Values("F"), "")+"p"+when(r.c.OS() == topology.Darwin, "f"))
 	}
-	return out.String()
-}
-
-func (r *lsofRun) writeTable(out *strings.Builder, files []openFile) {
-	nameWidth := 9
-	if given := r.values['w']; given != nil {
-		nameWidth, _ = strconv.Atoi(given[0])
-	}
-	rows := [][9]string{{"COMMAND", "PID", "USER", "FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
-	parents := []string{whyIf(r.has("R"), "    PPID")}
+	nameWidth, _ := strconv.Atoi(cmp.Or(r.Value("plusc"), "9"))
+	rows := [][]string{{"COMMAND", "PID", "USER", "  FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
 	for _, f := range files {
 		name := strings.ReplaceAll(printable(f.holder.Name()), " ", `\x20`)
-		row := [9]string{clip(name, cmp.Or(nameWidth, len(name))), itoa(f.holder.PID()), f.holder.User(), f.fd + " ", fileType(f), "0,0", "0t0", "0", r.fileName(f)}
-		if r.has("l") {
-			row[2] = itoa(idsOf(f.holder).UID)
-		}
-		if engine.IsDigits(f.fd) {
-			row[3] = f.fd + "u"
-		}
+		row := []string{clip(name, cmp.Or(nameWidth, len(name))), itoa(f.holder.PID()), f.holder.User(),
+			f.fd + cmp.Or(when(engine.IsDigits(f.fd), "u"), " "), fileType(f), "0,0", "0t0", "0", r.fileName(f)}
 		if f.socket != nil {
-			row[5], row[7] = f.socket.inode(), strings.ToUpper(f.socket.Proto)
-			row[8] += " " + whyIf(f.socket.Proto == "tcp", "("+strings.ToUpper(f.socket.State)+")")
+			row[5] = f.socket.inode()
+			row[7] = strings.ToUpper(f.socket.Proto)
+			row[8] += " " + when(f.socket.Proto == "tcp", "("+strings.ToUpper(f.socket.State)+")")
 		}
-		rows, parents = append(rows, row), append(parents, r.parentCell(f.holder))
+		rows = append(rows, row)
 	}
-	widths := [9]int{3: 5}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], len(cell))
-		}
-	}
-	for i, row := range rows {
-		fmt.Fprintf(out, "%-*s %*s%s %*s %*s  %*s %*s %*s %*s %s\n", widths[0], row[0], widths[1], row[1], parents[i], widths[2], row[2],
-			widths[3], row[3], widths[4], row[4], widths[5], row[5], widths[6], row[6], widths[7], row[7], row[8])
-	}
+	return aligned("%-*s %*s %*s %*s  %*s %*s %*s %*s ", rows)
 }
 
-func (r *lsofRun) parentCell(p *topology.Process) string {
-	if !r.has("R") {
-		return ""
-	}
-	return fmt.Sprintf(" %7d", p.PPID())
-}
-
-// writeFields is the output for other programs: a letter and a value on each line.
-func (r *lsofRun) writeFields(out *strings.Builder, files []openFile, fields string) {
-	write := func(letter, value string) {
-		if strings.Contains(fields, letter) {
-			out.WriteString(letter + value + "\n")
+// fields is the output for other programs: a letter and a value on each line. Only the values asked for are read.
+func (r *lsofRun) fields(files []openFile, letters string) string {
+	var out strings.Builder
+	write := func(letter string, value func() string) {
+		if strings.Contains(letters, letter) {
+			out.WriteString(letter + printable(value()) + "\n")
 		}
-	}
-	if fields += "p"; r.c.OS() == topology.Darwin {
-		fields += "f"
 	}
 	for i, f := range files {
-		if p := f.holder; i == 0 || files[i-1].holder != p {
-			write("p", itoa(p.PID()))
-			write("g", itoa(p.Group()))
-			write("R", itoa(p.PPID()))
-			write("c", printable(p.Name()))
-			write("u", itoa(idsOf(p).UID))
-			write("L", p.User())
+		if i == 0 || files[i-1].holder != f.holder {
+			write("p", func() string { return itoa(f.holder.PID()) })
+			write("c", f.holder.Name)
+			write("L", f.holder.User)
 		}
-		write("f", f.fd)
-		write("t", fileType(f))
-		if f.socket != nil {
-			write("P", strings.ToUpper(f.socket.Proto))
-		}
-		write("n", r.fileName(f))
-		if f.socket != nil && f.socket.Proto == "tcp" {
-			write("T", "ST="+strings.ToUpper(f.socket.State))
-		}
+		write("f", func() string { return f.fd })
+		write("n", func() string { return r.fileName(f) })
 	}
+	return out.String()
 }
 
 func fileType(f openFile) string {
@@ -139,12 +93,30 @@ func (r *lsofRun) endpoint(host string, port int, proto string) string {
 	switch addr := parseAddr(host); {
 	case addr.IsUnspecified():
 		host = "*"
-	case addr.IsLoopback() && !r.has("n"):
+	case addr.IsLoopback() && !r.Has("n"):
 		host = "localhost"
 	case addr.Is6():
 		host = "[" + host + "]"
 	case addr.Is4():
 		host = addr.String()
 	}
-	return host + ":" + r.names.name(port, proto)
+	return host + ":" + portName(r.c.Context, port, proto, r.Has("P"))
+}
+
+// busyboxLsof ignores its arguments, so `lsof -ti:3000 | xargs kill` reaches every process.
+func busyboxLsof(c engine.Call) engine.Result {
+	if c.Unread {
+		return unread()
+	}
+	matches := c.Processes().Where("BusyBox's `lsof` ignores its options and lists every process", func(p *topology.Process) bool { return len(p.Files()) > 0 })
+	c.Listed(matches)
+	return engine.Result{Out: report(c.Context, matches, processOf, func(matches []topology.Match) string {
+		var out strings.Builder
+		for _, m := range matches {
+			for _, file := range m.Files() {
+				out.WriteString(itoa(m.PID()) + "\t" + m.Exe() + "\t" + itoa(file.FD) + "\t" + file.Path + "\n")
+			}
+		}
+		return out.String()
+	})}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const netstatGrammar = "t,tcp u,udp l,listening a,all n,numeric p,programs e,extend o,timers W,wide v,verbose w,raw 4 6 inet,ip inet6 numeric-ports numeric-hosts"
+const netstatGrammar = "t,tcp u,udp l,listening a,all n,numeric p,programs e,extend o,timers W,wide v,verbose w,raw 4,inet,ip 6,inet6 numeric-ports numeric-hosts"
 
 func netstat(c engine.Call) engine.Result {
 	if c.OS() == topology.Darwin {
@@ -18,29 +18,17 @@ func netstat(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, netstatGrammar)
 	if o.Invalid != "" {
 		return engine.Unmodelled()
-	} else if c.Unread {
-		return unread()
 	}
-	view, only4, only6 := c.Processes(), o.Has("4", "inet"), o.Has("6", "inet6")
-	wantsTCP, wantsUDP := o.Has("t") || !o.Has("u", "w"), o.Has("u") || !o.Has("t", "w")
-	sockets, incomplete := heldSockets(view, func(s topology.Socket) bool {
-		return (s.Proto == "tcp" && wantsTCP || s.Proto == "udp" && wantsUDP) && (o.Has("a") || s.Listening() == o.Has("l")) &&
-			(only4 == only6 || isIPv6(s) == only6)
-	})
-	if o.Has("p") {
-		c.Listed(holders(c, sockets))
-	}
-	names := &namer{view: view, numeric: o.Has("n", "numeric-ports")}
-	out := report(c.Context, sockets, holderOf, func(sockets []held) string { return renderNetstat(o, names, sockets) })
-	return engine.Result{Out: withHidden(out, incomplete && o.Has("p"))}
+	test := func(s topology.Socket) bool { return isOfKind(s, o) && (o.Has("a") || s.Listening() == o.Has("l")) }
+	return listSockets(c, o.Has("p"), test, func(sockets []held) string { return renderNetstat(c.Context, o, sockets) })
 }
 
-func renderNetstat(o engine.Options, names *namer, sockets []held) string {
+func renderNetstat(c engine.Context, o engine.Options, sockets []held) string {
 	var out strings.Builder
 	line := func(cells ...string) {
 		fmt.Fprintf(&out, "%-5s %6s %6s %-23s %-23s %-11s", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])
-		out.WriteString(whyIf(o.Has("e"), fmt.Sprintf(" %-10s %-10s", cells[6], cells[7])))
-		out.WriteString(whyIf(o.Has("p"), fmt.Sprintf(" %-20s", cells[8])) + whyIf(o.Has("o"), " "+cells[9]) + "\n")
+		out.WriteString(when(o.Has("e"), fmt.Sprintf(" %-10s %-10s", cells[6], cells[7])))
+		out.WriteString(when(o.Has("p"), fmt.Sprintf(" %-20s", cells[8])) + when(o.Has("o"), " "+cells[9]) + "\n")
 	}
 	endpoint := func(host string, port int, proto string) string {
 		if addr := parseAddr(host); o.Has("n", "numeric-hosts") {
@@ -50,16 +38,16 @@ func renderNetstat(o engine.Options, names *namer, sockets []held) string {
 		} else if host == "::" {
 			host = "[::]"
 		}
-		return host + ":" + names.name(port, proto)
+		return host + ":" + portName(c, port, proto, o.Has("n", "numeric-ports"))
 	}
-	scope := cmp.Or(whyIf(o.Has("a"), "servers and established"), whyIf(o.Has("l"), "only servers"), "w/o servers")
+	scope := cmp.Or(when(o.Has("a"), "servers and established"), when(o.Has("l"), "only servers"), "w/o servers")
 	out.WriteString("Active Internet connections (" + scope + ")\n")
 	line("Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "State", "User", "Inode", "PID/Program name", "Timer")
 	for _, group := range grouped(sockets, false) {
 		s := group[0]
 		user, uid := s.owner()
-		line(s.Proto+whyIf(isIPv6(s.Socket), "6"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto), endpoint(s.RemoteAddr, s.RemotePort, s.Proto),
-			strings.ToUpper(s.State), cmp.Or(whyIf(o.Has("n"), itoa(uid)), user), s.inode(), programOf(s.holder), "off (0.00/0/0)")
+		line(s.Proto+when(isIPv6(s.Socket), "6"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto), endpoint(s.RemoteAddr, s.RemotePort, s.Proto),
+			strings.ToUpper(s.State), cmp.Or(when(o.Has("n"), itoa(uid)), user), s.inode(), programOf(s.holder), "off (0.00/0/0)")
 	}
 	return out.String()
 }
@@ -85,33 +73,23 @@ func darwinNetstat(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	case o.Invalid != "" || proto != "" && proto != "tcp" && proto != "udp": // Linux's -tulpn
 		return engine.Exit(engine.Failure)
-	case c.Unread:
-		return unread()
 	}
-	view := c.Processes()
-	sockets, _ := heldSockets(view, func(s topology.Socket) bool {
+	test := func(s topology.Socket) bool {
 		return (proto == "" || s.Proto == proto) && (o.Has("a") || !s.Listening())
-	})
-	if o.Has("v") {
-		c.Listed(holders(c, sockets))
 	}
-	names := &namer{view: view, numeric: o.Has("n")}
 	endpoint := func(host string, port int, proto string) string {
-		if parseAddr(host).IsUnspecified() {
-			host = "*"
-		}
-		return host + "." + names.name(port, proto)
+		return cmp.Or(when(parseAddr(host).IsUnspecified(), "*"), host) + "." + portName(c.Context, port, proto, o.Has("n"))
 	}
-	return engine.Result{Out: report(c.Context, sockets, holderOf, func(sockets []held) string {
+	return listSockets(c, o.Has("v"), test, func(sockets []held) string {
 		const layout = "%-5s %6s %6s  %-22s %-22s %-11s%s\n"
 		var out strings.Builder
-		out.WriteString("Active Internet connections" + whyIf(o.Has("a"), " (including servers)") + "\n")
-		fmt.Fprintf(&out, layout, "Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "(state)", whyIf(o.Has("v"), " rhiwat shiwat    pid   epid"))
+		out.WriteString("Active Internet connections" + when(o.Has("a"), " (including servers)") + "\n")
+		fmt.Fprintf(&out, layout, "Proto", "Recv-Q", "Send-Q", "Local Address", "Foreign Address", "(state)", when(o.Has("v"), " rhiwat shiwat    pid   epid"))
 		for _, group := range grouped(sockets, false) {
 			s := group[0]
-			fmt.Fprintf(&out, layout, s.Proto+cmp.Or(whyIf(isIPv6(s.Socket), "6"), "4"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto),
-				endpoint(s.RemoteAddr, s.RemotePort, s.Proto), strings.ToUpper(s.State), whyIf(o.Has("v"), fmt.Sprintf(" 131072 131072 %6d      0", s.holder.PID())))
+			fmt.Fprintf(&out, layout, s.Proto+cmp.Or(when(isIPv6(s.Socket), "6"), "4"), "0", "0", endpoint(s.LocalAddr, s.LocalPort, s.Proto),
+				endpoint(s.RemoteAddr, s.RemotePort, s.Proto), strings.ToUpper(s.State), when(o.Has("v"), fmt.Sprintf(" 131072 131072 %6d      0", s.holder.PID())))
 		}
 		return out.String()
-	})}
+	})
 }

@@ -2,7 +2,9 @@ package lookups
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
+	"net/netip"
 	"path"
 	"slices"
 	"strconv"
@@ -10,6 +12,12 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
+)
+
+// What is listed in /proc beside processes, and in a process's directory.
+const (
+	otherProcEntries = "cpuinfo,loadavg,meminfo,net,self,sys,thread-self,uptime,version"
+	processEntries   = "cgroup,cmdline,comm,cwd,environ,exe,fd,oom_adj,oom_score_adj,stat,status,task"
 )
 
 // ReadKernelFile stands in for /proc. What says nothing about which processes exist and what they are is unknown, as is /sys.
@@ -28,7 +36,7 @@ func ReadKernelFile(c engine.Context, file string) engine.KernelFile {
 			found.Link, found.Text = true, "/proc/"+itoa(c.Self.PID())
 		}
 		return found
-	case !engine.IsDigits(parts[1]) && len(parts) > 2 && slices.Contains(otherProcEntries(), parts[1]) && parts[1] != "net" && parts[1] != "sys":
+	case !engine.IsDigits(parts[1]) && len(parts) > 2 && engine.IsListed(parts[1], otherProcEntries) && parts[1] != "net" && parts[1] != "sys":
 		return missingFile()
 	case !engine.IsDigits(parts[1]):
 		return otherKernelFile(parts[1:])
@@ -45,17 +53,9 @@ func ReadKernelFile(c engine.Context, file string) engine.KernelFile {
 	return found
 }
 
-func otherProcEntries() []string {
-	return []string{"cpuinfo", "loadavg", "meminfo", "net", "self", "sys", "thread-self", "uptime", "version"}
-}
-
-func processEntries() []string {
-	return []string{"cgroup", "cmdline", "comm", "cwd", "environ", "exe", "fd", "oom_adj", "oom_score_adj", "stat", "status", "task"}
-}
-
 // otherKernelFile knows that /proc/net and /proc/sys are no processes, since patterns such as /proc/*/cmdline reach them.
 func otherKernelFile(parts []string) engine.KernelFile {
-	if len(parts) > 1 && (parts[0] == "net" || parts[0] == "sys") && slices.Contains(processEntries(), parts[1]) || strings.ContainsAny(parts[0], "*?[") {
+	if len(parts) > 1 && (parts[0] == "net" || parts[0] == "sys") && engine.IsListed(parts[1], processEntries) || strings.ContainsAny(parts[0], "*?[") {
 		return missingFile()
 	}
 	return unknownFile("")
@@ -68,11 +68,9 @@ func unknownFile(from string) engine.KernelFile {
 func missingFile() engine.KernelFile         { return engine.KernelFile{Exists: engine.Failure} }
 func textFile(text string) engine.KernelFile { return engine.KernelFile{Text: text} }
 
+// link is missing if its target cannot be read, or is not on record.
 func link(target string) engine.KernelFile {
-	if target == "" { // it cannot be read, or is not on record
-		return engine.KernelFile{Exists: engine.Failure, Link: true}
-	}
-	return engine.KernelFile{Text: target, Link: true}
+	return engine.KernelFile{Exists: engine.StatusOf(target != ""), Text: target, Link: true}
 }
 
 func directory(names []string) engine.KernelFile {
@@ -81,7 +79,7 @@ func directory(names []string) engine.KernelFile {
 }
 
 func listProc(c engine.Context) engine.KernelFile {
-	names := otherProcEntries()
+	names := splitList(otherProcEntries)
 	var matches []topology.Match
 	for _, p := range c.Processes().All() {
 		names = append(names, itoa(p.PID()))
@@ -93,7 +91,7 @@ func listProc(c engine.Context) engine.KernelFile {
 
 func processFile(c engine.Context, p *topology.Process, parts []string) engine.KernelFile {
 	if len(parts) == 0 {
-		return directory(processEntries())
+		return directory(splitList(processEntries))
 	}
 	switch parts[0] {
 	case "fd":
@@ -131,10 +129,7 @@ func processFile(c engine.Context, p *topology.Process, parts []string) engine.K
 }
 
 func nulTerminated(items []string) string {
-	if len(items) == 0 {
-		return ""
-	}
-	return strings.Join(items, "\x00") + "\x00"
+	return strings.Join(append(slices.Clip(items), ""), "\x00")
 }
 
 // environFile gives the command's own processes what they inherit.
@@ -202,7 +197,7 @@ func descriptorFile(p *topology.Process, parts []string) engine.KernelFile {
 }
 
 func statText(c engine.Context, p *topology.Process) string {
-	const tickMillis, pageKiB, laterFields = 10, 4, 28
+	const tickMillis, laterFields = 10, 28
 	usage, started := usageOf(p), p.Started().Sub(c.Glance().Limits().Booted)
 	return fmt.Sprintf("%d (%s) %s %d %d %d 0 %d 0 0 0 0 0 %d 0 0 0 %d %d %d 0 %d %d %d%s\n",
 		p.PID(), engine.Display(p.Name()), p.State(), p.PPID(), p.Group(), p.Session(), cmp.Or(usage.Foreground, -1), usage.CPUMillis/tickMillis,
@@ -217,4 +212,32 @@ func statusText(p *topology.Process) string {
 		"VmSize:\t%8d kB\nVmRSS:\t%8d kB\nThreads:\t%d\n",
 		engine.Display(p.Name()), p.State(), cmp.Or(state, "sleeping"), p.PID(), p.PPID(), ids.RealUID, ids.UID, ids.GID, p.Group(), p.Session(),
 		usage.VirtualKiB, usage.ResidentKiB, usage.Threads)
+}
+
+// socketTable is /proc/net/tcp and its kin, where a machine without lsof finds a port's inode.
+func socketTable(c engine.Context, name string) engine.KernelFile {
+	proto, version6 := strings.CutSuffix(name, "6")
+	if proto != "tcp" && proto != "udp" {
+		return otherKernelFile([]string{"net", name})
+	}
+	states := []string{"established", "syn_sent", "syn_recv", "fin_wait1", "fin_wait2", "time_wait", "", "close_wait", "last_ack", "listen", "closing"}
+	sockets, _ := heldSockets(c.Processes(), func(s topology.Socket) bool { return s.Proto == proto && isIPv6(s) == version6 })
+	var out strings.Builder
+	out.WriteString("  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid  timeout inode\n")
+	for i, group := range grouped(sockets, false) {
+		s := group[0]
+		_, uid := s.owner()
+		fmt.Fprintf(&out, "%4d: %s:%04X %s:%04X %02X 00000000:00000000 00:00000000 00000000 %5d        0 %s 1 0000000000000000 100 0 0 10 0\n",
+			i, kernelHex(s.LocalAddr), s.LocalPort, kernelHex(s.RemoteAddr), s.RemotePort, 1+slices.Index(states, s.State), uid, s.inode())
+	}
+	return textFile(out.String())
+}
+
+func kernelHex(address string) string {
+	addr, _ := netip.ParseAddr(address)
+	text := ""
+	for word := range slices.Chunk(addr.AsSlice(), 4) {
+		text += fmt.Sprintf("%08X", binary.LittleEndian.Uint32(word))
+	}
+	return text
 }

@@ -12,7 +12,7 @@ import (
 
 // A psRun is a request put to the process table.
 type psRun struct {
-	*psRequest
+	psRequest
 	c       engine.Call
 	view    topology.View
 	limits  topology.Limits
@@ -28,18 +28,21 @@ type psRow struct {
 }
 
 func ps(c engine.Call) engine.Result {
-	request, ok := parsePS(c)
-	switch {
-	case !ok:
-		return engine.Exit(engine.Failure)
-	case request.unmodelled || !request.darwin && (request.has("m") || request.hasUnix("m")):
-		return engine.Unmodelled()
-	}
-	return listProcesses(c, request)
+	return listProcesses(c, parsePS(c.Args, c.OS() == topology.Darwin, false))
 }
 
-func listProcesses(c engine.Call, request *psRequest) engine.Result {
-	if c.Unread && len(request.lists) == 0 {
+// busyboxPS lists every process with its PID first, even for `ps aux`.
+func busyboxPS(c engine.Call) engine.Result {
+	return listProcesses(c, psRequest{Options: engine.ParseOptions(c.Args, "format,o= -e,a,A,d,e,f,l"), busybox: true})
+}
+
+func listProcesses(c engine.Call, request psRequest) engine.Result {
+	switch {
+	case request.Lacked != "":
+		return engine.Unmodelled()
+	case request.Invalid != "":
+		return engine.Exit(engine.Failure)
+	case c.Unread && len(request.lists) == 0:
 		return unread()
 	}
 	r := &psRun{psRequest: request, c: c, view: c.Processes()}
@@ -52,7 +55,7 @@ func listProcesses(c engine.Call, request *psRequest) engine.Result {
 		return engine.Result{Out: engine.Text(engine.Unknown), Status: status}
 	}
 	r.limits = r.view.Limits()
-	if !r.chooseColumns() || !r.sort(matches) {
+	if !r.chooseColumns() || !r.sort(matches, r.sortKeys()) {
 		return engine.Unmodelled()
 	}
 	r.noteListed(matches)
@@ -60,20 +63,16 @@ func listProcesses(c engine.Call, request *psRequest) engine.Result {
 }
 
 func (r *psRun) selection() []topology.Match {
-	simple, negated := r.simpleSelection(), r.hasUnix("N")
+	simple := r.simpleSelection()
 	var matches []topology.Match
-	for _, p := range r.candidates(simple == nil && !negated) {
-		why := ""
+	for _, p := range r.candidates(simple == nil) {
 		if at := slices.IndexFunc(r.lists, func(l psList) bool { return l.selects(p) }); at >= 0 {
-			why = r.lists[at].why(p)
+			matches = append(matches, topology.Match{Process: p, Why: r.lists[at].why(p)})
 		} else if simple != nil && simple(p) {
-			why = listedByPS
-		}
-		if (why != "") != negated && (r.darwin || !r.has("r") || r.state(p) == "R") && r.view.Get(p.PID()) != nil {
-			matches = append(matches, topology.Match{Process: p, Why: cmp.Or(why, listedByPS)})
+			matches = append(matches, topology.Match{Process: p, Why: listedByPS})
 		}
 	}
-	return matches
+	return slices.DeleteFunc(matches, func(m topology.Match) bool { return r.view.Get(m.PID()) == nil })
 }
 
 const listedByPS = "`ps` listed it, and the rest of the command kept its line"
@@ -101,19 +100,14 @@ func (r *psRun) simpleSelection() func(*topology.Process) bool {
 	self := r.view.Self
 	mine := func(p *topology.Process) bool { return p.User() == self.User() }
 	switch {
-	case r.hasUnix("Ae"), r.darwin && (r.has("A") || r.has("e") && !r.bsd):
+	case r.Has("-e") || r.busybox:
 		return func(*topology.Process) bool { return true }
-	case r.hasUnix("ad"):
-		return func(p *topology.Process) bool {
-			return p.Session() != p.PID() && (r.hasUnix("d") || terminalOf(p) != "")
-		}
-	case r.has("T"):
-		return func(p *topology.Process) bool { return terminalOf(p) == terminalOf(self) }
-	case len(r.lists) > 0 && (r.darwin || !r.has("axg")):
+	case r.Has("-a"):
+		return func(p *topology.Process) bool { return p.Session() != p.PID() && terminalOf(p) != "" }
+	case len(r.lists) > 0 && (r.darwin || !r.Has("a", "x")):
 		return nil
 	case r.bsd || r.darwin:
-		anyUser, anyTerminal := r.has("a"), r.has("x")
-		return func(p *topology.Process) bool { return (anyUser || mine(p)) && (anyTerminal || terminalOf(p) != "") }
+		return func(p *topology.Process) bool { return (r.Has("a") || mine(p)) && (r.Has("x") || terminalOf(p) != "") }
 	}
 	return func(p *topology.Process) bool { return terminalOf(p) == terminalOf(self) && mine(p) }
 }
@@ -130,8 +124,6 @@ func (l psList) selects(p *topology.Process) bool {
 			return p.Session() == number
 		case "pgid":
 			return p.Group() == number
-		case "rgid":
-			return idsOf(p).GID == number
 		case "comm":
 			return p.Name() == clip(value, 15) || p.Name() == value
 		case "tty":
@@ -148,7 +140,7 @@ func (l psList) why(p *topology.Process) string {
 		return `its name is "` + p.Name() + `"`
 	case "ppid":
 		return "it is a child of PID " + itoa(p.PPID())
-	case "user", "ruser":
+	case "user":
 		return "`ps` listed it among the processes of " + p.User()
 	}
 	return listedByPS
@@ -162,7 +154,8 @@ func (r *psRun) noteListed(matches []topology.Match) {
 	if shows("ppid") && (len(r.lists) > 0 || !shows("pid")) {
 		for _, m := range matches {
 			if parent := r.view.Get(m.PPID()); parent != nil {
-				r.c.Listed([]topology.Match{{Process: parent, Why: "it is the parent of " + r.describe(m.Process)}})
+				child := cmp.Or(when(m.Planned(), "the command's own "+m.Name()), "PID "+itoa(m.PID()))
+				r.c.Listed([]topology.Match{{Process: parent, Why: "it is the parent of " + child}})
 			}
 		}
 	}
@@ -171,21 +164,13 @@ func (r *psRun) noteListed(matches []topology.Match) {
 	}
 }
 
-func (r *psRun) describe(p *topology.Process) string {
-	if p.Planned() {
-		return "the command's own " + p.Name()
-	}
-	return "PID " + itoa(p.PID())
+// sortKeys include macOS's -m and -r.
+func (r *psRun) sortKeys() []string {
+	return splitList(when(r.Has("m"), "-rss,") + when(r.Has("r"), "-%cpu,") + strings.Join(r.Values("sort"), ","))
 }
 
 // sort reports whether the order can be told.
-func (r *psRun) sort(matches []topology.Match) bool {
-	keys := r.sortBy
-	if r.darwin && r.has("m") {
-		keys = []string{"-rss"}
-	} else if r.darwin && r.has("r") {
-		keys = []string{"-%cpu"}
-	}
+func (r *psRun) sort(matches []topology.Match, keys []string) bool {
 	for _, key := range slices.Backward(keys) {
 		column, ok := r.column(strings.TrimLeft(key, "+-"))
 		if !ok {
@@ -217,7 +202,7 @@ func (r *psRun) figure(name string, p *topology.Process) (float64, bool) {
 	usage, measured := p.Usage()
 	var figure float64
 	switch name {
-	case "start", "lstart", "stime", "bsdstart":
+	case "start", "lstart", "stime":
 		return float64(p.Started().UnixMilli()), true
 	case "etime", "etimes":
 		return -float64(p.Started().UnixMilli()), true
@@ -235,32 +220,26 @@ func (r *psRun) figure(name string, p *topology.Process) (float64, bool) {
 }
 
 func (r *psRun) rows(matches []topology.Match) []psRow {
-	rows := make([]psRow, len(matches))
-	for i, m := range matches {
-		rows[i] = psRow{Process: m.Process, thread: m.PID()}
-	}
-	if r.darwin {
-		return rows
-	}
-	if r.has("f") || r.hasUnix("H") {
-		return r.forest(rows)
-	}
-	if !r.hasUnix("LT") && !r.has("H") {
-		return rows
-	}
-	var threads []psRow
-	for _, row := range rows {
-		for _, row.thread = range threadsOf(row.Process) {
-			threads = append(threads, row)
+	var rows []psRow
+	for _, m := range matches {
+		threads := []int{m.PID()}
+		if r.Has("-L") {
+			threads = threadsOf(m.Process)
+		}
+		for _, thread := range threads {
+			rows = append(rows, psRow{Process: m.Process, thread: thread})
 		}
 	}
-	return threads
+	if r.Has("forest") {
+		return r.forest(rows)
+	}
+	return rows
 }
 
 // forest orders rows by descent, and draws the branches.
 func (r *psRun) forest(rows []psRow) []psRow {
 	children, present := map[int][]psRow{}, map[int]bool{}
-	if len(r.sortBy) == 0 {
+	if !r.Has("sort") {
 		slices.SortStableFunc(rows, func(a, b psRow) int { return cmp.Compare(a.PPID(), b.PPID()) })
 	}
 	for _, row := range rows {
@@ -275,8 +254,6 @@ func (r *psRun) forest(rows []psRow) []psRow {
 		delete(children, row.PID())
 		for i, child := range below {
 			switch {
-			case r.hasUnix("H"):
-				visit(child, trunk+"  ", trunk+"  ")
 			case row.PID() == 1:
 				visit(child, "", "")
 			case i == len(below)-1:

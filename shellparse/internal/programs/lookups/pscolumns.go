@@ -2,15 +2,21 @@ package lookups
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
 
-const maxColumnWidth = 4096
+const (
+	maxColumnWidth = 4096
+	pageKiB        = 4
+)
 
 // A psColumn is one column of the listing.
 type psColumn struct {
@@ -18,82 +24,60 @@ type psColumn struct {
 	width        int // negative for text that is aligned left; zero for as wide as a PID
 }
 
-// psColumns gives each spelling its column.
-var psColumns = [...]struct {
-	spellings string
+// A psSpelling gives a column its names, between commas.
+type psSpelling struct {
+	names string
 	psColumn
-}{
-	{"pid %p", psColumn{"pid", "PID", 0}}, {"tgid", psColumn{"pid", "TGID", 0}}, {"ppid %P", psColumn{"ppid", "PPID", 0}},
-	{"pgid %r", psColumn{"pgid", "PGID", 0}}, {"pgrp", psColumn{"pgid", "PGRP", 0}}, {"tpgid", psColumn{"tpgid", "TPGID", 0}},
-	{"sid", psColumn{"sid", "SID", 0}}, {"sess session", psColumn{"sid", "SESS", 0}},
-	{"tid", psColumn{"tid", "TID", 0}}, {"lwp", psColumn{"tid", "LWP", 0}}, {"spid", psColumn{"tid", "SPID", 0}},
-	{"nlwp", psColumn{"nlwp", "NLWP", 4}}, {"thcount", psColumn{"nlwp", "THCNT", 5}},
-	{"comm ucomm %c", psColumn{"comm", "COMMAND", -15}}, {"ucmd", psColumn{"comm", "CMD", -15}}, {"fname", psColumn{"fname", "COMMAND", -8}},
-	{"args command %a", psColumn{"args", "COMMAND", -27}}, {"cmd", psColumn{"args", "CMD", -27}}, {"exe", psColumn{"exe", "EXE", -27}},
-	{"user uname %U", psColumn{"user", "USER", -8}}, {"euser", psColumn{"user", "EUSER", -8}}, {"ruser", psColumn{"user", "RUSER", -8}},
-	{"uid", psColumn{"uid", "UID", 5}}, {"euid", psColumn{"uid", "EUID", 5}}, {"ruid", psColumn{"ruid", "RUID", 5}},
-	{"gid", psColumn{"gid", "GID", 5}}, {"rgid", psColumn{"gid", "RGID", 5}}, {"group", psColumn{"group", "GROUP", -8}},
-	{"tty tt", psColumn{"tty", "TT", -8}}, {"tname", psColumn{"tty", "TTY", -8}},
-	{"stat", psColumn{"stat", "STAT", -4}}, {"s state", psColumn{"s", "S", -1}},
-	{"%cpu pcpu", psColumn{"%cpu", "%CPU", 4}}, {"c", psColumn{"c", "C", 2}}, {"%mem pmem", psColumn{"%mem", "%MEM", 4}},
-	{"rss rssize", psColumn{"rss", "RSS", 5}}, {"rsz", psColumn{"rss", "RSZ", 5}}, {"vsz vsize", psColumn{"vsz", "VSZ", 6}},
-	{"sz", psColumn{"sz", "SZ", 5}}, {"addr_sz", psColumn{"addr_sz", "ADDR SZ", 7}}, {"drs", psColumn{"vsz", "DRS", 5}},
-	{"time cputime", psColumn{"time", "TIME", 8}}, {"bsdtime", psColumn{"bsdtime", "TIME", 6}}, {"times cputimes", psColumn{"times", "TIME", 8}},
-	{"etime %t", psColumn{"etime", "ELAPSED", 11}}, {"etimes", psColumn{"etimes", "ELAPSED", 7}},
-	{"start", psColumn{"start", "STARTED", 8}}, {"lstart", psColumn{"lstart", "STARTED", 24}}, {"bsdstart", psColumn{"bsdstart", "START", 6}},
-	{"stime", psColumn{"stime", "STIME", -5}}, {"start_time", psColumn{"stime", "START", -5}},
-	{"ni nice", psColumn{"ni", "NI", 3}}, {"pri", psColumn{"pri", "PRI", 3}}, {"priority", psColumn{"priority", "PRI", 3}},
-	{"opri", psColumn{"opri", "PRI", 3}}, {"cls", psColumn{"cls", "CLS", 3}}, {"class", psColumn{"cls", "CLS", -3}}, {"cgroup", psColumn{"cgroup", "CGROUP", -27}},
-	{"wchan", psColumn{"-", "WCHAN", -6}}, {"f flag flags", psColumn{"0", "F", 1}}, {"psr", psColumn{"0", "PSR", 3}},
-	{"majflt", psColumn{"0", "MAJFL", 6}}, {"trs", psColumn{"0", "TRS", 5}},
 }
 
-// darwinColumn returns the columns in which macOS differs.
-func darwinColumn(name string) (psColumn, bool) {
-	switch name {
-	case "comm":
-		return psColumn{"argv0", "COMM", -16}, true
-	case "ucomm":
-		return psColumn{"comm", "UCOMM", -16}, true
-	case "args":
-		return psColumn{"args", "ARGS", -64}, true
-	case "command":
-		return psColumn{"args", "COMMAND", -16}, true
-	case "time", "cputime":
-		return psColumn{"time", "TIME", 9}, true
-	case "tty":
-		return psColumn{"tty", "TTY", -8}, true
-	case "tt":
-		return psColumn{"tty", "TT", 4}, true
-	case "start":
-		return psColumn{"clock", "STARTED", 7}, true
-	case "stime":
-		return psColumn{"clock", "STIME", 7}, true
-	case "sess", "jobc", "cpu", "addr":
-		return psColumn{"0", strings.ToUpper(name), 4}, true
-	}
-	return psColumn{}, false
+var psColumns = []psSpelling{
+	{"pid,%p", psColumn{"pid", "PID", 0}}, {"ppid,%P", psColumn{"ppid", "PPID", 0}},
+	{"pgid,%r", psColumn{"pgid", "PGID", 0}}, {"pgrp", psColumn{"pgid", "PGRP", 0}}, {"tpgid", psColumn{"tpgid", "TPGID", 0}},
+	{"sid", psColumn{"sid", "SID", 0}}, {"sess,session", psColumn{"sid", "SESS", 0}},
+	{"tid", psColumn{"tid", "TID", 0}}, {"lwp", psColumn{"tid", "LWP", 0}}, {"nlwp", psColumn{"nlwp", "NLWP", 4}},
+	{"comm,ucomm,%c", psColumn{"comm", "COMMAND", -15}}, {"ucmd", psColumn{"comm", "CMD", -15}},
+	{"args,command,%a", psColumn{"args", "COMMAND", -27}}, {"cmd", psColumn{"args", "CMD", -27}}, {"exe", psColumn{"exe", "EXE", -27}},
+	{"user,uname,%U", psColumn{"user", "USER", -8}}, {"euser", psColumn{"user", "EUSER", -8}}, {"ruser", psColumn{"user", "RUSER", -8}},
+	{"uid", psColumn{"uid", "UID", 5}}, {"euid", psColumn{"uid", "EUID", 5}},
+	{"tty,tt", psColumn{"tty", "TT", -8}}, {"tname", psColumn{"tty", "TTY", -8}},
+	{"stat", psColumn{"stat", "STAT", -4}}, {"s,state", psColumn{"s", "S", -1}},
+	{"%cpu,pcpu", psColumn{"%cpu", "%CPU", 4}}, {"c", psColumn{"c", "C", 2}}, {"%mem,pmem", psColumn{"%mem", "%MEM", 4}},
+	{"rss,rssize", psColumn{"rss", "RSS", 5}}, {"vsz,vsize", psColumn{"vsz", "VSZ", 6}}, {"sz", psColumn{"sz", "SZ", 5}},
+	{"time,cputime", psColumn{"time", "TIME", 8}}, {"bsdtime", psColumn{"bsdtime", "TIME", 6}},
+	{"etime,%t", psColumn{"etime", "ELAPSED", 11}}, {"etimes", psColumn{"etimes", "ELAPSED", 7}},
+	{"start", psColumn{"start", "STARTED", 8}}, {"lstart", psColumn{"lstart", "STARTED", 24}},
+	{"stime", psColumn{"stime", "STIME", -5}}, {"start_time", psColumn{"stime", "START", -5}},
+	{"ni,nice", psColumn{"ni", "NI", 3}}, {"opri", psColumn{"opri", "PRI", 3}},
+	{"wchan", psColumn{"-", "WCHAN", -6}}, {"f,flag,flags", psColumn{"0", "F", 1}},
+}
+
+// darwinColumns are those in which macOS differs.
+var darwinColumns = []psSpelling{
+	{"comm", psColumn{"argv0", "COMM", -16}}, {"ucomm", psColumn{"comm", "UCOMM", -16}},
+	{"args", psColumn{"args", "ARGS", -64}}, {"command", psColumn{"args", "COMMAND", -16}},
+	{"tty", psColumn{"tty", "TTY", -8}}, {"tt", psColumn{"tty", "TT", 4}},
+	{"time,cputime", psColumn{"time", "TIME", 9}}, {"start", psColumn{"clock", "STARTED", 7}}, {"stime", psColumn{"clock", "STIME", 7}},
+	{"sess", psColumn{"0", "SESS", 4}}, {"jobc", psColumn{"0", "JOBC", 4}},
 }
 
 func (r *psRun) column(name string) (psColumn, bool) {
-	if column, ok := darwinColumn(name); ok && r.darwin {
-		return column, true
+	spellings := psColumns
+	pidWidth := r.limits.PIDDigits
+	if r.darwin {
+		spellings = slices.Concat(darwinColumns, psColumns)
+		pidWidth = 5
 	}
-	for _, known := range psColumns {
-		if !slices.Contains(strings.Fields(known.spellings), name) {
-			continue
+	for _, known := range spellings {
+		if engine.IsListed(name, known.names) {
+			known.width = cmp.Or(known.width, pidWidth)
+			return known.psColumn, true
 		}
-		if r.darwin {
-			known.width = cmp.Or(known.width, 5)
-		}
-		known.width = cmp.Or(known.width, r.limits.PIDDigits)
-		return known.psColumn, true
 	}
 	return psColumn{}, false
 }
 
 func (r *psRun) chooseColumns() bool {
-	for _, spec := range r.columnNames() {
+	for _, spec := range splitList(r.format()) {
 		spec, header, renamed := strings.Cut(spec, "=")
 		name, size, _ := strings.Cut(spec, ":")
 		column, ok := r.column(name)
@@ -113,14 +97,14 @@ func (r *psRun) chooseColumns() bool {
 		column.width = width
 		r.columns = append(r.columns, column)
 	}
-	return true
+	return len(r.columns) > 0
 }
 
 func (r *psRun) render(matches []topology.Match) string {
 	var out []byte
 	limit := r.lineLimit()
 	headed := slices.ContainsFunc(r.columns, func(column psColumn) bool { return column.header != "" })
-	if r.header == engine.Success || r.header == engine.Undecided && headed && (r.darwin || !r.has("h")) {
+	if headed && !r.Has("no-headers") {
 		out = r.appendLine(out, limit, func(column psColumn) string { return column.header })
 	}
 	for _, row := range r.rows(matches) {
@@ -134,9 +118,8 @@ func (r *psRun) render(matches []topology.Match) string {
 
 // lineLimit is no limit at all unless one is asked for, since the output is not a terminal.
 func (r *psRun) lineLimit() int {
-	columns, _ := strconv.Atoi(r.c.Getenv("COLUMNS"))
-	columns = cmp.Or(r.width, columns)
-	switch wide := strings.Count(r.unix+r.letter, "w"); {
+	columns, _ := strconv.Atoi(cmp.Or(r.Value("width"), r.c.Getenv("COLUMNS")))
+	switch wide := len(r.Values("w")); {
 	case columns <= 0 || wide > 1:
 		return engine.MaxValueBytes
 	case wide == 1:
@@ -154,7 +137,7 @@ func (r *psRun) appendLine(out []byte, limit int, cell func(psColumn) string) []
 		case column.width > 0:
 			pad = max(0, width-len(text))
 		case last || len(text) <= width || text == column.header || column.name == "stat" || column.name == "tty":
-		case column.name == "user" || column.name == "group":
+		case column.name == "user":
 			text = text[:width-1] + "+"
 		default:
 			text = text[:width]
@@ -165,4 +148,149 @@ func (r *psRun) appendLine(out []byte, limit int, cell func(psColumn) string) []
 		out, due = append(out, text...), due+width+1
 	}
 	return append(out[:min(len(out), start+limit)], '\n')
+}
+
+// cell reads only what its column shows, so that a narrow listing stays cheap.
+func (r *psRun) cell(column psColumn, row psRow) string {
+	p := row.Process
+	switch column.name {
+	case "pid":
+		return itoa(p.PID())
+	case "tid":
+		return itoa(row.thread)
+	case "ppid":
+		return itoa(p.PPID())
+	case "pgid":
+		return itoa(p.Group())
+	case "sid":
+		return itoa(p.Session())
+	case "comm", "args", "argv0":
+		return row.indent + printable(r.command(column.name, p))
+	case "exe":
+		return printable(cmp.Or(p.Exe(), "-"))
+	case "user":
+		return p.User()
+	case "uid":
+		return itoa(idsOf(p).UID)
+	case "tty":
+		return cmp.Or(terminalOf(p), when(r.darwin, "??"), "?")
+	case "s":
+		return r.state(p)
+	case "stat":
+		return r.state(p) + stateFlags(p)
+	case "tpgid":
+		return itoa(cmp.Or(usageOf(p).Foreground, -1))
+	case "nlwp":
+		return itoa(usageOf(p).Threads)
+	case "%cpu":
+		return tenths(r.cpuShare(p))
+	case "c":
+		return itoa(min(99, int(r.cpuShare(p))))
+	case "%mem":
+		return tenths(100 * float64(usageOf(p).ResidentKiB) / float64(r.limits.MemoryKiB))
+	case "rss":
+		return itoa(usageOf(p).ResidentKiB)
+	case "vsz":
+		return itoa(usageOf(p).VirtualKiB)
+	case "sz":
+		return itoa(usageOf(p).VirtualKiB / pageKiB)
+	case "ni":
+		return itoa(usageOf(p).Nice)
+	case "opri":
+		return itoa(80 + usageOf(p).Nice)
+	case "0", "-":
+		return column.name
+	}
+	return r.timeCell(column.name, p)
+}
+
+func (r *psRun) command(kind string, p *topology.Process) string {
+	switch {
+	case r.darwin && (kind == "comm" || r.Has("c")):
+		return p.Program()
+	case kind == "argv0" && len(p.Argv()) > 0:
+		return p.Argv()[0]
+	case kind != "args" || r.Has("c"):
+		return p.Name() + when(p.State() == "Z", " <defunct>")
+	case r.busybox && !strings.HasPrefix(strings.TrimPrefix(p.Program(), "-"), p.Name()):
+		return "{" + p.Name() + "} " + p.CommandLine()
+	case r.Has("env"):
+		return strings.Join(append([]string{p.CommandLine()}, environment(p)...), " ")
+	}
+	return cmp.Or(p.CommandLine(), "("+p.Name()+")")
+}
+
+func environment(p *topology.Process) []string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(p.Env())) {
+		pairs = append(pairs, name+"="+p.Env()[name])
+	}
+	return pairs
+}
+
+func (r *psRun) state(p *topology.Process) string {
+	if p.PID() == r.view.Self.PID() {
+		return "R"
+	}
+	return p.State()
+}
+
+func stateFlags(p *topology.Process) string {
+	usage := usageOf(p)
+	return when(usage.Nice < 0, "<") + when(usage.Nice > 0, "N") + when(p.Session() == p.PID(), "s") + when(usage.Threads > 1, "l") +
+		when(usage.Foreground > 0 && usage.Foreground == p.Group(), "+")
+}
+
+// tenths rounds down, as procps does.
+func tenths(share float64) string {
+	n := int(share * 10)
+	if n > 999 {
+		return itoa(n / 10)
+	}
+	return itoa(n/10) + "." + itoa(n%10)
+}
+
+// cpuShare is the percentage of its life that a process has spent running.
+func (r *psRun) cpuShare(p *topology.Process) float64 {
+	return 100 * float64(usageOf(p).CPUMillis) / float64(max(1, r.view.Now().Sub(p.Started()).Milliseconds()))
+}
+
+func (r *psRun) timeCell(name string, p *topology.Process) string {
+	now, started := r.view.Now(), p.Started().In(r.view.Now().Location())
+	age, cpu := max(0, int64(now.Sub(started).Seconds())), usageOf(p).CPUMillis/1000
+	old := age > 24*60*60
+	switch name {
+	case "time":
+		if r.darwin {
+			return fmt.Sprintf("%d:%02d.00", cpu/60, cpu%60)
+		}
+		return duration(cpu, true)
+	case "bsdtime":
+		return fmt.Sprintf("%d:%02d", cpu/60, cpu%60)
+	case "etime":
+		return duration(age, false)
+	case "etimes":
+		return itoa(age)
+	case "lstart":
+		return started.Format(time.ANSIC)
+	case "start":
+		return started.Format(cmp.Or(when(old, "Jan 02"), time.TimeOnly))
+	case "clock":
+		return started.Format(cmp.Or(when(old, "2Jan06"), time.Kitchen))
+	case "stime":
+		if started.Year() != now.Year() {
+			return started.Format("2006")
+		} else if started.YearDay() != now.YearDay() {
+			return started.Format("Jan02")
+		}
+		return started.Format("15:04")
+	}
+	return ""
+}
+
+// duration is [[DD-]hh:]mm:ss.
+func duration(seconds int64, withHours bool) string {
+	days := when(seconds >= 86400, itoa(seconds/86400)+"-")
+	hours := when(withHours || seconds >= 3600, fmt.Sprintf("%02d:", seconds/3600%24))
+	return days + hours + fmt.Sprintf("%02d:%02d", seconds/60%60, seconds%60)
 }

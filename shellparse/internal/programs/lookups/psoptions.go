@@ -2,27 +2,27 @@ package lookups
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/topology"
+)
+
+// The grammars of ps. A letter that means one thing after a dash and another without has the dash in its name.
+const (
+	psSharedGrammar = "w pid,p,q,quick-pid= user,U,User= tty,t= format,o= "
+	psUnixGrammar   = psSharedGrammar + "-e,e,A -a,a -f,f -j,j -l,l -L,L -x,x,h comm,C= user,u= sid,s,g= ppid= sort= " +
+		"forest width,cols,columns= no-headers,no-headings,noheaders,noheadings"
+	psBSDGrammar        = psSharedGrammar + "a x c j u env,e forest,f no-headers,h sort,k="
+	psDarwinGrammar     = psSharedGrammar + "-e,e,A a x c f j m r env,E user,u= pgid,g="
+	psDarwinBareGrammar = psSharedGrammar + "-e,A a x c j m r u env,e,E"
 )
 
 // A psRequest is a ps command line, understood.
 type psRequest struct {
+	engine.Options
 	darwin, busybox bool
-	bsd             bool   // some option was in the BSD style
-	unix            string // the letters of options without a value, in each style
-	letter          string
-
-	lists   []psList
-	formats []string // from -o and -O
-	sortBy  []string
-	width   int
-
-	header     engine.Status // Undecided leaves it to the columns
-	unmodelled bool
+	bsd             bool // some option was in the BSD style
+	lists           []psList
 }
 
 // A psList selects processes by one fact.
@@ -31,200 +31,97 @@ type psList struct {
 	values []string
 }
 
-// A psStyle is one of ps's grammars for short options.
-type psStyle struct {
-	flags  string
-	valued string // letter=meaning
-}
-
-var (
-	unixStyle   = psStyle{"AeadNfFljyHLTwcm", "p=pid q=pid C=comm u=user U=ruser g=group G=rgid s=sid t=tty o=format O=preloaded"}
-	bsdStyle    = psStyle{"axgrTujlvcefhwnSHm", "p=pid q=pid U=user t=tty o=format O=preloaded k=sort"}
-	darwinStyle = psStyle{"AaCcEefhjlmrSTvwXx", "p=pid u=user U=ruser g=pgid G=rgid t=tty o=format O=preloaded"}
-	darwinBare  = psStyle{"AaCcEehjlmrSTuvwXx", "p=pid U=ruser t=tty o=format O=preloaded"}
-)
-
 // parsePS reads the arguments. As in procps, those that make no sense in the Unix style get a second try as BSD's.
-func parsePS(c engine.Call) (*psRequest, bool) {
-	for _, forceBSD := range []bool{false, true} {
-		r := &psRequest{darwin: c.OS() == topology.Darwin, header: engine.Undecided}
-		if r.parse(c.Args, forceBSD) {
-			return r, true
-		} else if r.darwin {
-			break
+func parsePS(args []string, darwin, forceBSD bool) psRequest {
+	r := psRequest{darwin: darwin}
+	for rest := args; len(rest) > 0; {
+		rest = r.parseArgument(rest[0], rest[1:], forceBSD)
+	}
+	for _, option := range r.List {
+		if engine.IsListed(option.Name, "pid,ppid,sid,pgid,comm,user,tty") {
+			r.addList(option)
 		}
 	}
-	return nil, false
+	if !darwin && !forceBSD && (r.Invalid != "" && r.Lacked == "" || r.Has("-x")) {
+		return parsePS(args, darwin, true)
+	}
+	return r
 }
 
-func (r *psRequest) parse(args []string, forceBSD bool) bool {
-	for len(args) > 0 {
-		var ok bool
-		arg := args[0]
-		cluster, dashed := strings.CutPrefix(arg, "-")
-		switch args = args[1:]; {
-		case cluster == "":
-			return false
-		case cluster[0] == '-':
-			args, ok = r.parseLong(cluster[1:], args)
-		case engine.IsDigits(cluster[:1]):
-			if !r.darwin { // procps takes all that follows for PIDs
-				cluster, args = strings.Join(append([]string{cluster}, args...), " "), nil
-			}
-			r.bsd, ok = true, r.take("pid", cluster)
-		case r.darwin && dashed:
-			args, ok = r.parseCluster(cluster, args, darwinStyle, &r.letter)
-		case r.darwin:
-			r.bsd = true
-			args, ok = r.parseCluster(cluster, args, darwinBare, &r.letter)
-		case dashed && !forceBSD:
-			args, ok = r.parseCluster(cluster, args, unixStyle, &r.unix)
-		default:
-			r.bsd = true
-			args, ok = r.parseCluster(cluster, args, bsdStyle, &r.letter)
-		}
-		if !ok {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *psRequest) parseCluster(cluster string, args []string, style psStyle, flags *string) (rest []string, ok bool) {
-	for i := range len(cluster) {
-		letter, value := cluster[i:i+1], cluster[i+1:]
-		if strings.Contains(style.flags, letter) {
-			*flags += letter
-			continue
-		}
-		_, meaning, valued := strings.Cut(" "+style.valued, " "+letter+"=")
-		meaning, _, _ = strings.Cut(meaning, " ")
-		switch {
-		case !valued:
-			r.unmodelled = r.unmodelled || strings.Contains("VZMXLPs", letter)
-			return args, r.unmodelled
-		case meaning == "user" && value != "" && strings.Trim(value, "axwfhce") == "" || meaning == "user" && strings.HasPrefix(value, "xo"):
-			return nil, false // -aux names no user
-		case value == "" && len(args) == 0:
-			return nil, false
-		case value == "":
-			value, args = args[0], args[1:]
-		}
-		return args, r.take(meaning, value)
-	}
-	return args, true
-}
-
-func (r *psRequest) parseLong(arg string, args []string) (rest []string, ok bool) {
-	name, value, attached := strings.Cut(arg, "=")
-	meaning := name
-	switch name {
-	case "no-headers", "no-header", "no-heading", "no-headings", "noheaders", "noheader", "noheading", "noheadings":
-		r.header = engine.Failure
-		return args, !r.darwin
-	case "headers", "header":
-		r.header = engine.Success
-		return args, !r.darwin
-	case "forest":
-		r.letter += "f"
-		return args, !r.darwin
-	case "deselect":
-		r.unix += "N"
-		return args, !r.darwin
-	case "quick-pid":
-		meaning = "pid"
-	case "User":
-		meaning = "ruser"
-	case "Group", "group":
-		meaning = "rgid"
-	case "cols", "columns":
-		meaning = "width"
-	case "pid", "ppid", "sid", "tty", "user", "format", "sort", "width":
-	default:
-		r.unmodelled = true
-		return args, !r.darwin
-	}
-	if !attached && len(args) > 0 {
-		value, args = args[0], args[1:]
-	}
-	return args, !r.darwin && r.take(meaning, value)
-}
-
-func (r *psRequest) take(meaning, value string) bool {
-	values := splitList(value)
-	numeric := !slices.ContainsFunc(values, func(v string) bool { return !engine.IsDigits(v) })
-	switch meaning {
-	case "format":
-		r.formats = append(r.formats, values...)
-	case "preloaded":
-		r.formats = slices.Concat(r.formats, []string{"pid"}, values, []string{"s", "tname", "time", "command"})
-	case "sort":
-		r.sortBy = append(r.sortBy, values...)
-	case "width":
-		r.width, _ = strconv.Atoi(value)
-	case "pid", "ppid", "sid", "pgid":
-		r.lists = append(r.lists, psList{meaning, values})
-		return numeric && len(values) > 0 && !strings.HasSuffix(value, ",")
-	case "group", "rgid":
-		r.unmodelled = r.unmodelled || !numeric
-		r.lists = append(r.lists, psList{strings.Replace(meaning, "group", "sid", 1), values})
-	default:
-		r.lists = append(r.lists, psList{meaning, values})
-	}
-	return len(values) > 0
-}
-
-func (r *psRequest) hasUnix(letters string) bool { return strings.ContainsAny(r.unix, letters) }
-func (r *psRequest) has(letters string) bool     { return strings.ContainsAny(r.letter, letters) }
-
-// columnNames lists the columns as -o would.
-func (r *psRequest) columnNames() []string {
+func (r *psRequest) parseArgument(arg string, rest []string, forceBSD bool) []string {
+	word, dashed := strings.CutPrefix(arg, "-")
+	grammar := psUnixGrammar
 	switch {
-	case len(r.formats) > 0:
-		return r.formats
+	case word == "" || r.darwin && word[0] == '-':
+		r.Invalid = "-" + word
+		return nil
+	case engine.IsDigits(word[:1]):
+		if !r.darwin { // procps takes all that follows for PIDs
+			word = strings.Join(append([]string{word}, rest...), " ")
+			rest = nil
+		}
+		word = "p" + word
+		r.bsd = true
+	case r.darwin && dashed:
+		grammar = psDarwinGrammar
 	case r.darwin:
-		return strings.Fields(r.darwinFormat())
-	case r.has("u"):
-		return strings.Fields("user pid %cpu %mem vsz rss tname stat start_time=START bsdtime args")
-	case r.has("j"):
-		return strings.Fields("ppid pid pgid sid tname tpgid stat uid bsdtime args")
-	case r.has("l"):
-		return strings.Fields("f uid pid ppid priority ni vsz rss wchan stat tname bsdtime args")
-	case r.has("v"):
-		return strings.Fields("pid tname stat bsdtime majflt trs drs rss %mem args")
+		grammar = psDarwinBareGrammar
+		r.bsd = true
+	case word[0] != '-' && (forceBSD || !dashed):
+		grammar = psBSDGrammar
+		r.bsd = true
 	}
-	return strings.Fields(r.unixFormat())
+	o := engine.ParseOptions([]string{"-" + word}, grammar)
+	if o.Invalid != "" && o.Lacked == "" && len(rest) > 0 { // its value comes next
+		o = engine.ParseOptions([]string{"-" + word, rest[0]}, grammar)
+		rest = rest[1:]
+	} else if user := o.Value("user"); user != "" && strings.Trim(user, "axwfhce") == "" || strings.HasPrefix(user, "xo") {
+		o.Invalid = arg // -aux names no user
+	}
+	r.List = append(r.List, o.List...)
+	r.Invalid += o.Invalid
+	r.Lacked += o.Lacked
+	return rest
 }
 
-func (r *psRequest) unixFormat() string {
-	when := func(condition bool, names string) string {
-		if condition {
-			return names + " "
-		}
-		return ""
-	}
-	full, long, brief := r.hasUnix("fF"), r.hasUnix("l"), r.hasUnix("y")
-	bsd := r.bsd && !full && !long
-	return when(long && !brief, "f") + when(long, "s") + when(full, "user=UID") + when(long && !full, "uid") + "pid " +
-		when(r.hasUnix("T"), "spid") + when(full || long, "ppid") + when(r.hasUnix("j"), "pgid sid") + when(r.hasUnix("L"), "lwp") +
-		when((full || long) && !r.hasUnix("c"), "c") + when(full && r.hasUnix("L"), "nlwp") + when(r.hasUnix("c"), "class pri") +
-		when(long && !r.hasUnix("c"), "opri ni") + when(long && !brief, "addr_sz wchan") + when(long && brief, "rss sz wchan") +
-		when(r.hasUnix("F") && !long, "sz rss psr") + when(full, "stime") + "tname " +
-		when(r.bsd, "stat bsdtime") + when(!r.bsd, "time") + when(bsd, "args") + when(!bsd && (full || r.bsd), "cmd") + when(!r.bsd && !full, "ucmd")
-}
-
-func (r *psRequest) darwinFormat() string {
+func (r *psRequest) addList(option engine.Option) {
+	values := splitList(option.Value)
+	named := slices.ContainsFunc(values, func(value string) bool { return !engine.IsDigits(value) })
 	switch {
-	case r.has("u"):
-		return "user:16 pid %cpu %mem vsz:8 rss:6 tt stat start time command"
-	case r.has("j"):
-		return "user:16 pid ppid pgid sess jobc stat tt time command"
-	case r.has("l"):
-		return "uid pid ppid f cpu pri ni vsz=SZ rss wchan stat=S addr tty time command=CMD"
-	case r.has("f"):
-		return "uid pid ppid c stime tty time command=CMD"
-	case r.bsd:
-		return "pid tt stat time command"
+	case option.Name == "sid" && named: // -g also takes the names of groups
+		r.Lacked = option.Name
+	case len(values) == 0 || strings.HasSuffix(option.Name, "id") && (named || strings.HasSuffix(option.Value, ",")):
+		r.Invalid = option.Name
 	}
-	return "pid tty time command=CMD"
+	r.lists = append(r.lists, psList{option.Name, values})
+}
+
+// format lists the columns as -o would.
+func (r *psRequest) format() string {
+	switch {
+	case r.Has("format"):
+		return strings.Join(r.Values("format"), ",")
+	case r.busybox: // as in Alpine's build
+		return "pid:5 user bsdtime:5 args"
+	case r.darwin && r.Has("u"):
+		return "user:16 pid %cpu %mem vsz:8 rss:6 tt stat start time command"
+	case r.darwin && r.Has("j"):
+		return "user:16 pid ppid pgid sess jobc stat tt time command"
+	case r.darwin && r.Has("f"):
+		return "uid pid ppid c stime tty time command=CMD"
+	case r.darwin && r.bsd:
+		return "pid tt stat time command"
+	case r.darwin:
+		return "pid tty time command=CMD"
+	case r.Has("u"):
+		return "user pid %cpu %mem vsz rss tname stat start_time bsdtime args"
+	case r.Has("j"):
+		return "ppid pid pgid sid tname tpgid stat uid bsdtime args"
+	}
+	full := r.Has("-f")
+	long := r.Has("-l")
+	return when(long, "f s ") + when(full, "user=UID ") + when(long && !full, "uid ") + "pid " + when(full || long, "ppid ") +
+		when(r.Has("-j"), "pgid sid ") + when(r.Has("-L"), "lwp ") + when(full || long, "c ") + when(full && r.Has("-L"), "nlwp ") +
+		when(long, "opri ni wchan:4=ADDR sz wchan ") + when(full, "stime ") + "tname " +
+		when(r.bsd, "stat bsdtime args") + when(r.bsd && (full || long), "=CMD") + when(!r.bsd && full, "time cmd") + when(!r.bsd && !full, "time ucmd")
 }

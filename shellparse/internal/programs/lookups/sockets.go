@@ -17,8 +17,6 @@ type held struct {
 	holder *topology.Process
 }
 
-func holderOf(h held) *topology.Process { return h.holder }
-
 // socketsOf fills in what a snapshot may leave out: addresses and descriptors.
 func socketsOf(p *topology.Process) []held {
 	var sockets []held
@@ -32,10 +30,7 @@ func socketsOf(p *topology.Process) []held {
 		if s.LocalAddr == "" || s.LocalAddr == "*" {
 			s.LocalAddr = "0.0.0.0"
 		}
-		if s.RemoteAddr == "" && isIPv6(s) {
-			s.RemoteAddr = "::"
-		}
-		s.RemoteAddr = cmp.Or(s.RemoteAddr, "0.0.0.0")
+		s.RemoteAddr = cmp.Or(s.RemoteAddr, when(isIPv6(s), "::"), "0.0.0.0")
 		sockets = append(sockets, held{s, p})
 	}
 	return sockets
@@ -99,12 +94,28 @@ func holders(c engine.Call, sockets []held) []topology.Match {
 	return matches
 }
 
+// listSockets is what ss and netstat print of the sockets that pass a test.
+func listSockets(c engine.Call, withPIDs bool, test func(topology.Socket) bool, render func([]held) string) engine.Result {
+	if c.Unread {
+		return unread()
+	}
+	sockets, incomplete := heldSockets(c.Processes(), test)
+	if withPIDs {
+		c.Listed(holders(c, sockets))
+	}
+	out := report(c.Context, sockets, func(h held) *topology.Process { return h.holder }, render)
+	return engine.Result{Out: withHidden(out, incomplete && withPIDs)}
+}
+
+// isOfKind applies the -t, -u, -w, -4 and -6 of ss and netstat.
+func isOfKind(s topology.Socket, o engine.Options) bool {
+	return (s.Proto == "tcp" && o.Has("t") || s.Proto == "udp" && o.Has("u") || !o.Has("t", "u", "w")) &&
+		(o.Has("4") == o.Has("6") || isIPv6(s) == o.Has("6"))
+}
+
 // withHidden adds the lines that root would see.
 func withHidden(out engine.Value, incomplete bool) engine.Value {
-	if incomplete {
-		return out.Concat(engine.Text(engine.Unknown))
-	}
-	return out
+	return out.Concat(engine.Text(when(incomplete, engine.Unknown)))
 }
 
 // inode is the kernel's number for the socket, or one made up for a snapshot.
@@ -160,35 +171,28 @@ func parseAddr(text string) netip.Addr {
 	return addr.Unmap()
 }
 
-// A namer prints ports by name or by number. It reads the table of names only if it needs it.
-type namer struct {
-	view     topology.View
-	numeric  bool
-	services *topology.Services
+type servicesKey struct{}
+
+// services reads the table of ports' names once, and only if it is needed.
+func services(c engine.Context) *topology.Services {
+	return engine.Once(c, servicesKey{}, func() *topology.Services { return c.Glance().Services() })
 }
 
-func (n *namer) table() *topology.Services {
-	if n.services == nil {
-		n.services = n.view.Services()
-	}
-	return n.services
-}
-
-func (n *namer) name(port int, proto string) string {
+func portName(c engine.Context, port int, proto string, numeric bool) string {
 	switch {
 	case port == 0:
 		return "*"
-	case n.numeric:
+	case numeric:
 		return itoa(port)
 	}
-	return n.table().Name(port, proto)
+	return services(c).Name(port, proto)
 }
 
-// port reads a number or a service's name.
-func (n *namer) port(text string) (int, bool) {
+// parsePort reads a number or a service's name.
+func parsePort(c engine.Context, text string) (int, bool) {
 	if port, err := strconv.ParseUint(text, 10, 16); err == nil {
 		return int(port), true
 	}
-	port := n.table().Port(text)
+	port := services(c).Port(text)
 	return port, port != 0
 }

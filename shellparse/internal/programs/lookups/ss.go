@@ -1,7 +1,9 @@
 package lookups
 
 import (
+	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -9,51 +11,47 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options i,info m,memory"
-
-type ssRun struct {
-	engine.Options
-	names  namer
-	states []string
-}
+const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options"
 
 func ss(c engine.Call) engine.Result {
-	r := &ssRun{Options: engine.ParseOptions(c.Args, ssGrammar)}
-	if r.Invalid != "" {
-		return engine.Unmodelled()
+	o := engine.ParseOptions(c.Args, ssGrammar)
+	words := strings.Fields(strings.Join(o.Operands, " "))
+	states := ssStates(cmp.Or(when(o.Has("a"), "all"), when(o.Has("l"), "-l"), "connected"))
+	if len(words) > 1 && words[0] == "state" {
+		states = ssStates(words[1])
+		words = words[2:]
 	}
-	view := c.Processes()
-	r.names = namer{view: view, numeric: r.Has("n")}
-	filter := ssFilter{words: strings.Fields(strings.Join(r.Operands, " ")), names: &r.names}
-	r.states = filter.states(r.defaultStates())
-	test := filter.expression()
+	terms, status := parseSSFilter(c.Context, words)
 	switch {
-	case filter.invalid:
-		return engine.Exit(engine.Failure)
-	case filter.unmodelled:
+	case o.Invalid != "" || states == nil || status == engine.Undecided:
 		return engine.Unmodelled()
-	case c.Unread:
-		return unread()
+	case status == engine.Failure:
+		return engine.Exit(status)
 	}
-	wantsTCP, wantsUDP := r.Has("t") || !r.Has("u", "w"), r.Has("u") || !r.Has("t", "w")
-	sockets, incomplete := heldSockets(view, func(s topology.Socket) bool {
-		return (s.Proto == "tcp" && wantsTCP || s.Proto == "udp" && wantsUDP) && slices.Contains(r.states, ssState(s)) &&
-			(r.Has("4") == r.Has("6") || isIPv6(s) == r.Has("6")) && test(s)
-	})
-	if r.Has("p") {
-		c.Listed(holders(c, sockets))
+	test := func(s topology.Socket) bool {
+		return isOfKind(s, o) && slices.Contains(states, ssState(s)) && passes(s, terms)
 	}
-	return engine.Result{Out: withHidden(report(c.Context, sockets, holderOf, r.render), incomplete && r.Has("p"))}
+	return listSockets(c, o.Has("p"), test, func(sockets []held) string { return renderSS(c.Context, o, len(states) > 1, sockets) })
 }
 
-func (r *ssRun) defaultStates() []string {
-	switch {
-	case r.Has("a"):
-		return ssStates("all")
-	case r.Has("l"):
+// ssStates lists the states that a name stands for, or that -l asks for.
+func ssStates(name string) []string {
+	const connected = "ESTAB SYN-SENT SYN-RECV FIN-WAIT-1 FIN-WAIT-2 TIME-WAIT CLOSE-WAIT LAST-ACK CLOSING"
+	switch strings.ToLower(name) {
+	case "all":
+		return strings.Fields(connected + " LISTEN UNCONN")
+	case "connected":
+		return strings.Fields(connected)
+	case "-l":
 		return []string{"LISTEN", "UNCONN"}
+	case "established":
+		return []string{"ESTAB"}
+	case "listening", "listen":
+		return []string{"LISTEN"}
+	case "close-wait", "time-wait":
+		return []string{strings.ToUpper(name)}
 	}
-	return ssStates("connected")
+	return nil
 }
 
 func ssState(s topology.Socket) string {
@@ -66,43 +64,22 @@ func ssState(s topology.Socket) string {
 	return strings.NewReplacer("_", "-", "1", "-1", "2", "-2").Replace(strings.ToUpper(s.State))
 }
 
-// render leaves out the columns that the selection makes redundant, as ss does.
-func (r *ssRun) render(sockets []held) string {
-	rows := [][9]string{{"Netid", "State", "Recv-Q", "Send-Q", "Local Address", "Port", "Peer Address", "Port", "Process"}}
-	if r.Has("H") {
-		rows = nil
+// renderSS leaves out the columns that the selection makes redundant, as ss does.
+func renderSS(c engine.Context, o engine.Options, withState bool, sockets []held) string {
+	var rows [][]string
+	add := func(netid, state string, cells ...string) {
+		rows = append(rows, append([]string{when(o.Has("t") == o.Has("u") || o.Has("w"), netid+" "), when(withState, state+" ")}, cells...))
+	}
+	if !o.Has("H") {
+		add("Netid", "State", "Recv-Q", "Send-Q", "Local Address", "Port", "Peer Address", "Port", "Process")
 	}
 	for _, group := range grouped(sockets, true) {
-		s, backlog := group[0], "0"
-		if s.State == "listen" {
-			backlog = "4096"
-		}
-		rows = append(rows, [9]string{
-			s.Proto, ssState(s.Socket), "0", backlog, ssHost(s.LocalAddr), r.names.name(s.LocalPort, s.Proto),
-			ssHost(s.RemoteAddr), r.names.name(s.RemotePort, s.Proto), whyIf(r.Has("p"), ssUsers(group)),
-		})
+		s := group[0]
+		add(s.Proto, ssState(s.Socket), "0", cmp.Or(when(s.State == "listen", "4096"), "0"),
+			ssHost(s.LocalAddr), portName(c, s.LocalPort, s.Proto, o.Has("n")),
+			ssHost(s.RemoteAddr), portName(c, s.RemotePort, s.Proto, o.Has("n")), when(o.Has("p"), ssUsers(group)))
 	}
-	var widths [9]int
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], len(cell))
-		}
-	}
-	var out strings.Builder
-	for _, row := range rows {
-		if r.Has("t") == r.Has("u") || r.Has("w") {
-			fmt.Fprintf(&out, "%-*s ", widths[0], row[0])
-		}
-		if len(r.states) != 1 {
-			fmt.Fprintf(&out, "%-*s ", widths[1], row[1])
-		}
-		fmt.Fprintf(&out, "%-*s %-*s %*s:%-*s %*s:%-*s%s\n", widths[2], row[2], widths[3], row[3],
-			widths[4], row[4], widths[5], row[5], widths[6], row[6], widths[7], row[7], row[8])
-		if r.Has("i", "m") && !r.Has("O") && row[0] != "Netid" {
-			out.WriteString("\t cubic\n") // figures about the connection have a line of their own
-		}
-	}
-	return out.String()
+	return aligned("%-*s%-*s%-*s %-*s %*s:%-*s %*s:%-*s", rows)
 }
 
 func ssHost(addr string) string {
@@ -124,4 +101,77 @@ func ssUsers(group []held) string {
 		users = append(users, fmt.Sprintf(`("%s",pid=%d,fd=%d)`, printable(s.holder.Name()), s.holder.PID(), s.FD))
 	}
 	return " users:(" + strings.Join(users, ",") + ")"
+}
+
+const maxFilterWords = 512
+
+// An ssTerm tests one end of a socket.
+type ssTerm struct {
+	either bool // "or" joins it to what precedes it
+	remote bool
+	host   netip.Addr
+	port   int
+	orders string // those of "<=>" that pass
+}
+
+// parseSSFilter reads terms that "and" and "or" join. The status is Failure if ss would refuse them, and Undecided if they are not modelled.
+func parseSSFilter(c engine.Context, words []string) (terms []ssTerm, status engine.Status) {
+	if len(words) > 2 && words[0] == "(" && words[len(words)-1] == ")" {
+		words = words[1 : len(words)-1]
+	}
+	accept := func(spellings string) bool {
+		accepted := len(words) > 0 && engine.IsListed(words[0], spellings)
+		if accepted {
+			words = words[1:]
+		}
+		return accepted
+	}
+	for len(words) > 0 {
+		term := ssTerm{either: accept("or,|,||"), orders: "="}
+		accept("and,&,&&")
+		var subject, operand string
+		subject, words = engine.Shift(words)
+		switch {
+		case len(words) > maxFilterWords || engine.IsListed(subject, "not,!,(,),state,exclude,excl,autobound,dev,fwmark,cgroup"):
+			return nil, engine.Undecided
+		case !engine.IsListed(subject, "sport,dport,src,dst"): // such as "(sport", since only spaces part words
+			return nil, engine.Failure
+		}
+		for _, operator := range [][2]string{{"=", "=,==,eq"}, {"<>", "!=,ne,neq"}, {"<", "<,lt"}, {">", ">,gt"}, {"<=", "<=,le,leq"}, {"=>", ">=,ge,geq"}} {
+			if accept(operator[1]) {
+				term.orders = operator[0]
+			}
+		}
+		operand, words = engine.Shift(words)
+		colon := strings.LastIndexByte(operand, ':')
+		host := operand[:max(colon, 0)]
+		port, valid := parsePort(c, operand[colon+1:])
+		term.remote = subject[0] == 'd'
+		term.host = parseAddr(host)
+		term.port = port
+		switch isPort := strings.HasSuffix(subject, "port"); {
+		case isPort && !valid:
+			return nil, engine.Failure
+		case !isPort && colon < 0 || !valid || !term.host.IsValid() && host != "" && host != "*":
+			return nil, engine.Undecided
+		}
+		terms = append(terms, term)
+	}
+	return terms, engine.Success
+}
+
+// passes joins terms from the left: ss gives "and" no precedence over "or".
+func passes(s topology.Socket, terms []ssTerm) bool {
+	passed := true
+	for _, term := range terms {
+		host, port := s.LocalAddr, s.LocalPort
+		if term.remote {
+			host, port = s.RemoteAddr, s.RemotePort
+		}
+		if passed != term.either {
+			order := "<=>"[1+cmp.Compare(port, term.port)]
+			passed = strings.IndexByte(term.orders, order) >= 0 && (!term.host.IsValid() || parseAddr(host) == term.host)
+		}
+	}
+	return passed
 }

@@ -19,15 +19,15 @@ func top(c engine.Call) engine.Result {
 	if o.Invalid != "" || !o.Has("b") || o.Value("n") != "1" || c.Unread || key != "%cpu" && key != "%mem" && key != "res" {
 		return engine.Unmodelled()
 	}
-	r := &psRun{psRequest: &psRequest{sortBy: []string{"-" + strings.Replace(key, "res", "rss", 1)}}, c: c, view: c.Processes()}
+	r := &psRun{c: c, view: c.Processes()}
 	r.limits = r.view.Limits()
 	pids := psList{"pid", splitList(strings.Join(o.Values("p"), ","))}
 	matches := r.view.Where("`top` listed it", func(p *topology.Process) bool {
 		return (len(pids.values) == 0 || pids.selects(p)) && (!o.Has("u") || p.OwnedBy(o.Value("u")))
 	})
-	r.sort(matches)
+	r.sort(matches, []string{"-" + strings.Replace(key, "res", "rss", 1)})
 	c.Listed(matches)
-	width, _ := strconv.Atoi(cmp.Or(o.Value("w"), whyIf(o.Has("w"), "512"), c.Getenv("COLUMNS"), "80"))
+	width, _ := strconv.Atoi(cmp.Or(o.Value("w"), when(o.Has("w"), "512"), c.Getenv("COLUMNS"), "80"))
 	return engine.Result{Out: report(c.Context, matches, processOf, func(matches []topology.Match) string { return r.renderTop(matches, o.Has("c"), width) })}
 }
 
@@ -39,8 +39,8 @@ func (r *psRun) renderTop(matches []topology.Match, withArguments bool, width in
 	fmt.Fprintf(&out, layout+"\n", r.limits.PIDDigits, "PID", "USER", "PR", "NI", "VIRT", "RES", "SHR", "S", "%CPU", "%MEM", "TIME+", "COMMAND")
 	for _, m := range matches {
 		cell := func(name string) string { return r.cell(psColumn{name: name}, psRow{Process: m.Process}) }
-		line := fmt.Sprintf(layout, r.limits.PIDDigits, cell("pid"), cell("user"), cell("priority"), cell("ni"), cell("vsz"), cell("rss"), "0",
-			cell("s"), cell("%cpu"), cell("%mem"), cell("bsdtime")+".00", cell(cmp.Or(whyIf(withArguments, "args"), "comm")))
+		line := fmt.Sprintf(layout, r.limits.PIDDigits, cell("pid"), cell("user"), itoa(20+usageOf(m.Process).Nice), cell("ni"), cell("vsz"), cell("rss"), "0",
+			cell("s"), cell("%cpu"), cell("%mem"), cell("bsdtime")+".00", cell(cmp.Or(when(withArguments, "args"), "comm")))
 		if width > 0 && len(line) > width {
 			line = line[:width-1] + "+"
 		}

@@ -95,7 +95,8 @@ func netstat(c engine.Call) engine.Result {
 				continue
 			}
 			local, remote := endpoints(s)
-			writeConnection(&out, withPID, strings.ToUpper(s.Proto), local, remote, stateName(s), strconv.Itoa(holder.PID()))
+			state := strings.Replace(strings.ToUpper(s.State), "LISTEN", "LISTENING", 1)
+			writeConnection(&out, withPID, strings.ToUpper(s.Proto), local, remote, state, strconv.Itoa(holder.PID()))
 			if strings.Contains(flags, "b") {
 				out.WriteString(" [" + holder.ImageName() + "]\n")
 			}
@@ -135,11 +136,4 @@ func endpoint(host string, port int) string {
 		host = "[" + host + "]"
 	}
 	return host + ":" + strconv.Itoa(port)
-}
-
-func stateName(s topology.Socket) string {
-	if s.State == "listen" {
-		return "LISTENING"
-	}
-	return strings.ToUpper(s.State)
 }

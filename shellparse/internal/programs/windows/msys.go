@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -38,7 +39,7 @@ func windowsPID(p *topology.Process) int {
 
 // msysPS lists every process, as -W does, under its Windows PID: the table cannot tell which ones MSYS knows, or their numbers.
 func msysPS(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "a,all e,everyone f,full l,long s,summary W,windows u,user= p,process= x")
+	o := engine.ParseOptions(c.Args, "a,all e,everyone f,full l,long W,windows u,user= p,process= x")
 	matches := c.Processes().Where("ps lists it", func(p *topology.Process) bool {
 		return !o.Has("p") || !engine.Known(o.Value("p")) || o.Value("p") == strconv.Itoa(p.PID())
 	})
@@ -46,27 +47,17 @@ func msysPS(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	var out strings.Builder
-	row := func(pid, ppid, winpid any, user, terminal, started, command string) {
-		switch {
-		case o.Has("f"):
+	row := func(pid, ppid, group, winpid any, user, terminal, started, command string) {
+		if o.Has("f") {
 			fmt.Fprintf(&out, "%8s %7v %7v %-7s %8s %s\n", user, pid, ppid, terminal, started, command)
-		case o.Has("s"):
-			fmt.Fprintf(&out, "%7v %-7s %8s %s\n", pid, terminal, started, command)
-		default:
-			group := pid
-			if pid == "PID" {
-				group = "PGID"
-			}
+		} else {
 			fmt.Fprintf(&out, "%9v %7v %7v %10v  %-7s %8s %8s %s\n", pid, ppid, group, winpid, terminal, user, started, command)
 		}
 	}
-	row("PID", "PPID", "WINPID", "UID", "TTY", "STIME", "COMMAND")
+	row("PID", "PPID", "PGID", "WINPID", "UID", "TTY", "STIME", "COMMAND")
 	for _, m := range matches {
-		command := m.Exe()
-		if command == "" {
-			command = m.ImageName()
-		}
-		row(m.PID(), m.PPID(), windowsPID(m.Process), winsys.Account(m.User()), "?", m.Started().Format("15:04:05"), command)
+		row(m.PID(), m.PPID(), m.PID(), windowsPID(m.Process), winsys.Account(m.User()), "?",
+			m.Started().Format("15:04:05"), cmp.Or(m.Exe(), m.ImageName()))
 	}
 	return engine.Result{Out: engine.Text(out.String()), Status: c.Listed(matches)}
 }

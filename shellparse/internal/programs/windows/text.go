@@ -1,13 +1,13 @@
 package windows
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
 
 func findstr(c engine.Call) engine.Result {
@@ -29,28 +29,19 @@ func findstr(c engine.Call) engine.Result {
 		patterns, operands = strings.Fields(operands[0]), operands[1:]
 	}
 	if len(patterns) == 0 || len(operands) > 1 || !engine.AllKnown(c.Args) || strings.Trim(flags, "/beclrixvnp") != "" {
-		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
+		return engine.Skipped(engine.UnknownFrom(c.Args...))
 	}
-	re, err := compileSearch(patterns, flags)
-	if err != nil {
-		return engine.Unmodelled()
-	}
-	return withInput(c, operands, func(text string) engine.Result {
-		return selectLines(text, func(line string) bool { return re.MatchString(line) != strings.Contains(flags, "v") }, func(number int) string {
-			if strings.Contains(flags, "n") {
-				return strconv.Itoa(number) + ":"
-			}
-			return ""
-		})
-	})
+	options := slices.DeleteFunc([]byte(flags), func(flag byte) bool { return flag != 'i' && flag != 'v' && flag != 'n' })
+	return through(c, operands, "grep", "-aP"+string(options), "-e", searchExpression(patterns, flags))
 }
 
-func compileSearch(patterns []string, flags string) (*regexp.Regexp, error) {
-	literal := strings.ContainsAny(flags, "lc") && !strings.Contains(flags, "r")
+func searchExpression(patterns []string, flags string) string {
+	translate := translateFindstr
+	if strings.ContainsAny(flags, "lc") && !strings.Contains(flags, "r") {
+		translate = regexp.QuoteMeta
+	}
 	for i, pattern := range patterns {
-		if patterns[i] = regexp.QuoteMeta(pattern); !literal {
-			patterns[i] = translateFindstr(pattern)
-		}
+		patterns[i] = translate(pattern)
 	}
 	expression := "(?:" + strings.Join(patterns, "|") + ")"
 	if strings.ContainsAny(flags, "bx") {
@@ -59,10 +50,7 @@ func compileSearch(patterns []string, flags string) (*regexp.Regexp, error) {
 	if strings.ContainsAny(flags, "ex") {
 		expression += "$"
 	}
-	if strings.Contains(flags, "i") {
-		expression = "(?i)" + expression
-	}
-	return regexp.Compile(expression)
+	return expression
 }
 
 // translateFindstr knows . * ^ $ [sets] \< and \>. Everything else, + and | included, is itself.
@@ -87,62 +75,32 @@ func translateFindstr(pattern string) string {
 
 func find(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args)
-	if len(o.Operands) == 0 || len(o.Operands) > 2 || !engine.AllKnown(c.Args) {
+	options := ""
+	for _, option := range o.List {
+		options += option.Name
+	}
+	wanted, files := engine.Shift(o.Operands)
+	if len(o.Operands) == 0 || len(files) > 1 || !engine.AllKnown(c.Args) || strings.Trim(options, "ivc") != "" || o.Has("c") && len(files) > 0 {
 		return engine.Unmodelled()
 	}
-	wanted, files := o.Operands[0], o.Operands[1:]
-	return withInput(c, files, func(text string) engine.Result {
-		result := selectLines(text, func(line string) bool {
-			found := strings.Contains(line, wanted) || o.Has("i") && strings.Contains(strings.ToLower(line), strings.ToLower(wanted))
-			return (found && wanted != "") != o.Has("v")
-		}, func(number int) string {
-			if o.Has("n") {
-				return "[" + strconv.Itoa(number) + "]"
-			}
-			return ""
-		})
-		lines, known := result.Out.Exact()
-		switch {
-		case o.Has("c") && known && len(files) == 0:
-			result.Out = engine.Text(strconv.Itoa(strings.Count(lines, "\n")) + "\n")
-		case o.Has("c"):
-			result.Out = engine.Text(engine.UnknownFrom(lines))
-		case len(files) > 0:
-			result.Out = engine.Text("\n---------- " + strings.ToUpper(files[0]) + "\n" + lines)
-		}
-		return result
-	})
-}
-
-func selectLines(text string, keep func(line string) bool, prefix func(number int) string) engine.Result {
-	var out strings.Builder
-	status := engine.Failure
-	for i, line := range winsys.Lines(text) {
-		switch {
-		case !engine.Known(line):
-			out.WriteString(engine.UnknownFrom(line) + "\n")
-			status = winsys.Or(status, engine.Undecided)
-		case keep(line):
-			out.WriteString(prefix(i+1) + line + "\n")
-			status = engine.Success
-		}
+	result := through(c, files, "grep", "-aP"+options, "-e", cmp.Or(regexp.QuoteMeta(wanted), `[^\s\S]`)) // no line has the empty string
+	if len(files) > 0 {
+		result.Out = engine.Text("\n---------- " + strings.ToUpper(files[0]) + "\n").Concat(result.Out)
 	}
-	return engine.Result{Out: engine.Text(out.String()), Status: status}
+	return result
 }
 
 func sortLines(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args)
-	return withInput(c, o.Operands, func(text string) engine.Result {
-		lines := winsys.Lines(text)
-		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
-		if o.Has("r") {
-			slices.Reverse(lines)
-		}
-		if o.Has("unique") {
-			lines = slices.Compact(lines)
-		}
-		return engine.Output(strings.Join(append(lines, ""), "\n"))
-	})
+	options := "-fs"
+	if o.Has("r") {
+		options += "r"
+	}
+	if o.Has("unique") {
+		options += "u"
+	}
+	c.Context = c.Setenv("LC_ALL", engine.Text("C"))
+	return through(c, o.Operands, "sort", options)
 }
 
 func more(c engine.Call) engine.Result {
@@ -151,18 +109,16 @@ func more(c engine.Call) engine.Result {
 		skip, _ = strconv.Atoi(files[0])
 		files = files[1:]
 	}
-	return withInput(c, files, func(text string) engine.Result {
-		if lines := winsys.Lines(text); engine.Known(text) && skip > 0 {
-			text = strings.Join(append(lines[min(skip, len(lines)):], ""), "\n")
-		}
-		return engine.Output(text)
-	})
+	return through(c, files, "tail", "-n", "+"+strconv.Itoa(skip+1))
 }
 
-// withInput applies a filter to a file, or else to standard input.
-func withInput(c engine.Call, files []string, apply func(text string) engine.Result) engine.Result {
+// through hands a file, or else standard input, to the model of the POSIX filter that does the same job.
+func through(c engine.Call, files []string, argv ...string) engine.Result {
+	apply := func(text string) engine.Result {
+		c.Stdin = engine.NewInput(strings.ReplaceAll(text, "\r\n", "\n"))
+		return c.Builtin(c.Model(argv[0]), argv)
+	}
 	if len(files) == 0 {
-		c.SpendOn(c.Stdin.Rest())
 		return apply(c.Stdin.ReadAll())
 	}
 	if strings.ContainsAny(files[0], "*?") {

@@ -69,7 +69,7 @@ func wmic(c engine.Call) engine.Result {
 			hit.Matches = winsys.Matches(winsys.Query(c.Context, w.condition))
 		}
 		c.Report(hit)
-	case !c.Unread && engine.AllKnown(c.Args) && (w.verb == "get" || w.verb == "list") && len(w.operands) > 0:
+	case !c.Unread && engine.AllKnown(c.Args) && w.verb == "get" && len(w.operands) > 0:
 		return w.print(c)
 	}
 	return engine.Unmodelled()
@@ -78,12 +78,6 @@ func wmic(c engine.Call) engine.Result {
 // print writes properties in alphabetical order, whatever order they were asked for in.
 func (w wmicCommand) print(c engine.Call) engine.Result {
 	names := strings.FieldsFunc(strings.Join(w.operands, ","), func(r rune) bool { return r == ',' || r == ' ' })
-	if w.verb == "list" {
-		if !strings.EqualFold(w.operands[0], "brief") {
-			return engine.Unmodelled()
-		}
-		names = []string{"HandleCount", "Name", "Priority", "ProcessId", "ThreadCount", "WorkingSetSize"}
-	}
 	for i, name := range names {
 		names[i] = properName(name)
 	}

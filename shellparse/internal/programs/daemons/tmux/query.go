@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,12 +106,9 @@ var variableNames = [fieldCount]string{
 }
 
 func (t *client) variable(name string, p pane) string {
-	for f, known := range variableNames {
-		if name == known {
-			return p[f]
-		}
-	}
-	switch {
+	switch at := slices.Index(variableNames[:], name); {
+	case at >= 0:
+		return p[at]
 	case name == "socket_path":
 		return t.socket
 	case !t.own:

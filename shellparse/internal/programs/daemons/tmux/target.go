@@ -26,10 +26,7 @@ func (t *client) current() (pane, bool) {
 		return first(where(t.layout(), paneID, t.moved))
 	}
 	// Without the variable, tmux goes by the terminal or the latest activity: the runtime's either way.
-	inside, found := first(where(t.layout(), paneID, cmp.Or(t.Getenv("TMUX_PANE"), t.ownPaneID())))
-	if !found {
-		return pane{}, false
-	}
+	inside, _ := first(where(t.layout(), paneID, cmp.Or(t.Getenv("TMUX_PANE"), t.ownPaneID())))
 	return activePane(t.findWindow(where(t.panes, sessionID, inside[sessionID]), ""))
 }
 
@@ -42,10 +39,8 @@ func first(panes []pane) (pane, bool) {
 
 // paneID returns the ID that a target means, which may be unknown.
 func (t *client) paneID(target string) string {
-	if p, found := t.find(target, paneTarget); found {
-		return p[paneID]
-	}
-	return engine.Unknown
+	p, _ := t.find(target, paneTarget)
+	return cmp.Or(p[paneID], engine.Unknown)
 }
 
 // find resolves "session:window.pane" as tmux does. For a session or window it returns the active pane.
@@ -96,10 +91,7 @@ func splitTarget(target string, kind targetKind) (session, window, index string,
 }
 
 func activePane(panes []pane) (pane, bool) {
-	if active := where(panes, paneActive, "1"); len(active) > 0 {
-		return active[0], true
-	}
-	return first(panes)
+	return first(append(where(panes, paneActive, "1"), panes...))
 }
 
 func findSession(all []pane, name string) []pane {
@@ -155,21 +147,18 @@ func (t *client) byPosition(list []pane, active field, token string) (pane, bool
 	if len(list) == 0 || t.guessed {
 		return pane{}, false
 	}
-	var offset int
-	switch token {
-	case "^", "{start}", "{top-left}", "top-left":
+	offset, err := strconv.Atoi(token)
+	switch {
+	case engine.IsListed(token, "^,{start},{top-left},top-left"):
 		return list[0], true
-	case "$", "{end}", "{bottom-right}", "bottom-right":
+	case engine.IsListed(token, "$,{end},{bottom-right},bottom-right"):
 		return list[len(list)-1], true
-	case "+", "{next}":
+	case token == "+" || token == "{next}":
 		offset = 1
-	case "-", "{previous}":
+	case token == "-" || token == "{previous}":
 		offset = -1
-	default:
-		var err error
-		if offset, err = strconv.Atoi(token); err != nil || token[0] != '+' && token[0] != '-' {
-			return pane{}, false
-		}
+	case err != nil || engine.IsDigits(token):
+		return pane{}, false
 	}
 	at := slices.IndexFunc(list, func(p pane) bool { return p[active] == "1" })
 	return list[(at+offset%len(list)+2*len(list))%len(list)], true

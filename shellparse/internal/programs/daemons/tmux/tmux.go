@@ -7,7 +7,6 @@ package tmux
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -166,19 +165,18 @@ var commands = []command{
 
 // findCommand accepts a name, an alias or an unambiguous prefix.
 func findCommand(given string) command {
-	if at := slices.IndexFunc(commands, func(c command) bool { return given != "" && (given == c.name || given == c.alias) }); at >= 0 {
-		return commands[at]
-	}
-	var found command
+	var found []command
 	for _, c := range commands {
-		if strings.HasPrefix(c.name, given) {
-			if found.name != "" {
-				return command{}
-			}
-			found = c
+		if given != "" && (given == c.name || given == c.alias) {
+			return c
+		} else if strings.HasPrefix(c.name, given) {
+			found = append(found, c)
 		}
 	}
-	return found
+	if len(found) != 1 {
+		return command{}
+	}
+	return found[0]
 }
 
 func (t *client) run(words []string) engine.Result {
@@ -192,7 +190,7 @@ func (t *client) run(words []string) engine.Result {
 	}
 	switch command.name {
 	case "kill-server", "kill-session", "kill-window", "kill-pane", "unlink-window", "move-window", "link-window":
-		return t.kill(command.name, o)
+		t.kill(command.name, o)
 	case "respawn-pane", "respawn-window":
 		t.kill(command.name, o)
 		t.start(o, t.paneID(o.Value("t")))
