@@ -28,7 +28,7 @@ func TestRunawayFilters(t *testing.T) {
 		"sed each":       `echo x | sed ':a;s/./&&/g;ba'`,
 		"sed hold":       `echo x | sed 'G;H;D'`,
 		"sed printing":   `echo x | sed ':a;p;G;h;ba'`,
-		"jq product":     `jq -n '[1,2,3,4,5,6,7,8] as $a | ` + strings.Repeat("$a[] + ", 30) + `1'`,
+		"jq product":     `jq -n --argjson a [1,2,3,4,5,6,7,8] '` + strings.Repeat("$a[] + ", 30) + `1'`,
 		"jq sharing":     `jq -n '` + strings.Repeat("[., .] | ", 60) + `.'`,
 		"grep -P":        `seq 60000 | grep -P '(?=1)(\d*)*(\d*)*x'`,
 		"long pipeline":  `seq 9999999 | sort -rn | paste - - | column -t | tr 1 2`,

@@ -57,30 +57,16 @@ func (r *runner) moreInput() bool {
 // cut takes the next record off rest, which is what is left of a source.
 func (r *runner) cut(source, rest string) (record string, found bool) {
 	separator := r.setting("RS")
-	if separator == "" {
-		separator = "\n\n+"
-		rest = strings.Trim(rest, "\n")
-	}
 	record, after, _ := strings.Cut(rest, separator)
-	if len(separator) > 1 {
-		record, after = r.cutAtPattern(rest, separator)
+	if len(separator) != 1 && rest != "" { // paragraphs and patterns are not modelled
+		record = interp.Blur(rest, separator)
+		after = ""
 	}
 	r.SetState(r.sources, source, after)
 	if source == mainInput && rest != "" {
 		r.countRecord(record)
 	}
 	return record, rest != ""
-}
-
-func (r *runner) cutAtPattern(s, separator string) (before, after string) {
-	re := r.compile(separator)
-	if re == nil {
-		return interp.Blur(s, separator), ""
-	}
-	if span := re.FindStringIndex(s); span != nil && span[1] > span[0] {
-		return s[:span[0]], s[span[1]:]
-	}
-	return s, ""
 }
 
 func (r *runner) countRecord(record string) {
@@ -113,10 +99,7 @@ func (r *runner) readRecords(rules tree.Node) {
 
 // turns has an item for each record that the open file seems to have.
 func (r *runner) turns() []interp.Item {
-	separator := r.setting("RS")
-	if len(separator) != 1 {
-		separator = "\n"
-	}
+	separator := cmp.Or(r.setting("RS"), "\n")
 	count := 0
 	for _, rest := range interp.Alternatives(r.unread(mainInput)) {
 		count = max(count, strings.Count(text(rest), separator))

@@ -57,7 +57,7 @@ func (r *runner) builtin(name string, c *interp.Call) value {
 	case "fflush":
 		return 0.0
 	case "sprintf", "%sprintf":
-		return sprintf(c)
+		return r.sprintf(c)
 	case "split":
 		return r.split(c)
 	case "match":
@@ -106,12 +106,6 @@ func (r *runner) pureBuiltin(name string, c *interp.Call) value {
 		return strings.ToUpper(s)
 	case "int":
 		return math.Trunc(number(c.Arg(0)))
-	case "sqrt":
-		return finite(math.Sqrt(number(c.Arg(0))))
-	case "exp":
-		return finite(math.Exp(number(c.Arg(0))))
-	case "log":
-		return finite(math.Log(number(c.Arg(0))))
 	}
 	return r.unmodelled(c)
 }

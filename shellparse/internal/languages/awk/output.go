@@ -77,6 +77,40 @@ func (r *runner) print(c *interp.Call) {
 	r.write(r.destination(text(c.Arg(0)), text(c.Arg(1))), printed)
 }
 
+// sprintf converts each argument as its verb asks, since awk takes any text for a number.
+func (r *runner) sprintf(c *interp.Call) value {
+	var out strings.Builder
+	next := c.InTurn()
+	for layout := text(next("")); out.Len() <= 2*engine.MaxValueBytes; {
+		before, after, _ := strings.Cut(layout, "%")
+		out.WriteString(before)
+		verb := strings.TrimLeft(after, "-+ #.l"+digits)
+		flags := strings.TrimRight(after[:len(after)-len(verb)], "l")
+		switch {
+		case verb == "":
+			return out.String()
+		case verb[0] == '*':
+			return out.String() + interp.Blur(c.List...)
+		case verb[0] == '%':
+			out.WriteByte('%')
+		default:
+			out.WriteString(r.Format(converted(next(""), verb[0]), flags, verb[0]))
+		}
+		layout = verb[1:]
+	}
+	return out.String()
+}
+
+func converted(v value, verb byte) value {
+	switch {
+	case verb == 's':
+		return text(v)
+	case !known(v) || verb == 'c' && isText(v):
+		return interp.Blur(v)
+	}
+	return number(v)
+}
+
 // printable is the text of each alternative, unless one is unknown and so covers the others.
 func printable(v value) value {
 	if slices.ContainsFunc(interp.Alternatives(v), interp.IsUnknown) {

@@ -6,26 +6,9 @@ package filters
 
 import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
-// A filter is a model that needs all its arguments known, and none of its options missing from its grammar.
-type filter struct {
-	names, grammar string
-	run            func(engine.Call, engine.Options) engine.Result
-}
-
-// Names with a "g" in front are GNU's on macOS.
-var filters = []filter{
-	{"paste", "s,serial d,delimiters=", paste},
-	{"comm", "1 2 3 nocheck-order", comm},
-	{"cut,gcut", "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated complement output-delimiter=", cut},
-	{"uniq", "c,count d,repeated u,unique i,ignore-case z,zero-terminated", uniq},
-	{"rev", "", rev},
-	{"tac", "", tac},
-	{"wc", "l,lines w,words m,chars c,bytes", wc},
-}
-
 // Lookup returns the model of a filter, or nil.
 func Lookup(name string) engine.Program {
-	switch name {
+	switch name { // those with a "g" in front are GNU's on macOS
 	case "sed", "gsed":
 		return sed
 	case "sort", "gsort":
@@ -34,30 +17,41 @@ func Lookup(name string) engine.Program {
 		return basename
 	case "dirname":
 		return dirname
+	case "head", "ghead", "tail", "gtail":
+		return withKnownArgs(headOrTail)
+	case "seq":
+		return withKnownArgs(seq)
+	case "expr":
+		return withKnownArgs(expr)
 	}
-	if entry := engine.FindEntry(ownParsers, name); entry.Run != nil {
-		return withKnownArgs(entry.Run)
-	}
-	for i := range filters {
-		if engine.IsListed(name, filters[i].names) {
-			return withKnownArgs(filters[i].call)
+	for _, f := range filters {
+		if engine.IsListed(name, f.names) {
+			return withKnownArgs(f.call)
 		}
 	}
 	return nil
 }
 
-// ownParsers also need all their arguments known, but read them themselves.
-var ownParsers = []engine.Entry{
-	{Names: "grep,egrep,fgrep,ggrep", Run: grep},
-	{Names: "rg", Run: ripgrep},
-	{Names: "tr,gtr", Run: tr},
-	{Names: "head,ghead", Run: head},
-	{Names: "tail,gtail", Run: tail},
-	{Names: "strings", Run: printableStrings},
-	{Names: "seq", Run: seq},
-	{Names: "expr", Run: expr},
-	{Names: "base64", Run: base64Codec},
-	{Names: "xxd", Run: xxd},
+// A filter is a model that needs all its arguments known, and none of its options missing from its grammar.
+type filter struct {
+	names, grammar string
+	run            func(engine.Call, engine.Options) engine.Result
+}
+
+var filters = []filter{
+	{"grep,egrep,fgrep,ggrep", grepGrammar, grep},
+	{"rg", ripgrepGrammar, ripgrep},
+	{"tr,gtr", "+ c,C,complement d,delete s,squeeze-repeats", tr},
+	{"cut,gcut", "b,c,bytes,characters= f,fields= d,delimiter= s,only-delimited n z,zero-terminated", cut},
+	{"paste", "s,serial d,delimiters=", paste},
+	{"comm", "1 2 3 nocheck-order", comm},
+	{"uniq", "c,count d,repeated u,unique", uniq},
+	{"rev", "", rev},
+	{"tac", "", tac},
+	{"wc", "l,lines w,words c,bytes", wc},
+	{"strings", "a,all", printableStrings},
+	{"base64", "d,D,decode i,ignore-garbage w,wrap=", base64Codec},
+	{"xxd", "r=? p=?", xxd},
 }
 
 func (f filter) call(c engine.Call) engine.Result {
@@ -79,9 +73,5 @@ func withKnownArgs(program engine.Program) engine.Program {
 
 // unmodelled is any output and any status, with the origin of whatever was unknown in the call.
 func unmodelled(c engine.Call) engine.Result {
-	return anything(engine.UnknownFrom(c.Args...), c.Stdin.ReadAll())
-}
-
-func anything(from ...string) engine.Result {
-	return engine.Result{Out: engine.Text(engine.UnknownFrom(from...)), Status: engine.Undecided}
+	return engine.Skipped(engine.UnknownFrom(engine.UnknownFrom(c.Args...), c.Stdin.ReadAll()))
 }

@@ -23,7 +23,7 @@ func TestKnownInput(t *testing.T) {
 func TestUnknownInput(t *testing.T) { toolcheck.ModelTable(t, "testdata/unknown.txt", topology.Linux) }
 
 func FuzzGrep(f *testing.F) {
-	f.Add("-oP", `(?<=pid=)\d+(?!x)|(a)\1\K.`, "pid=42 aab\n")
+	f.Add("-oP", `(?<=pid=)\d+(?!x)|(a)\K.`, "pid=42 aab\n")
 	f.Add("-wEnC1", `a+|[[:digit:]]{2}`, "x\naa 12\n"+engine.Unknown)
 	f.Fuzz(func(t *testing.T, options, pattern, input string) {
 		toolcheck.Survives(t, input, "grep", options, "-e", pattern)
@@ -33,17 +33,17 @@ func FuzzGrep(f *testing.F) {
 
 func FuzzSed(f *testing.F) {
 	f.Add(`:a;N;$!ba;s/\n/ /2g;y/ab/cd/`, "a\nb\nc\n")
-	f.Add(`/[/]/,+2{s|\(.\)|\U\1&|pe;x;G;D};0~2a\ x`, "/\n"+engine.Unknown+"\n")
+	f.Add(`/[/]/,+2{s|\(.\)|\U\1&|pe;x;G;D};2a\ x`, "/\n"+engine.Unknown+"\n")
 	f.Add(`:a;s/.*/&&/;ba`, "x\n")
 	f.Fuzz(func(t *testing.T, script, input string) { toolcheck.Survives(t, input, "sed", "-e", script) })
 }
 
 func FuzzArguments(f *testing.F) {
 	names := strings.Fields("cut tr head tail sort uniq wc rev tac paste nl column comm strings seq expr basename dirname base64 xxd")
-	for i, args := range []string{"-d: -f1,3-", "-cs a-z[:digit:] [x*]", "-n -2", "-c +2", "-t: -k2.2,3nr -u"} {
+	for i, args := range []string{"-d: -f1,3-", "-cs a-z[:digit:] [x*]", "-n -2", "-c +2", "-t: -k2,3nr -u"} {
 		f.Add(uint8(i), args, "b:2\na:1\n")
 	}
-	f.Add(uint8(15), "( 1 + 2 ) * 3 : 9", "")
+	f.Add(uint8(15), `42/x : \([0-9]*\)`, "")
 	f.Fuzz(func(t *testing.T, which uint8, args, input string) {
 		toolcheck.Survives(t, input, append([]string{names[int(which)%len(names)]}, strings.Split(args, " ")...)...)
 	})

@@ -17,50 +17,37 @@ const searchGrammar = "e,regexp= f,file= F,fixed-strings i,ignore-case v,invert-
 	"c,count l,files-with-matches m,max-count= o,only-matching q,quiet,silent n,line-number H,with-filename a,text " +
 	"A,after-context= B,before-context= C,context= line-buffered "
 
-const grepGrammar = searchGrammar + "E,extended-regexp G,basic-regexp P,perl-regexp y no-ignore-case L,files-without-match " +
-	"s,no-messages h,no-filename z,null-data Z,null r,R,recursive I U,binary color,colour=? no-group-separator binary-files= 0 1 2 3 4 5 6 7 8 9"
+const grepGrammar = searchGrammar + "E,extended-regexp G,basic-regexp P,perl-regexp " +
+	"s,no-messages h,no-filename z,null-data r,R,recursive U,binary color,colour=?"
 
 const ripgrepGrammar = searchGrammar + "P,pcre2 S,smart-case s,case-sensitive N,no-line-number I,no-filename r,replace= " +
-	"color= no-heading no-messages no-config trim"
+	"color= no-heading no-messages no-config"
 
 const searchTrouble engine.Status = 2
 
-func grep(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, grepGrammar)
-	if o.Invalid != "" || o.Value("color") == "always" || o.Has("r") && mayWalk(c, o, true) {
+func grep(c engine.Call, o engine.Options) engine.Result {
+	if o.Has("r") && mayWalk(c, o, true) {
 		return unmodelled(c)
 	}
 	syntax := map[string]string{"egrep": "E", "fgrep": "F"}[c.Name]
-	around := ""
 	for _, option := range o.List {
-		if len(option.Name) == 1 && strings.Contains("EFGP", option.Name) {
+		if engine.IsListed(option.Name, "E,F,G,P") {
 			syntax = option.Name
-		} else if engine.IsDigits(option.Name) {
-			around += option.Name
 		}
 	}
-	s := search{
-		end: lineEnd(o), hideNames: o.Has("h"), withoutMatch: o.Has("L"), nulAfterName: o.Has("Z"),
-		skipBinary: o.Has("I") || o.Value("binary-files") == "without-match", noSeparator: o.Has("no-group-separator"),
-		asText: o.Has("a", "z") || o.Value("binary-files") == "text",
-	}
-	return s.run(c, o, syntax, around)
+	s := search{Options: o}
+	return s.run(c, syntax)
 }
 
-func ripgrep(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, ripgrepGrammar)
-	if o.Invalid != "" || o.Value("color") == "always" || mayWalk(c, o, c.Stdin == nil) {
+func ripgrep(c engine.Call, o engine.Options) engine.Result {
+	if mayWalk(c, o, c.Stdin == nil) {
 		return unmodelled(c)
 	}
-	s := search{end: "\n", ripgrep: true, hideNames: o.Has("I"), asText: o.Has("a"), trim: o.Has("trim"), smartCase: o.Has("S")}
-	if o.Has("r") {
-		s.replacement = new(o.Value("r"))
-	}
-	syntax := "P"
+	s := search{Options: o, ripgrep: true}
 	if o.Has("F") {
-		syntax = "F"
+		return s.run(c, "F")
 	}
-	return s.run(c, o, syntax, "")
+	return s.run(c, "P")
 }
 
 // mayWalk reports whether a recursive search reaches a directory, which is never worth reading.
@@ -72,39 +59,31 @@ func mayWalk(c engine.Call, o engine.Options, walksByDefault bool) bool {
 	return len(files) == 0 && walksByDefault || slices.ContainsFunc(files, func(name string) bool { return c.Stat(name).Dir })
 }
 
-// run completes the search from the options that grep and rg share.
-func (s *search) run(c engine.Call, o engine.Options, syntax, around string) engine.Result {
-	patterns, operands, status := patternsOf(c, o)
-	if status != engine.Success {
+func (s *search) run(c engine.Call, syntax string) engine.Result {
+	patterns, operands, ok := patternsOf(c, s.Options)
+	var errMost, errAfter, errBefore error
+	s.most, errMost = strconv.Atoi(cmp.Or(s.Value("m"), "-1"))
+	s.after, errAfter = strconv.Atoi(cmp.Or(s.Value("A"), s.Value("C"), "0"))
+	s.before, errBefore = strconv.Atoi(cmp.Or(s.Value("B"), s.Value("C"), "0"))
+	if !ok || cmp.Or(errMost, errAfter, errBefore) != nil || s.after < 0 || s.before < 0 || s.Value("color") == "always" {
 		return unmodelled(c)
 	}
-	s.invert, s.count, s.names, s.only, s.quiet = o.Has("v"), o.Has("c"), o.Has("l"), o.Has("o"), o.Has("q")
-	s.numbers, s.showNames = o.Has("n") && !o.Has("N"), o.Has("H") || len(operands) > 1 && !s.hideNames
-	around = cmp.Or(o.Value("C"), around, "0")
-	var problems [3]error
-	s.most, problems[0] = strconv.Atoi(cmp.Or(o.Value("m"), "-1"))
-	s.after, problems[1] = strconv.Atoi(cmp.Or(o.Value("A"), around))
-	s.before, problems[2] = strconv.Atoi(cmp.Or(o.Value("B"), around))
-	if errors.Join(problems[:]...) != nil || s.after < 0 || s.before < 0 {
-		return engine.Exit(searchTrouble)
-	}
-	all := strings.Join(patterns, "")
-	fold := o.Has("i", "y") && !o.Has("no-ignore-case") || s.smartCase && all == strings.ToLower(all)
-	err := s.compile(c.Context, patterns, syntax, fold, o.Has("w"), o.Has("x"))
+	s.showNames = s.Has("H") || len(operands) > 1 && !s.Has("h", "I")
+	s.replaces = s.ripgrep && s.Has("r")
+	var err error
+	s.matcher, err = s.compile(c.Context, patterns, syntax)
+	_, hasGroups := s.matcher.(regular)
 	if errors.Is(err, posixre.ErrInvalid) {
 		return engine.Exit(searchTrouble)
-	} else if err != nil {
+	} else if err != nil || s.replaces && !hasGroups {
 		return unmodelled(c)
 	}
 	return withInputs(c, operands, s.searchAll)
 }
 
-func patternsOf(c engine.Call, o engine.Options) (patterns, operands []string, status engine.Status) {
+func patternsOf(c engine.Call, o engine.Options) (patterns, operands []string, ok bool) {
 	given, operands := o.Values("e"), o.Operands
-	if !o.Has("e", "f") {
-		if len(operands) == 0 {
-			return nil, nil, engine.Failure
-		}
+	if !o.Has("e", "f") && len(operands) > 0 {
 		given, operands = operands[:1], operands[1:]
 	}
 	for _, pattern := range given {
@@ -114,14 +93,14 @@ func patternsOf(c engine.Call, o engine.Options) (patterns, operands []string, s
 		content, exists := c.ReadData(file)
 		text, known := content.Exact()
 		if !known || exists != engine.Success {
-			return nil, nil, engine.Undecided
+			return nil, nil, false
 		}
 		patterns = append(patterns, splitLines(text, "\n")...)
 	}
-	return patterns, operands, engine.Success
+	return patterns, operands, len(given) > 0 || o.Has("f")
 }
 
-func (s *search) compile(c engine.Context, patterns []string, syntax string, fold, word, whole bool) error {
+func (s *search) compile(c engine.Context, patterns []string, syntax string) (matcher, error) {
 	alternatives := []string{}
 	for _, pattern := range patterns {
 		var err error
@@ -135,7 +114,7 @@ func (s *search) compile(c engine.Context, patterns []string, syntax string, fol
 			pattern, err = posixre.Translate(pattern, 0)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		alternatives = append(alternatives, pattern)
 	}
@@ -143,22 +122,20 @@ func (s *search) compile(c engine.Context, patterns []string, syntax string, fol
 	if len(patterns) == 0 {
 		expr = `[^\s\S]`
 	}
-	if fold {
+	if s.Has("i") || s.Has("S") && expr == strings.ToLower(expr) {
 		expr = "(?i:" + expr + ")"
 	}
-	if whole {
+	if s.Has("x") {
 		expr = "^" + expr + "$"
 	}
-	if c.Spend(len(expr) / 16); len(expr) > maxPatternBytes {
-		return posixre.ErrUnsupported
+	c.Spend(len(expr) / 16)
+	switch {
+	case len(expr) > maxPatternBytes:
+		return nil, posixre.ErrUnsupported
+	case syntax != "P":
+		return compileLongest(expr, s.Has("w"))
+	case s.Has("w"):
+		return compilePerl(c, `(?<!\w)`+expr+`(?!\w)`)
 	}
-	var err error
-	if syntax != "P" {
-		s.matcher, err = compileLongest(expr, word && !whole)
-	} else if word && !whole {
-		s.matcher, err = compilePerl(c, `(?<!\w)`+expr+`(?!\w)`)
-	} else {
-		s.matcher, err = compilePerl(c, expr)
-	}
-	return err
+	return compilePerl(c, expr)
 }

@@ -3,10 +3,10 @@ package filters
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
@@ -15,22 +15,22 @@ func uniq(c engine.Call, o engine.Options) engine.Result {
 	if len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
-	run, fold := transformKnown, o.Has("i")
+	run := transformKnown
 	if !o.Has("c", "d", "u") { // dropping repeats never drops a line altogether
 		run = transform
 	}
 	return run(c, o.Operands, func(inputs []input) string {
 		var out output
-		for lines := allLines(inputs, lineEnd(o)); len(lines) > 0; {
+		for lines := allLines(inputs, "\n"); len(lines) > 0; {
 			count := 1
-			for count < len(lines) && (lines[count] == lines[0] || fold && strings.EqualFold(lines[count], lines[0])) {
+			for count < len(lines) && lines[count] == lines[0] {
 				count++
 			}
 			if count > 1 && !o.Has("u") || count == 1 && !o.Has("d") {
 				if o.Has("c") {
 					out.add(fmt.Sprintf("%7d ", count))
 				}
-				out.add(lines[0], lineEnd(o))
+				out.add(lines[0], "\n")
 			}
 			lines = lines[count:]
 		}
@@ -61,43 +61,120 @@ func tac(c engine.Call, o engine.Options) engine.Result {
 	})
 }
 
+// wc is modelled where it prints one count.
 func wc(c engine.Call, o engine.Options) engine.Result {
-	if len(o.Operands) > 1 {
+	if len(o.Operands) > 1 || len(o.List) != 1 {
 		return unmodelled(c)
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
-		text, all := inputs[0].text, len(o.List) == 0
-		var counts []int
-		for i, count := range []int{strings.Count(text, "\n"), len(strings.Fields(text)), utf8.RuneCountInString(text), len(text)} {
-			if option := "lwmc"[i : i+1]; o.Has(option) || all && option != "m" {
-				counts = append(counts, count)
-			}
-		}
-		width := 7
-		if len(counts) == 1 {
-			width = 1
-		} else if len(o.Operands) > 0 {
-			width = len(strconv.Itoa(len(text)))
-		}
-		var words []string
-		for _, count := range counts {
-			words = append(words, fmt.Sprintf("%*d", width, count))
-		}
 		if inputs[0].exists == engine.Failure {
 			return ""
 		}
-		return strings.Join(append(words, o.Operands...), " ") + "\n"
+		text := inputs[0].text
+		counts := map[string]int{"l": strings.Count(text, "\n"), "w": len(strings.Fields(text)), "c": len(text)}
+		return strings.Join(append([]string{strconv.Itoa(counts[o.List[0].Name])}, o.Operands...), " ") + "\n"
 	})
 }
 
-func printableStrings(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "a,all n,bytes=")
-	least, err := strconv.Atoi(cmp.Or(o.Value("n"), "4"))
-	if o.Invalid != "" || err != nil {
-		return unmodelled(c)
-	}
+func printableStrings(c engine.Call, o engine.Options) engine.Result {
+	const shortest = 4
 	return eachLine(c, o.Operands, "\n", func(line string) string {
 		runs := strings.FieldsFunc(line, func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') })
-		return joinLines(slices.DeleteFunc(runs, func(run string) bool { return len(run) < least }), "\n")
+		return joinLines(slices.DeleteFunc(runs, func(run string) bool { return len(run) < shortest }), "\n")
 	})
+}
+
+// paste is modelled where it joins all lines into one, as for a list of PIDs.
+func paste(c engine.Call, o engine.Options) engine.Result {
+	delimiter := "\t"
+	if o.Has("d") {
+		delimiter = strings.Trim(engine.Unescape(o.Value("d")), "\x00")
+	}
+	if !o.Has("s") || len(delimiter) > 1 {
+		return unmodelled(c)
+	}
+	return transform(c, o.Operands, func(inputs []input) string {
+		var out output
+		for _, in := range inputs {
+			out.add(strings.Join(splitLines(in.text, "\n"), delimiter), "\n")
+		}
+		return out.String()
+	})
+}
+
+// comm is modelled where it prints one column.
+func comm(c engine.Call, o engine.Options) engine.Result {
+	shown := slices.DeleteFunc([]string{"1", "2", "3"}, func(column string) bool { return o.Has(column) })
+	if len(o.Operands) != 2 || len(shown) != 1 {
+		return unmodelled(c)
+	}
+	return transformKnown(c, o.Operands, func(inputs []input) string {
+		columns := map[string][]string{}
+		for left, right := splitLines(inputs[0].text, "\n"), splitLines(inputs[1].text, "\n"); len(left)+len(right) > 0; {
+			switch {
+			case len(right) == 0 || len(left) > 0 && left[0] < right[0]:
+				columns["1"] = append(columns["1"], left[0])
+				left = left[1:]
+			case len(left) == 0 || right[0] < left[0]:
+				columns["2"] = append(columns["2"], right[0])
+				right = right[1:]
+			default:
+				columns["3"] = append(columns["3"], left[0])
+				left, right = left[1:], right[1:]
+			}
+		}
+		return joinLines(columns[shown[0]], "\n")
+	})
+}
+
+func cut(c engine.Call, o engine.Options) engine.Result {
+	ranges, ok := parseRanges(o.Value("b") + o.Value("f"))
+	delimiter, end := "\t", lineEnd(o)
+	if o.Has("d") {
+		delimiter = cmp.Or(o.Value("d"), "\x00")
+	}
+	if !ok || len(delimiter) != 1 || o.Has("b") && o.Has("f", "d", "s") {
+		return engine.Exit(engine.Failure)
+	}
+	byBytes, delimitedOnly := o.Has("b"), o.Has("s")
+	wanted := func(index int) bool {
+		return slices.ContainsFunc(ranges, func(r [2]int) bool { return index+1 >= r[0] && index+1 <= r[1] })
+	}
+	return eachLine(c, o.Operands, end, func(line string) string {
+		switch {
+		case byBytes:
+			return string(pick([]byte(line), wanted)) + end
+		case strings.Contains(line, delimiter):
+			return strings.Join(pick(strings.Split(line, delimiter), wanted), delimiter) + end
+		case delimitedOnly:
+			return ""
+		}
+		return line + end
+	})
+}
+
+func pick[T any](items []T, wanted func(index int) bool) []T {
+	kept := items[:0]
+	for i, item := range items {
+		if wanted(i) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func parseRanges(list string) (ranges [][2]int, ok bool) {
+	for item := range strings.SplitSeq(strings.ReplaceAll(list, " ", ","), ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, _ := strconv.Atoi(cmp.Or(from, "1"))
+		last, _ := strconv.Atoi(cmp.Or(to, strconv.Itoa(math.MaxInt)))
+		if from+to == "" || first < 1 || last < first {
+			return nil, false
+		}
+		ranges = append(ranges, [2]int{first, last})
+	}
+	return ranges, true
 }

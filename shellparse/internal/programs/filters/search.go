@@ -10,15 +10,11 @@ import (
 
 // A search is one run of grep or rg.
 type search struct {
+	engine.Options
 	matcher matcher
-	end     string
 
-	invert, only, quiet, count, names, withoutMatch bool
-	numbers, showNames, hideNames, nulAfterName     bool
-	asText, skipBinary, noSeparator, trim           bool
-	ripgrep, smartCase                              bool
-	most, before, after                             int // most is negative for no limit
-	replacement                                     *string
+	ripgrep, showNames, replaces bool
+	most, before, after          int // most is negative for no limit
 
 	out output
 }
@@ -35,45 +31,43 @@ func (s *search) searchAll(inputs []input) engine.Result {
 		}
 	}
 	switch read := readStatus(inputs); {
-	case s.quiet && status == engine.Success, read == engine.Success:
-	case read == engine.Failure && (!s.quiet || status == engine.Failure):
+	case s.Has("q") && status == engine.Success, read == engine.Success:
+	case read == engine.Failure && (!s.Has("q") || status == engine.Failure):
 		status = searchTrouble
 	default:
 		status = engine.Undecided
 	}
-	if s.quiet {
+	if s.Has("q") {
 		return engine.Exit(status)
 	}
 	return engine.Result{Out: engine.Text(s.out.String()), Status: status}
 }
 
 func (s *search) searchOne(in input) engine.Status {
-	binary := !s.asText && strings.Contains(in.text, "\x00")
-	if binary && s.skipBinary {
-		in.text = ""
-	} else if binary { // NULs then end lines
+	binary := !s.Has("a", "z") && strings.Contains(in.text, "\x00")
+	if binary { // NULs then end lines
 		in.text = strings.ReplaceAll(in.text, "\x00", "\n")
 	}
 	if in.name == "-" {
 		in.name = "(standard input)"
 	}
-	lines := splitLines(in.text, s.end)
+	lines := splitLines(in.text, lineEnd(s.Options))
 	chosen, count, doubtful := s.choose(lines)
 	found, doubt := engine.StatusOf(count > 0), engine.UnknownFrom(in.text)
 	if doubtful && count == 0 {
 		found = engine.Undecided
 	}
-	switch listing := s.names || s.withoutMatch; {
-	case s.quiet:
-	case listing && found == engine.Undecided, s.count && !listing && doubtful:
+	switch listing := s.Has("l"); {
+	case s.Has("q"):
+	case listing && found == engine.Undecided, s.Has("c") && !listing && doubtful:
 		s.out.add(doubt, "\n")
-	case listing && s.names == (count > 0):
-		s.out.add(in.name, s.afterName("\n"))
-	case listing, s.count && s.ripgrep && count == 0:
-	case s.count:
+	case listing && count > 0:
+		s.out.add(in.name, "\n")
+	case listing, s.Has("c") && s.ripgrep && count == 0:
+	case s.Has("c"):
 		s.out.add(s.namePrefix(in.name, ":"), strconv.Itoa(count), "\n")
 	case binary && !s.ripgrep: // the notice goes to standard error
-	case binary && count > 0, doubtful && (s.most >= 0 || s.numbers || s.before+s.after > 0):
+	case binary && count > 0, doubtful && (s.most >= 0 || s.Has("n") || s.before+s.after > 0):
 		s.out.add(doubt, "\n")
 	default:
 		s.print(in.name, lines, chosen)
@@ -90,7 +84,7 @@ func (s *search) choose(lines []string) (chosen []engine.Status, count int, doub
 			chosen[i] = engine.Failure
 		case !engine.Known(line):
 			chosen[i] = engine.Undecided
-		case s.invert:
+		case s.Has("v"):
 			chosen[i] = s.matcher.matches(line).Not()
 		default:
 			chosen[i] = s.matcher.matches(line)
@@ -108,58 +102,57 @@ func (s *search) print(name string, lines []string, chosen []engine.Status) {
 	for i, line := range lines {
 		switch {
 		case chosen[i] == engine.Undecided:
-			s.out.add(engine.UnknownFrom(line), s.end)
+			s.out.add(engine.UnknownFrom(line), lineEnd(s.Options))
 		case chosen[i] == engine.Success:
 			from := max(next, i-s.before)
-			if s.before+s.after > 0 && s.out.Len() > 0 && (from > next || next == 0) && !s.noSeparator {
+			if s.before+s.after > 0 && s.out.Len() > 0 && (from > next || next == 0) {
 				s.out.add("--\n")
 			}
-			for ; from < i && !s.only; from++ {
-				s.out.add(s.prefix(name, from, "-"), lines[from], s.end)
+			for ; from < i && !s.Has("o"); from++ {
+				s.out.add(s.prefix(name, from, "-"), lines[from], lineEnd(s.Options))
 			}
 			s.printSelected(s.prefix(name, i, ":"), line)
 			next, owed = i+1, s.after
 		case owed > 0:
-			if next, owed = i+1, owed-1; !s.only {
-				s.out.add(s.prefix(name, i, "-"), line, s.end)
+			next = i + 1
+			owed--
+			if !s.Has("o") {
+				s.out.add(s.prefix(name, i, "-"), line, lineEnd(s.Options))
 			}
 		}
 	}
 }
 
 func (s *search) printSelected(prefix, line string) {
-	if !s.only && s.replacement == nil {
-		if s.trim {
-			line = strings.TrimLeft(line, " \t")
-		}
-		s.out.add(prefix, line, s.end)
+	if !s.Has("o") && !s.replaces {
+		s.out.add(prefix, line, lineEnd(s.Options))
 		return
 	}
 	spans, ok := s.matcher.findAll(line)
 	if !ok {
-		s.out.add(engine.Unknown, s.end)
+		s.out.add(engine.Unknown, lineEnd(s.Options))
 		return
 	}
 	var replaced output
 	copied := 0
 	for _, span := range spans {
 		text := line[span[0]:span[1]]
-		if s.replacement != nil {
-			text = string(new(regexp.Regexp).ExpandString(nil, *s.replacement, line, span))
+		if s.replaces {
+			text = string(new(regexp.Regexp).ExpandString(nil, s.Value("r"), line, span))
 		}
-		if s.only && span[1] > span[0] {
-			s.out.add(prefix, text, s.end)
+		if s.Has("o") && span[1] > span[0] {
+			s.out.add(prefix, text, lineEnd(s.Options))
 		}
 		replaced.add(line[copied:span[0]], text)
 		copied = span[1]
 	}
-	if !s.only {
-		s.out.add(prefix, replaced.String(), line[copied:], s.end)
+	if !s.Has("o") {
+		s.out.add(prefix, replaced.String(), line[copied:], lineEnd(s.Options))
 	}
 }
 
 func (s *search) prefix(name string, index int, separator string) string {
-	if s.numbers {
+	if s.Has("n") && !s.Has("N") {
 		return s.namePrefix(name, separator) + strconv.Itoa(index+1) + separator
 	}
 	return s.namePrefix(name, separator)
@@ -169,12 +162,5 @@ func (s *search) namePrefix(name, separator string) string {
 	if !s.showNames {
 		return ""
 	}
-	return name + s.afterName(separator)
-}
-
-func (s *search) afterName(separator string) string {
-	if s.nulAfterName {
-		return "\x00"
-	}
-	return separator
+	return name + separator
 }

@@ -35,21 +35,12 @@ func sed(c engine.Call) engine.Result {
 	switch {
 	case o.Has("i") && o.Invalid == "":
 		return script.editFiles(c, operands, o.Value("i"), err == nil)
-	case o.Invalid != "" || err != nil:
+	case o.Invalid != "" || err != nil || o.Has("s") && len(operands) > 1:
 		return unmodelled(c)
-	case script.uses("ew"):
+	case script.has(func(command sedCommand) bool { return command.name == 'e' || command.executes || command.file != "" }):
 		c.Unread = false
 	}
-	return withInputs(c, operands, func(inputs []input) engine.Result {
-		if !o.Has("s") {
-			return script.run(c.Context, inputs)
-		}
-		var result engine.Result
-		for i := range inputs {
-			result = result.Then(script.run(c.Context, inputs[i:i+1]))
-		}
-		return result
-	})
+	return withInputs(c, operands, func(inputs []input) engine.Result { return script.run(c.Context, inputs) })
 }
 
 // joinBackupSuffix turns BSD's `-i SUFFIX` into GNU's form.
@@ -77,7 +68,7 @@ func (s sedScript) editFiles(c engine.Call, files []string, backupSuffix string,
 		}
 		edited := c.ForEach(content, func(text string) engine.Result {
 			if c.SpendOn(text); !parsed { // it may also be refused, which leaves the file alone
-				return anything(c.Args...).Or(engine.Output(text))
+				return engine.Skipped(engine.UnknownFrom(c.Args...)).Or(engine.Output(text))
 			}
 			return s.run(c.Context, []input{{text: text}})
 		})
@@ -87,17 +78,9 @@ func (s sedScript) editFiles(c engine.Call, files []string, backupSuffix string,
 	return engine.Exit(status)
 }
 
-// uses reports whether the script has any of the commands, or the flags of "s" that stand for them.
-func (s sedScript) uses(names string) bool {
-	return slices.ContainsFunc(s.commands, func(command sedCommand) bool {
-		return strings.IndexByte(names, command.name) >= 0 ||
-			command.executes && strings.Contains(names, "e") || command.file != "" && strings.Contains(names, "w")
-	})
-}
+func (s sedScript) has(test func(sedCommand) bool) bool { return slices.ContainsFunc(s.commands, test) }
 
-// lineByLine reports whether what happens to a line depends on that line alone.
-func (s sedScript) lineByLine() bool {
-	return !s.uses("=DgGhHnNqQx") && !slices.ContainsFunc(s.commands, func(command sedCommand) bool {
-		return command.to.kind != 0 || command.from.kind != 0 && command.from.kind != '/'
-	})
+// looksBeyondLine reports whether what a command does to a line depends on other lines.
+func looksBeyondLine(command sedCommand) bool {
+	return strings.IndexByte("=DgGhHnNqQx", command.name) >= 0 || command.to.kind != 0 || command.from.kind != 0 && command.from.kind != '/'
 }

@@ -12,11 +12,11 @@ import (
 
 var errSedScript = errors.New("not a sed script that is modelled")
 
-// An address selects lines. Its kind is '1' for a number, '$', '/', '~' for a step, '+' for an offset, or zero if absent.
+// An address selects lines. Its kind is '1' for a number, '$', '/', '+' for an offset, or zero if absent.
 type address struct {
-	kind       byte
-	line, step int
-	re         *regexp.Regexp // nil for the last one used
+	kind byte
+	line int
+	re   *regexp.Regexp
 }
 
 type sedCommand struct {
@@ -36,6 +36,7 @@ type sedParser struct {
 	rest     string
 	flags    posixre.Flags
 	commands []sedCommand
+	last     *regexp.Regexp // what an empty pattern stands for
 	err      error
 }
 
@@ -97,8 +98,10 @@ func (p *sedParser) until(set string) string {
 	}
 	text := p.rest[:end]
 	p.rest = p.rest[end:]
-	return strings.TrimLeft(text, " \t")
+	return text
 }
+
+func (p *sedParser) atDigit() bool { return p.rest != "" && engine.IsDigits(p.rest[:1]) }
 
 func (p *sedParser) number() int {
 	start := p.rest
@@ -119,8 +122,10 @@ func (p *sedParser) command() sedCommand {
 	switch command.name = p.take(); command.name {
 	case '{':
 		return command
-	case '#', 'e', 'r', 'w':
+	case '#', 'e', 'r':
 		command.text = p.until("\n")
+	case 'w':
+		command.file = strings.TrimSpace(p.until("\n"))
 	case 'a', 'i', 'c':
 		command.text = p.addedText()
 	case ':', 'b', 't', 'T':
@@ -146,12 +151,8 @@ func (p *sedParser) address() address {
 		return address{kind: '$'}
 	case p.accept("+"):
 		return address{kind: '+', line: p.number()}
-	case p.rest != "" && isDigit(p.rest[0]):
-		a := address{kind: '1', line: p.number()}
-		if p.accept("~") {
-			a.kind, a.step = '~', p.number()
-		}
-		return a
+	case p.atDigit():
+		return address{kind: '1', line: p.number()}
 	case p.accept(`\`) || strings.HasPrefix(p.rest, "/"):
 		pattern := p.delimited(p.take(), true)
 		return address{kind: '/', re: p.compile(pattern, p.accept("I"))}
@@ -196,17 +197,18 @@ func (p *sedParser) delimited(delimiter byte, pattern bool) string {
 }
 
 func (p *sedParser) compile(pattern string, fold bool) *regexp.Regexp {
-	if pattern == "" {
-		return nil
+	if pattern == "" && p.last != nil {
+		return p.last
 	}
 	flags := p.flags
 	if fold {
 		flags |= posixre.IgnoreCase
 	}
 	re, err := posixre.Compile(pattern, flags)
-	if err != nil || !engine.Known(pattern) {
+	if err != nil || pattern == "" || !engine.Known(pattern) {
 		p.err = errSedScript
 	}
+	p.last = re
 	return re
 }
 
@@ -225,8 +227,8 @@ func (p *sedParser) substitution(command *sedCommand) {
 		case p.accept("i") || p.accept("I"):
 			fold = true
 		case p.accept("w"):
-			command.file = p.until("\n")
-		case p.rest != "" && isDigit(p.rest[0]):
+			command.file = strings.TrimSpace(p.until("\n"))
+		case p.atDigit():
 			command.number = p.number()
 		default:
 			command.re = p.compile(command.pattern, fold)
@@ -239,16 +241,9 @@ func (p *sedParser) addedText() string {
 	if p.skip(" \t"); p.accept(`\`) {
 		p.accept("\n")
 	}
-	var out []byte
-	for p.rest != "" && p.rest[0] != '\n' {
-		b := p.take()
-		if b == '\\' && p.rest != "" {
-			b = p.take()
-			if at := strings.IndexByte("nt", b); at >= 0 {
-				b = "\n\t"[at]
-			}
-		}
-		out = append(out, b)
+	text := p.until("\n")
+	for strings.HasSuffix(text, `\`) && p.accept("\n") {
+		text += "\n" + p.until("\n")
 	}
-	return string(out) + "\n"
+	return strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\`, "").Replace(text) + "\n"
 }

@@ -2,83 +2,52 @@ package filters
 
 import (
 	"bytes"
+	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const maxSetBytes = 4096
+const maxSetBytes = 512
 
-// A translation says what tr does with each byte.
-type translation struct {
-	to               [256]byte
-	deleted, squeeze [256]bool
-}
-
-func tr(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "+ c,C,complement d,delete s,squeeze-repeats t,truncate-set1")
-	if o.Invalid != "" || len(strings.Join(o.Operands, "")) > maxSetBytes {
-		return unmodelled(c)
-	}
-	if len(o.Operands) == 2 && strings.HasPrefix(o.Operands[1], "[") && strings.HasSuffix(o.Operands[1], "*]") {
-		o.Operands = []string{o.Operands[0], o.Operands[1][1 : len(o.Operands[1])-2]} // a set's last byte repeats anyway
-	}
-	if len(o.Operands) == 2 && strings.Contains(o.Operands[1], "[") && strings.Contains(o.Operands[1], "*") {
-		return unmodelled(c)
-	}
-	t, ok := newTranslation(o)
-	if !ok {
-		return engine.Exit(engine.Failure)
-	}
-	return transform(c, nil, func(inputs []input) string {
-		parts := engine.KnownParts(inputs[0].text)
-		for i, part := range parts {
-			parts[i] = t.apply(part)
-		}
-		return strings.Join(parts, engine.UnknownFrom(inputs[0].text))
-	})
-}
-
-func newTranslation(o engine.Options) (*translation, bool) {
-	t, sets, deleting, squeezing := &translation{}, o.Operands, o.Has("d"), o.Has("s")
+func tr(c engine.Call, o engine.Options) engine.Result {
+	deleting, squeezing := o.Has("d"), o.Has("s")
+	sets := o.Operands
 	if len(sets) == 0 || len(sets) > 2 || len(sets) == 1 && deleting == squeezing || len(sets) == 2 && deleting && !squeezing {
-		return nil, false
+		return engine.Exit(engine.Failure)
 	}
 	from, ok := expandSet(sets[0])
 	if listed := from; o.Has("c") {
 		from = bytesWhere(func(b byte) bool { return bytes.IndexByte(listed, b) < 0 })
 	}
-	last := from
+	to := from
 	if ok && len(sets) == 2 {
-		last, ok = expandSet(sets[1])
+		to, ok = expandSet(sets[1])
 	}
-	if o.Has("t") {
-		from = from[:min(len(from), len(last))]
+	if !ok || len(to) == 0 {
+		return unmodelled(c)
 	}
-	if !ok || len(last) == 0 && len(from) > 0 && !deleting {
-		return nil, false
-	}
-	for i := range t.to {
-		t.to[i] = byte(i)
-	}
-	for i, b := range from {
-		if t.deleted[b] = deleting; !deleting {
-			t.to[b] = last[min(i, len(last)-1)]
+	return transform(c, nil, func(inputs []input) string {
+		parts := engine.KnownParts(inputs[0].text)
+		for i, part := range parts {
+			parts[i] = translate(part, from, to, deleting, squeezing)
 		}
-	}
-	for _, b := range last {
-		t.squeeze[b] = squeezing
-	}
-	return t, true
+		return strings.Join(parts, engine.UnknownFrom(inputs[0].text))
+	})
 }
 
-func (t *translation) apply(text string) string {
+func translate(text string, from, to []byte, deleting, squeezing bool) string {
 	out := make([]byte, 0, len(text))
 	for _, b := range []byte(text) {
-		if to := t.to[b]; !t.deleted[b] && (!t.squeeze[to] || len(out) == 0 || out[len(out)-1] != to) {
-			out = append(out, to)
+		at := bytes.LastIndexByte(from, b)
+		if at >= 0 && deleting {
+			continue
+		} else if at >= 0 {
+			b = to[min(at, len(to)-1)]
+		}
+		if !squeezing || !bytes.HasSuffix(out, []byte{b}) || bytes.IndexByte(to, b) < 0 {
+			out = append(out, b)
 		}
 	}
 	return string(out)
@@ -87,13 +56,18 @@ func (t *translation) apply(text string) string {
 // expandSet lists a set's bytes.
 func expandSet(spec string) ([]byte, bool) {
 	var set []byte
-	for spec != "" {
+	for spec != "" && len(set) <= maxSetBytes {
+		if repeated, rest, closed := strings.Cut(spec, "*"); closed && len(repeated) > 1 && repeated[0] == '[' {
+			b, more := setByte(repeated[1:])
+			return append(set, b), more == "" && rest == "]" // a set's last byte repeats anyway
+		}
 		if name, rest, closed := strings.Cut(spec, ":]"); closed && strings.HasPrefix(name, "[:") {
-			class := classBytes(name[2:])
-			if class == nil {
+			class, err := regexp.Compile("[" + name + ":]]")
+			if err != nil {
 				return nil, false
 			}
-			set, spec = append(set, class...), rest
+			set = append(set, bytesWhere(func(b byte) bool { return class.Match([]byte{b}) })...)
+			spec = rest
 			continue
 		}
 		first, rest := setByte(spec)
@@ -105,7 +79,7 @@ func expandSet(spec string) ([]byte, bool) {
 		}
 		set, spec = append(set, bytesWhere(func(b byte) bool { return b >= first && b <= last })...), rest
 	}
-	return set, true
+	return set, spec == ""
 }
 
 func setByte(spec string) (b byte, rest string) {
@@ -121,19 +95,6 @@ func setByte(spec string) (b byte, rest string) {
 		return "\a\b\f\n\r\t\v"[at], spec[2:]
 	}
 	return spec[1], spec[2:]
-}
-
-func classBytes(name string) []byte {
-	test := map[string]func(rune) bool{
-		"alpha": unicode.IsLetter, "digit": unicode.IsDigit, "lower": unicode.IsLower, "upper": unicode.IsUpper,
-		"space": unicode.IsSpace, "cntrl": unicode.IsControl, "print": unicode.IsPrint,
-		"alnum":  func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) },
-		"blank":  func(r rune) bool { return r == ' ' || r == '\t' },
-		"graph":  func(r rune) bool { return r != ' ' && unicode.IsPrint(r) },
-		"punct":  func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) },
-		"xdigit": func(r rune) bool { return unicode.Is(unicode.ASCII_Hex_Digit, r) },
-	}[name]
-	return bytesWhere(func(b byte) bool { return test != nil && b <= unicode.MaxASCII && test(rune(b)) })
 }
 
 func bytesWhere(test func(byte) bool) []byte {

@@ -2,11 +2,11 @@ package filters
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/text/posixre"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -57,49 +57,75 @@ func dirname(c engine.Call) engine.Result {
 	return engine.Result{Out: engine.Text(out.String()), Status: engine.StatusOf(len(o.Operands) > 0)}
 }
 
+// seq is modelled for whole numbers.
 func seq(c engine.Call) engine.Result {
-	split := len(c.Args) // negative numbers are no options
-	for split > 0 && engine.IsDigits(strings.TrimPrefix(c.Args[split-1], "-")) && (split < 2 || c.Args[split-2] != "-s") {
-		split--
+	numbers, separator := c.Args, "\n"
+	if len(numbers) > 0 && strings.HasPrefix(numbers[0], "-s") {
+		separator, numbers = engine.Shift(numbers)
+		separator = separator[len("-s"):]
+		if separator == "" {
+			separator, numbers = engine.Shift(numbers)
+		}
 	}
-	o := engine.ParseOptions(c.Args[:split], "s,separator= w,equal-width")
-	numbers := c.Args[split:]
-	if o.Invalid != "" || len(o.Operands) > 0 || len(numbers) == 0 || len(numbers) > 3 || c.Unread {
+	if len(numbers) == 0 || len(numbers) > 3 || c.Unread {
 		return engine.Unmodelled()
 	}
 	bounds := [3]string{"1", "1", numbers[len(numbers)-1]}
 	copy(bounds[:2], numbers[:len(numbers)-1])
-	var values [3]int64
-	for i, text := range bounds {
-		var err error
-		if values[i], err = strconv.ParseInt(text, 10, 48); err != nil {
-			return engine.Unmodelled()
-		}
+	first, errFirst := strconv.ParseInt(bounds[0], 10, 48)
+	step, errStep := strconv.ParseInt(bounds[1], 10, 48)
+	last, errLast := strconv.ParseInt(bounds[2], 10, 48)
+	if cmp.Or(errFirst, errStep, errLast) != nil || step == 0 {
+		return engine.Unmodelled()
 	}
-	first, step, last := values[0], values[1], values[2]
-	if step == 0 {
-		return engine.Exit(engine.Failure)
-	}
-	width, separator := 0, "\n"
-	if o.Has("w") {
-		width = max(len(bounds[0]), len(bounds[2]))
-	}
-	if o.Has("s") {
-		separator = o.Value("s")
-	}
-	var out output
-	for n, count := first, 0; step > 0 && n <= last || step < 0 && n >= last; n, count = n+step, count+1 {
-		if count > 0 {
-			out.add(separator)
-		}
-		if count == maxSequence || out.full() {
-			out.add(engine.Unknown)
+	var words []string
+	for n := first; step > 0 && n <= last || step < 0 && n >= last; n += step {
+		if len(words) == maxSequence || len(words)*len(separator) > engine.MaxValueBytes {
+			words = append(words, engine.Unknown)
 			break
 		}
-		out.add(fmt.Sprintf("%0*d", width, n))
+		words = append(words, strconv.FormatInt(n, 10))
 	}
-	if out.Len() > 0 {
-		out.add("\n")
+	if len(words) == 0 {
+		return engine.Result{}
 	}
-	return engine.Output(out.String())
+	return engine.Output(strings.Join(words, separator) + "\n")
+}
+
+// expr is modelled with a single operator: a match, or arithmetic on whole numbers.
+func expr(c engine.Call) engine.Result {
+	if len(c.Args) != 3 {
+		return engine.Unmodelled()
+	}
+	value, ok := calculate(c.Args[0], c.Args[1], c.Args[2])
+	if c.Args[1] == ":" {
+		value, ok = matchAtStart(c.Args[0], c.Args[2])
+	}
+	if !ok {
+		return engine.Unmodelled()
+	}
+	return engine.Result{Out: engine.Text(value + "\n"), Status: engine.StatusOf(strings.Trim(value, "0") != "")}
+}
+
+func calculate(left, operator, right string) (string, bool) {
+	a, errA := strconv.Atoi(left)
+	b, errB := strconv.Atoi(right)
+	results := map[string]int{"+": a + b, "-": a - b, "*": a * b}
+	if b != 0 {
+		results["/"], results["%"] = a/b, a%b
+	}
+	result, ok := results[operator]
+	return strconv.Itoa(result), ok && cmp.Or(errA, errB) == nil
+}
+
+// matchAtStart gives the first group, or the length of the match if there is no group.
+func matchAtStart(text, pattern string) (string, bool) {
+	re, err := posixre.Compile("^"+strings.TrimPrefix(pattern, "^"), 0)
+	if err != nil || strings.Contains(pattern, `\|`) {
+		return "", false
+	}
+	if re.NumSubexp() == 0 {
+		return strconv.Itoa(len(re.FindString(text))), true
+	}
+	return string(re.ExpandString(nil, "$1", text, re.FindStringSubmatchIndex(text))), true
 }

@@ -1,212 +1,230 @@
 package jq
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const (
-	bytesPerNode = 16
-	nodesPerStep = 8
-)
-
-type evaluator struct {
-	c         engine.Context
-	allowance engine.Allowance
-	nodes     int
-	variables map[string]any
+// An item is an input or an output of a filter.
+type item struct {
+	value value
+	path  []any // the keys that lead to it, within the target of an assignment or del; otherwise nil
 }
 
-// charge counts one operation that makes so many bytes, which bounds memory as well as time.
-func (e *evaluator) charge(bytes int) {
-	if e.nodes += 1 + bytes/bytesPerNode; e.nodes >= nodesPerStep {
-		e.c.Spend(e.nodes / nodesPerStep)
-		if e.nodes %= nodesPerStep; e.allowance.Spent() {
-			panic(beyond)
+// A filter passes each of its outputs to emit.
+type filter func(in item, emit func(item))
+
+func identity(in item, emit func(item)) { emit(in) }
+
+func constant(v value) filter {
+	return func(_ item, emit func(item)) { emit(item{value: v}) }
+}
+
+func pipe(first, second filter) filter {
+	return func(in item, emit func(item)) { first(in, func(out item) { second(out, emit) }) }
+}
+
+// combine calls f on each pair of the outputs of two filters.
+func combine(left, right filter, f func(a item, b value) item) filter {
+	return func(in item, emit func(item)) {
+		right(in, func(b item) { left(in, func(a item) { emit(f(a, b.value)) }) })
+	}
+}
+
+func conditional(condition, then, otherwise filter) filter {
+	return func(in item, emit func(item)) {
+		condition(in, func(truth item) {
+			if truth.value.truthy() {
+				then(in, emit)
+			} else {
+				otherwise(in, emit)
+			}
+		})
+	}
+}
+
+// try gives the outputs that come before any error.
+func try(f filter) filter {
+	return func(in item, emit func(item)) {
+		var outputs []item
+		cause := attempt(func() { f(in, func(out item) { outputs = append(outputs, out) }) })
+		require(cause != beyond, beyond)
+		for _, out := range outputs {
+			emit(out)
 		}
 	}
 }
 
-// eval passes each of a filter's outputs to emit.
-func (e *evaluator) eval(n *node, input any, emit func(any)) {
-	switch e.charge(0); n.op {
-	case ".":
-		emit(input)
-	case "literal":
-		emit(n.value)
-	case "variable":
-		value, defined := e.variables[as[string](n.value)]
-		if !defined {
-			panic(beyond)
+func collect(f filter, in item) (outputs []member) {
+	f(in, func(out item) { outputs = append(outputs, member{value: out.value}) })
+	return outputs
+}
+
+func (in item) child(m member) item {
+	if in.path == nil {
+		return item{value: m.value}
+	}
+	return item{m.value, append(slices.Clip(in.path), m.key)}
+}
+
+func (e *evaluator) iterate(in item, emit func(item)) {
+	for _, m := range e.members(in.value) {
+		emit(in.child(m))
+	}
+}
+
+func (e *evaluator) index(in item, key value) item {
+	members := e.membersFor(in.value, key.isString())
+	found := member{key: e.text(key), value: null}
+	if !key.isString() {
+		at := int(min(max(as[float64](key), math.MinInt32), math.MaxInt32))
+		if at < 0 {
+			at += len(members)
 		}
-		emit(value)
+		found.key = at
+	}
+	for _, m := range members {
+		if m.key == found.key {
+			found = m
+		}
+	}
+	return in.child(found)
+}
+
+// membersFor fails unless v can be indexed by a name, or else by a number. Null can be by either.
+func (e *evaluator) membersFor(v value, byName bool) []member {
+	if v == null {
+		return nil
+	}
+	require(byName == (v[0] == '{'), failed)
+	return e.members(v)
+}
+
+func (e *evaluator) binary(op string, left, right filter) filter {
+	yes, no := constant("true"), constant("false")
+	switch op {
 	case "|":
-		e.eval(n.args[0], input, func(v any) { e.eval(n.args[1], v, emit) })
+		return pipe(left, right)
 	case ",":
-		e.eval(n.args[0], input, emit)
-		e.eval(n.args[1], input, emit)
-	case "iterate":
-		e.eval(n.args[0], input, func(v any) { eachMember(v, func(_, item any) { emit(item) }) })
-	case "array":
-		emit(e.collect(n.args[0], input))
-	case "object":
-		e.build(object{}, n.args, input, emit)
-	case "try":
-		each(e.tried(n.args[0], input), emit)
+		return func(in item, emit func(item)) {
+			left(in, emit)
+			right(in, emit)
+		}
 	case "//":
-		found := slices.DeleteFunc(e.tried(n.args[0], input), func(v any) bool { return !truthy(v) })
-		if each(found, emit); len(found) == 0 {
-			e.eval(n.args[1], input, emit)
+		return func(in item, emit func(item)) {
+			fallback := right
+			try(pipe(left, conditional(identity, identity, empty)))(in, func(out item) {
+				fallback = empty
+				emit(out)
+			})
+			fallback(in, emit)
 		}
-	case "and", "or":
-		e.eval(n.args[0], input, func(left any) {
-			if truthy(left) == (n.op == "or") {
-				emit(n.op == "or")
-			} else {
-				e.eval(n.args[1], input, func(right any) { emit(truthy(right)) })
-			}
-		})
-	case "if":
-		e.eval(n.args[0], input, func(condition any) {
-			if truthy(condition) {
-				e.eval(n.args[1], input, emit)
-			} else {
-				e.eval(n.args[2], input, emit)
-			}
-		})
-	case "as":
-		e.eval(n.args[0], input, func(v any) { each(e.bound(as[string](n.value), v, n.args[1], input), emit) })
-	case "=", "|=", "+=", "-=":
-		e.assign(n, input, emit)
-	case "index", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/":
-		e.eval(n.args[1], input, func(right any) { e.eval(n.args[0], input, func(left any) { emit(e.operate(n.op, left, right)) }) })
-	default:
-		e.call(n, input, emit)
-	}
-}
-
-func each(values []any, emit func(any)) {
-	for _, v := range values {
-		emit(v)
-	}
-}
-
-func (e *evaluator) collect(n *node, input any) []any {
-	values := []any{}
-	e.eval(n, input, func(v any) { e.charge(0); values = append(values, v) })
-	return values
-}
-
-// tried returns the outputs that come before any error.
-func (e *evaluator) tried(n *node, input any) (values []any) {
-	if attempt(func() { e.eval(n, input, func(v any) { values = append(values, v) }) }) == beyond {
-		panic(beyond)
-	}
-	return values
-}
-
-func (e *evaluator) bound(name string, v any, body *node, input any) []any {
-	defer func(outer map[string]any) { e.variables = outer }(e.variables)
-	e.variables = maps.Clone(e.variables)
-	e.variables[name] = v
-	return e.collect(body, input)
-}
-
-func (e *evaluator) build(so object, pairs []*node, input any, emit func(any)) {
-	if len(pairs) == 0 {
-		emit(so)
-		return
-	}
-	e.eval(pairs[0], input, func(key any) {
-		e.eval(pairs[1], input, func(value any) { e.build(so.with(as[string](key), value), pairs[2:], input, emit) })
-	})
-}
-
-func eachMember(v any, visit func(key, item any)) {
-	if members, ok := v.(object); ok {
-		for _, m := range members {
-			visit(m.key, m.value)
+	case "or":
+		return conditional(left, yes, conditional(right, yes, no))
+	case "and":
+		return conditional(left, conditional(right, yes, no), no)
+	case "|=":
+		return func(in item, emit func(item)) {
+			emit(e.updateAll(in, left, func(old value) value {
+				outputs := collect(right, item{value: old})
+				require(len(outputs) > 0, beyond) // versions differ
+				return outputs[0].value
+			}))
 		}
-		return
+	case "=", "+=", "-=":
+		return combine(identity, right, func(in item, b value) item {
+			return e.updateAll(in, left, func(old value) value { return e.operate(op[:1], old, b) })
+		})
 	}
-	for i, item := range as[[]any](v) {
-		visit(float64(i), item)
-	}
+	return combine(left, right, func(a item, b value) item { return item{value: e.operate(op, a.value, b)} })
 }
 
-func (e *evaluator) operate(op string, a, b any) any {
-	x, firstNumeric := a.(float64)
-	y, secondNumeric := b.(float64)
+func (e *evaluator) operate(op string, a, b value) value {
+	e.charge(len(a) + len(b))
 	switch {
-	case op == "index":
-		return index(a, b)
-	case op == "!=":
-		return e.compare(a, b) != 0
-	case strings.ContainsAny(op, "<=>"):
-		order := e.compare(a, b)
-		return strings.Contains(op, "<=>"[order+1:order+2])
-	case firstNumeric && secondNumeric:
-		result := [...]float64{x + y, x - y, x * y, x / y}[strings.Index("+-*/", op)]
-		if math.IsInf(result, 0) || math.IsNaN(result) {
-			panic(beyond)
-		}
-		return result
-	case op == "+":
-		return e.add(a, b)
-	}
-	panic(beyond)
-}
-
-func (e *evaluator) add(a, b any) any {
-	if b == nil {
-		return a
-	}
-	switch a := a.(type) {
-	case nil:
+	case op == "=", op == "+" && a == null:
 		return b
-	case float64:
-		return a + as[float64](b)
-	case string:
-		e.charge(len(a) + len(as[string](b)))
-		return a + as[string](b)
-	case []any:
-		e.charge(bytesPerNode * (len(a) + len(as[[]any](b))))
-		return slices.Concat([]any{}, a, as[[]any](b))
+	case op == "+" && b == null:
+		return a
+	case op == "!=":
+		return boolean(e.compare(a, b) != 0)
+	case strings.ContainsAny(op, "<=>"):
+		return boolean(strings.IndexByte(op, "<=>"[1+e.compare(a, b)]) >= 0)
+	case a.isNumber() && b.isNumber():
+		x, y := as[float64](a), as[float64](b)
+		return number([...]float64{x + y, x - y, x * y, x / y}[strings.Index("+-*/", op)])
 	}
-	merged := as[object](a)
-	for _, m := range as[object](b) {
-		e.charge(len(merged))
-		merged = merged.with(m.key, m.value)
+	require(op == "+", beyond)
+	require(a[0] == b[0], failed)
+	switch a[0] {
+	case '"':
+		return a[:len(a)-1] + b[1:]
+	case '[':
+		return e.pack('[', append(e.members(a), e.members(b)...), "")
 	}
-	return merged
+	for _, m := range e.members(b) {
+		a = e.update(a, []any{m.key}, func(value) value { return m.value })
+	}
+	return a
 }
 
-func index(v, key any) any {
-	if v == nil {
-		return nil
-	}
-	if members, ok := v.(object); ok {
-		if at := members.find(as[string](key)); at >= 0 {
-			return members[at].value
-		}
-		return nil
-	}
-	items := as[[]any](v)
-	if at := position(items, key); at >= 0 && at < len(items) {
-		return items[at]
-	}
-	return nil
+func paths(target filter, v value) (found [][]any) {
+	target(item{v, []any{}}, func(out item) {
+		require(out.path != nil, beyond)
+		found = append(found, out.path)
+	})
+	return found
 }
 
-// position counts a negative index from the end.
-func position(items []any, key any) int {
-	at := int(min(max(as[float64](key), math.MinInt32), math.MaxInt32))
+func (e *evaluator) updateAll(in item, target filter, change func(old value) value) item {
+	v := in.value
+	for _, path := range paths(target, v) {
+		v = e.update(v, path, change)
+	}
+	return item{value: v}
+}
+
+// update returns v with what is at a path changed.
+func (e *evaluator) update(v value, path []any, change func(old value) value) value {
+	if len(path) == 0 {
+		return change(v)
+	}
+	position, inArray := path[0].(int)
+	members := e.membersFor(v, !inArray)
+	at := slices.IndexFunc(members, func(m member) bool { return m.key == path[0] })
 	if at < 0 {
-		return at + len(items)
+		require(!inArray || position == len(members), beyond)
+		at = len(members)
+		members = append(members, member{path[0], null})
 	}
-	return at
+	members[at].value = e.update(members[at].value, path[1:], change)
+	if inArray {
+		return e.pack('[', members, "")
+	}
+	return e.pack('{', members, "")
+}
+
+// without deletes all the paths at once, so that no deletion moves what another names.
+func (e *evaluator) without(v value, paths [][]any) (rest value, kept bool) {
+	if slices.ContainsFunc(paths, func(path []any) bool { return len(path) == 0 }) {
+		return null, false
+	}
+	if len(paths) == 0 || !v.container() {
+		return v, true
+	}
+	var members []member
+	for _, m := range e.members(v) {
+		e.charge(len(paths))
+		var inner [][]any
+		for _, path := range paths {
+			if path[0] == m.key {
+				inner = append(inner, path[1:])
+			}
+		}
+		if rest, kept := e.without(m.value, inner); kept {
+			members = append(members, member{m.key, rest})
+		}
+	}
+	return e.pack(v[0], members, ""), true
 }

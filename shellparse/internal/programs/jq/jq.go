@@ -3,6 +3,7 @@
 package jq
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -26,17 +27,12 @@ func Lookup(name string) engine.Program {
 }
 
 func jq(c engine.Call) engine.Result {
-	args, variables, ok := namedArguments(c.Args)
+	args, variables := namedArguments(c.Args)
 	o := engine.ParseOptions(args, grammar)
-	unknown := engine.Result{Out: engine.Text(engine.UnknownFrom(append([]string{c.Stdin.Rest()}, c.Args...)...)), Status: engine.Undecided}
-	if !ok || o.Invalid != "" || len(o.Operands) == 0 || len(o.Operands) > 2 || !engine.AllKnown(c.Args) {
-		return unknown
+	if o.Invalid != "" || len(o.Operands) == 0 || len(o.Operands) > 2 || !engine.AllKnown(c.Args) {
+		return engine.Skipped(engine.UnknownFrom(c.Stdin.Rest(), engine.UnknownFrom(c.Args...)))
 	}
-	var filter *node
-	if attempt(func() { filter = parse(o.Operands[0]) }) != nil {
-		return unknown
-	}
-	content, exists := engine.Value{}, engine.Success
+	content, exists := engine.Text(string(null)), engine.Success
 	if !o.Has("n") {
 		content, exists = c.ReadData(append(o.Operands, "-")[1])
 	}
@@ -44,11 +40,12 @@ func jq(c engine.Call) engine.Result {
 		return engine.Exit(badInput)
 	}
 	return c.ForEach(content, func(text string) engine.Result {
-		if c.SpendOn(text); !engine.Known(text) {
-			return engine.Result{Out: engine.Text(engine.UnknownFrom(text)), Status: engine.Undecided}
-		}
+		c.SpendOn(text)
 		e := evaluator{c: c.Context, allowance: c.Allowance(), variables: variables}
-		result := e.run(filter, o, text)
+		result := engine.Skipped(engine.UnknownFrom(text))
+		if engine.Known(text) {
+			attempt(func() { result = e.run(o, text) })
+		}
 		if exists == engine.Undecided {
 			result.Status = engine.Undecided
 		}
@@ -56,89 +53,109 @@ func jq(c engine.Call) engine.Result {
 	})
 }
 
-// namedArguments takes out the options that have two values.
-func namedArguments(args []string) (rest []string, variables map[string]any, ok bool) {
-	variables = map[string]any{}
+// namedArguments takes out the options that have two values. One with invalid JSON defines nothing.
+func namedArguments(args []string) (rest []string, variables map[string]value) {
+	variables = map[string]value{}
 	for ; len(args) > 0; args = args[1:] {
 		switch {
 		case len(args) < 3 || args[0] != "--arg" && args[0] != "--argjson":
 			rest = append(rest, args[0])
 			continue
 		case args[0] == "--arg":
-			variables[args[1]] = args[2]
-		default:
-			values, valid := decodeAll(args[2])
-			if !valid || len(values) != 1 {
-				return nil, nil, false
-			}
-			variables[args[1]] = values[0]
+			variables[args[1]] = quote(args[2])
+		case json.Valid([]byte(args[2])):
+			variables[args[1]] = value(strings.TrimSpace(args[2]))
 		}
 		args = args[2:]
 	}
-	return rest, variables, true
+	return rest, variables
 }
 
-func (e *evaluator) run(filter *node, o engine.Options, text string) engine.Result {
+type evaluator struct {
+	c         engine.Context
+	allowance engine.Allowance
+	unpaid    int // bytes that do not yet add up to a step
+	variables map[string]value
+}
+
+func (e *evaluator) run(o engine.Options, text string) engine.Result {
+	program := e.parse(o.Operands[0], nil)
 	inputs, valid := decodeAll(text)
-	switch {
-	case o.Has("n"):
-		inputs = []any{nil}
-	case o.Has("s") && valid:
-		inputs = []any{append([]any{}, inputs...)}
-	case !valid && len(inputs) == 0:
+	if !valid && len(inputs) == 0 {
 		return engine.Exit(badInput)
-	case !valid:
-		return engine.Unmodelled()
 	}
-	var out strings.Builder
-	status, strict, raw, end, indent := engine.Success, o.Has("e"), o.Has("r", "j"), "\n", "\n"
-	if strict && len(inputs) > 0 {
+	require(valid, beyond)
+	if o.Has("s") && !o.Has("n") {
+		inputs = []member{{value: e.pack('[', inputs, "")}}
+	}
+	status := engine.Success
+	if o.Has("e") && len(inputs) > 0 {
 		status = noOutput
 	}
-	if o.Has("j") {
-		end = ""
-	}
+	indent := "\n"
 	if o.Has("c") {
 		indent = ""
 	}
-	write := func(v any) {
-		if s, isString := v.(string); isString && raw {
-			e.charge(len(s))
-			out.WriteString(s)
+	var out strings.Builder
+	write := func(result item) {
+		e.charge(len(result.value))
+		if result.value.isString() && o.Has("r", "j") {
+			out.WriteString(as[string](result.value))
 		} else {
-			e.encode(&out, v, indent)
+			out.WriteString(string(e.format(result.value, indent)))
 		}
-		out.WriteString(end)
-		status = engine.StatusOf(!strict || truthy(v))
+		if !o.Has("j") {
+			out.WriteByte('\n')
+		}
+		status = engine.StatusOf(!o.Has("e") || result.value.truthy())
 	}
 	for _, input := range inputs {
-		switch attempt(func() { e.eval(filter, input, write) }) {
-		case beyond:
-			return engine.Unmodelled()
-		case failed:
+		cause := attempt(func() { program(item{value: input.value}, write) })
+		require(cause != beyond, beyond)
+		if cause == failed {
 			status = filterFail
 		}
 	}
 	return engine.Result{Out: engine.Text(out.String()), Status: status}
 }
 
-// A stop ends parsing or evaluation, by panic.
-type stop struct{ why string }
+// charge counts one operation that handles so many bytes, which bounds memory as well as time.
+func (e *evaluator) charge(bytes int) {
+	const bytesPerOperation, bytesPerStep = 16, 256
+	e.unpaid += bytesPerOperation + bytes
+	e.c.Spend(e.unpaid / bytesPerStep)
+	e.unpaid %= bytesPerStep
+	require(!e.allowance.Spent(), beyond)
+}
 
-var (
-	failed = &stop{"jq itself would report an error"}
-	beyond = &stop{"not modelled, or too much work"}
+// tick is the identity at the price of an operation.
+func (e *evaluator) tick(in item, emit func(item)) {
+	e.charge(0)
+	emit(in)
+}
+
+// A stop ends parsing or evaluation, by panic.
+type stop string
+
+const (
+	failed stop = "jq itself would report an error"
+	beyond stop = "not modelled, or too much work"
 )
 
-func attempt(f func()) (cause *stop) {
+func require(holds bool, otherwise stop) {
+	if !holds {
+		panic(otherwise)
+	}
+}
+
+func attempt(f func()) (cause stop) {
 	defer func() {
-		if r := recover(); r != nil {
-			var ours bool
-			if cause, ours = r.(*stop); !ours {
-				panic(r)
-			}
+		r := recover()
+		cause, _ = r.(stop)
+		if r != nil && cause == "" {
+			panic(r)
 		}
 	}()
 	f()
-	return nil
+	return ""
 }

@@ -19,6 +19,6 @@ func TestUnknownInput(t *testing.T) { toolcheck.ModelTable(t, "testdata/unknown.
 
 func FuzzFilter(f *testing.F) {
 	f.Add(`.[] | select(.name == "a\(.pid)" or .up) | {pid, x: [.a?, 1]}`, files["list"])
-	f.Add(`del(.env["my-port"]) | .a[2].b += 1 | . as $x | if .off then 1 else $x | to_entries end`, files["one"])
+	f.Add(`del(.env["my-port"]) | .a[0].b += 1 | if .off then 1 else to_entries end`, files["one"])
 	f.Fuzz(func(t *testing.T, filter, input string) { toolcheck.Survives(t, input, "jq", "--", filter) })
 }

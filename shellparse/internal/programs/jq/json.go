@@ -5,179 +5,145 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-const maxDepth = 256 // jq's own limit
+// A value is valid JSON with no space around it. As text it keeps an object's members in order, as jq does.
+type value string
 
-// A value is nil, a bool, a float64, a string, a []any or an object. None is changed once made.
+const null value = "null"
 
-// An object keeps its members in order, as jq does.
-type object []member
-
+// A member is part of an object, with a string for its key, or of an array, with an int.
 type member struct {
-	key   string
-	value any
+	key   any
+	value value
 }
 
-func (o object) find(key string) int {
-	return slices.IndexFunc(o, func(m member) bool { return m.key == key })
+func (v value) truthy() bool    { return v != null && v != "false" }
+func (v value) isString() bool  { return v[0] == '"' }
+func (v value) isNumber() bool  { return v[0] == '-' || v[0] >= '0' && v[0] <= '9' }
+func (v value) container() bool { return v[0] == '[' || v[0] == '{' }
+
+func boolean(b bool) value { return value(strconv.FormatBool(b)) }
+
+func number(n float64) value {
+	require(!math.IsInf(n, 0) && !math.IsNaN(n), beyond)
+	return value(strconv.FormatFloat(n, 'f', -1, 64))
 }
 
-func (o object) with(key string, value any) object {
-	o = slices.Clone(o)
-	if at := o.find(key); at >= 0 {
-		o[at].value = value
-		return o
-	}
-	return append(o, member{key, value})
-}
-
-func (o object) sorted() object {
-	return slices.SortedFunc(slices.Values(o), func(a, b member) int { return strings.Compare(a.key, b.key) })
-}
-
-// decodeAll returns the values that come before any fault.
-func decodeAll(text string) (values []any, valid bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return values, true
-		}
-		value, ok := decode(decoder, token, 0)
-		if err != nil || !ok {
-			return values, false
-		}
-		values = append(values, value)
-	}
-}
-
-func decode(decoder *json.Decoder, first json.Token, depth int) (any, bool) {
-	opening, nested := first.(json.Delim)
-	if !nested || depth > maxDepth {
-		return first, !nested
-	}
-	items := []any{}
-	for decoder.More() {
-		token, err := decoder.Token()
-		item, ok := decode(decoder, token, depth+1)
-		if err != nil || !ok {
-			return nil, false
-		}
-		items = append(items, item)
-	}
-	if _, err := decoder.Token(); err != nil || opening == '[' {
-		return items, err == nil
-	}
-	members, index := object{}, map[string]int{}
-	for i := 0; i+1 < len(items); i += 2 {
-		key, _ := items[i].(string)
-		if _, seen := index[key]; !seen {
-			index[key], members = len(members), append(members, member{key: key})
-		}
-		members[index[key]].value = items[i+1]
-	}
-	return members, true
-}
-
-// encode writes compactly if indent is empty, and otherwise starts each line with it.
-func (e *evaluator) encode(out *strings.Builder, v any, indent string) {
-	inner, colon := indent, ":"
-	if e.charge(len(indent)); indent != "" {
-		inner, colon = indent+"  ", ": "
-	}
-	container := func(brackets string, size int, item func(i int)) {
-		out.WriteByte(brackets[0])
-		for i := range size {
-			out.WriteString(strings.Repeat(",", min(i, 1)) + inner)
-			item(i)
-		}
-		out.WriteString(strings.Repeat(indent, min(size, 1)) + brackets[1:])
-	}
-	switch v := v.(type) {
-	case []any:
-		container("[]", len(v), func(i int) { e.encode(out, v[i], inner) })
-	case object:
-		container("{}", len(v), func(i int) {
-			e.encode(out, v[i].key, "")
-			out.WriteString(colon)
-			e.encode(out, v[i].value, inner)
-		})
-	case float64:
-		out.WriteString(strconv.FormatFloat(v, 'f', -1, 64))
-	default:
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(v) // nil, a bool or a string
-		e.charge(text.Len())
-		out.WriteString(strings.TrimSuffix(text.String(), "\n"))
-	}
-}
-
-func (e *evaluator) text(v any) string {
-	if s, ok := v.(string); ok {
-		return s
-	}
+func quote(s string) value {
 	var out strings.Builder
-	e.encode(&out, v, "")
-	return out.String()
-}
-
-func truthy(v any) bool {
-	b, isBool := v.(bool)
-	return v != nil && (b || !isBool)
-}
-
-// kindOf gives a value's type, and the place of that in jq's order.
-func kindOf(v any) (name string, rank int) {
-	switch v := v.(type) {
-	case bool:
-		if v {
-			return "boolean", 2
-		}
-		return "boolean", 1
-	case float64:
-		return "number", 3
-	case string:
-		return "string", 4
-	case []any:
-		return "array", 5
-	case object:
-		return "object", 6
-	}
-	return "null", 0
-}
-
-func (e *evaluator) compare(a, b any) int {
-	_, x := kindOf(a)
-	_, y := kindOf(b)
-	if e.charge(0); x != y {
-		return cmp.Compare(x, y)
-	}
-	switch a := a.(type) {
-	case float64:
-		return cmp.Compare(a, as[float64](b))
-	case string:
-		return strings.Compare(a, as[string](b))
-	case []any:
-		return slices.CompareFunc(a, as[[]any](b), e.compare)
-	case object:
-		return slices.CompareFunc(a.sorted(), as[object](b).sorted(), func(m, n member) int {
-			return cmp.Or(strings.Compare(m.key, n.key), e.compare(m.value, n.value))
-		})
-	}
-	return 0
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // any string can be encoded
+	return value(strings.TrimSuffix(out.String(), "\n"))
 }
 
 // as fails the filter unless v has the type.
-func as[T any](v any) T {
-	typed, ok := v.(T)
-	if !ok {
-		panic(failed)
+func as[T string | float64](v value) (decoded T) {
+	require(v != null && json.Unmarshal([]byte(v), &decoded) == nil, failed)
+	return decoded
+}
+
+// decodeAll returns the values that come before any fault.
+func decodeAll(text string) (values []member, valid bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return values, errors.Is(err, io.EOF)
+		}
+		values = append(values, member{value: value(raw)})
 	}
-	return typed
+}
+
+func (e *evaluator) members(v value) (members []member) {
+	require(v.container(), failed)
+	e.charge(len(v))
+	decoder := json.NewDecoder(strings.NewReader(string(v)))
+	_, _ = decoder.Token() // a value is valid, so nothing here fails
+	for decoder.More() {
+		var key any = len(members)
+		if v[0] == '{' {
+			key, _ = decoder.Token()
+		}
+		var raw json.RawMessage
+		_ = decoder.Decode(&raw)
+		members = append(members, member{key, value(raw)})
+	}
+	return members
+}
+
+// pack makes an array or an object, by its opening bracket. Unless indent is empty, it starts each line.
+func (e *evaluator) pack(bracket byte, members []member, indent string) value {
+	inner, colon := "", ":"
+	if indent != "" && len(members) > 0 {
+		inner, colon = indent+"  ", ": "
+	}
+	parts := make([]string, len(members))
+	for i, m := range members {
+		parts[i] = inner
+		if name, named := m.key.(string); named && bracket == '{' {
+			parts[i] += string(quote(name)) + colon
+		}
+		parts[i] += string(m.value)
+		e.charge(len(parts[i]))
+	}
+	body := strings.Join(parts, ",") + strings.TrimSuffix(inner, "  ")
+	if bracket == '{' {
+		return value("{" + body + "}")
+	}
+	return value("[" + body + "]")
+}
+
+// format spells a value as jq does.
+func (e *evaluator) format(v value, indent string) value {
+	switch {
+	case v.isString():
+		return quote(as[string](v))
+	case !v.container():
+		return v
+	}
+	inner := indent
+	if indent != "" {
+		inner += "  "
+	}
+	members := e.members(v)
+	for i, m := range members {
+		members[i].value = e.format(m.value, inner)
+	}
+	return e.pack(v[0], members, indent)
+}
+
+func (e *evaluator) text(v value) string {
+	e.charge(len(v))
+	if v.isString() {
+		return as[string](v)
+	}
+	return string(e.format(v, ""))
+}
+
+// rank is the place of a value's type in jq's order.
+func (v value) rank() int {
+	if v.isNumber() {
+		v = "0"
+	}
+	return strings.IndexByte(`nft0"[{`, v[0])
+}
+
+func (e *evaluator) compare(a, b value) int {
+	switch {
+	case a == b || a.rank() != b.rank():
+		return cmp.Compare(a.rank(), b.rank())
+	case a.isNumber():
+		return cmp.Compare(as[float64](a), as[float64](b))
+	case a.isString():
+		return cmp.Compare(as[string](a), as[string](b))
+	}
+	left, right := e.members(a), e.members(b)
+	require(a[0] == '[' || len(left) == 0 || len(right) == 0, beyond)
+	return slices.CompareFunc(left, right, func(m, n member) int { return e.compare(m.value, n.value) })
 }

@@ -18,29 +18,18 @@ var levels = [...][]string{{"|"}, {","}, {"//"}, {"|=", "+=", "-=", "="}, {"or"}
 
 const memberLevel = 2 // an object's values stop at a comma
 
-// A node's op is an operator, a function's name with its arity as in "select/1", or one of:
-// . literal variable index iterate try array object if as.
-type node struct {
-	op    string
-	args  []*node
-	value any
+type parser struct {
+	e    *evaluator
+	rest string
+	arg  filter // what f stands for in a definition
 }
 
-func literal(v any) *node                  { return &node{op: "literal", value: v} }
-func apply(op string, args ...*node) *node { return &node{op: op, args: args} }
-
-type parser struct{ rest string }
-
-func parse(filter string) *node {
-	if len(filter) > maxFilterBytes {
-		panic(beyond)
-	}
-	p := parser{filter}
-	n := p.binary(0)
-	if strings.TrimSpace(p.rest) != "" {
-		panic(beyond)
-	}
-	return n
+func (e *evaluator) parse(text string, arg filter) filter {
+	require(len(text) <= maxFilterBytes, beyond)
+	p := parser{e, text, arg}
+	f := p.binary(0)
+	require(strings.TrimSpace(p.rest) == "", beyond)
+	return f
 }
 
 // accept takes a symbol or a word, unless it is only the start of a longer one.
@@ -56,12 +45,6 @@ func (p *parser) accept(word string) bool {
 	return ok
 }
 
-func (p *parser) expect(word string) {
-	if !p.accept(word) {
-		panic(beyond)
-	}
-}
-
 func (p *parser) span(letters string) string {
 	rest := strings.TrimLeft(p.rest, letters)
 	word := p.rest[:len(p.rest)-len(rest)]
@@ -69,163 +52,131 @@ func (p *parser) span(letters string) string {
 	return word
 }
 
-func (p *parser) binary(level int) *node {
+func (p *parser) binary(level int) filter {
 	if level == len(levels) {
-		return p.postfix()
+		return pipe(p.e.tick, p.postfix())
 	}
-	n := p.binary(level + 1)
+	f := p.binary(level + 1)
 	for {
 		at := slices.IndexFunc(levels[level], p.accept)
 		if at < 0 {
-			return n
+			return f
 		}
-		n = apply(levels[level][at], n, p.binary(level+1))
+		f = p.e.binary(levels[level][at], f, p.binary(level+1))
 	}
 }
 
-func (p *parser) until(closing string) *node {
-	n := p.binary(0)
-	p.expect(closing)
-	return n
+func (p *parser) until(closing string) filter {
+	f := p.binary(0)
+	require(p.accept(closing), beyond)
+	return f
 }
 
-func (p *parser) postfix() *node {
-	n := p.primary()
+func (p *parser) postfix() filter {
+	f := p.primary()
 	for {
 		switch {
 		case p.accept("?"):
-			n = apply("try", n)
+			f = try(f)
+		case p.accept("[]"):
+			f = pipe(f, p.e.iterate)
 		case p.accept("["):
-			if p.accept("]") {
-				n = apply("iterate", n)
-			} else {
-				n = apply("index", n, p.until("]"))
-			}
+			f = combine(f, p.until("]"), p.e.index)
 		case p.accept("."):
-			n = p.field(n)
-		case p.accept("as"):
-			p.expect("$")
-			name := p.span(nameLetters)
-			p.expect("|")
-			return &node{op: "as", value: name, args: []*node{n, p.binary(0)}}
+			f = p.field(f)
 		default:
-			return n
+			return f
 		}
 	}
 }
 
 // field reads what follows a dot.
-func (p *parser) field(of *node) *node {
-	switch {
-	case strings.HasPrefix(p.rest, "."):
-		panic(beyond)
-	case strings.HasPrefix(p.rest, `"`):
-		return apply("index", of, p.primary())
+func (p *parser) field(of filter) filter {
+	require(!strings.HasPrefix(p.rest, "."), beyond)
+	if strings.HasPrefix(p.rest, `"`) {
+		return combine(of, p.primary(), p.e.index)
 	}
 	if name := p.span(nameLetters); name != "" {
-		return apply("index", of, literal(name))
+		return combine(of, constant(quote(name)), p.e.index)
 	}
 	return of
 }
 
-func (p *parser) primary() *node {
+func (p *parser) primary() filter {
 	switch {
 	case p.accept("."):
-		return p.field(apply("."))
+		return p.field(identity)
 	case p.accept("$"):
-		return &node{op: "variable", value: p.span(nameLetters)}
+		v, defined := p.e.variables[p.span(nameLetters)]
+		require(defined, beyond)
+		return constant(v)
 	case p.accept(`"`):
 		return p.quoted()
 	case p.accept("("):
 		return p.until(")")
+	case p.accept("[]"):
+		return constant("[]")
 	case p.accept("["):
-		if p.accept("]") {
-			return literal([]any{})
-		}
-		return apply("array", p.until("]"))
+		items := p.until("]")
+		return func(in item, emit func(item)) { emit(item{value: p.e.pack('[', collect(items, in), "")}) }
 	case p.accept("{"):
 		return p.object()
 	case p.accept("-"):
-		return apply("-", literal(0.0), p.postfix())
+		return p.e.binary("-", constant("0"), p.postfix())
 	case p.accept("if"):
-		return p.conditional()
+		return conditional(p.until("then"), p.until("else"), p.until("end"))
 	}
 	p.rest = strings.TrimSpace(p.rest)
-	if number, err := strconv.ParseFloat(p.span("0123456789."), 64); err == nil {
-		return literal(number)
+	if n, err := strconv.ParseFloat(p.span("0123456789."), 64); err == nil {
+		return constant(number(n))
 	}
-	return p.call()
-}
-
-func (p *parser) call() *node {
-	n := apply(p.span(nameLetters + "@"))
-	switch n.op {
-	case "":
-		panic(beyond)
-	case "null":
-		return literal(nil)
-	case "true", "false":
-		return literal(n.op == "true")
-	}
-	if p.accept("(") {
-		for n.args = append(n.args, p.binary(0)); p.accept(";"); {
-			n.args = append(n.args, p.binary(0))
-		}
-		p.expect(")")
-	}
-	n.op += "/" + strconv.Itoa(len(n.args))
-	return n
-}
-
-func (p *parser) conditional() *node {
-	n := apply("if", p.until("then"), p.binary(0), apply("."))
+	name := p.span(nameLetters + "@")
+	require(name != "", beyond)
 	switch {
-	case p.accept("elif"):
-		n.args[2] = p.conditional()
-	case p.accept("else"):
-		n.args[2] = p.until("end")
-	default:
-		p.expect("end")
+	case name == "null" || name == "true" || name == "false":
+		return constant(value(name))
+	case name == "f" && p.arg != nil:
+		return p.arg
+	case p.accept("("):
+		return p.e.function(name+"/1", p.until(")"))
 	}
-	return n
+	return p.e.function(name+"/0", nil)
 }
 
-// object lists keys and values by turns.
-func (p *parser) object() *node {
-	n := apply("object")
+// object is the sum of an object for each member.
+func (p *parser) object() filter {
+	sum := constant("{}")
 	for !p.accept("}") {
 		p.rest = strings.TrimSpace(p.rest)
-		var key *node
-		if name := p.span(nameLetters); name != "" {
-			key = literal(name)
-		} else {
+		name := p.span(nameLetters)
+		key := constant(quote(name))
+		if name == "" {
 			key = p.primary()
 		}
-		value := apply("index", apply("."), key)
+		content := combine(identity, key, p.e.index)
 		if p.accept(":") {
-			value = p.binary(memberLevel)
+			content = p.binary(memberLevel)
 		}
-		n.args = append(n.args, key, value)
+		single := combine(content, key, func(v item, key value) item {
+			return item{value: p.e.pack('{', []member{{as[string](key), v.value}}, "")}
+		})
+		sum = combine(single, sum, func(last item, before value) item { return item{value: p.e.operate("+", before, last.value)} })
 		p.accept(",")
 	}
-	return n
+	return sum
 }
 
 // quoted reads a string after its opening quote. Interpolations become a sum.
-func (p *parser) quoted() *node {
+func (p *parser) quoted() filter {
 	for i := 0; i < len(p.rest); i++ {
 		switch before := p.rest[:i]; {
 		case p.rest[i] == '"':
 			p.rest = p.rest[i+1:]
-			return literal(unescape(before))
+			return literal(before)
 		case strings.HasPrefix(p.rest[i:], `\(`):
 			p.rest = p.rest[i+2:]
-			inner := apply("|", p.binary(0), apply("tostring/0"))
-			if p.rest = strings.TrimLeft(p.rest, " "); !strings.HasPrefix(p.rest, ")") {
-				panic(beyond)
-			}
-			p.rest = p.rest[1:]
-			return apply("+", apply("+", literal(unescape(before)), inner), p.quoted())
+			inner := pipe(p.until(")"), p.e.function("tostring/0", nil))
+			return p.e.binary("+", p.e.binary("+", literal(before), inner), p.quoted())
 		case p.rest[i] == '\\':
 			i++
 		}
@@ -233,4 +184,6 @@ func (p *parser) quoted() *node {
 	panic(beyond)
 }
 
-func unescape(text string) string { return engine.Unescape(strings.ReplaceAll(text, `\/`, "/")) }
+func literal(text string) filter {
+	return constant(quote(engine.Unescape(strings.ReplaceAll(text, `\/`, "/"))))
+}
