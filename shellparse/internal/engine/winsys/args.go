@@ -4,52 +4,33 @@ package winsys
 
 import "strings"
 
-// Split cuts a command line into arguments as the C runtime does.
-func Split(line string) []string {
-	var args []string
-	var arg strings.Builder
-	started, quoted := false, false
-	for i := 0; i < len(line); i++ {
-		switch b := line[i]; {
-		case !quoted && (b == ' ' || b == '\t' || b == '\r' || b == '\n'):
-			if started {
-				args = append(args, arg.String())
+const blanks = " \t\r\n"
+
+// Split cuts a command line into arguments as the C runtime does. Backslashes are special only before a quote.
+func Split(line string) (args []string) {
+	for line = strings.TrimLeft(line, blanks); line != ""; line = strings.TrimLeft(line, blanks) {
+		var arg []byte
+		for quoted := false; line != "" && (quoted || !strings.Contains(blanks, line[:1])); {
+			rest := strings.TrimLeft(line, `\`)
+			backslashes := len(line) - len(rest)
+			switch {
+			case backslashes > 0 && strings.HasPrefix(rest, `"`):
+				arg = append(arg, line[:backslashes/2]+rest[:backslashes%2]...)
+				line = rest[backslashes%2:]
+			case quoted && strings.HasPrefix(line, `""`):
+				arg = append(arg, '"')
+				line = line[2:]
+			case line[0] == '"':
+				quoted = !quoted
+				line = line[1:]
+			default:
+				arg = append(arg, line[:max(1, backslashes)]...)
+				line = line[max(1, backslashes):]
 			}
-			arg.Reset()
-			started = false
-			continue
-		case b == '\\':
-			i = unescape(&arg, line, i)
-		case b == '"' && quoted && strings.HasPrefix(line[i:], `""`):
-			arg.WriteByte('"')
-			i++
-		case b == '"':
-			quoted = !quoted
-		default:
-			arg.WriteByte(b)
 		}
-		started = true
-	}
-	if started {
-		args = append(args, arg.String())
+		args = append(args, string(arg))
 	}
 	return args
-}
-
-// unescape reads the backslashes at line[at:], which are special only before a quote, and returns the last index it used.
-func unescape(arg *strings.Builder, line string, at int) int {
-	end := len(line) - len(strings.TrimLeft(line[at:], `\`))
-	count := end - at
-	if end == len(line) || line[end] != '"' {
-		arg.WriteString(line[at:end])
-		return end - 1
-	}
-	arg.WriteString(line[at : at+count/2])
-	if count%2 == 0 {
-		return end - 1
-	}
-	arg.WriteByte('"')
-	return end
 }
 
 // Join writes arguments as a command line that Split reads back.
@@ -62,7 +43,7 @@ func Join(args []string) string {
 }
 
 func quote(arg string) string {
-	if arg != "" && !strings.ContainsAny(arg, " \t\r\n\"") {
+	if arg != "" && !strings.ContainsAny(arg, blanks+`"`) {
 		return arg
 	}
 	word, backslashes := []byte{'"'}, 0
@@ -79,13 +60,9 @@ func quote(arg string) string {
 }
 
 // Lines splits a program's output, whichever way its lines end.
-func Lines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimSuffix(line, "\r")
+func Lines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
 	return lines
 }

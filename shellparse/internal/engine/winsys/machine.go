@@ -2,6 +2,7 @@ package winsys
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -88,4 +89,39 @@ func WSLHit(c engine.Context, words string) engine.Hit {
 	hit := PowerHit(c, words, "it runs in the WSL distribution that this stops")
 	hit.Action, hit.By, hit.Value = model.ActionStop, model.ByContainer, cmp.Or(c.Getenv("WSL_DISTRO_NAME"), "WSL")
 	return hit
+}
+
+// Glob expands the wildcards in a slashed path, if it has any. If there may be more files, the last is unknown.
+func Glob(c engine.Context, pattern string) []string {
+	if !strings.ContainsAny(pattern, "*?") {
+		return []string{pattern}
+	}
+	return c.Glob(pattern, func(segment string) (func(string) bool, string) {
+		if !strings.ContainsAny(segment, "*?") {
+			return nil, segment
+		}
+		return func(name string) bool { return topology.Wildcard(segment, name) }, ""
+	})
+}
+
+// Exists says whether any file fits a slashed path, which may have wildcards.
+func Exists(c engine.Context, pattern string) engine.Status {
+	// One name that fits stands for those that a program may have made since.
+	found := c.Presence(strings.NewReplacer("*", "_", "?", "_").Replace(pattern))
+	for _, file := range Glob(c, pattern) {
+		found = found.AnyOf(c.Presence(file))
+	}
+	return found
+}
+
+// Transfer copies, moves or renames a file, as the start of a verb in lower case says.
+func Transfer(c engine.Context, verb, from, to string) {
+	if strings.HasPrefix(verb, "ren") {
+		to = path.Join(path.Dir(from), path.Base(to))
+	} else if to == "" || c.Stat(to).Dir {
+		to = path.Join(to, path.Base(from))
+	}
+	if c.Copy(from, to).MaySucceed() && !strings.HasPrefix(verb, "copy") {
+		c.Remove(from)
+	}
 }

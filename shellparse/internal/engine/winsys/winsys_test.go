@@ -54,7 +54,7 @@ func TestCondition(t *testing.T) {
 		`name='x' and`:                              engine.Undecided,
 		strings.Repeat("(", 9999):                   engine.Undecided,
 	} {
-		if got := parseCondition(condition)(node); got != want {
+		if got := newCondition(condition).test(node); got != want {
 			t.Errorf("%.60s gives %d, want %d", condition, got, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestCondition(t *testing.T) {
 func FuzzCondition(f *testing.F) {
 	f.Add(`not (name like 'a[b]%' or x is not null), y <= "z\""`)
 	f.Fuzz(func(t *testing.T, condition string) {
-		if got := parseCondition(condition)(node); got < engine.Undecided || got > engine.Failure {
+		if got := newCondition(condition).test(node); got < engine.Undecided || got > engine.Failure {
 			t.Errorf("got %d", got)
 		}
 	})

@@ -1,7 +1,7 @@
 package cmdexe
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,6 +100,43 @@ func (f frame) setCommand(text string) {
 	}
 }
 
+// arithmetic is set /a.
+func (f frame) arithmetic(text string) {
+	for assignment := range strings.SplitSeq(strings.Join(strings.Fields(text), ""), ",") {
+		name, expression, assigns := strings.Cut(assignment, "=")
+		if plain := strings.TrimRight(name, "+-*/%&|^<>"); plain != name {
+			if !strings.HasSuffix(name, "+") && strings.ContainsAny(expression, "+-") {
+				expression = "(" + expression + ")"
+			}
+			expression = name + expression
+			name = plain
+		}
+		if assigns {
+			forAlternatives(f, func(p *picker) string { return p.sum(expression) }, func(sum string) { f.set(name, engine.Text(sum)) })
+		}
+	}
+}
+
+// sum knows + - and *, which is what counters and ports need. Anything else gives an unknown number.
+func (p *picker) sum(expression string) string {
+	var total int32
+	for term := range strings.SplitSeq(strings.TrimPrefix(strings.ReplaceAll(expression, "-", "+-1*"), "+"), "+") {
+		product := int32(1)
+		for factor := range strings.SplitSeq(term, "*") {
+			if factor != "" && !isDigit(factor[0]) && engine.Known(factor) && !strings.ContainsAny(factor, "-/%()&|^<>!~=") {
+				factor = cmp.Or(strings.TrimSpace(p.read(factor)), "0")
+			}
+			n, err := strconv.ParseInt(factor, 0, 32)
+			if err != nil {
+				return engine.UnknownFrom(expression, factor)
+			}
+			product *= int32(n)
+		}
+		total += product
+	}
+	return strconv.Itoa(int(total))
+}
+
 // call replaces %variables% a second time.
 func (f frame) call(text string) engine.Status {
 	inner, ok := f.c.Nested()
@@ -110,14 +147,9 @@ func (f frame) call(text string) engine.Status {
 		if strings.HasPrefix(text, ":") {
 			f.callLabel(text)
 		} else {
-			nested := f
-			nested.c = inner
-			nested.command(text, true)
+			f.in(inner).command(text, true)
 		}
 	})
-	if f.paths.Ended() {
-		return engine.Undecided
-	}
 	return f.status
 }
 
@@ -208,23 +240,12 @@ func (f frame) onFiles(name string, args []string) engine.Status {
 		case "del", "erase", "rd", "rmdir":
 			c.Remove(file)
 		default:
-			if to := files[len(files)-1]; i < len(files)-1 {
-				transfer(c, name, file, to)
+			if to := files[len(files)-1]; strings.EqualFold(file, "nul") {
+				c.WriteFile(to, engine.Value{})
+			} else if i < len(files)-1 {
+				winsys.Transfer(c, name, file, to)
 			}
 		}
 	}
 	return status
-}
-
-func transfer(c engine.Context, name, from, to string) {
-	if strings.HasPrefix(name, "ren") {
-		to = path.Join(path.Dir(from), to)
-	} else if c.Stat(to).Dir {
-		to = path.Join(to, path.Base(from))
-	}
-	if strings.EqualFold(from, "nul") {
-		c.WriteFile(to, engine.Value{})
-	} else if c.Copy(from, to).MaySucceed() && name != "copy" {
-		c.Remove(from)
-	}
 }

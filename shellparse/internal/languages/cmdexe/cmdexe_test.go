@@ -67,6 +67,14 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestOtherArithmeticIsUnknown(t *testing.T) {
+	for _, assignment := range []string{"N=(14-4)/3", "N=N/2", "N*=1+2", "N=2*-3", `"N=N<<1"`, "N-=1+2"} {
+		if got, _ := analyze(t, writeBatch(t, "set N=4\nset /a "+assignment+"\necho %N%\n"), "example.bat >out.txt"); strings.ContainsAny(got, "0123456789") {
+			t.Errorf("%s gives %s", assignment, got)
+		}
+	}
+}
+
 func trimLines(text string) (trimmed string) {
 	for line := range strings.Lines(text) {
 		trimmed += strings.TrimRight(line, " \r\n") + "\n"

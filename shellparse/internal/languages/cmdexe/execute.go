@@ -49,9 +49,9 @@ func (f frame) chain(c *chain) engine.Status {
 	}
 	succeeds := f.execute(c.nodes[0])
 	for _, n := range c.nodes[1:] {
-		goesOn, combine, next := succeeds, winsys.And, engine.Undecided
+		goesOn, combine, next := succeeds, engine.Status.AllOf, engine.Undecided
 		if c.operator == "||" {
-			goesOn, combine = succeeds.Not(), winsys.Or
+			goesOn, combine = succeeds.Not(), engine.Status.AnyOf
 		}
 		f.when(goesOn, func() { next = f.execute(n) }, nothing)
 		succeeds = combine(succeeds, next)
@@ -66,9 +66,7 @@ func (f frame) pipeline(stages []node) (succeeds engine.Status) {
 		if stage.out, stage.c.Unread = f.out, f.c.Unread; i < len(stages)-1 {
 			stage.out, stage.c = &strings.Builder{}, stage.c.Captured()
 		}
-		child := stage
-		child.c = stage.c.Alongside()
-		child.apart(func(f frame) { succeeds = f.execute(n) })
+		stage.in(stage.c.Alongside()).apart(func(f frame) { succeeds = f.execute(n) })
 		if i < len(stages)-1 {
 			stage.c = stage.c.WithStdin(engine.Bounded(stage.out.String()))
 		}
@@ -125,9 +123,7 @@ func (f frame) test(c *conditional, left, right string) engine.Status {
 	switch {
 	case !engine.Known(left + right):
 	case c.operator == "exist":
-		if !strings.ContainsAny(right, "*?") {
-			holds = f.context().Presence(slashed(right))
-		}
+		holds = winsys.Exists(f.context(), slashed(right))
 	case c.operator == "defined":
 		holds = f.variable(right).Test(func(s string) engine.Status {
 			if !engine.Known(s) {
@@ -169,11 +165,8 @@ func (f frame) external(text string, called bool) engine.Status {
 	}
 	if file := f.findBatch(name); file != "" {
 		f.runBatch(file, rest)
-		if f.paths.Ended() {
-			return engine.Undecided
-		}
 		status := f.status
-		if !called && f.run.script.source.Path != "" && f.items == nil { // without call, control never comes back
+		if !called && f.inBatch() && f.items == nil { // without call, control never comes back
 			f.when(engine.Undecided, func() { f.goTo("eof") }, nothing)
 		}
 		return status

@@ -2,6 +2,7 @@ package cmdexe
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,48 +48,64 @@ func forAlternatives[T any](f frame, expand func(p *picker) T, use func(T)) {
 	})
 }
 
-// percents replaces %name% and, in a batch file, %1 and %%. On a command line what is not defined stays as it is.
-func (p *picker) percents(line string) string {
+// substitute replaces what each mark starts, as read says. Where that reads nothing, the mark gives way to stray.
+func (p *picker) substitute(text, mark, stray string, read func(after string) (value, rest string, ok bool)) string {
 	var out strings.Builder
 	for out.Len() <= engine.MaxValueBytes {
-		before, after, found := strings.Cut(line, "%")
-		if out.WriteString(before); !found {
+		before, after, found := strings.Cut(text, mark)
+		out.WriteString(before)
+		if !found {
 			break
 		}
-		line = p.percent(&out, after)
+		value, rest, ok := read(after)
+		if !ok {
+			value, rest = stray, after
+		}
+		out.WriteString(value)
+		text = rest
 	}
 	p.c.SpendOn(out.String())
 	return engine.Bounded(out.String())
 }
 
-func (p *picker) percent(out *strings.Builder, text string) (rest string) {
-	isBatch := p.run.script.source.Path != ""
-	if isBatch {
-		if rest, doubled := strings.CutPrefix(text, "%"); doubled {
-			out.WriteByte('%')
-			return rest
-		}
-		if value, rest, ok := p.modified(text, p.argument); ok {
-			out.WriteString(value)
-			return rest
-		}
+// percents replaces %name% and, in a batch file, %1 and %%. On a command line what is not defined stays as it is.
+func (p *picker) percents(line string) string {
+	if !p.inBatch() {
+		return p.substitute(line, "%", "%", func(after string) (string, string, bool) {
+			value, rest, _ := p.enclosed(after, "%")
+			return value, rest, value != ""
+		})
 	}
-	reference, rest, closed := strings.Cut(text, "%")
-	if closed {
-		if value, defined := p.reference(reference); defined || isBatch {
-			out.WriteString(value)
-			return rest
+	return p.substitute(line, "%", "", func(after string) (string, string, bool) {
+		if value, rest, ok := p.modified(after, p.argument); ok {
+			return value, rest, true
 		}
+		return p.enclosed(after, "%")
+	})
+}
+
+// late replaces for's variables and then, if that is on, !name!.
+func (p *picker) late(text string) string {
+	text = p.substitute(text, "%", "%", func(after string) (string, string, bool) {
+		if !p.inBatch() { // cmd refuses a batch file's %%a on a command line, but it is plain what was meant
+			after = strings.TrimPrefix(after, "%")
+		}
+		return p.modified(after, func(name byte) (string, bool) {
+			item, defined := p.items[name]
+			return item, defined
+		})
+	})
+	if p.variable(delayedKey).Equal(engine.Value{}) {
+		return text
 	}
-	if !isBatch {
-		out.WriteByte('%')
-	}
-	return text
+	return p.substitute(text, "!", "", func(after string) (string, string, bool) { return p.enclosed(after, "!") })
 }
 
 func (p *picker) argument(name byte) (string, bool) {
 	args := p.run.args
 	switch at := int(name-'0') + p.shifted(); {
+	case name == '%':
+		return "%", true
 	case name == '*':
 		return strings.Join(args[1:], " "), true
 	case !isDigit(name):
@@ -101,18 +118,18 @@ func (p *picker) argument(name byte) (string, bool) {
 	return "", true
 }
 
-// reference evaluates name, name:old=new or name:~start,length.
-func (p *picker) reference(text string) (value string, defined bool) {
-	name, edit, _ := strings.Cut(text, ":")
-	if !engine.Known(name) && !strings.Contains(name, " ") {
-		return engine.UnknownFrom(name), true
+// enclosed evaluates name, name:old=new or name:~start,length, up to a closing mark.
+func (p *picker) enclosed(text, mark string) (value, rest string, closed bool) {
+	reference, rest, closed := strings.Cut(text, mark)
+	if !closed {
+		return "", "", false
 	}
+	name, edit, _ := strings.Cut(reference, ":")
 	value = p.read(name)
-	old, replacement, replaces := strings.Cut(edit, "=")
-	switch {
-	case value == "":
-		return "", false
-	case edit == "":
+	switch old, replacement, replaces := strings.Cut(edit, "="); {
+	case !engine.Known(name) && !strings.Contains(name, " "):
+		value = engine.UnknownFrom(name)
+	case value == "" || edit == "":
 	case !engine.Known(value + edit):
 		value = engine.UnknownFrom(value, edit)
 	case edit[0] == '~':
@@ -120,7 +137,7 @@ func (p *picker) reference(text string) (value string, defined bool) {
 	case replaces && old != "":
 		value = replace(value, old, replacement)
 	}
-	return value, true
+	return value, rest, true
 }
 
 func substring(value, bounds string) string {
@@ -140,20 +157,15 @@ func substring(value, bounds string) string {
 
 // replace ignores case. A leading "*" takes in everything up to the first match.
 func replace(value, old, replacement string) string {
-	old, fromStart := strings.CutPrefix(old, "*")
-	var out strings.Builder
-	for i := 0; i < len(value) && out.Len() <= engine.MaxValueBytes; i++ {
-		switch {
-		case old == "" || len(value)-i < len(old) || !strings.EqualFold(value[i:i+len(old)], old):
-			out.WriteByte(value[i])
-		case fromStart:
-			return replacement + value[i+len(old):]
-		default:
-			out.WriteString(replacement)
-			i += len(old) - 1
-		}
+	pattern := regexp.QuoteMeta(old)
+	if rest, fromStart := strings.CutPrefix(pattern, `\*`); fromStart {
+		pattern = "^.*?" + rest
 	}
-	return out.String()
+	re, err := regexp.Compile("(?i)" + pattern)
+	if err != nil || len(value)*len(replacement) > engine.MaxValueBytes {
+		return engine.Unknown
+	}
+	return re.ReplaceAllLiteralString(value, replacement)
 }
 
 // modified reads a one-letter variable that may have modifiers, as in ~dp0.
@@ -168,7 +180,7 @@ func (p *picker) modified(text string, lookup func(byte) (string, bool)) (value,
 	for end := len(text) - len(strings.TrimLeft(text[1:], "fdpnxsatzFDPNXSATZ")); end > 0; end-- {
 		if end < len(text) {
 			if value, ok = lookup(text[end]); ok {
-				return p.pathParts(unquote(value), strings.ToLower(text[1:end])), text[end+1:], true
+				return p.pathParts(strings.Trim(value, `"`), strings.ToLower(text[1:end])), text[end+1:], true
 			}
 		}
 	}
@@ -195,59 +207,6 @@ func (p *picker) pathParts(file, modifiers string) string {
 		}
 	}
 	return strings.ReplaceAll(result, "/", `\`)
-}
-
-// late replaces for's variables and then, if that is on, !name!.
-func (p *picker) late(text string) string {
-	var out strings.Builder
-	for len(p.items) > 0 && out.Len() <= engine.MaxValueBytes {
-		before, after, found := strings.Cut(text, "%")
-		if !found {
-			break
-		}
-		// cmd refuses a batch file's %%a on a command line, but it is plain what was meant.
-		value, rest, ok := p.modified(strings.TrimPrefix(after, p.spareSign()), func(name byte) (string, bool) {
-			item, defined := p.items[name]
-			return item, defined
-		})
-		if !ok {
-			value, rest = "%", after
-		}
-		out.WriteString(before + value)
-		text = rest
-	}
-	text = engine.Bounded(out.String() + text)
-	p.c.SpendOn(text)
-	if !p.delayed() {
-		return text
-	}
-	out.Reset()
-	for out.Len() <= engine.MaxValueBytes {
-		before, after, _ := strings.Cut(text, "!")
-		reference, rest, closed := strings.Cut(after, "!")
-		if out.WriteString(before); !closed {
-			out.WriteString(after)
-			break
-		}
-		value, _ := p.reference(reference)
-		out.WriteString(value)
-		text = rest
-	}
-	return engine.Bounded(out.String())
-}
-
-func (p *picker) spareSign() string {
-	if p.run.script.source.Path == "" {
-		return "%"
-	}
-	return ""
-}
-
-func unquote(word string) string {
-	if rest, quoted := strings.CutPrefix(word, `"`); quoted {
-		return strings.TrimSuffix(rest, `"`)
-	}
-	return word
 }
 
 func slashed(file string) string {

@@ -69,6 +69,11 @@ func (m *machine) Widen(s slot, _ engine.Value, unknown string) engine.Value {
 	return m.Present(s).Or(engine.Text(unknown))
 }
 
+func (f frame) in(c engine.Context) frame {
+	f.c = c
+	return f
+}
+
 func (f frame) jump(to *junction) { f.paths.Jump(to, f.status) }
 
 func (f frame) land(at *junction) { f.status = f.paths.Land(at, f.status) }
@@ -186,7 +191,7 @@ func (f frame) preset(name string) engine.Value {
 	return engine.Value{}
 }
 
-func (f frame) delayed() bool { return !f.variable(delayedKey).Equal(engine.Value{}) }
+func (f frame) inBatch() bool { return f.run.script.source.Path != "" }
 
 // context is where a program or a file operation runs.
 func (f frame) context() engine.Context {

@@ -14,27 +14,28 @@ const maxAliasHops = 8
 func (f frame) pipeline(p *syntax.Pipeline) {
 	f.c = f.c.AtLine(p.Line)
 	if p.Background {
-		f.inBackground(func(f frame) { f.stages(p.Stages) })
-		f.emit(newJob(unknown))
+		f.inBackground(func(f frame) { f.stages(p.Stages, call{}) })
 		return
 	}
-	f.stages(p.Stages)
+	f.stages(p.Stages, call{})
 }
 
-func (f frame) stages(stages []syntax.Stage) {
-	var c call
-	for i, stage := range stages {
-		c.piped, c.dot = i > 0, stage.Dot
-		if i == len(stages)-1 && stage.Redirects == nil {
-			f.stage(stage, c)
-			return
-		}
-		c.input = f.redirect(stage.Redirects, f.capture(func(f frame) { f.stage(stage, c) }))
-		if f.store.Ended() {
-			return
-		}
+func (f frame) stages(stages []syntax.Stage, c call) {
+	stage, rest := stages[0], stages[1:]
+	c.dot = stage.Dot
+	if len(rest) == 0 && stage.Redirects == nil {
+		f.stage(stage, c)
+		return
 	}
-	f.emit(c.input...)
+	next := call{piped: true, input: f.redirect(stage.Redirects, f.capture(func(f frame) { f.stage(stage, c) }))}
+	switch {
+	case len(rest) == 0:
+		f.emit(next.input...)
+	case !f.store.Ended():
+		f.stages(rest, next)
+	case len(next.input) > 0: // what was written before a jump has already gone down the pipeline
+		f.store.Aside(f.c, func() { f.stages(rest, next) })
+	}
 }
 
 func (f frame) stage(stage syntax.Stage, c call) {
@@ -99,10 +100,12 @@ func (f frame) command(name string, elements []syntax.Element, c call, hops int)
 }
 
 func (f frame) builtinOrProgram(name, key string, elements []syntax.Element, c call) {
-	if model, known := findCmdlet(key); known {
-		c.args = f.arguments(elements)
-		f.runCmdlet(name, model, c)
-		return
+	for _, family := range []func(string) cmdlet{processCmdlet, wmiCmdlet, pipelineCmdlet, textCmdlet, fileCmdlet, sessionCmdlet} {
+		if model := family(key); model.run != nil {
+			c.args = f.arguments(elements)
+			f.runCmdlet(name, model, c)
+			return
+		}
 	}
 	if hasCmdletVerb(key) && f.c.Model(key) == nil && f.context().LookPath(name) == "" {
 		values := inOrder(f.arguments(elements))
@@ -201,12 +204,8 @@ func (f frame) programArguments(e syntax.Element) (argv []engine.Value) {
 }
 
 // inBackground evaluates a job, which runs in a process of its own and changes no variable here.
-func (f frame) inBackground(run func(f frame)) (output list) {
+func (f frame) inBackground(run func(f frame)) {
 	f.c = f.c.Background()
-	f.store.Aside(f.c, func() { output = f.capture(func(f frame) { f.contained(run) }) })
-	return output
-}
-
-func newJob(output value) *object {
-	return &object{kind: "job", names: []string{itemsField}, values: []value{output}, open: true}
+	f.store.Aside(f.c, func() { f.capture(func(f frame) { f.contained(run) }) })
+	f.emit(openRecord(nil))
 }

@@ -40,7 +40,10 @@ func (f frame) comparison(operator string, caseSensitive bool, left, right value
 			if strings.HasSuffix(operator, "match") {
 				f.setMatches(left, right, caseSensitive)
 			}
-			return f.typedResult(f.test(operator, caseSensitive, left, right), left)
+			if passes := f.test(operator, caseSensitive, left, right); passes != engine.Undecided || !isUnknown(left) {
+				return boolean(passes)
+			}
+			return blur(left) // it may be a list, which would give the items that pass
 		}
 		kept := list{}
 		for _, item := range items {
@@ -51,23 +54,11 @@ func (f frame) comparison(operator string, caseSensitive bool, left, right value
 	})
 }
 
-// typedResult allows for an unknown left side being a list, of which a comparison gives the items that pass.
-func (f frame) typedResult(passes engine.Status, left value) value {
-	if passes == engine.Undecided && isUnknown(left) {
-		return blur(left)
-	}
-	return boolean(passes)
-}
-
 func (f frame) contains(haystack, needle value, caseSensitive bool) engine.Status {
 	found := engine.Failure
 	for _, item := range f.items(haystack) {
 		v, certain := unwrap(item)
-		equal := f.test("eq", caseSensitive, v, needle)
-		if !certain {
-			equal = winsys.And(equal, engine.Undecided)
-		}
-		found = winsys.Or(found, equal)
+		found = found.AnyOf(f.test("eq", caseSensitive, v, needle).AllOf(sure(certain)))
 	}
 	return found
 }
@@ -82,25 +73,13 @@ func (f frame) test(operator string, caseSensitive bool, left, right value) engi
 			case "notlike", "notmatch":
 				return boolean(f.matches(operator[len("not"):], caseSensitive, flat(left), flat(right)).Not())
 			}
-			return boolean(relates(operator, caseSensitive, left, right))
+			sign, known := order(left, right, caseSensitive)
+			if !known {
+				return boolean(engine.Undecided)
+			}
+			return strings.Contains([]string{"ne lt le", "eq le ge", "ne gt ge"}[sign+1], operator)
 		})
 	}))
-}
-
-func relates(operator string, caseSensitive bool, left, right value) engine.Status {
-	sign, known := order(left, right, caseSensitive)
-	if !known {
-		return engine.Undecided
-	}
-	switch operator {
-	case "eq":
-		return engine.StatusOf(sign == 0)
-	case "ne":
-		return engine.StatusOf(sign != 0)
-	case "gt", "ge":
-		return engine.StatusOf(sign > 0 || sign == 0 && operator == "ge")
-	}
-	return engine.StatusOf(sign < 0 || sign == 0 && operator == "le")
 }
 
 // order compares as PowerShell does, converting the right side to the type of the left.
@@ -131,15 +110,8 @@ func order(left, right value, caseSensitive bool) (sign int, known bool) {
 		}
 		return cmp.Compare(a, b), engine.Known(b)
 	case time.Time:
-		other, ok := parseTime(right).(time.Time)
+		other, ok := right.(time.Time)
 		return left.Compare(other), ok
-	case time.Duration:
-		other, ok := right.(time.Duration)
-		return cmp.Compare(left, other), ok
-	case process:
-		if other, ok := right.(process); ok && other.PID() != left.PID() {
-			return cmp.Compare(left.PID(), other.PID()), true
-		}
 	}
 	return 0, false
 }
@@ -152,31 +124,28 @@ func (f frame) compile(pattern string, caseSensitive bool) *regexp.Regexp {
 	if !caseSensitive {
 		pattern = "(?i)" + pattern
 	}
-	re, seen := f.regexps[pattern]
-	if !seen {
+	type compiled string
+	return engine.Once(f.c, compiled(pattern), func() *regexp.Regexp {
 		f.c.Spend(20 + len(pattern))
-		re, _ = regexp.Compile(pattern)
-		f.regexps[pattern] = re
-	}
-	return re
+		re, _ := regexp.Compile(pattern)
+		return re
+	})
 }
 
 func (f frame) matches(operator string, caseSensitive bool, subject, pattern string) engine.Status {
 	openStart := !strings.Contains(pattern, "^")
 	if operator == "like" {
-		openStart, pattern = strings.HasPrefix(pattern, "*"), "(?s)^"+winsys.WildcardRegexp(pattern, '*', '?')+"$"
+		openStart = strings.HasPrefix(pattern, "*")
+		pattern = winsys.GlobRegexp(strings.NewReplacer("``", "`", "`", `\`, `\`, `\\`, "[!", `[\!`, "[^", `[\^`).Replace(pattern))
 	} else if ahead := f.compile(leadingLookahead, true).FindStringSubmatch(pattern); ahead != nil && len(pattern) <= maxPatternBytes {
 		holds := f.matches(operator, caseSensitive, subject, "^(?:"+ahead[2]+")")
 		if ahead[1] == "!" {
 			holds = holds.Not()
 		}
-		return winsys.And(holds, f.matches(operator, caseSensitive, subject, "^"+ahead[3]))
+		return holds.AllOf(f.matches(operator, caseSensitive, subject, "^"+ahead[3]))
 	}
-	re := f.compile(pattern, caseSensitive)
-	if f.c.SpendOn(subject); re == nil {
-		return engine.Undecided
-	}
-	return winsys.MatchPartly(re, subject, openStart)
+	f.c.SpendOn(subject)
+	return winsys.MatchPartly(f.compile(pattern, caseSensitive), subject, openStart)
 }
 
 // setMatches sets $Matches if the pattern may match.
@@ -228,9 +197,8 @@ func (f frame) split(subject value, args list, caseSensitive bool) value {
 
 func (f frame) replace(subject value, args list, caseSensitive bool) value {
 	re, with := f.compile(flat(itemAt(args, 0)), caseSensitive), flat(itemAt(args, 1))
-	_, computed := itemAt(args, 1).(closure)
 	return eachText(subject, func(s string) value {
-		if f.c.SpendOn(s); re == nil || computed || len(s)*len(with) > 4*engine.MaxValueBytes {
+		if f.c.SpendOn(s); re == nil || is[closure](itemAt(args, 1)) || len(s)*len(with) > 4*engine.MaxValueBytes {
 			return unknown
 		}
 		template := f.compile(`\$(\d+)`, true).ReplaceAllString(strings.ReplaceAll(with, "$&", "${0}"), "$${$1}")

@@ -96,7 +96,7 @@ func scalarText(v value) string {
 func flat(v value) string { return text(v).Flat() }
 
 func join(items list, separator string) engine.Value {
-	if allCertain(items) && !slices.ContainsFunc(items, func(v value) bool { return len(alternatives(v)) > 1 }) {
+	if allCertain(items) && !slices.ContainsFunc(items, is[oneOf]) {
 		var joined strings.Builder
 		for i := 0; i < len(items) && joined.Len() <= engine.MaxValueBytes; i++ {
 			if i > 0 {
@@ -209,10 +209,16 @@ func (f frame) castScalar(to typeName, v value) value {
 		}
 	case "pscustomobject", "psobject":
 		if o, ok := v.(*object); ok {
-			return f.copyOf(o, customObject)
+			copied := &object{kind: customObject, text: o.text, open: o.open}
+			for _, name := range f.fieldNames(o) {
+				copied.add(name, f.field(o, name))
+			}
+			return copied
 		}
-	case "datetime":
-		return parseTime(v)
+	case "datetime", "timespan", "type", "version":
+		if _, isTime := v.(time.Time); !isTime {
+			return blur(v)
+		}
 	case "regex", "wmiclass", "wmisearcher":
 		return &object{kind: string(to), text: v, open: true}
 	case "wmi":
@@ -220,32 +226,16 @@ func (f frame) castScalar(to typeName, v value) value {
 			return collapse(f.queryProcesses("Handle" + key[max(0, strings.IndexByte(key, '=')):]))
 		}
 		return unknown
-	case "type":
-		return shortTypeName(flat(v))
 	}
 	return v
 }
 
-func parseTime(v value) value {
-	if t, ok := v.(time.Time); ok {
-		return t
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, flat(v), time.Local); err == nil {
-			return t
-		}
-	}
-	return blur(v)
-}
-
 // mapItems applies a function to each item, and keeps what is uncertain so.
 func mapItems(items list, apply func(value) value) list {
-	result := make(list, len(items))
-	for i, item := range items {
-		v, _ := unwrap(item)
-		if result[i] = apply(v); !allCertain(list{item}) {
-			result[i] = maybe{result[i]}
-		}
+	result := make(list, 0, len(items))
+	for _, item := range items {
+		v, certain := unwrap(item)
+		result = keep(result, apply(v), sure(certain))
 	}
 	return bounded(result)
 }

@@ -1,11 +1,15 @@
 package powershell
 
 import (
-	"math"
+	"encoding/binary"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 )
 
@@ -20,8 +24,6 @@ func (m methodCall) static(of typeName, isCall bool) value {
 		return m.regex()
 	case of == "file":
 		return m.fileStatic()
-	case of == "math":
-		return m.mathStatic()
 	case of == "encoding":
 		return &object{kind: "encoding", text: m.name, open: true}
 	case of == "stringsplitoptions" || of == "stringcomparison":
@@ -38,10 +40,6 @@ func (m methodCall) static(of typeName, isCall bool) value {
 	switch string(of) + "::" + m.name {
 	case "environment::processid":
 		return m.variable("pid")
-	case "environment::newline":
-		return "\n"
-	case "environment::username":
-		return m.c.Self.User()
 	case "environment::getenvironmentvariable":
 		return eachText(m.arg(0), func(name string) value { return m.variable("env:" + name) })
 	case "environment::setenvironmentvariable":
@@ -50,9 +48,11 @@ func (m methodCall) static(of typeName, isCall bool) value {
 	case "datetime::now", "datetime::utcnow":
 		return m.c.Processes().Now()
 	case "convert::frombase64string":
-		return fromBase64(m.arg(0))
+		return eachText(m.arg(0), func(s string) value { return bytes(fromBase64(s)) })
 	case "convert::tobase64string":
-		return toBase64(m.arg(0))
+		if data, ok := m.arg(0).(bytes); ok {
+			return engine.Bounded(interp.Encode(string(data), "base64"))
+		}
 	case "scriptblock::create":
 		return each(fromText(text(m.arg(0))), func(source value) value { return m.compileBlock(flat(source)) })
 	case "string::empty":
@@ -63,13 +63,8 @@ func (m methodCall) static(of typeName, isCall bool) value {
 		return eachText(m.arg(0), func(s string) value { return strings.TrimSpace(s) == "" })
 	case "string::join":
 		return m.binary("join", m.flatMap(skipItems(m.args, 1), func(v value) value { return v }), m.arg(0))
-	case "string::format":
-		return m.binary("f", m.arg(0), skipItems(m.args, 1))
 	case "path::combine":
 		return path.Join(m.strings(m.args)...)
-	}
-	if unit := timeUnit(strings.TrimPrefix(m.name, "from")); of == "timespan" && unit != 0 {
-		return spanOf(m.arg(0), unit)
 	}
 	if !isCall {
 		return unknown
@@ -106,8 +101,6 @@ func (f frame) construct(of typeName, args list) value {
 		o := record("StartInfo", f.construct("processstartinfo", nil))
 		o.kind = "process"
 		return o
-	case "regex":
-		return f.cast("regex", itemAt(args, 0))
 	case "managementobjectsearcher":
 		return f.cast("wmisearcher", itemAt(args, -1))
 	}
@@ -129,10 +122,8 @@ func (m methodCall) fileStatic() value {
 		return fromText(content)
 	case "readalllines", "readlines":
 		return m.readLines(file)
-	case "writealltext":
-		m.write(file, text(m.arg(1)), false)
-	case "appendalltext":
-		m.write(file, text(m.arg(1)), true)
+	case "writealltext", "appendalltext":
+		m.write(file, text(m.arg(1)), m.name == "appendalltext")
 	case "writealllines":
 		m.write(file, engine.Text(render(m.items(m.arg(1)))), false)
 	case "delete":
@@ -143,21 +134,166 @@ func (m methodCall) fileStatic() value {
 	return nil
 }
 
-func (m methodCall) mathStatic() value {
-	a, aOK := number(m.arg(0))
-	b, bOK := number(m.arg(1))
-	switch {
-	case !aOK || !bOK:
-	case m.name == "max":
-		return max(a, b)
-	case m.name == "min":
-		return min(a, b)
-	case m.name == "abs":
-		return math.Abs(a)
-	case m.name == "floor":
-		return math.Floor(a)
-	case m.name == "round" && b == 0:
-		return math.RoundToEven(a)
+// onString has the methods of a string that is fully known.
+func (m methodCall) onString(s string) value {
+	m.c.SpendOn(s)
+	first, second := flat(m.arg(0)), flat(m.arg(1))
+	if m.name == "split" {
+		return m.splitString(s)
 	}
-	return blur(m.args)
+	if !engine.Known(first + second) {
+		return blur(m.args)
+	}
+	cutset := strings.Join(m.strings(m.args), "")
+	if cutset == "" {
+		cutset = " \t\r\n"
+	}
+	switch m.name {
+	case "trim":
+		return strings.Trim(s, cutset)
+	case "trimstart":
+		return strings.TrimLeft(s, cutset)
+	case "trimend":
+		return strings.TrimRight(s, cutset)
+	case "tolower", "tolowerinvariant":
+		return strings.ToLower(s)
+	case "toupper", "toupperinvariant":
+		return strings.ToUpper(s)
+	case "replace":
+		if first != "" && strings.Count(s, first)*len(second) < engine.MaxValueBytes {
+			return engine.Bounded(strings.ReplaceAll(s, first, second))
+		}
+	case "substring":
+		return m.substring([]rune(s))
+	}
+	return m.searchString(s, first, second)
+}
+
+func (m methodCall) searchString(s, wanted, comparison string) value {
+	if strings.Contains(strings.ToLower(comparison), "ignorecase") {
+		s, wanted = strings.ToLower(s), strings.ToLower(wanted)
+	} else if comparison != "" {
+		return unknown
+	}
+	switch m.name {
+	case "contains":
+		return strings.Contains(s, wanted)
+	case "startswith":
+		return strings.HasPrefix(s, wanted)
+	case "endswith":
+		return strings.HasSuffix(s, wanted)
+	case "equals":
+		return s == wanted
+	case "indexof", "lastindexof":
+		at := strings.Index(s, wanted)
+		if m.name == "lastindexof" {
+			at = strings.LastIndex(s, wanted)
+		}
+		return float64(min(at, len([]rune(s[:max(at, 0)]))))
+	}
+	return m.onOther(s)
+}
+
+func (m methodCall) substring(runes []rune) value {
+	start, ok := integer(m.arg(0))
+	length, hasLength := integer(m.arg(1))
+	if len(m.args) == 1 {
+		length = len(runes) - start
+	}
+	if !ok || !hasLength || start < 0 || length < 0 || start+length > len(runes) {
+		return nil
+	}
+	return string(runes[start : start+length])
+}
+
+func (m methodCall) splitString(s string) value {
+	separators, options := m.strings(m.arg(0)), strings.ToLower(flat(skipItems(m.args, 1)))
+	limited := engine.IsDigits(options)
+	if !engine.AllKnown(separators) || options != "" && options != "removeemptyentries" && !limited {
+		return blur(m.args)
+	}
+	for i, separator := range separators {
+		separators[i] = regexp.QuoteMeta(separator)
+	}
+	if strings.Join(separators, "") == "" {
+		separators = []string{`\s`}
+	}
+	parts := m.items(m.split(s, list{strings.Join(separators, "|"), options}, true))
+	if options != "" && !limited {
+		parts = slices.DeleteFunc(parts, func(part value) bool { return part == "" })
+	}
+	return parts
+}
+
+// regex has the static methods of [regex].
+func (m methodCall) regex() value {
+	switch m.name {
+	case "escape":
+		return eachText(m.arg(0), func(s string) value { return engine.Bounded(regexp.QuoteMeta(s)) })
+	case "ismatch":
+		return boolean(m.test("match", true, m.arg(0), m.arg(1)))
+	case "split":
+		return m.split(m.arg(0), list{m.arg(1)}, true)
+	case "replace":
+		return m.replace(m.arg(0), list{m.arg(1), m.arg(2)}, true)
+	}
+	re := m.compile(flat(m.arg(1)), len(m.args) < 3)
+	return eachText(m.arg(0), func(s string) value {
+		if m.c.SpendOn(s); re == nil {
+			return unknown
+		}
+		if m.name == "matches" {
+			return matchObjects(re, s, true)
+		}
+		return append(matchObjects(re, s, false), record("Success", false, "Value", ""))[0]
+	})
+}
+
+// matchObjects lists the first match, or all.
+func matchObjects(re *regexp.Regexp, s string, all bool) list {
+	const most = 256
+	capture := func(group string) value { return openRecord(group, "Value", group, "Success", true) }
+	matches := list{}
+	for _, groups := range re.FindAllStringSubmatch(s, most) {
+		matches = append(matches, openRecord(groups[0], "Value", groups[0], "Success", true, "Groups", groupsOf(re, groups, capture)))
+		if !all {
+			break
+		}
+	}
+	if len(matches) == most {
+		return append(matches, unknown)
+	}
+	return matches
+}
+
+// bytes is an array of bytes kept whole, since scripts only pass it between an encoding and Base64.
+type bytes string
+
+func (m methodCall) encoding(name string) value {
+	return each(m.arg(0), func(v value) value {
+		data, isBytes := v.(bytes)
+		switch s := flat(v); {
+		case m.name == "getstring" && isBytes && name == "unicode":
+			return decodeUTF16(string(data))
+		case m.name == "getstring" && isBytes:
+			return string(data)
+		case m.name != "getbytes" || !engine.Known(s):
+			return blur(v)
+		case name != "unicode":
+			return bytes(s)
+		}
+		encoded, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(flat(v))))
+		return bytes(encoded)
+	})
+}
+
+func fromBase64(encoded string) string {
+	return interp.Decode(strings.Join(strings.Fields(encoded), ""), "base64")
+}
+
+func decodeUTF16(data string) string {
+	if !engine.Known(data) {
+		return data
+	}
+	return strings.TrimPrefix(engine.DecodeUTF16([]byte(data)), "\ufeff")
 }

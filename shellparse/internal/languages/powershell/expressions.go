@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 )
 
@@ -42,13 +41,6 @@ func (f frame) eval(node syntax.Node) value {
 		return f.unary(e)
 	case *syntax.Binary:
 		return f.evalBinary(e)
-	case *syntax.Ternary:
-		var results []value
-		evaluate := func(node syntax.Node) func(frame) {
-			return func(f frame) { results = append(results, f.eval(node)) }
-		}
-		f.when(truth(f.eval(e.Test)), evaluate(e.Then), evaluate(e.Else))
-		return anyOf(results)
 	case *syntax.Member:
 		return f.member(e)
 	case *syntax.Index:
@@ -123,20 +115,22 @@ func (f frame) unary(e *syntax.Unary) value {
 }
 
 func (f frame) evalBinary(e *syntax.Binary) value {
-	left := f.eval(e.Left)
-	if e.Operator != "and" && e.Operator != "or" {
-		return f.binary(e.Operator, left, f.eval(e.Right))
+	left, needsRight := f.eval(e.Left), engine.Success
+	switch e.Operator {
+	case "and":
+		needsRight = truth(left)
+	case "or":
+		needsRight = truth(left).Not()
+	case "??":
+		needsRight = f.test("eq", false, nil, left)
 	}
-	first, second := truth(left), engine.Undecided
-	goesOn, combine := first, winsys.And
-	if e.Operator == "or" {
-		goesOn, combine = first.Not(), winsys.Or
+	// A branch would blur $Matches for the code that runs only if both sides did. Only $( ) needs one, since it may jump.
+	if g, ok := e.Right.(*syntax.Group); needsRight == engine.Undecided && (!ok || g.Kind != '$') {
+		needsRight = engine.Success
 	}
-	// A branch would blur $Matches for the code that runs only if both sides did.
-	if goesOn.MaySucceed() {
-		second = truth(f.eval(e.Right))
-	}
-	return boolean(combine(first, second))
+	var right value
+	f.when(needsRight, func(f frame) { right = f.eval(e.Right) }, nil)
+	return f.binary(e.Operator, left, right)
 }
 
 // flatMap applies a function to each item, and joins the items of the results.
@@ -145,7 +139,7 @@ func (f frame) flatMap(v value, apply func(value) value) list {
 	for _, item := range f.items(v) {
 		single, _ := unwrap(item)
 		produced := f.items(apply(single))
-		if _, optional := item.(maybe); optional {
+		if is[maybe](item) {
 			produced = uncertain(produced)
 		}
 		if f.c.Spend(1); len(result) > maxItems {

@@ -14,7 +14,7 @@ func fileCmdlet(name string) cmdlet {
 	switch name {
 	case "get-content":
 		return cmdlet{file + "raw! first,totalcount,head last,tail wait!", getContent}
-	case "set-content", "add-content", "out-file", "tee-object", "clear-content":
+	case "set-content", "set-item", "add-content", "out-file", "tee-object", "clear-content":
 		return cmdlet{file + "value,inputobject@ append! nonewline! variable", setContent}
 	case "new-item":
 		return cmdlet{file + "name itemtype,type value,target", newItem}
@@ -23,16 +23,7 @@ func fileCmdlet(name string) cmdlet {
 	case "copy-item", "move-item", "rename-item":
 		return cmdlet{file + "destination,newname@", copyItem}
 	case "test-path":
-		return cmdlet{file + "pathtype", func(c cmdletCall) {
-			found := engine.Failure
-			for _, file := range c.paths() {
-				found = winsys.Or(found, c.context().Presence(file))
-			}
-			if c.has("pathtype") || strings.HasPrefix(strings.ToLower(c.text("path")), "env:") {
-				found = engine.Undecided
-			}
-			c.emit(boolean(found))
-		}}
+		return cmdlet{file + "pathtype", testPath}
 	case "get-childitem", "get-item":
 		return cmdlet{file + "filter@ file! directory! name! include exclude", getChildItem}
 	case "resolve-path", "convert-path":
@@ -83,11 +74,36 @@ func (f frame) readLines(file string) list {
 }
 
 func (f frame) write(file string, content engine.Value, appends bool) {
-	if appends {
+	if variable := variableAt(file); variable != "" {
+		f.setVariable(variable, fromText(content.Map(strings.TrimSpace)))
+	} else if appends {
 		f.context().AppendFile(f.path(file), content)
 	} else {
 		f.context().WriteFile(f.path(file), content)
 	}
+}
+
+func testPath(c cmdletCall) {
+	found := engine.Failure
+	for _, name := range c.strings(c.objects("path")) {
+		exists := winsys.Exists(c.context(), c.path(name))
+		if variable := variableAt(name); variable != "" {
+			exists = c.test("ne", false, nil, c.variable(variable))
+		} else if c.has("pathtype") && c.context().Stat(c.path(name)).Dir == strings.EqualFold(c.text("pathtype"), "leaf") {
+			exists = exists.AllOf(engine.Undecided)
+		}
+		found = found.AnyOf(exists)
+	}
+	c.emit(boolean(found))
+}
+
+// variableAt returns the variable that a path such as Env:\PORT means, or "".
+func variableAt(file string) string {
+	drive, name, _ := strings.Cut(slashed(file), ":")
+	if name == "" || !engine.IsListed(strings.ToLower(drive), "env,function,alias,variable") {
+		return ""
+	}
+	return drive + ":" + strings.TrimPrefix(name, "/")
 }
 
 func getContent(c cmdletCall) {
@@ -134,13 +150,12 @@ func newItem(c cmdletCall) {
 func removeItem(c cmdletCall) {
 	c.c.Work()
 	for _, file := range c.paths() {
-		drive, name, _ := strings.Cut(file, ":")
-		switch drive, name = strings.ToLower(drive), strings.TrimPrefix(name, "/"); {
+		switch variable := variableAt(file); {
 		case c.pretends() || c.has("filter") || c.has("include") || c.has("exclude"):
-		case drive == "env" || drive == "function":
-			c.setVariable(drive+":"+name, nil)
-		case drive == "alias":
-			c.setVariable("alias:"+name, "")
+		case strings.HasPrefix(strings.ToLower(variable), "alias:"): // null would bring back the built-in one
+			c.setVariable(variable, "")
+		case variable != "":
+			c.setVariable(variable, nil)
 		default:
 			c.context().Remove(file)
 		}
@@ -149,16 +164,9 @@ func removeItem(c cmdletCall) {
 
 func copyItem(c cmdletCall) {
 	c.c.Work()
-	context, verb := c.context(), strings.ToLower(c.name)
 	for _, from := range c.paths() {
-		to := c.path(c.text("destination"))
-		if verb == "rename-item" {
-			to = path.Join(path.Dir(from), path.Base(to))
-		} else if to == "" || context.Stat(to).Dir {
-			to = path.Join(to, path.Base(from))
-		}
-		if !c.pretends() && context.Copy(from, to).MaySucceed() && verb != "copy-item" {
-			context.Remove(from)
+		if !c.pretends() {
+			winsys.Transfer(c.context(), strings.ToLower(c.name), from, c.path(c.text("destination")))
 		}
 	}
 }
@@ -169,7 +177,7 @@ func getChildItem(c cmdletCall) {
 		files = []string{"."}
 	}
 	// Walking a tree is real work for the disk, and hardly ever the way to a PID.
-	if c.on("recurse") || c.has("include") || c.has("exclude") || c.on("directory") || strings.HasSuffix(c.text("path"), ":") {
+	if c.on("recurse") || c.has("include") || c.has("exclude") || c.on("directory") || variableAt(c.text("path")+"*") != "" {
 		c.emit(unknown)
 		return
 	}
@@ -190,10 +198,8 @@ func getChildItem(c cmdletCall) {
 
 func (f frame) fileObject(file string) *object {
 	file = f.context().Abs(file)
-	name, extension := path.Base(file), path.Ext(file)
-	o := record("FullName", file, "Name", name, "BaseName", strings.TrimSuffix(name, extension), "Extension", extension, "DirectoryName", path.Dir(file))
-	o.text, o.open = file, true
-	return o
+	dir, name, extension := path.Dir(file), path.Base(file), path.Ext(file)
+	return openRecord(file, "FullName", file, "Name", name, "BaseName", strings.TrimSuffix(name, extension), "Extension", extension, "DirectoryName", dir)
 }
 
 func splitPath(c cmdletCall) {

@@ -10,9 +10,16 @@ import (
 type junction = engine.Junction[slot, value, engine.Status]
 
 // targets are where the ways of leaving a statement lead. As in PowerShell, break and continue pass through calls.
-type targets struct{ breaks, continues, returns, throws, exits *junction }
+type targets struct {
+	breaks, continues, returns, throws, exits *junction
 
-func allTo(j *junction) targets { return targets{j, j, j, j, j} }
+	label  string   // of the loop that is about to start
+	around *targets // as the innermost loop set them, with its label
+}
+
+func allTo(j *junction) targets {
+	return targets{breaks: j, continues: j, returns: j, throws: j, exits: j}
+}
 
 // domain tells the engine how the session's variables join and widen. A path carries $?.
 type domain struct{ frame }
@@ -107,6 +114,9 @@ func (f frame) choose(v value, apply func(f frame, v value) value) value {
 func (f frame) turn(body func(f frame)) {
 	f.until(func(next *junction) {
 		f.continues = next
+		labelled := f.targets
+		f.around = &labelled
+		f.label = ""
 		body(f)
 	})
 }
@@ -122,11 +132,7 @@ func (f frame) forItems(items list, body func(f frame, item value)) {
 				c.NoteDropped(render(items[i:]))
 				item = anyOf(leaves(list(engine.Rest[value](items[i:], unknown))))
 			}
-			runs := engine.Success
-			if !certain || unknown != "" {
-				runs = engine.Undecided
-			}
-			f.when(runs, func(f frame) { f.turn(func(f frame) { body(f, item) }) }, nil)
+			f.when(sure(certain && unknown == ""), func(f frame) { f.turn(func(f frame) { body(f, item) }) }, nil)
 		})
 	})
 }
@@ -138,4 +144,46 @@ func alike(a, b value) bool {
 		q, bothObjects := y.(*object)
 		return same(x, y) || isObject && bothObjects && (same(list(p.values), list(q.values)) || p.text != nil && same(p.text, q.text))
 	})
+}
+
+// A sink collects what is written to the pipeline.
+type sink struct {
+	items list
+	left  int // how many paths had left early when it was made
+}
+
+func (f frame) newSink() *sink { return &sink{left: f.leftEarly()} }
+
+// leftEarly counts the paths that skip what is evaluated now, and yet go on in this process.
+func (s *session) leftEarly() int { return s.store.Waiting() - s.end.Waiting() }
+
+// doubtful reports whether the sink may be complete without what is written now.
+func (f frame) doubtful() bool { return f.leftEarly() > f.out.left }
+
+func (s *sink) add(c engine.Context, items list, doubtful bool) {
+	if len(s.items) > maxItems {
+		return
+	}
+	if doubtful {
+		items = uncertain(items)
+	}
+	c.Spend(len(items) / 64)
+	s.items = append(s.items, items...)
+	if len(s.items) > maxItems {
+		s.items = append(s.items[:maxItems], engine.Dropped)
+	}
+}
+
+func (f frame) emit(items ...value) {
+	if !f.store.Ended() {
+		f.out.add(f.c, items, f.doubtful())
+	}
+}
+
+// capture returns what something writes to the pipeline.
+func (f frame) capture(run func(f frame)) list {
+	f.c = f.c.Captured()
+	f.out = f.newSink()
+	run(f)
+	return f.out.items
 }

@@ -24,16 +24,16 @@ func sourceOf(text string) engine.Source {
 // invoke runs a function or a script block.
 func (f frame) invoke(via string, block closure, c call) {
 	f.c.Spend(stepsPerCommand)
-	c.args = f.mapArguments(c.args, f.own)
 	given := list{c.input}
 	for _, arg := range c.args {
-		given = append(given, arg.value)
+		given = append(given, f.own(arg.value))
 	}
 	f, given, ok := f.admit(via, block, given)
 	if !ok {
 		return
 	}
 	c.input = f.items(given[0])
+	c.args = slices.Clone(c.args)
 	for i := range c.args {
 		c.args[i].value = given[1+i]
 	}
@@ -43,11 +43,9 @@ func (f frame) invoke(via string, block closure, c call) {
 	}
 	if !c.dot {
 		f.scope = &scope{parent: f.scope}
+		defer func() { f.scope.closed = true }()
 	}
 	f.call(block, c)
-	if !c.dot {
-		f.scope.closed = true
-	}
 }
 
 // admit returns the frame for a block's body and what it is given, or false if the engine does not follow the call.
@@ -67,14 +65,6 @@ func (f frame) admit(name string, block closure, given list) (frame, list, bool)
 	f.c = c
 	f.containers = 0
 	return f, given, ok
-}
-
-func (f frame) mapArguments(args []argument, apply func(value) value) []argument {
-	mapped := make([]argument, len(args))
-	for i, arg := range args {
-		mapped[i] = argument{arg.name, apply(arg.value), arg.hasValue}
-	}
-	return mapped
 }
 
 // own marks what is unknown in a value as coming from the request, before it enters a file on disk.
@@ -235,7 +225,9 @@ func (f frame) runScript(file string, c call) {
 		f.scope = &scope{parent: f.scope}
 		f.script = f.scope
 	}
-	c.args = f.mapArguments(c.args, f.own)
+	for i, arg := range c.args {
+		c.args[i].value = f.own(arg.value)
+	}
 	inner, ok := f.context().Nested()
 	if !ok {
 		return
@@ -269,7 +261,7 @@ func (f frame) include(c call, supply func(engine.Language) engine.Result) {
 			f.status = f.c.Unparsed(s.Source, err).Status
 			f.emit(unknown)
 		} else if s.Path == "" && block.Params == nil {
-			f.run(block.End)
+			f.runPart(block.End)
 		} else {
 			f.call(closure{block, f.c.Home()}, c)
 		}

@@ -30,7 +30,7 @@ func (f frame) member(e *syntax.Member) value {
 		m := methodCall{f, strings.ToLower(flat(name)), f.evalAll(e.Args), e.Text}
 		switch {
 		case e.Static:
-			return m.static(f.typeOf(target), e.Call)
+			return m.static(typeOf(target), e.Call)
 		case e.Call:
 			return m.on(target)
 		}
@@ -57,11 +57,9 @@ func (f frame) property(target value, name string) value {
 			return f.objectProperty(t, name)
 		case process:
 			return f.processProperty(t, name)
-		case time.Time, time.Duration:
-			return timeProperty(t, name)
 		case reference:
 			return f.present(slot(t))
-		case typeName, closure:
+		case typeName, closure, time.Time, bytes:
 			return unknown
 		case string:
 			switch name {
@@ -97,20 +95,6 @@ func (f frame) objectProperty(o *object, name string) value {
 	return f.field(o, name)
 }
 
-func timeProperty(v value, name string) value {
-	if span, ok := v.(time.Duration); ok {
-		if unit := timeUnit(strings.TrimPrefix(name, "total")); unit != 0 && strings.HasPrefix(name, "total") {
-			return float64(span) / float64(unit)
-		}
-	}
-	return unknown
-}
-
-func timeUnit(name string) time.Duration {
-	units := []time.Duration{0, time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour}
-	return units[1+slices.Index([]string{"milliseconds", "seconds", "minutes", "hours", "days"}, name)]
-}
-
 func (m methodCall) on(target value) value {
 	if !m.enter() {
 		return m.onOther(unknown)
@@ -141,7 +125,10 @@ func (m methodCall) on(target value) value {
 		case *object:
 			return m.onObject(t)
 		case time.Time:
-			return m.onTime(t)
+			unit := map[string]time.Duration{"addseconds": time.Second, "addminutes": time.Minute, "addhours": time.Hour, "adddays": 24 * time.Hour}[m.name]
+			if n, ok := number(m.arg(0)); ok && unit != 0 {
+				return t.Add(time.Duration(n * float64(unit)))
+			}
 		case string:
 			if engine.Known(t) {
 				return m.onString(t)
@@ -172,20 +159,8 @@ func (m methodCall) onOther(target value) value {
 	return blur(target, m.args)
 }
 
-func (m methodCall) onTime(t time.Time) value {
-	unit := timeUnit(strings.TrimPrefix(m.name, "add"))
-	if n, ok := number(m.arg(0)); ok && unit != 0 {
-		return t.Add(time.Duration(n * float64(unit)))
-	}
-	if m.name == "touniversaltime" || m.name == "tolocaltime" {
-		return t
-	}
-	return unknown
-}
-
 // onCollection has the methods that every value has, and those of lists.
 func (m methodCall) onCollection(target value) (value, bool) {
-	_, isList := m.plain(target).(list)
 	grows, _ := target.(*object)
 	switch {
 	case m.name == "where":
@@ -198,7 +173,7 @@ func (m methodCall) onCollection(target value) (value, bool) {
 		return kept, true
 	case m.name == "foreach":
 		return bounded(m.capture(func(f frame) { f.forEachObject(f.items(target), m.arg(0), skipItems(m.args, 1)) })), true
-	case !isList:
+	case !is[list](m.plain(target)):
 		return nil, false
 	case m.name == "contains":
 		return boolean(m.contains(target, m.arg(0), true)), true
@@ -208,8 +183,6 @@ func (m methodCall) onCollection(target value) (value, bool) {
 		return nil, false
 	case m.name == "add" || m.name == "addrange":
 		m.setField(grows, itemsField, bounded(slices.Concat(m.items(grows), m.items(m.arg(0)))))
-	case m.name == "clear":
-		m.setField(grows, itemsField, list{})
 	case m.name == "remove":
 		m.setField(grows, itemsField, m.comparison("ne", true, m.items(grows), m.arg(0)))
 	default:

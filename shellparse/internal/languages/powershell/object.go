@@ -36,6 +36,14 @@ func record(fields ...value) *object {
 	return o
 }
 
+// openRecord is a record that has further properties, and that becomes text in a string if that is not nil.
+func openRecord(text value, fields ...value) *object {
+	o := record(fields...)
+	o.text = text
+	o.open = true
+	return o
+}
+
 func newCollection(items list) *object {
 	return &object{kind: collection, names: []string{itemsField}, values: []value{items}}
 }
@@ -84,14 +92,6 @@ func (f frame) fieldNames(o *object) []string {
 
 func (f frame) hasField(o *object, name string) bool {
 	return slices.ContainsFunc(f.fieldNames(o), func(n string) bool { return strings.EqualFold(n, name) })
-}
-
-func (f frame) copyOf(o *object, kind string) *object {
-	copied := &object{kind: kind, text: o.text, open: o.open}
-	for _, name := range f.fieldNames(o) {
-		copied.add(name, f.field(o, name))
-	}
-	return copied
 }
 
 // enter counts one more container being looked into, and returns false if they seem to hold one another.

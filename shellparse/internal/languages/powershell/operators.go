@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -16,11 +15,12 @@ func (f frame) binary(operator string, left, right value) value {
 	switch comparison, caseSensitive := syntax.SplitComparison(operator); {
 	case comparison != "":
 		return f.comparison(comparison, caseSensitive, left, right)
-	case operator == "xor":
-		if truth(left) == engine.Undecided || truth(right) == engine.Undecided {
-			return boolean(engine.Undecided)
-		}
-		return truth(left) != truth(right)
+	case operator == "and":
+		return boolean(truth(left).AllOf(truth(right)))
+	case operator == "or":
+		return boolean(truth(left).AnyOf(truth(right)))
+	case operator == "is" || operator == "isnot" || operator == "xor":
+		return boolean(engine.Undecided)
 	case operator == "join":
 		result := text(right).Bind(func(separator string) engine.Value { return join(f.items(left), separator) })
 		f.c.SpendOn(result.Alternatives()[0])
@@ -32,94 +32,43 @@ func (f frame) binary(operator string, left, right value) value {
 }
 
 func (f frame) operate(operator string, left, right value) value {
-	switch operator {
-	case "??":
-		if left == nil {
-			return right
-		} else if isUnknown(left) {
-			return either(left, right)
-		}
+	items, isList := left.(list)
+	s, isString := left.(string)
+	end, isTime := left.(time.Time)
+	start, fromTime := right.(time.Time)
+	switch {
+	case left == nil && (operator == "??" || operator == "+"):
+		return right
+	case operator == "??" && isUnknown(left):
+		return either(left, right)
+	case operator == "??":
 		return left
-	case "as":
-		return f.cast(string(f.typeOf(right)), left)
-	case "is":
-		return boolean(isOfType(left, f.typeOf(right)))
-	case "isnot":
-		return boolean(isOfType(left, f.typeOf(right)).Not())
-	case "f":
+	case operator == "as":
+		return f.cast(string(typeOf(right)), left)
+	case operator == "f":
 		return eachText(left, func(template string) value { return f.format(template, f.items(right)) })
-	case "+":
-		if sum, ok := f.concatenate(left, right); ok {
-			return sum
-		}
-	}
-	if result, ok := onTimes(operator, left, right); ok {
-		return result
+	case operator == "+" && isList:
+		return bounded(slices.Concat(f.items(items), f.items(right)))
+	case operator == "+" && isString:
+		f.c.SpendOn(s)
+		return fromText(engine.Text(s).Concat(text(right)))
+	case operator == "-" && isTime && fromTime:
+		d := end.Sub(start)
+		return openRecord(nil, "TotalSeconds", d.Seconds(), "TotalMinutes", d.Minutes(), "TotalHours", d.Hours(), "TotalDays", d.Hours()/24)
 	}
 	a, leftOK := number(left)
 	b, rightOK := number(right)
-	if _, repeats := left.(string); !leftOK || !rightOK || repeats && operator == "*" {
+	if !leftOK || !rightOK || isString && operator == "*" {
 		return blur(left, right)
 	}
 	return f.arithmetic(operator, a, b)
 }
 
-func (f frame) typeOf(v value) typeName {
+func typeOf(v value) typeName {
 	if name, ok := v.(typeName); ok {
 		return name
 	}
 	return shortTypeName(flat(v))
-}
-
-func isOfType(v value, name typeName) engine.Status {
-	switch v := v.(type) {
-	case nil:
-		return engine.Failure
-	case string:
-		if engine.Known(v) && name != "object" {
-			return engine.StatusOf(name == "string")
-		}
-	case process:
-		if name == "process" {
-			return engine.StatusOf(!v.cim)
-		}
-	}
-	return engine.Undecided
-}
-
-func (f frame) concatenate(left, right value) (value, bool) {
-	switch left := left.(type) {
-	case nil:
-		return right, true
-	case list:
-		return bounded(slices.Concat(f.items(left), f.items(right))), true
-	case string:
-		f.c.SpendOn(left)
-		return fromText(engine.Text(left).Concat(text(right))), true
-	case *object:
-		if other, ok := right.(*object); ok && left.kind == hashtable {
-			sum := f.copyOf(left, hashtable)
-			for _, name := range f.fieldNames(other) {
-				f.setField(sum, name, f.field(other, name))
-			}
-			return sum, true
-		}
-	}
-	return nil, false
-}
-
-func onTimes(operator string, left, right value) (value, bool) {
-	moment, ok := left.(time.Time)
-	switch right := right.(type) {
-	case time.Time:
-		return moment.Sub(right), ok && operator == "-"
-	case time.Duration:
-		if operator == "-" {
-			right = -right
-		}
-		return moment.Add(right), ok
-	}
-	return nil, false
 }
 
 func (f frame) arithmetic(operator string, a, b float64) value {
@@ -135,12 +84,6 @@ func (f frame) arithmetic(operator string, a, b float64) value {
 		result = a / b
 	case "%":
 		result = math.Mod(a, b)
-	case "band":
-		result = float64(int64(a) & int64(b))
-	case "bor":
-		result = float64(int64(a) | int64(b))
-	case "bxor":
-		result = float64(int64(a) ^ int64(b))
 	case "..":
 		if !(math.Abs(b-a) < maxItems) {
 			return list{unknown}
@@ -160,23 +103,12 @@ func (f frame) arithmetic(operator string, a, b float64) value {
 // format is the -f operator. An item with a width or a format of its own is unknown.
 func (f frame) format(template string, args list) value {
 	var result engine.Value
-	for template != "" {
-		piece := engine.Text(template[:1])
-		if at := strings.IndexAny(template, "{}"); at != 0 {
-			plain := template
-			if at > 0 {
-				plain = template[:at]
-			}
-			piece, template = engine.Text(plain), template[len(plain):]
-		} else if strings.HasPrefix(template, "{{") || strings.HasPrefix(template, "}}") {
-			template = template[2:]
-		} else {
-			var item string
-			item, template, _ = strings.Cut(template[1:], "}")
-			if piece = engine.Text(blur(args)); strings.Trim(item, "0123456789") == "" {
-				at, _ := strconv.Atoi(item)
-				piece = text(itemAt(args, at))
-			}
+	for _, parts := range f.compile(`([^{}]+)|(\{)\{|(\})\}|\{([^}]*)\}?`, true).FindAllStringSubmatch(template, -1) {
+		piece := engine.Text(parts[1] + parts[2] + parts[3])
+		if at, err := strconv.Atoi(parts[4]); err == nil {
+			piece = text(itemAt(args, at))
+		} else if parts[4] != "" {
+			piece = engine.Text(blur(args))
 		}
 		result = result.Concat(piece)
 		f.c.Spend(1 + len(result.Alternatives()[0])/128)

@@ -17,17 +17,11 @@ func pipelineCmdlet(name string) cmdlet {
 	case "select-object":
 		return cmdlet{"property@ expandproperty excludeproperty first last skip skiplast index unique! wait! inputobject", selectObject}
 	case "sort-object":
-		return cmdlet{"property@ descending! unique! stable! casesensitive! top bottom inputobject", sortObject}
-	case "group-object":
-		return cmdlet{"property@ noelement! inputobject", groupObject}
+		return cmdlet{"property@ descending! unique! stable! first,top last,bottom inputobject", sortObject}
 	case "get-unique":
 		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(distinct(c.input, c.input)...) }}
 	case "measure-object":
-		return cmdlet{"", func(c cmdletCall) {
-			c.emit(&object{kind: customObject, names: []string{"Count"}, values: []value{count(c.input)}, open: true})
-		}}
-	case "get-random":
-		return cmdlet{"inputobject,maximum@ minimum count", getRandom}
+		return cmdlet{"", func(c cmdletCall) { c.emit(openRecord(nil, "Count", count(c.input))) }}
 	case "write-output":
 		return cmdlet{"inputobject* noenumerate!", func(c cmdletCall) { c.emit(slices.Concat(c.objects("inputobject"), c.unbound)...) }}
 	case "write-host":
@@ -114,8 +108,6 @@ func (f frame) forEachObject(items list, how value, args list) {
 			m := methodCall{f, strings.ToLower(flat(how)), args, "ForEach-Object " + flat(how)}
 			if block, ok := how.(closure); ok {
 				f.apply(block, item)
-			} else if name, ok := how.(typeName); ok {
-				f.emit(f.cast(string(name), item))
 			} else if len(args) > 0 || m.ends() || slices.Contains(strings.Fields("closemainwindow delete trim tostring split tolower toupper"), m.name) {
 				f.emit(f.items(m.on(item))...)
 			} else {
@@ -178,79 +170,55 @@ func (f frame) project(item value, properties list) value {
 	}
 	projected := record()
 	for _, property := range properties {
-		name, how := f.calculated(property)
+		name, how := flat(property), property
+		if table, ok := property.(*object); ok { // @{Name = ...; Expression = ...}, whose keys may be cut short
+			for _, key := range f.fieldNames(table) {
+				if strings.HasPrefix("expression", strings.ToLower(key)) {
+					how = f.field(table, key)
+				} else {
+					name = flat(f.field(table, key))
+				}
+			}
+		}
 		projected.add(name, f.compute(how, item))
 		projected.open = projected.open || strings.ContainsAny(name, "*?")
 	}
 	return projected
 }
 
-// calculated reads a property that may be given as @{Name = ...; Expression = ...}.
-func (f frame) calculated(property value) (name string, how value) {
-	table, ok := property.(*object)
-	if !ok {
-		return flat(property), property
-	}
-	for _, key := range f.fieldNames(table) {
-		if lower := strings.ToLower(key); strings.HasPrefix("expression", lower) {
-			how = f.field(table, key)
-		} else if strings.HasPrefix("name", lower) || strings.HasPrefix("label", lower) {
-			name = flat(f.field(table, key))
-		}
-	}
-	return name, how
-}
-
-// keys computes, for each item, the list of values that it is sorted or grouped by.
-func (c cmdletCall) keys() list {
-	properties := c.singles(c.values["property"])
-	keys := make(list, len(c.input))
-	for i, item := range c.input {
-		v, _ := unwrap(item)
-		var key list
-		for _, property := range properties {
-			_, how := c.calculated(property)
-			key = append(key, c.compute(how, v))
-		}
-		if len(key) == 0 {
-			key = list{v}
-		}
-		keys[i] = key
-	}
-	return keys
-}
-
+// sortObject orders by the items themselves or by one property. With more, any order is possible.
 func sortObject(c cmdletCall) {
-	keys, places := c.keys(), make([]int, len(c.input))
-	for i := range places {
-		places[i] = i
+	type entry struct{ item, key value }
+	properties := c.singles(c.values["property"])
+	ordered := len(properties) <= 1 && len(c.unbound) == 0
+	var entries []entry
+	for _, item := range c.input {
+		key, _ := unwrap(item)
+		if len(properties) > 0 {
+			key = c.compute(properties[0], key)
+		}
+		entries = append(entries, entry{item, key})
 	}
-	_, hasOwnDirection := itemAt(c.items(c.values["property"]), 0).(*object)
-	ordered := !hasOwnDirection
-	slices.SortStableFunc(places, func(a, b int) int {
-		return slices.CompareFunc(keys[a].(list), keys[b].(list), func(x, y value) int {
-			sign, known := order(x, y, false)
-			if ordered = ordered && known; c.on("descending") {
-				return -sign
-			}
-			return sign
-		})
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		sign, known := order(a.key, b.key, false)
+		ordered = ordered && known
+		if c.on("descending") {
+			return -sign
+		}
+		return sign
 	})
-	items, sortedKeys := make(list, len(places)), make(list, len(places))
-	for i, place := range places {
-		items[i], sortedKeys[i] = c.input[place], keys[place]
-	}
-	if c.on("unique") {
-		items = distinct(items, sortedKeys)
+	var items, keys list
+	for _, e := range entries {
+		items = append(items, e.item)
+		keys = append(keys, e.key)
 	}
 	if !ordered {
 		items = uncertain(items)
 	}
-	c.values = map[string]value{"first": c.values["top"]}
-	if c.values["first"] != nil {
-		items = c.slice(items)
+	if c.on("unique") {
+		items = distinct(items, keys)
 	}
-	c.emit(items...)
+	c.emit(c.slice(items)...)
 }
 
 // distinct drops an item whose key is that of an earlier one that is certainly there.
@@ -259,7 +227,7 @@ func distinct(items, keys list) (kept list) {
 	for i, item := range items {
 		key, _ := unwrap(keys[i])
 		identity := flat(key)
-		if slices.ContainsFunc(leaves(key), func(v value) bool { _, ok := v.(process); return ok }) {
+		if slices.ContainsFunc(leaves(key), is[process]) {
 			identity = unknown
 		}
 		if !seen[identity] {
@@ -268,31 +236,4 @@ func distinct(items, keys list) (kept list) {
 		}
 	}
 	return kept
-}
-
-func groupObject(c cmdletCall) {
-	var names []string
-	groups := map[string]list{}
-	for i, key := range c.keys() {
-		name := flat(key)
-		if groups[name] == nil {
-			names = append(names, name)
-		}
-		groups[name] = append(groups[name], c.input[i])
-	}
-	for _, name := range names {
-		members := groups[name]
-		if !engine.Known(name) {
-			members = uncertain(members)
-		}
-		c.emit(maybe{record("Name", name, "Count", count(members), "Group", members)})
-	}
-}
-
-func getRandom(c cmdletCall) {
-	if items := c.objects("inputobject"); c.piped || len(items) > 1 {
-		c.emit(uncertain(items)...)
-	} else {
-		c.emit(unknown)
-	}
 }

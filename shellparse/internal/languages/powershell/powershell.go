@@ -6,7 +6,6 @@
 package powershell
 
 import (
-	"encoding/base64"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -105,7 +104,7 @@ func launch(c engine.Call) engine.Result {
 		case "commandwithargs":
 			return inline(rest[0], rest[1:]...)
 		case "encodedcommand":
-			return inline(decodeCommand(rest[0]))
+			return inline(decodeUTF16(fromBase64(rest[0])))
 		case "file":
 			if rest[0] == "-" {
 				return inline("-")
@@ -142,22 +141,10 @@ func launcherOption(arg string, desktop bool) string {
 	return "flag"
 }
 
-func decodeCommand(encoded string) string {
-	data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
-	if err != nil {
-		return engine.UnknownFrom(encoded)
-	}
-	return strings.TrimPrefix(engine.DecodeUTF16(data), "\ufeff")
-}
-
 func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 
 func lines(text string) list {
-	split := winsys.Lines(text)
-	if len(split) > maxItems {
-		split = append(split[:maxItems], engine.UnknownFrom(text))
-	}
-	return listOf(split)
+	return bounded(listOf(winsys.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))))
 }
 
 // render is the text that output becomes, with every line that may be in it.

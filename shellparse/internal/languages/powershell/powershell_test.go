@@ -69,6 +69,23 @@ func TestExamplesInRealPowerShell(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotModelledIsUnknown(t *testing.T) {
+	for _, script := range []string{
+		`[math]::Max(1, 2)`, `6 -band 3`, `$true -xor $true`, `5 -is [int]`, `(@{ a = 1 } + @{ b = 2 }).b`, `$l = 1, 2; $l[0] = 9; $l[0]`,
+		`(New-TimeSpan -Hours 2).TotalMinutes`, `([datetime]'2026-01-02' - [datetime]'2026-01-01').TotalHours`, `[timespan]::FromHours(1)`,
+		`(1, 1 | Group-Object).Count`, `1, 2 | Get-Random`, `$a = 1; Get-Variable a -ValueOnly`, `Start-Job { 1 } | Receive-Job -Wait`,
+		`('a;b', '1;2' | ConvertFrom-Csv -Delimiter ';').b`,
+		`('a b' | ConvertFrom-String -PropertyNames X, Y).Y`, `[string]::Format('{0}', 1)`, `'ab'.ToCharArray()`, `'{0:x}' -f 10`,
+		`$l = [Collections.ArrayList](1, 2); $l.Clear(); $l.Count`, `('b', 'a' | Sort-Object Length, { $_ })[0]`,
+	} {
+		result, _ := evaluate(t, topology.Linux, t.TempDir(), `"$(`+script+`)"`)
+		// Each alternative is printed on a line of its own.
+		if out, known := result.Out.Exact(); known && strings.Count(out, "\n") < 2 {
+			t.Errorf("%s prints %q", script, out)
+		}
+	}
+}
+
 // Each script would take PowerShell for ever, or all its memory.
 func TestKillIsFoundAfterEndlessWork(t *testing.T) {
 	for _, work := range []string{

@@ -99,10 +99,7 @@ func (f frame) listed(matches []topology.Match, cim bool) list {
 	f.c.Listed(matches)
 	var own, others list
 	for _, m := range matches {
-		found := engine.Success
-		if f.c.MayBeGone(m.Process) {
-			found = engine.Undecided
-		}
+		found := sure(!f.c.MayBeGone(m.Process))
 		if m.Planned() {
 			own = slices.Insert(own, 0, keep(nil, process{m.Process, cim}, found)...)
 		} else {
@@ -239,21 +236,16 @@ func startProcess(c cmdletCall) {
 // start runs a program in the background. Its arguments are joined without quoting, and split again.
 func (f frame) start(program, args value) value {
 	c := f.context().Via("Start-Process").Background()
-	commandLines := text(program).Bind(func(file string) engine.Value {
-		return engine.Text(winsys.Join([]string{f.path(file)}) + " ").Concat(join(f.singlesInOrder(args), " "))
-	})
-	c.ForEach(commandLines, func(line string) engine.Result { return c.Exec().Run(winsys.Split(line)) })
-	return process{Process: cmp.Or(f.c.Processes().Get(c.Self.PID()), c.Self)}
-}
-
-// singlesInOrder is a list of arguments with those that may be absent taken to be there.
-func (f frame) singlesInOrder(args value) list {
-	var present list
+	var present list // those that may be absent are taken to be there
 	for _, item := range f.items(args) {
 		v, _ := unwrap(item)
 		present = append(present, v)
 	}
-	return present
+	commandLines := text(program).Bind(func(file string) engine.Value {
+		return engine.Text(winsys.Join([]string{f.path(file)}) + " ").Concat(join(present, " "))
+	})
+	c.ForEach(commandLines, func(line string) engine.Result { return c.Exec().Run(winsys.Split(line)) })
+	return process{Process: cmp.Or(f.c.Processes().Get(c.Self.PID()), c.Self)}
 }
 
 func (f frame) startCommandLine(line value) value {

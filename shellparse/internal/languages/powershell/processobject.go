@@ -3,7 +3,6 @@ package powershell
 import (
 	"strings"
 
-	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -46,9 +45,9 @@ func (f frame) processProperty(p process, name string) value {
 		}
 		return nil
 	case "hasexited":
-		return boolean(winsys.And(engine.StatusOf(f.c.MayBeGone(p.Process)), engine.Undecided))
+		return boolean(sure(!f.c.MayBeGone(p.Process)).Not())
 	case "mainmodule":
-		return &object{kind: "module", names: []string{"FileName"}, values: []value{f.processProperty(p, "path")}, open: true}
+		return openRecord(nil, "FileName", f.processProperty(p, "path"))
 	case "username":
 		if !f.onWindows() || strings.Contains(p.User(), `\`) {
 			return p.User()
@@ -59,9 +58,7 @@ func (f frame) processProperty(p process, name string) value {
 			return ""
 		}
 	case "responding":
-		if !f.onWindows() {
-			return true
-		}
+		return boolean(sure(!f.onWindows()))
 	case "processid", "parentprocessid", "parentid", "creationdate":
 		return nil
 	}
@@ -123,8 +120,6 @@ func (m methodCall) onProcess(p process) value {
 		return nil
 	case m.name == "getowner":
 		return record("User", winsys.Account(p.User()), "Domain", unknown)
-	case m.name == "converttodatetime":
-		return m.arg(0)
 	}
 	return m.onOther(p)
 }
@@ -156,3 +151,6 @@ func (f frame) explain(items list, why string) {
 	}
 	f.c.Listed(matches)
 }
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill,terminate,stop-process,spps,stop-computer,restart-computer,win32shutdown"

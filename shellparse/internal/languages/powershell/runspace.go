@@ -2,7 +2,6 @@ package powershell
 
 import (
 	"strings"
-	"time"
 )
 
 // sessionCmdlet has the cmdlets that run code, or change what names mean.
@@ -10,7 +9,8 @@ func sessionCmdlet(name string) cmdlet {
 	switch name {
 	case "invoke-expression":
 		return cmdlet{"command@", func(c cmdletCall) {
-			for _, script := range c.singlesInOrder(c.objects("command")) {
+			for _, item := range c.objects("command") {
+				script, _ := unwrap(item)
 				c.evaluateText("Invoke-Expression", script)
 			}
 		}}
@@ -19,8 +19,6 @@ func sessionCmdlet(name string) cmdlet {
 			"credential inputobject asjob! nonewscope!", invokeCommand}
 	case "start-job", "start-threadjob":
 		return cmdlet{"scriptblock,command@ filepath argumentlist,args name initializationscript workingdirectory", startJob}
-	case "receive-job", "wait-job":
-		return cmdlet{"job@ wait! keep! autoremovejob! timeout", receiveJob}
 	case "import-module":
 		return cmdlet{"name@ force!", func(c cmdletCall) {
 			if file := c.path(c.text("name")); strings.HasSuffix(file, ".psm1") || strings.HasSuffix(file, ".ps1") {
@@ -31,14 +29,6 @@ func sessionCmdlet(name string) cmdlet {
 		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) {
 			c.setVariable(strings.TrimPrefix(c.text("scope")+":", ":")+c.text("name"), collapse(c.objects("value")))
 		}}
-	case "get-variable":
-		return cmdlet{"name@ valueonly! scope", func(c cmdletCall) {
-			if v := c.variable(c.text("name")); c.on("valueonly") {
-				c.emit(c.items(v)...)
-			} else {
-				c.emit(record("Name", c.text("name"), "Value", v))
-			}
-		}}
 	case "set-alias", "new-alias":
 		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.text("name"), c.values["value"]) }}
 	case "get-command":
@@ -48,9 +38,13 @@ func sessionCmdlet(name string) cmdlet {
 	case "add-member":
 		return cmdlet{"membertype,type@ name,notepropertyname@ value,notepropertyvalue@ inputobject passthru! force!", addMember}
 	case "get-date":
-		return cmdlet{"date@", getDate}
-	case "new-timespan":
-		return cmdlet{"start@ end@ days hours minutes seconds", newTimeSpan}
+		return cmdlet{"", func(c cmdletCall) {
+			if len(c.args) > 0 || c.piped {
+				c.emit(unknown)
+			} else {
+				c.emit(c.c.Processes().Now())
+			}
+		}}
 	case "new-scheduledtaskaction":
 		return cmdlet{"execute@ argument@ workingdirectory@", func(c cmdletCall) {
 			c.emit(record("FileName", c.values["execute"], "Arguments", c.values["argument"]))
@@ -91,26 +85,14 @@ func (f frame) runBlockOrFile(via string, script value, c call) {
 // startJob gives the job none of the caller's variables, except through $using:.
 func startJob(c cmdletCall) {
 	c.c.Work()
-	c.emit(newJob(bounded(c.inBackground(func(f frame) {
+	c.inBackground(func(f frame) {
 		f.using, f.scope = f.scope, &scope{}
 		f.script = f.scope
 		if c.has("initializationscript") {
 			f.runBlockOrFile(c.name, c.values["initializationscript"], call{dot: true})
 		}
 		f.runBlockOrFile(c.name, c.first("scriptblock", "filepath"), call{args: positional(c.items(c.values["argumentlist"])), input: c.input})
-	}))))
-}
-
-func receiveJob(c cmdletCall) {
-	for _, job := range c.singles(c.objects("job")) {
-		if o, ok := job.(*object); !ok || o.kind != "job" {
-			c.emit(unknown)
-		} else if strings.EqualFold(c.name, "wait-job") {
-			c.emit(o)
-		} else {
-			c.emit(uncertain(c.items(c.field(o, itemsField)))...)
-		}
-	}
+	})
 }
 
 func newObject(c cmdletCall) {
@@ -141,45 +123,6 @@ func addMember(c cmdletCall) {
 	if c.on("passthru") {
 		c.emit(objects...)
 	}
-}
-
-func getDate(c cmdletCall) {
-	switch {
-	case len(c.unbound) > 0:
-		c.emit(unknown)
-	case c.has("date"):
-		c.emit(parseTime(c.values["date"]))
-	default:
-		c.emit(c.c.Processes().Now())
-	}
-}
-
-func spanOf(amount value, unit time.Duration) value {
-	if n, ok := number(amount); ok {
-		return time.Duration(n * float64(unit))
-	}
-	return unknown
-}
-
-func newTimeSpan(c cmdletCall) {
-	if c.has("start") {
-		end := c.values["end"]
-		if end == nil {
-			end = c.c.Processes().Now()
-		}
-		c.emit(c.binary("-", end, c.values["start"]))
-		return
-	}
-	var total time.Duration
-	for _, name := range []string{"days", "hours", "minutes", "seconds"} {
-		part, ok := spanOf(c.values[name], timeUnit(name)).(time.Duration)
-		if !ok {
-			c.emit(unknown)
-			return
-		}
-		total += part
-	}
-	c.emit(total)
 }
 
 // scheduleTask judges a task's actions as if they ran now.

@@ -2,7 +2,6 @@ package powershell
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -20,10 +19,10 @@ type session struct {
 	end     *junction
 	status  engine.Status // $?
 	mayExit bool          // some path sets an exit status of its own
+	trapped bool          // the script may go on after a throw
 	console *sink
 
 	methods map[string]closure // of classes, by name alone
-	regexps map[string]*regexp.Regexp
 }
 
 // A slot is a variable of a scope, or a field of an object. Functions, aliases and the
@@ -54,7 +53,7 @@ type frame struct {
 }
 
 func newSession(c engine.Context, e edition) frame {
-	s := &session{edition: e, global: &scope{}, console: &sink{}, methods: map[string]closure{}, regexps: map[string]*regexp.Regexp{}}
+	s := &session{edition: e, global: &scope{}, console: &sink{}, methods: map[string]closure{}}
 	f := frame{session: s, c: c, out: s.console, scope: s.global, script: s.global}
 	f.c.Env = environment{s, c}
 	s.store = engine.NewPaths(c, domain{f})
@@ -100,7 +99,7 @@ func (f frame) slotOf(name string) slot {
 	}
 	switch prefix {
 	case "env":
-		return slot{f.global, f.environmentKey(rest)}
+		return slot{f.global, environmentKey(f.c.OS(), rest)}
 	case "global":
 		return slot{f.global, strings.ToLower(rest)}
 	case "script":
@@ -152,10 +151,7 @@ func (f frame) automatic(name string) value {
 	case "pscommandpath":
 		return f.scriptPath
 	case "myinvocation":
-		command, invocation := record("Path", f.scriptPath, "Definition", f.scriptPath), record()
-		invocation.add("MyCommand", command)
-		command.open, invocation.open = true, true
-		return invocation
+		return openRecord(nil, "MyCommand", openRecord(nil, "Path", f.scriptPath, "Definition", f.scriptPath))
 	case "iswindows":
 		return f.onWindows()
 	case "islinux":
@@ -174,14 +170,12 @@ type environment struct {
 	outer engine.Context
 }
 
-func (s *session) keyFor(os, name string) string {
+func environmentKey(os, name string) string {
 	if os == topology.Windows {
 		name = strings.ToUpper(name)
 	}
 	return "env:" + name
 }
-
-func (f frame) environmentKey(name string) string { return f.keyFor(f.c.OS(), name) }
 
 func (f frame) inheritedVariable(name string) value {
 	outer := f.c.Env.(environment).outer
@@ -196,7 +190,7 @@ func (f frame) inheritedVariable(name string) value {
 }
 
 func (e environment) Lookup(name string) (engine.Value, bool) {
-	if v, changed := e.store.Get(slot{e.global, e.keyFor(e.outer.OS(), name)}); changed {
+	if v, changed := e.store.Get(slot{e.global, environmentKey(e.outer.OS(), name)}); changed {
 		return text(v), v != nil
 	}
 	return e.outer.Env.Lookup(name)

@@ -45,6 +45,9 @@ func (f frame) statement(node syntax.Node) {
 				f.run(s.Body)
 			}
 		})
+	case *syntax.Labelled:
+		f.label = s.Label
+		f.statement(s.Loop)
 	case *syntax.Try:
 		f.try(s)
 	case *syntax.Function:
@@ -56,6 +59,8 @@ func (f frame) statement(node syntax.Node) {
 		}
 	case *syntax.Jump:
 		f.jump(s)
+	default:
+		f.emit(f.items(f.eval(s))...)
 	}
 }
 
@@ -83,7 +88,9 @@ func (f frame) assignment(s *syntax.Assign) value {
 	if s.Operator != "" {
 		v = f.binary(s.Operator, f.eval(s.Target), v)
 	}
-	f.assign(s.Target, v)
+	if !f.store.Ended() {
+		f.assign(s.Target, v)
+	}
 	return v
 }
 
@@ -117,11 +124,7 @@ func (f frame) assignInside(container syntax.Node, key, v value) {
 		case *object:
 			f.setField(target, flat(key), v)
 		case list:
-			if at, ok := integer(key); ok && at >= 0 && at < len(target) && allCertain(target) {
-				f.assign(container, bounded(slices.Concat(target[:at], list{v}, target[at+1:])))
-			} else {
-				f.assign(container, bounded(uncertain(append(slices.Clip(target), v))))
-			}
+			f.assign(container, bounded(uncertain(append(slices.Clip(target), v))))
 		}
 		return nil
 	})
@@ -237,6 +240,7 @@ func (f frame) try(s *syntax.Try) {
 		case len(s.Catches) == 0:
 			f.run(s.Body)
 		case s.Body == nil: // a trap, after which the script goes on
+			f.trapped = true
 			f.when(engine.Undecided, func(f frame) { f.contained(func(f frame) { handle(f, 0) }) }, nil)
 		default:
 			f.catch(s, handle)
@@ -262,22 +266,24 @@ func (f frame) catch(s *syntax.Try, handle func(f frame, i int)) {
 }
 
 func (f frame) jump(s *syntax.Jump) {
-	if s.Keyword == "return" && s.Value != nil {
-		f.statement(s.Value)
-	} else if s.Keyword != "break" && s.Keyword != "continue" {
-		f.valueOf(s.Value)
+	for loop := f.around; s.Label != "" && loop != nil && !strings.EqualFold(f.label, s.Label); loop = loop.around {
+		f.targets = *loop
 	}
 	switch s.Keyword {
 	case "return":
+		f.statement(s.Value)
 		f.leave(f.returns)
 	case "break":
 		f.leave(f.breaks)
 	case "continue":
 		f.leave(f.continues)
 	case "throw":
+		f.valueOf(s.Value)
 		f.mayExit = true
-		f.leave(f.throws)
+		silenced := strings.EqualFold(flat(f.variable("erroractionpreference")), "silentlycontinue")
+		f.when(sure(!silenced && !f.trapped), func(f frame) { f.leave(f.throws) }, nil)
 	default:
+		f.valueOf(s.Value)
 		f.mayExit = true
 		f.leave(f.exits)
 	}

@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"maps"
@@ -28,9 +27,11 @@ func textCmdlet(name string) cmdlet {
 			}
 		}}
 	case "convertfrom-csv":
-		return cmdlet{"inputobject@ delimiter@ header", convertFromCSV}
+		return cmdlet{"inputobject@ header", convertFromCSV}
 	case "convertfrom-string":
-		return cmdlet{"inputobject@ delimiter propertynames", convertFromString}
+		return cmdlet{"inputobject@", convertFromString}
+	case "convertfrom-stringdata":
+		return cmdlet{"stringdata@", convertFromStringData}
 	case "convertfrom-json":
 		return cmdlet{"inputobject@ ashashtable! depth", convertFromJSON}
 	}
@@ -59,13 +60,9 @@ func selectString(c cmdletCall) {
 			case c.on("raw"):
 				return line
 			}
-			most := 1
-			if c.on("allmatches") {
-				most = 64
-			}
-			info := record("Line", line, "Matches", matchObjects(re, line, most))
-			if info.open = true; !c.has("path") {
-				info.text = line
+			info := openRecord(line, "Line", line, "Matches", matchObjects(re, line, c.on("allmatches")))
+			if c.has("path") { // its text starts with the file and the line's number
+				info.text = nil
 			}
 			return info
 		})
@@ -82,16 +79,13 @@ func convertFromCSV(c cmdletCall) {
 	source := render(input)
 	reader := csv.NewReader(strings.NewReader(source))
 	reader.LazyQuotes, reader.FieldsPerRecord, reader.TrimLeadingSpace = true, -1, true
-	if delimiter := []rune(c.text("delimiter")); len(delimiter) == 1 {
-		reader.Comma = delimiter[0]
-	}
 	c.c.Spend(len(source) / 16)
 	rows, err := reader.ReadAll()
-	if err != nil || !engine.Known(source) {
+	if err != nil || !engine.Known(source) || len(c.unbound) > 0 {
 		c.emit(blur(source))
 		return
 	}
-	header := c.strings(c.values["header"])
+	header, present := c.strings(c.values["header"]), sure(allCertain(input))
 	for _, row := range rows {
 		if header == nil {
 			header = row
@@ -101,30 +95,34 @@ func convertFromCSV(c cmdletCall) {
 		for i, cell := range row[:min(len(row), len(header))] {
 			o.add(header[i], cell)
 		}
-		if allCertain(input) {
-			c.emit(o)
-		} else {
-			c.emit(maybe{o})
-		}
+		c.emit(keep(nil, o, present)...)
 	}
 }
 
 func convertFromString(c cmdletCall) {
-	delimiter, names := cmp.Or(c.text("delimiter"), `\s+`), c.strings(c.values["propertynames"])
 	c.emit(mapItems(c.objects("inputobject"), func(line value) value {
-		return each(c.split(line, list{delimiter}, true), func(parts value) value {
-			if isUnknown(parts) {
-				return parts
-			}
-			o := record()
-			for i, part := range c.items(parts) {
-				if i < len(names) {
-					o.add(names[i], part)
-				} else {
-					o.add("P"+strconv.Itoa(i+1), part)
+		parts, known := c.split(line, list{`\s+`}, true).(list)
+		if !known || len(c.unbound) > 0 {
+			return blur(line)
+		}
+		o := record()
+		for i, part := range parts {
+			o.add("P"+strconv.Itoa(i+1), part)
+		}
+		return o
+	})...)
+}
+
+func convertFromStringData(c cmdletCall) {
+	c.emit(mapItems(c.objects("stringdata"), func(data value) value {
+		return eachText(data, func(s string) value {
+			table := &object{kind: hashtable}
+			for _, line := range c.strings(lines(s)) {
+				if name, v, assigns := strings.Cut(line, "="); assigns && !strings.HasPrefix(strings.TrimSpace(name), "#") {
+					table.add(strings.TrimSpace(name), strings.TrimSpace(v))
 				}
 			}
-			return o
+			return table
 		})
 	})...)
 }

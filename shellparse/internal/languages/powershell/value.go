@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -13,10 +14,10 @@ const (
 
 	// maxWeight and maxHeight bound a walk over lists that hold other lists, perhaps the same one many times.
 	maxWeight = 5 * maxItems
-	maxHeight = 16
+	maxHeight = 24
 )
 
-// A value is nil, a bool, a float64, a string, a time.Time, a time.Duration or one of the types below.
+// A value is nil, a bool, a float64, a string, a time.Time or one of the types below.
 // A string with an unknown part stands for any value at all, and in a list for any number of them.
 type value = any
 
@@ -87,16 +88,21 @@ func bounded(l list) list {
 	return l
 }
 
-func weigh(v value, height, weight int) int {
-	var inner []value
+// inside returns the values that a list, a oneOf or a maybe is made of.
+func inside(v value) (inner []value, nests bool) {
 	switch v := v.(type) {
 	case list:
-		inner = v
+		return v, true
 	case oneOf:
-		inner = v
+		return v, true
 	case maybe:
-		return weigh(v.item, height, weight)
+		return []value{v.item}, true
 	}
+	return nil, false
+}
+
+func weigh(v value, height, weight int) int {
+	inner, _ := inside(v)
 	for _, item := range inner {
 		if height > maxHeight || weight > maxWeight {
 			return maxWeight + 1
@@ -115,30 +121,20 @@ func alternatives(v value) []value {
 
 // either returns a value that may be a or b.
 func either(a, b value) value {
-	if joined, ok := joinLists(a, b); ok {
-		return joined
+	short, isList := a.(list)
+	long, bothLists := b.(list)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	// A list that grew on one path only must not double the alternatives each time.
+	if isList && bothLists && same(short, long[:len(short)]) {
+		return slices.Concat(short, uncertain(long[len(short):]))
 	}
 	choice := engine.Union(alternatives(a), alternatives(b), same, func(v value) value { return blur(v) })
 	if len(choice) == 1 {
 		return choice[0]
 	}
 	return oneOf(choice)
-}
-
-// joinLists keeps a list that grew on one path only from doubling the alternatives each time.
-func joinLists(a, b value) (list, bool) {
-	short, isList := a.(list)
-	long, bothLists := b.(list)
-	if !isList || !bothLists {
-		return nil, false
-	}
-	if len(short) > len(long) {
-		short, long = long, short
-	}
-	if !same(short, long[:len(short)]) {
-		return nil, false
-	}
-	return slices.Concat(short, uncertain(long[len(short):])), true
 }
 
 func anyOf(values []value) value {
@@ -167,18 +163,12 @@ func each(v value, apply func(value) value) value {
 }
 
 func same(a, b value) bool {
-	switch a := a.(type) {
-	case list:
-		b, ok := b.(list)
-		return ok && slices.EqualFunc(a, b, same)
-	case oneOf:
-		b, ok := b.(oneOf)
-		return ok && slices.EqualFunc(a, b, same)
-	case maybe:
-		b, ok := b.(maybe)
-		return ok && same(a.item, b.item)
+	x, nests := inside(a)
+	if !nests {
+		return a == b
 	}
-	return a == b
+	y, _ := inside(b)
+	return reflect.TypeOf(a) == reflect.TypeOf(b) && slices.EqualFunc(x, y, same)
 }
 
 // unwrap returns an item of a list, and whether it is certainly there, once.
@@ -198,6 +188,9 @@ func uncertain(items list) list {
 	return result
 }
 
+// sure is the truth of something that holds if ok does, and otherwise may.
+func sure(ok bool) engine.Status { return engine.StatusOf(ok).AnyOf(engine.Undecided) }
+
 // keep appends an item to a list if it may pass a test.
 func keep(items list, item value, passes engine.Status) list {
 	switch {
@@ -210,19 +203,11 @@ func keep(items list, item value, passes engine.Status) list {
 }
 
 // leaves lists every single value that v may be or hold.
-func leaves(v value) list {
-	var inner []value
-	switch v := v.(type) {
-	case list:
-		inner = v
-	case oneOf:
-		inner = v
-	case maybe:
-		return leaves(v.item)
-	default:
+func leaves(v value) (result list) {
+	inner, nests := inside(v)
+	if !nests {
 		return list{v}
 	}
-	var result list
 	for _, item := range inner {
 		result = append(result, leaves(item)...)
 	}
@@ -245,19 +230,17 @@ func collapse(output list) value {
 
 // joinOutputs is the output of paths of which only one is taken.
 func joinOutputs(outputs []list) list {
-	var all list
-	single := true
-	for _, output := range outputs {
-		all = append(all, output...)
-		if single = single && len(output) == 1; single {
-			_, isMaybe := output[0].(maybe)
-			single = !isMaybe
-		}
-	}
+	all := slices.Concat(outputs...)
+	single := !slices.ContainsFunc(outputs, func(output list) bool { return len(output) != 1 || is[maybe](output[0]) })
 	if single && len(all) > 0 && len(all) <= engine.MaxAlternatives {
 		return list{anyOf(all)}
 	}
 	return uncertain(all)
+}
+
+func is[T any](v value) bool {
+	_, ok := v.(T)
+	return ok
 }
 
 // count is the length of a list.

@@ -20,9 +20,9 @@ func wmiCmdlet(name string) cmdlet {
 	case "invoke-cimmethod", "invoke-wmimethod":
 		return cmdlet{"classname,class target@ methodname,name@ arguments,argumentlist@ path" + query, invokeMethod}
 	case "get-nettcpconnection":
-		return cmdlet{"localaddress,ipaddress@ localport@ remoteaddress remoteport state owningprocess session,cimsession", getConnections("tcp")}
+		return cmdlet{"localaddress,ipaddress@ localport@ remoteaddress remoteport state owningprocess session,cimsession", getConnections}
 	case "get-netudpendpoint":
-		return cmdlet{"localaddress,ipaddress@ localport@ owningprocess session,cimsession", getConnections("udp")}
+		return cmdlet{"localaddress,ipaddress@ localport@ owningprocess session,cimsession", getConnections}
 	}
 	return cmdlet{}
 }
@@ -132,46 +132,37 @@ func (f frame) callOperatingSystem(method, words string) {
 	}
 }
 
-func getConnections(protocol string) func(cmdletCall) {
-	return func(c cmdletCall) {
-		if c.foreign || !c.aimsHere() {
-			return
-		}
-		for _, v := range c.values {
-			if slices.ContainsFunc(leaves(v), isUnknown) {
-				c.emit(blur(v))
-				return
-			}
-		}
-		var matches []topology.Match
-		for _, p := range c.c.Processes().All() {
-			for _, s := range p.Sockets() {
-				connection := connectionObject(p, s)
-				if passes := c.selectsConnection(connection); s.Proto == protocol && passes.MaySucceed() {
-					matches = append(matches, topology.Match{Process: p, Why: p.DescribeSocket(s)})
-					c.emit(keep(nil, connection, passes)...)
-				}
-			}
-		}
-		c.c.Listed(matches)
+func getConnections(c cmdletCall) {
+	if c.foreign || !c.aimsHere() {
+		return
 	}
+	if given := inOrder(c.args); slices.ContainsFunc(leaves(given), isUnknown) {
+		c.emit(blur(given))
+		return
+	}
+	protocol := strings.ToLower(c.name)[len("get-net"):][:len("tcp")]
+	var matches []topology.Match
+	for _, p := range c.c.Processes().All() {
+		for _, s := range p.Sockets() {
+			connection := connectionObject(p, s)
+			if passes := c.selectsConnection(connection); s.Proto == protocol && passes.MaySucceed() {
+				matches = append(matches, topology.Match{Process: p, Why: p.DescribeSocket(s)})
+				c.emit(keep(nil, connection, passes)...)
+			}
+		}
+	}
+	c.c.Listed(matches)
 }
 
 func (c cmdletCall) selectsConnection(connection *object) engine.Status {
 	passes := engine.Success
 	for _, name := range []string{"localaddress", "localport", "remoteaddress", "remoteport", "state", "owningprocess"} {
 		if c.has(name) {
-			passes = winsys.And(passes, c.contains(c.trimmed(c.values[name]), connection.initial(name), false))
+			wanted := c.flatMap(c.values[name], func(v value) value { return c.comparison("eq", false, connection.initial(name), v) })
+			passes = passes.AllOf(c.contains(wanted, true, false))
 		}
 	}
 	return passes
-}
-
-// trimmed turns numbers into strings, so that a comparison converts the other side to a string too.
-func (f frame) trimmed(v value) list {
-	return mapItems(f.items(v), func(item value) value {
-		return eachText(item, func(s string) value { return strings.TrimSpace(s) })
-	})
 }
 
 func connectionObject(p *topology.Process, s topology.Socket) *object {

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (p *parser) block() *Block {
 	defer p.restore(p.descend())
@@ -57,23 +60,16 @@ func (p *parser) startsAttribute() bool {
 }
 
 func (p *parser) namedBlocks(block *Block) (found bool) {
+	parts := map[string]*[]Node{"begin": &block.Begin, "dynamicparam": &block.Begin, "process": &block.Process, "end": &block.End, "clean": &block.End}
 	for p.skipSeparators(); ; p.skipSeparators() {
 		start, keyword := p.at, p.keyword()
-		var list *[]Node
-		switch keyword {
-		case "begin", "dynamicparam":
-			list = &block.Begin
-		case "process":
-			list = &block.Process
-		case "end", "clean":
-			list = &block.End
-		}
 		p.at += len(keyword)
-		if p.skipLines(); list == nil || p.peek() != '{' {
+		if p.skipLines(); parts[keyword] == nil || p.peek() != '{' {
 			p.at = start
 			return found
 		}
-		*list, found = append(*list, p.body()...), true
+		*parts[keyword] = append(*parts[keyword], p.body()...)
+		found = true
 	}
 }
 
@@ -110,24 +106,19 @@ func (param *Param) annotate(attribute string) {
 	case name == "alias":
 		param.Aliases = words
 	case name == "parameter":
-		for i, word := range words {
-			set := i+1 == len(words) || words[i+1] != "false"
-			switch word {
-			case "valuefrompipeline":
-				param.FromPipeline = set
-			case "valuefrompipelinebypropertyname":
-				param.FromProperty = set
-			case "valuefromremainingarguments":
-				param.Remaining = set
-			}
+		isSet := func(option string) bool {
+			at := slices.Index(words, option)
+			return at >= 0 && (at+1 == len(words) || words[at+1] != "false")
 		}
+		param.FromPipeline = isSet("valuefrompipeline")
+		param.FromProperty = isSet("valuefrompipelinebypropertyname")
+		param.Remaining = isSet("valuefromremainingarguments")
 	}
 }
 
 func (p *parser) function(isFilter bool) *Function {
 	p.skipLines()
-	f := &Function{}
-	f.Name, _ = p.word().Literal()
+	f := &Function{Name: p.takeWhile(func(r rune) bool { return !endsWord(r) })}
 	var params []Param
 	if p.skipLines(); p.peek() == '(' {
 		params = p.params()

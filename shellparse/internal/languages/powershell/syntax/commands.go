@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"strings"
 	"unicode"
 )
 
@@ -33,25 +32,15 @@ func (p *parser) pipeline() Node {
 	} else {
 		pipeline.Stages = append(pipeline.Stages, p.command())
 	}
-	for p.takePipe() {
+	for p.takeAfter(p.skipLines, "|", "||") { // a pipe may begin the next line
 		if p.skipLines(); p.startsExpression() {
 			p.fail("only the first stage of a pipeline may be an expression")
 		}
 		pipeline.Stages = append(pipeline.Stages, p.command())
 	}
+	p.skipSpace()
 	pipeline.Background = !p.has("&&") && p.take("&")
 	return pipeline
-}
-
-// takePipe consumes a pipe, which may begin the next line.
-func (p *parser) takePipe() bool {
-	p.skipSpace()
-	start := p.at
-	if p.skipLines(); !p.has("||") && p.take("|") {
-		return true
-	}
-	p.at = start
-	return false
 }
 
 func (p *parser) assignmentOperator() (string, bool) {
@@ -111,7 +100,7 @@ func (p *parser) command() Stage {
 			}
 			if element.Parameter == "" || p.take(":") {
 				p.skipLines()
-				element.Value = p.argumentList()
+				element.Value = p.commaList(p.argument)
 			}
 			element.Text = p.text[start:p.at]
 			stage.Elements = append(stage.Elements, element)
@@ -171,23 +160,6 @@ func (p *parser) redirect(stage *Stage) bool {
 	return true
 }
 
-func (p *parser) argumentList() Node {
-	items := []Node{p.argument()}
-	for {
-		end := p.at
-		if p.skipSpace(); !p.take(",") {
-			p.at = end
-			break
-		}
-		p.skipLines()
-		items = append(items, p.argument())
-	}
-	if len(items) == 1 {
-		return items[0]
-	}
-	return &Array{items}
-}
-
 func (p *parser) argument() Node {
 	start := p.at
 	switch r, second := p.peek(), p.second(); {
@@ -208,17 +180,4 @@ func (p *parser) argument() Node {
 		}
 	}
 	return p.word()
-}
-
-// Literal returns the text of a string or word that has nothing to expand.
-func (t *Text) Literal() (string, bool) {
-	var text strings.Builder
-	for _, part := range t.Parts {
-		s, ok := part.(string)
-		if !ok {
-			return "", false
-		}
-		text.WriteString(s)
-	}
-	return text.String(), true
 }

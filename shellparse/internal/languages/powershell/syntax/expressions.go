@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -8,16 +9,14 @@ import (
 func (p *parser) expression() Node {
 	defer p.restore(p.descend())
 	test := p.binary(1)
-	end := p.at
-	if p.skipSpace(); p.has("??") || !p.take("?") {
-		p.at = end
+	if !p.takeAfter(p.skipSpace, "?", "??") {
 		return test
 	}
 	p.skipLines()
 	then := p.expression()
 	p.expect(":")
 	p.skipLines()
-	return &Ternary{test, then, p.expression()}
+	return &Group{'(', []Node{&If{[]Clause{{test, []Node{then}}, {nil, []Node{p.expression()}}}}}}
 }
 
 // item is an expression that a comma ends.
@@ -33,29 +32,13 @@ func (p *parser) allowCommas(allow bool) bool {
 	return allowed
 }
 
+// precedence is 0 for what is no operator.
 func precedence(operator string) int {
-	switch operator {
-	case "and", "or", "xor":
-		return 1
-	case "band", "bor", "bxor":
-		return 2
-	case "is", "isnot", "as", "in", "contains", "join", "shl", "shr":
-		return 3
-	case "??":
-		return 4
-	case "+", "-":
-		return 5
-	case "*", "/", "%":
-		return 6
-	case "f":
-		return 7
-	case "..":
-		return 8
-	}
 	if comparison, _ := SplitComparison(operator); comparison != "" {
-		return 3
+		operator = "is"
 	}
-	return 0
+	levels := []string{"and or xor", "band bor bxor", "is isnot as join shl shr", "??", "+ -", "* / %", "f", ".."}
+	return 1 + slices.IndexFunc(levels, func(level string) bool { return strings.Contains(" "+level+" ", " "+operator+" ") })
 }
 
 // SplitComparison takes the "c" or "i" off an operator that may have one. It returns "" for any other.
@@ -72,7 +55,7 @@ func SplitComparison(operator string) (comparison string, caseSensitive bool) {
 
 func (p *parser) binary(weakest int) Node {
 	defer p.restore(p.depth)
-	left := p.array()
+	left := p.commaList(p.unary)
 	for {
 		end := p.at
 		p.skipSpace()
@@ -107,16 +90,12 @@ func (p *parser) binaryOperator() string {
 	return operator
 }
 
-func (p *parser) array() Node {
-	items := []Node{p.unary()}
-	for !p.noCommas {
-		end := p.at
-		if p.skipSpace(); !p.take(",") {
-			p.at = end
-			break
-		}
+// commaList reads an item, or an array of them.
+func (p *parser) commaList(item func() Node) Node {
+	items := []Node{item()}
+	for !p.noCommas && p.takeAfter(p.skipSpace, ",", "") {
 		p.skipLines()
-		items = append(items, p.unary())
+		items = append(items, item())
 	}
 	if len(items) == 1 {
 		return items[0]
@@ -184,7 +163,7 @@ func (p *parser) primary() Node {
 	case r == '"' || r == '\'':
 		var b textBuilder
 		p.quoted(&b)
-		return b.text(false)
+		return b.text()
 	case unicode.Is(unicode.Co, r): // the analyser's stand-in for text that it does not know
 		return literal(p.next())
 	}

@@ -24,9 +24,9 @@ func (b *textBuilder) flush() {
 	}
 }
 
-func (b *textBuilder) text(bare bool) *Text {
+func (b *textBuilder) text() *Text {
 	b.flush()
-	return &Text{b.parts, bare}
+	return &Text{b.parts}
 }
 
 func literal(s string) *Text { return &Text{Parts: []Node{s}} }
@@ -34,20 +34,28 @@ func literal(s string) *Text { return &Text{Parts: []Node{s}} }
 // quoted reads a string in single or double quotes.
 func (p *parser) quoted(b *textBuilder) {
 	quote := p.peek()
-	for p.next(); ; {
-		switch r := p.peek(); {
-		case r == endOfText:
-			p.fail("a string is never closed")
-		case r == quote:
-			if p.next(); p.peek() != quote {
-				return
-			}
-			b.pending.WriteString(p.next())
-		case quote == '"':
-			p.expandable(b)
-		default:
-			b.pending.WriteString(p.next())
+	for p.next(); p.peek() != quote || p.second() == quote; {
+		if p.peek() == quote { // doubled
+			p.next()
 		}
+		p.inString(b, quote == '"')
+	}
+	p.next()
+}
+
+// inString reads one character or, if the string expands them, an escape, variable or subexpression.
+func (p *parser) inString(b *textBuilder, expands bool) {
+	switch {
+	case p.peek() == endOfText:
+		p.fail("a string is never closed")
+	case expands && p.take("`"):
+		b.pending.WriteString(p.escape())
+	case expands && p.has("$("):
+		b.add(p.group())
+	case expands && p.peek() == '$' && startsVariable(p.second()):
+		b.add(p.variable())
+	default:
+		b.pending.WriteString(p.next())
 	}
 }
 
@@ -61,39 +69,16 @@ func (p *parser) hereString() *Text {
 	}
 	for first := true; ; first = false {
 		start := p.at
-		if p.take("\r\n") || p.take("\n") || p.take("\r") {
-			if p.peek() == quote && p.second() == '@' {
-				p.next()
-				p.next()
-				return b.text(false)
-			}
-			if !first {
-				b.pending.WriteString(p.text[start:p.at])
-			}
-			continue
-		}
 		switch {
-		case p.peek() == endOfText:
-			p.fail("a here-string is never closed")
-		case quote == '"' && (p.peek() != '`' || !isNewline(p.second())):
-			p.expandable(&b)
-		default:
-			b.pending.WriteString(p.next())
+		case !p.take("\r\n") && !p.take("\n") && !p.take("\r"):
+			p.inString(&b, quote == '"' && !isNewline(p.second()))
+		case p.peek() == quote && p.second() == '@':
+			p.next()
+			p.next()
+			return b.text()
+		case !first:
+			b.pending.WriteString(p.text[start:p.at])
 		}
-	}
-}
-
-// expandable reads one character, escape, variable or subexpression.
-func (p *parser) expandable(b *textBuilder) {
-	switch {
-	case p.take("`"):
-		b.pending.WriteString(p.escape())
-	case p.has("$("):
-		b.add(p.group())
-	case p.peek() == '$' && startsVariable(p.second()):
-		b.add(p.variable())
-	default:
-		b.pending.WriteString(p.next())
 	}
 }
 
@@ -114,18 +99,18 @@ func (p *parser) escape() string {
 
 // word reads a bare word, in which quotes and variables may stand.
 func (p *parser) word() *Text {
+	if endsWord(p.peek()) {
+		p.unexpected("a word")
+	}
 	var b textBuilder
-	for start := p.at; !endsWord(p.peek()) || p.at == start; {
-		switch r := p.peek(); {
-		case endsWord(r):
-			p.unexpected("a word")
-		case r == '"' || r == '\'':
+	for !endsWord(p.peek()) {
+		if oneOf(p.peek(), `"'`) {
 			p.quoted(&b)
-		default:
-			p.expandable(&b)
+		} else {
+			p.inString(&b, true)
 		}
 	}
-	return b.text(true)
+	return b.text()
 }
 
 func startsVariable(r rune) bool { return isNameRune(r) || oneOf(r, "{?$^") }

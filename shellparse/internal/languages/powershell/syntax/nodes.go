@@ -67,7 +67,7 @@ type (
 		Operator      string
 	}
 
-	// An If runs the first clause whose test holds. That of else is nil.
+	// An If runs the first clause whose test holds. That of else is nil. The parts of a ternary's are expressions.
 	If struct{ Clauses []Clause }
 
 	// A Clause is a branch of an if or a switch.
@@ -97,6 +97,12 @@ type (
 		Body     []Node
 	}
 
+	// A Labelled is a loop or switch that break and continue can name.
+	Labelled struct {
+		Label string
+		Loop  Node
+	}
+
 	// A Try also stands for trap, with an empty Body.
 	Try struct {
 		Body, Finally []Node
@@ -114,18 +120,15 @@ type (
 
 	// A Jump is return, exit, throw, break or continue.
 	Jump struct {
-		Keyword string
-		Value   Node
+		Keyword, Label string
+		Value          Node
 	}
 )
 
 // Expressions. A *Block is one too.
 type (
 	// A Text is a string or a bare word. Its parts are Go strings and nodes to expand.
-	Text struct {
-		Parts []Node
-		Bare  bool
-	}
+	Text struct{ Parts []Node }
 
 	// A Number keeps its spelling, which a native program is given.
 	Number struct {
@@ -169,9 +172,6 @@ type (
 		Operator    string
 		Left, Right Node
 	}
-
-	// A Ternary is test ? then : else.
-	Ternary struct{ Test, Then, Else Node }
 
 	// A Member is a property or, with Call, a method call.
 	Member struct {

@@ -25,21 +25,16 @@ type parser struct {
 	countedTo, newlines int
 }
 
-// An Error says where and why text does not parse.
-type Error struct {
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+// A failure is the panic that ends a parse.
+type failure struct{ error }
 
 // Parse reads a script.
 func Parse(text string) (script *Block, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case *Error:
-			script, err = nil, cause
+		case failure:
+			err = cause.error
 		default:
 			panic(cause)
 		}
@@ -48,7 +43,7 @@ func Parse(text string) (script *Block, err error) {
 	return p.blockUntil(endOfText), nil
 }
 
-func (p *parser) fail(message string) { panic(&Error{p.line(), message}) }
+func (p *parser) fail(message string) { panic(failure{fmt.Errorf("line %d: %s", p.line(), message)}) }
 
 func (p *parser) unexpected(wanted string) {
 	if p.peek() == endOfText {
@@ -120,6 +115,17 @@ func (p *parser) take(mark string) bool {
 	return found
 }
 
+// takeAfter consumes what skip passes and then a mark, unless that starts a longer one. Otherwise it consumes nothing.
+func (p *parser) takeAfter(skip func(), mark, longer string) bool {
+	start := p.at
+	skip()
+	if (longer == "" || !p.has(longer)) && p.take(mark) {
+		return true
+	}
+	p.at = start
+	return false
+}
+
 func (p *parser) expect(mark string) {
 	if p.skipLines(); !p.take(mark) {
 		p.unexpected(`"` + mark + `"`)
@@ -140,7 +146,7 @@ func (p *parser) skipSpace() {
 		switch r := p.peek(); {
 		case isBlank(r):
 			p.next()
-		case p.take("`\r\n"), p.take("`\n"):
+		case p.take("`\r\n"), p.take("`\n"), p.take("`\r"):
 		case r == '`' && isBlank(p.second()):
 			p.next()
 		case r == '#':

@@ -29,10 +29,11 @@ func needsSeparator(statement Node) bool {
 
 func (p *parser) statement() Node {
 	defer p.restore(p.descend())
-	if p.peek() == ':' && isNameRune(p.second()) { // a loop's label
+	if p.peek() == ':' && isNameRune(p.second()) {
 		p.next()
-		p.takeWhile(isNameRune)
+		label := p.takeWhile(isNameRune)
 		p.skipLines()
+		return &Labelled{label, p.statement()}
 	}
 	start, keyword := p.at, p.keyword()
 	p.at += len(keyword)
@@ -66,6 +67,9 @@ func (p *parser) statement() Node {
 		return &Class{}
 	case "return", "exit", "throw", "break", "continue":
 		jump := &Jump{Keyword: keyword}
+		if p.skipSpace(); keyword == "break" || keyword == "continue" {
+			jump.Label = p.takeWhile(isNameRune)
+		}
 		if p.skipSpace(); !endsStatement(p.peek()) {
 			jump.Value = p.chain()
 		}

@@ -77,7 +77,7 @@ func elementsOf(stage Stage) (elements []element) {
 	for _, e := range stage.Elements {
 		described := element{Text: e.Text}
 		if text, ok := e.Value.(*Text); ok && e.Parameter == "" {
-			if constant, ok := text.Literal(); ok {
+			if constant, ok := constantOf(text); ok {
 				if e.Verbatim {
 					constant = e.Text
 				}
@@ -87,6 +87,18 @@ func elementsOf(stage Stage) (elements []element) {
 		elements = append(elements, described)
 	}
 	return elements
+}
+
+// constantOf returns the text of a string or word that has nothing to expand.
+func constantOf(t *Text) (text string, constant bool) {
+	for _, part := range t.Parts {
+		s, ok := part.(string)
+		if !ok {
+			return "", false
+		}
+		text += s
+	}
+	return text, true
 }
 
 func sorted(commands [][]element) string {
