@@ -9,16 +9,6 @@ import (
 
 func childProcessMember(m *machine, name string) value {
 	switch name {
-	case "spawn", "fork":
-		return function(func(c *call) value { return spawn(m, commandOf(c, name)) })
-	case "spawnSync", "sync": // the second is cross-spawn's
-		return function(func(c *call) value { return completed(m, m.Spawn(commandOf(c, name))) })
-	case "execSync", "execFileSync":
-		return function(func(c *call) value {
-			child := m.Spawn(commandOf(c, name))
-			m.ThrowUnless(child.Status, failure(m, child))
-			return child.Out
-		})
 	case "exec", "execFile":
 		promised := function(func(c *call) value {
 			child := m.Spawn(commandOf(c, name))
@@ -26,7 +16,15 @@ func childProcessMember(m *machine, name string) value {
 		})
 		return &native{Kind: customPromiseKind, Data: promised, Call: func(c *call) value { return execute(c, name) }}
 	}
-	return nil
+	return interp.Library{
+		{"spawn,fork", func(c *call) value { return spawn(m, commandOf(c, name)) }},
+		{"spawnSync,sync", func(c *call) value { return completed(m, m.Spawn(commandOf(c, name))) }}, // the second is cross-spawn's
+		{"execSync,execFileSync", func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			m.ThrowUnless(child.Status, failure(m, child))
+			return child.Out
+		}},
+	}.Function(name)
 }
 
 // commandOf reads the arguments that Node's functions share: a command, perhaps its arguments, and perhaps options.

@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -25,30 +26,20 @@ func containerMember(m *machine, o *object, name string) value {
 	case o.Kind == tree.Dict:
 		return interp.Modelled(mapMethod(o, name))
 	}
-	if method := arrayMethod(o, name); method != nil {
-		return function(method)
-	}
-	return interp.Modelled(callbackMethod(o, name))
+	return interp.Modelled(arrayMethod(o, name), callbackMethod(o, name))
 }
 
 func mapMethod(o *object, name string) func(*call) value {
-	switch name {
-	case "get":
-		return func(c *call) value { return c.Index(o, c.Arg(0)) }
-	case "set":
-		return func(c *call) value { c.Put(o, cmp.Or(c.Arg(0), interp.None), cmp.Or(c.Arg(1), interp.None)); return o }
-	case "keys":
-		return func(c *call) value { return interp.Array(c.Keys(o)) }
-	case "values":
-		return func(c *call) value { return interp.Array(c.Values(o)) }
-	case "entries":
-		return func(c *call) value { return interp.Array(c.Pairs(o)) }
-	case "forEach":
-		return interp.Action(func(c *call) {
+	return interp.Library{
+		{"get", func(c *call) value { return c.Index(o, c.Arg(0)) }},
+		{"set", func(c *call) value { c.Put(o, cmp.Or(c.Arg(0), interp.None), cmp.Or(c.Arg(1), interp.None)); return o }},
+		{"keys", func(c *call) value { return interp.Array(c.Keys(o)) }},
+		{"values", func(c *call) value { return interp.Array(c.Values(o)) }},
+		{"entries", func(c *call) value { return interp.Array(c.Pairs(o)) }},
+		{"forEach", interp.Action(func(c *call) {
 			c.Each(c.Pairs(o), func(pair value) { c.Call(c.Arg(0), c.Index(pair, 1.0), c.Index(pair, 0.0)) })
-		})
-	}
-	return nil
+		})},
+	}.Find(name)
 }
 
 // flatten lists values, with the elements of arrays in their place.
@@ -70,21 +61,14 @@ func flatten(m *machine, items []item) (flat []item) {
 }
 
 func arrayMethod(o *object, name string) func(*call) value {
-	switch name {
-	case "push", "add":
-		return func(c *call) value { c.Append(o, interp.Words(c.List...)...); return unknown }
-	case "unshift":
-		return func(c *call) value { c.SetItems(o, slices.Concat(interp.Words(c.List...), c.Items(o))); return unknown }
-	case "pop":
-		return func(c *call) value { return c.Pop(o, -1) }
-	case "shift":
-		return func(c *call) value { return c.Pop(o, 0) }
-	case "at":
-		return func(c *call) value { return c.Index(o, c.Arg(0)) }
-	case "slice", "values":
-		return func(c *call) value { return c.Slice(o, c.Arg(0), c.Arg(1)) }
-	case "splice":
-		return func(c *call) value {
+	return interp.Library{
+		{"push,add", func(c *call) value { c.Append(o, interp.Words(c.List...)...); return unknown }},
+		{"unshift", func(c *call) value { c.SetItems(o, slices.Concat(interp.Words(c.List...), c.Items(o))); return unknown }},
+		{"pop", func(c *call) value { return c.Pop(o, -1) }},
+		{"shift", func(c *call) value { return c.Pop(o, 0) }},
+		{"at", func(c *call) value { return c.Index(o, c.Arg(0)) }},
+		{"slice,values", func(c *call) value { return c.Slice(o, c.Arg(0), c.Arg(1)) }},
+		{"splice", func(c *call) value {
 			var end value
 			if c.Arg(1) != nil {
 				end = c.Binary("+", c.Arg(0), c.Arg(1))
@@ -95,25 +79,17 @@ func arrayMethod(o *object, name string) func(*call) value {
 			}
 			c.SetItems(o, kept)
 			return removed
-		}
-	case "concat":
-		return func(c *call) value {
+		}},
+		{"concat", func(c *call) value {
 			return interp.Array(append(c.Items(o), flatten(c.Machine, interp.Words(c.List...))...))
-		}
-	case "flat":
-		return func(c *call) value { return interp.Array(flatten(c.Machine, c.Items(o))) }
-	case "join", "toString":
-		return func(c *call) value { return c.JoinText(c.Items(o), c.Text(cmp.Or[value](c.Arg(0), ","))) }
-	case "indexOf":
-		return func(c *call) value { return c.Position(c.Items(o), c.Arg(0), -1.0) }
-	case "entries":
-		return func(c *call) value { return interp.Array(interp.Numbered(c.Items(o), 0)) }
-	case "reverse":
-		return func(c *call) value { c.SetItems(o, interp.Reversed(c.Items(o))); return o }
-	case "sort":
-		return func(c *call) value { c.SetItems(o, c.Shuffled(c.Items(o))); return o }
-	}
-	return nil
+		}},
+		{"flat", func(c *call) value { return interp.Array(flatten(c.Machine, c.Items(o))) }},
+		{"join,toString", func(c *call) value { return c.JoinText(c.Items(o), c.Text(cmp.Or[value](c.Arg(0), ","))) }},
+		{"indexOf", func(c *call) value { return c.Position(c.Items(o), c.Arg(0), -1.0) }},
+		{"entries", func(c *call) value { return interp.Array(interp.Numbered(c.Items(o), 0)) }},
+		{"reverse", func(c *call) value { c.SetItems(o, interp.Reversed(c.Items(o))); return o }},
+		{"sort", func(c *call) value { c.SetItems(o, c.Shuffled(c.Items(o))); return o }},
+	}.Find(name)
 }
 
 func callbackMethod(o *object, name string) func(*call) value {
@@ -130,32 +106,91 @@ func callbackMethod(o *object, name string) func(*call) value {
 			c.Branch(c.Truth(result), func() { add(element) }, func() {})
 		})
 	}
-	switch name {
-	case "forEach":
-		return interp.Action(func(c *call) { each(c, func(value, value, func(value)) {}) })
-	case "map":
-		return func(c *call) value { return results(c) }
-	case "flatMap":
-		return func(c *call) value { return interp.Array(flatten(c.Machine, c.Items(results(c)))) }
-	case "filter":
-		return func(c *call) value { return passing(c) }
-	case "find":
-		return func(c *call) value { return c.Index(passing(c), 0.0) }
-	case "some":
-		return func(c *call) value { return interp.Bool(c.Some(c.Items(results(c)), c.Truth)) }
-	case "every":
-		return func(c *call) value {
+	return interp.Library{
+		{"forEach", interp.Action(func(c *call) { each(c, func(value, value, func(value)) {}) })},
+		{"map", func(c *call) value { return results(c) }},
+		{"flatMap", func(c *call) value { return interp.Array(flatten(c.Machine, c.Items(results(c)))) }},
+		{"filter", func(c *call) value { return passing(c) }},
+		{"find", func(c *call) value { return c.Index(passing(c), 0.0) }},
+		{"some", func(c *call) value { return interp.Bool(c.Some(c.Items(results(c)), c.Truth)) }},
+		{"every", func(c *call) value {
 			return interp.Bool(c.Some(c.Items(results(c)), func(v value) engine.Status { return c.Truth(v).Not() }).Not())
-		}
-	case "reduce":
-		return func(c *call) value {
+		}},
+		{"reduce", func(c *call) value {
 			if c.Arg(1) == nil {
 				return c.Opaque(c.Args)
 			}
 			total := interp.NewList(c.Arg(1))
 			c.Each(c.Items(o), func(element value) { c.SetIndex(total, 0.0, c.Call(c.Arg(0), c.Index(total, 0.0), element)) })
 			return c.Index(total, 0.0)
+		}},
+	}.Find(name)
+}
+
+// callStatic calls a function of Object, Array and the like.
+func callStatic(c *call, name string) value {
+	first := c.Arg(0)
+	container, isContainer := first.(*object)
+	switch name {
+	case "Object.keys":
+		if isContainer && !container.Kind.Keyed() {
+			return interp.Range(0.0, c.Len(container), 1.0)
 		}
+		return interp.Array(c.Keys(first))
+	case "Object.values":
+		return interp.Array(c.Values(first))
+	case "Object.entries":
+		return interp.Array(c.Pairs(first))
+	case "Object.fromEntries":
+		return interp.NewObject(tree.Record, c.Entries(first))
+	case "Object.assign":
+		if isContainer && container.Kind == tree.Record {
+			for _, source := range c.From(1).List {
+				c.Update(container, source)
+			}
+		}
+		return first
+	case "Object.defineProperty": // as compiled modules export
+		c.SetAttr(first, c.Str(1), cmp.Or[value](c.Field(c.Arg(2), "value"), unknown))
+		return first
+	case "Object.freeze":
+		return first
+	case "Array.from":
+		list := interp.Array(c.Elements(first))
+		if length := c.Field(first, "length"); length != nil {
+			list = interp.Range(0.0, length, 1.0)
+		}
+		if c.Arg(1) == nil {
+			return list
+		}
+		return c.Call(c.Attr(list, "map"), c.Arg(1))
+	case "Array.isArray":
+		if interp.IsUnknown(first) {
+			return unknown
+		}
+		return isContainer && container.Kind == tree.Array
+	case "Number.parseInt":
+		return globalFunction("parseInt")(c)
+	case "Number.isNaN":
+		return testNumber(first, math.IsNaN)
+	case "Number.isInteger", "Number.isFinite", "Number.isSafeInteger":
+		return testNumber(first, func(n float64) bool { return !math.IsNaN(n) })
+	case "String.fromCharCode":
+		return c.FromCodes(interp.Words(c.List...))
+	case "String.raw":
+		var text value = ""
+		for i, part := range c.Elements(first) {
+			text = c.Concat(c.Concat(text, part.Value), c.Str(i+1))
+		}
+		return text
+	case "Math.min":
+		return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), 0.0)
+	case "Math.max":
+		return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), -1.0)
+	case "Buffer.from":
+		return interp.Decode(c.Str(0), c.Str(1))
+	case "Buffer.concat":
+		return c.JoinText(c.Elements(first), "")
 	}
-	return nil
+	return c.Opaque(c.Args)
 }

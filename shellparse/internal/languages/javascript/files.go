@@ -121,16 +121,12 @@ func pathMember(m *machine, name string) value {
 	switch name {
 	case "sep":
 		return "/"
-	case "join":
-		return function(func(c *call) value { return path.Join(c.Texts()...) })
-	case "resolve":
-		return function(func(c *call) value { return m.Context().Abs(interp.JoinPath(c.Texts()...)) })
-	case "dirname":
-		return function(func(c *call) value { return interp.PathPart(c.Str(0), path.Dir) })
-	case "basename":
-		return function(func(c *call) value { return strings.TrimSuffix(interp.PathPart(c.Str(0), path.Base), c.Str(1)) })
-	case "extname":
-		return function(func(c *call) value { return interp.PathPart(c.Str(0), path.Ext) })
 	}
-	return nil
+	return interp.Library{
+		{"join", func(c *call) value { return path.Join(c.Texts()...) }},
+		{"resolve", func(c *call) value { return m.Context().Abs(interp.JoinPath(c.Texts()...)) }},
+		{"dirname", func(c *call) value { return interp.PathPart(c.Str(0), path.Dir) }},
+		{"basename", func(c *call) value { return strings.TrimSuffix(interp.PathPart(c.Str(0), path.Base), c.Str(1)) }},
+		{"extname", func(c *call) value { return interp.PathPart(c.Str(0), path.Ext) }},
+	}.Function(name)
 }

@@ -66,70 +66,49 @@ func global(m *machine, scope *interp.Scope, name string) value {
 }
 
 func globalFunction(name string) func(*call) value {
-	switch name {
-	case "%member":
-		return importedMember
-	case "%await":
-		return await
-	case "%caught":
-		return func(c *call) value { return caught(c.Machine, c.Arg(0)) }
-	case "%rejected":
-		return reject
-	case "%keys":
-		return func(c *call) value { return callStatic(c, "Object.keys") }
-	case "%typeof":
-		return typeOf
-	case "%delete":
-		return func(c *call) value {
+	return interp.Library{
+		{"%member", importedMember},
+		{"%constructor", constructor},
+		{"%await", await},
+		{"%caught", func(c *call) value { return caught(c.Machine, c.Arg(0)) }},
+		{"%rejected", reject},
+		{"%keys", func(c *call) value { return callStatic(c, "Object.keys") }},
+		{"%typeof", typeOf},
+		{"%delete", func(c *call) value {
 			if o, ok := c.Arg(0).(*object); ok && o.Kind == tree.Record {
 				c.Remove(o, c.Str(1))
 			}
 			return true
-		}
-	case "%regexp", "RegExp":
-		return func(c *call) value { return newRegExp(interp.Pattern{Source: c.Str(0), Flags: c.Str(1)}) }
-	case "setTimeout", "setInterval":
-		return func(c *call) value { c.Later(c.Arg(0), c.From(2)); return unknown }
-	case "setImmediate", "queueMicrotask":
-		return func(c *call) value { c.Later(c.Arg(0), c.From(1)); return unknown }
-	case "parseInt", "parseFloat":
-		return func(c *call) value {
+		}},
+		{"%regexp,RegExp", func(c *call) value { return newRegExp(interp.Pattern{Source: c.Str(0), Flags: c.Str(1)}) }},
+		{"setTimeout,setInterval", func(c *call) value { c.Later(c.Arg(0), c.From(2)); return unknown }},
+		{"setImmediate,queueMicrotask", func(c *call) value { c.Later(c.Arg(0), c.From(1)); return unknown }},
+		{"parseInt,parseFloat", func(c *call) value {
 			if !engine.Known(c.Str(0)) || name == "parseFloat" || c.Arg(1) == 16.0 {
 				return interp.Blur(c.Arg(0))
 			} else if number, ok := interp.LeadingInt(c.Str(0)); ok {
 				return number
 			}
 			return math.NaN()
-		}
-	case "Number":
-		return func(c *call) value { return toNumber(c.Arg(0)) }
-	case "isNaN":
-		return func(c *call) value { return testNumber(toNumber(c.Arg(0)), math.IsNaN) }
-	case "String":
-		return func(c *call) value { return toText(c.Machine, c.Arg(0)) }
-	case "Boolean":
-		return func(c *call) value { return interp.Bool(c.Truth(c.Arg(0))) }
-	case "atob":
-		return func(c *call) value { return interp.Decode(c.Str(0), "base64") }
-	case "Set":
-		return func(c *call) value { return c.NewSet(c.Elements(c.Arg(0))) }
-	case "Map":
-		return func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(c.Arg(0))) }
-	case "TextDecoder", "TextEncoder":
-		return func(*call) value { return interp.NewRecord("decode", interp.Identity(), "encode", interp.Identity()) }
-	case "Response":
-		return func(c *call) value {
+		}},
+		{"Number", func(c *call) value { return toNumber(c.Arg(0)) }},
+		{"isNaN", func(c *call) value { return testNumber(toNumber(c.Arg(0)), math.IsNaN) }},
+		{"String", func(c *call) value { return toText(c.Machine, c.Arg(0)) }},
+		{"Boolean", func(c *call) value { return interp.Bool(c.Truth(c.Arg(0))) }},
+		{"atob", func(c *call) value { return interp.Decode(c.Str(0), "base64") }},
+		{"Set", func(c *call) value { return c.NewSet(c.Elements(c.Arg(0))) }},
+		{"Map", func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(c.Arg(0))) }},
+		{"TextDecoder,TextEncoder", func(*call) value { return interp.NewRecord("decode", interp.Identity(), "encode", interp.Identity()) }},
+		{"Response", func(c *call) value {
 			return interp.NewRecord("text", interp.Returning(streamText(c.Machine, c.Arg(0))))
-		}
-	case "URL":
-		return func(c *call) value {
+		}},
+		{"URL", func(c *call) value {
 			if base, ok := strings.CutPrefix(c.Str(1), "file://"); ok {
 				return fileURL(path.Join(path.Dir(base), c.Str(0)))
 			}
 			return unknown
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func toNumber(v value) value {
@@ -218,11 +197,8 @@ func formatLine(c *call) value {
 }
 
 func jsonMember(name string) value {
-	switch name {
-	case "parse":
-		return function(func(c *call) value { return c.ParseJSON(c.Str(0), tree.Record) })
-	case "stringify":
-		return function(func(c *call) value { return c.JSON(c.Arg(0)) })
-	}
-	return nil
+	return interp.Library{
+		{"parse", func(c *call) value { return c.ParseJSON(c.Str(0), tree.Record) }},
+		{"stringify", func(c *call) value { return c.JSON(c.Arg(0)) }},
+	}.Function(name)
 }

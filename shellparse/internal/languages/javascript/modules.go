@@ -70,12 +70,7 @@ func require(m *machine, name, from string) value {
 func requireFunction(m *machine, scope *interp.Scope) value {
 	return &native{
 		Call: func(c *call) value { return require(m, c.Str(0), scope.Module().File) },
-		Get: func(name string) value {
-			if name == "main" {
-				return m.Once("main module", nil)
-			}
-			return nil
-		},
+		Get:  func(name string) value { return map[string]value{"main": m.Once("main module", nil)}[name] },
 	}
 }
 
@@ -150,7 +145,7 @@ func libraryMembers(module string) func(m *machine, name string) value {
 		return fileSystemMember
 	case "path", "path/posix":
 		return pathMember
-	case "os", "util", "url", "module", "readline":
+	case "os", "util", "url", "module", "readline", "vm", "worker_threads":
 		return utilityMember
 	case "bun", "deno", "execa", "zx", "zx/globals", "shelljs", "tree-kill", "fkill", "kill-port":
 		return func(m *machine, name string) value { return packageMember(m, module, name) }
@@ -173,26 +168,26 @@ func utilityMember(m *machine, name string) value {
 		return "\n"
 	case "constants":
 		return interp.NewRecord("signals", interp.Module(m.SignalNumber))
-	case "promisify":
-		return function(promisify)
-	case "parseEnv":
-		return function(parseEnv)
-	case "parseArgs":
-		return function(parseArgs)
-	case "format":
-		return function(formatLine)
-	case "fileURLToPath":
-		return function(func(c *call) value { return strings.TrimPrefix(c.Str(0), "file://") })
-	case "pathToFileURL":
-		return function(func(c *call) value { return fileURL(m.Context().Abs(c.Str(0))) })
-	case "createRequire":
-		return function(func(c *call) value {
-			return requireFunction(m, interp.NewScope(strings.TrimPrefix(c.Str(0), "file://")))
-		})
-	case "createInterface":
-		return function(func(c *call) value { return lineReader(m, m.Field(c.Arg(0), "input")) })
 	}
-	return nil
+	return interp.Library{
+		{"promisify", promisify},
+		{"parseEnv", parseEnv},
+		{"parseArgs", parseArgs},
+		{"format", formatLine},
+		{"fileURLToPath", func(c *call) value { return strings.TrimPrefix(c.Str(0), "file://") }},
+		{"pathToFileURL", func(c *call) value { return fileURL(m.Context().Abs(c.Str(0))) }},
+		{"createRequire", func(c *call) value {
+			return requireFunction(m, interp.NewScope(strings.TrimPrefix(c.Str(0), "file://")))
+		}},
+		{"runInThisContext,runInNewContext,runInContext", func(c *call) value { return m.Eval(c.Str(0), interp.NewScope("")) }},
+		{"Worker", func(c *call) value {
+			if m.Field(c.Arg(1), "eval") == true {
+				m.Isolated(func() { m.Eval(c.Str(0), interp.NewScope("")) })
+			}
+			return m.Opaque(interp.Args{})
+		}},
+		{"createInterface", func(c *call) value { return lineReader(m, m.Field(c.Arg(0), "input")) }},
+	}.Function(name)
 }
 
 func fileURL(file string) value {

@@ -11,48 +11,27 @@ import (
 
 // packageFunction finds what calling an npm package itself does.
 func packageFunction(name string) func(*call) value {
-	switch name {
-	case "tree-kill":
-		return treeKill
-	case "fkill", "kill-port": // each does what its command does
-		return func(c *call) value {
+	return interp.Library{
+		{"tree-kill", treeKill},
+		{"fkill,kill-port", func(c *call) value { // each does what its command does
 			targets := flatten(c.Machine, interp.Words(c.Arg(0)))
 			c.Spawn(interp.Command{Via: name, Argv: append(interp.Words(name), targets...), Capture: true})
 			return unknown
-		}
-	case "cross-spawn":
-		return func(c *call) value { return spawn(c.Machine, commandOf(c, "spawn")) }
-	case "execa":
-		return execa
-	}
-	return nil
+		}},
+		{"cross-spawn", func(c *call) value { return spawn(c.Machine, commandOf(c, "spawn")) }},
+		{"execa", execa},
+	}.Find(name)
 }
 
 // packageMember finds a member of an npm package, or of the global Deno or Bun.
 func packageMember(m *machine, module, name string) value {
 	switch module + "." + name {
-	case "execa.execa", "execa.execaSync", "execa.sync", "execa.$":
-		return function(execa)
-	case "execa.execaCommand", "execa.execaCommandSync", "execa.command", "execa.commandSync":
-		return function(func(c *call) value {
-			return finished(m, withOptions(m, interp.Command{Via: "execa", Line: c.Str(0)}, c.Arg(1)))
-		})
 	case "zx.$", "bun.$":
 		return shellTag(m, "$")
-	case "zx.kill":
-		return function(treeKill)
 	case "zx.cd", "shelljs.cd", "deno.chdir":
 		return processMember(m, "chdir")
-	case "shelljs.exec":
-		return function(func(c *call) value {
-			child := m.Spawn(commandOf(c, name))
-			callBack(c, engine.Success, []value{interp.FromStatus(child.Status), child.Out, unknown}, nil)
-			return completed(m, child)
-		})
 	case "deno.pid", "deno.ppid", "deno.exit", "deno.cwd", "bun.argv", "bun.env", "bun.stdin":
 		return processMember(m, name)
-	case "deno.kill":
-		return function(interp.Action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") }))
 	case "deno.args":
 		return interp.NewList(m.Source.Args...)
 	case "deno.env":
@@ -60,16 +39,25 @@ func packageMember(m *machine, module, name string) value {
 	case "deno.readTextFile", "deno.readTextFileSync", "deno.writeTextFile", "deno.writeTextFileSync",
 		"deno.remove", "deno.removeSync", "deno.stat", "deno.statSync", "deno.lstat", "deno.lstatSync":
 		return fileSystemMember(m, name)
-	case "deno.Command":
-		return function(denoCommand)
 	case "bun.write":
 		return fileSystemMember(m, "writeFile")
-	case "bun.file":
-		return function(bunFile)
-	case "bun.spawn", "bun.spawnSync":
-		return function(func(c *call) value { return bunSpawn(c, name) })
 	}
-	return nil
+	return interp.Library{
+		{"execa.execa,execa.execaSync,execa.sync,execa.$", execa},
+		{"execa.execaCommand,execa.execaCommandSync,execa.command,execa.commandSync", func(c *call) value {
+			return finished(m, withOptions(m, interp.Command{Via: "execa", Line: c.Str(0)}, c.Arg(1)))
+		}},
+		{"zx.kill", treeKill},
+		{"shelljs.exec", func(c *call) value {
+			child := m.Spawn(commandOf(c, name))
+			callBack(c, engine.Success, []value{interp.FromStatus(child.Status), child.Out, unknown}, nil)
+			return completed(m, child)
+		}},
+		{"deno.kill", interp.Action(func(c *call) { m.Require(kill(m, "Deno.kill", c.Arg(0), c.Arg(1)), "NotFound") })},
+		{"deno.Command", denoCommand},
+		{"bun.file", bunFile},
+		{"deno.run,bun.spawn,bun.spawnSync", func(c *call) value { return bunSpawn(c, name) }},
+	}.Function(module + "." + name)
 }
 
 func treeKill(c *call) value {
@@ -141,17 +129,11 @@ func finished(m *machine, command interp.Command) value {
 
 func bunFile(file *call) value {
 	read := func(*call) value { return asyncFileOperation(file, "readFile") }
-	return interp.Module(func(name string) value {
-		switch name {
-		case "text":
-			return function(read)
-		case "json":
-			return function(func(c *call) value { return then(c.Machine, read(c), jsonMember("parse"), nil) })
-		case "exists":
-			return function(func(*call) value { return fileOperation(file, name) })
-		}
-		return nil
-	})
+	return interp.Module(interp.Library{
+		{"text", read},
+		{"json", func(c *call) value { return then(c.Machine, read(c), jsonMember("parse"), nil) }},
+		{"exists", func(*call) value { return fileOperation(file, "exists") }},
+	}.Function)
 }
 
 func bunSpawn(c *call, name string) value {
@@ -171,4 +153,64 @@ func denoCommand(c *call) value {
 	command := withOptions(c.Machine, interp.Command{Via: "Deno.Command", Argv: argv}, c.Arg(1))
 	output := function(func(c *call) value { return completed(c.Machine, c.Spawn(command)) })
 	return interp.NewRecord("output", output, "outputSync", output, "spawn", function(func(c *call) value { return spawn(c.Machine, command) }))
+}
+
+// declareCommand is the command method of commander, yargs and their like.
+// The handlers of one that the program's arguments do not name are never called.
+func declareCommand(c *call) value {
+	name, _, _ := strings.Cut(c.Str(0), " ")
+	isDefault := name == "$0" || name == "*" || c.Field(c.Arg(1), "isDefault") != nil
+	if isDefault || !engine.Known(name) || c.Has(interp.NewList(c.Source.Args...), name).MaySucceed() {
+		return c.Opaque(c.Args)
+	}
+	var handlers []value
+	command := &native{}
+	command.Get = func(method string) value {
+		return function(func(c *call) value {
+			switch {
+			case method == "command":
+				return declareCommand(c)
+			case method == "alias" && c.Has(interp.NewList(c.Source.Args...), c.Arg(0)).MaySucceed():
+				return c.Opaque(interp.Args{List: handlers})
+			case method == "action":
+				handlers = append(handlers, c.List...)
+			case method == "parse" || method == "parseSync" || method == "parseAsync" || method == "opts":
+				return unknown
+			}
+			return command
+		})
+	}
+	return command
+}
+
+// parseArgs is util.parseArgs.
+func parseArgs(c *call) value {
+	options, values := c.Field(c.Arg(0), "options"), interp.NewRecord()
+	var grammar []string
+	for _, option := range c.Entries(options) {
+		spec := c.Text(option.Key)
+		if short := c.Field(option.Value, "short"); short != nil {
+			spec += "," + c.Text(short)
+		}
+		if c.Field(option.Value, "type") == "string" {
+			spec += "="
+		}
+		grammar = append(grammar, spec)
+		c.Put(values, option.Key, cmp.Or(c.Field(option.Value, "default"), interp.None))
+	}
+	if !engine.AllKnown(grammar) || !engine.AllKnown(c.Source.Args) {
+		return interp.Blur(strings.Join(c.Source.Args, ""))
+	}
+	given := engine.ParseOptions(c.Source.Args, strings.Join(grammar, " "))
+	for _, option := range given.List {
+		switch declared := c.Field(options, option.Name); {
+		case c.Field(declared, "multiple") == true:
+			c.Put(values, option.Name, interp.NewList(given.Values(option.Name)...))
+		case c.Field(declared, "type") == "string":
+			c.Put(values, option.Name, option.Value)
+		default:
+			c.Put(values, option.Name, true)
+		}
+	}
+	return interp.NewRecord("values", values, "positionals", interp.NewList(given.Operands...))
 }

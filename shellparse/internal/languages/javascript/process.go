@@ -39,6 +39,8 @@ func processMember(m *machine, name string) value {
 		return writable(m.Print)
 	case "stderr":
 		return writable(func(value) {})
+	case "mainModule":
+		return interp.NewRecord("require", requireFunction(m, interp.NewScope(m.Source.Path)))
 	case "getBuiltinModule":
 		return requireFunction(m, interp.NewScope(""))
 	case "nextTick":
@@ -48,26 +50,20 @@ func processMember(m *machine, name string) value {
 }
 
 func processFunction(name string) func(*call) value {
-	switch name {
-	case "kill", "_kill":
-		return func(c *call) value {
+	return interp.Library{
+		{"kill,_kill", func(c *call) value {
 			c.Require(kill(c.Machine, "process.kill", c.Arg(0), c.Arg(1)), "ESRCH")
 			return true
-		}
-	case "exit", "abort", "reallyExit":
-		return func(c *call) value { return c.Abort("process."+name+"()", cmp.Or[value](c.Arg(0), 0.0)) }
-	case "loadEnvFile":
-		return interp.Action(func(c *call) {
+		}},
+		{"exit,abort,reallyExit", func(c *call) value { return c.Abort("process."+name+"()", cmp.Or[value](c.Arg(0), 0.0)) }},
+		{"loadEnvFile", interp.Action(func(c *call) {
 			file := cmp.Or(c.Str(0), ".env")
 			c.Require(c.Context().Presence(file), noFile)
 			c.LoadDotenv(file, false, tree.Record)
-		})
-	case "cwd":
-		return func(c *call) value { return c.Context().Dir }
-	case "chdir":
-		return interp.Action(func(c *call) { c.Chdir(c.Str(0)) })
-	}
-	return nil
+		})},
+		{"cwd", func(c *call) value { return c.Context().Dir }},
+		{"chdir", interp.Action(func(c *call) { c.Chdir(c.Str(0)) })},
+	}.Find(name)
 }
 
 // kill is libuv's. On Windows PID 0 is the caller, and any signal but 0 ends the process outright.
@@ -143,14 +139,9 @@ func streamText(m *machine, stream value) value {
 }
 
 func writable(write func(text value)) value {
-	return interp.Module(func(name string) value {
-		if name != "write" && name != "end" {
-			return nil
+	return interp.Module(interp.Library{{"write,end", interp.Action(func(c *call) {
+		if c.Arg(0) != nil {
+			write(c.Str(0))
 		}
-		return function(interp.Action(func(c *call) {
-			if c.Arg(0) != nil {
-				write(c.Str(0))
-			}
-		}))
-	})
+	})}}.Function)
 }

@@ -108,18 +108,14 @@ func combine(c *call, name string) value {
 
 // promiseMethod serves any value, since any may stand for a promise of itself.
 func promiseMethod(receiver value, name string) func(*call) value {
-	switch name {
-	case "then":
-		return func(c *call) value { return then(c.Machine, receiver, c.Arg(0), c.Arg(1)) }
-	case "catch":
-		return func(c *call) value { return then(c.Machine, receiver, nil, c.Arg(0)) }
-	case "finally":
-		return func(c *call) value {
+	return interp.Library{
+		{"then", func(c *call) value { return then(c.Machine, receiver, c.Arg(0), c.Arg(1)) }},
+		{"catch", func(c *call) value { return then(c.Machine, receiver, nil, c.Arg(0)) }},
+		{"finally", func(c *call) value {
 			then(c.Machine, receiver, c.Arg(0), c.Arg(0))
 			return receiver
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func then(m *machine, promise, onValue, onError value) value {

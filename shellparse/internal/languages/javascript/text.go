@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
-
-const regExpKind = "regexp"
 
 func member(m *machine, receiver value, name string) value {
 	if method := promiseMethod(receiver, name); method != nil {
@@ -21,11 +20,15 @@ func member(m *machine, receiver value, name string) value {
 		} else if name == "length" {
 			return m.Len(r)
 		}
-		return interp.Modelled(textMethod(r, name))
+		return interp.Modelled(textMethod(r, name), loose.Bound(r, loose.TextFunction(name)))
 	case *object:
 		return containerMember(m, r, name)
 	case tree.Null:
 		return nil
+	case *interp.Func:
+		if name == "prototype" {
+			return prototype(m, r)
+		}
 	}
 	if name == "toString" {
 		return interp.Returning(m.Text(receiver))
@@ -46,96 +49,74 @@ func methodOfUnknown(receiver, name string) value {
 	return nil
 }
 
+// prototype holds the methods of a plain function's instances. It goes by name, since binding a function copies it.
+func prototype(m *machine, f *interp.Func) value {
+	return m.Once("prototype "+f.Name(), func() value { return interp.NewRecord() })
+}
+
+// constructor is a value as `new` calls it.
+func constructor(outer *call) value {
+	f, plain := outer.Arg(0).(*interp.Func)
+	if !plain {
+		return outer.Arg(0)
+	}
+	return function(func(c *call) value {
+		instance := interp.NewObject(tree.Record, c.Entries(prototype(c.Machine, f)))
+		instance.Tag = f.Name() + " instance" // which may have further methods from elsewhere
+		if result := c.Invoke(interp.Bind(f, instance), c.Args); result != interp.None {
+			return result
+		}
+		return instance
+	})
+}
+
 func functionMethod(f value, name string) func(*call) value {
-	switch name {
-	case "call":
-		return func(c *call) value { return c.Invoke(interp.Bind(f, c.Arg(0)), c.From(1)) }
-	case "apply":
-		return func(c *call) value {
+	return interp.Library{
+		{"call", func(c *call) value { return c.Invoke(interp.Bind(f, c.Arg(0)), c.From(1)) }},
+		{"apply", func(c *call) value {
 			var args interp.Args
 			args.Spread(c.Elements(c.Arg(1)))
 			return c.Invoke(interp.Bind(f, c.Arg(0)), args)
-		}
-	case "bind":
-		return func(bound *call) value {
+		}},
+		{"bind", func(bound *call) value {
 			return function(func(c *call) value {
 				args := interp.Args{List: append(append([]value{}, bound.From(1).List...), c.List...), Open: c.Open}
 				return c.Invoke(interp.Bind(f, bound.Arg(0)), args)
 			})
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func textMethod(s, name string) func(*call) value {
-	const space = " \t\r\n"
-	switch name {
-	case "trim":
-		return func(*call) value { return strings.Trim(s, space) }
-	case "trimEnd":
-		return func(*call) value { return strings.TrimRight(s, space) }
-	case "trimStart":
-		return func(*call) value { return strings.TrimLeft(s, space) }
-	case "toLowerCase":
-		return func(*call) value { return strings.ToLower(s) }
-	case "toUpperCase":
-		return func(*call) value { return strings.ToUpper(s) }
-	case "toString":
-		return func(c *call) value { return interp.Encode(s, c.Str(0)) }
-	case "includes":
-		return func(c *call) value { return interp.Bool(interp.Contains(s, c.Str(0))) }
-	case "startsWith":
-		return func(c *call) value { return interp.Bool(interp.HasPrefix(s, c.Str(0))) }
-	case "endsWith":
-		return func(c *call) value { return interp.Bool(interp.HasSuffix(s, c.Str(0))) }
-	case "indexOf":
-		return func(c *call) value { return interp.Find(s, c.Str(0), strings.Index) }
-	case "lastIndexOf":
-		return func(c *call) value { return interp.Find(s, c.Str(0), strings.LastIndex) }
-	case "slice", "substring":
-		return func(c *call) value { return c.Slice(s, c.Arg(0), c.Arg(1)) }
-	case "split":
-		return func(c *call) value {
-			if pattern, ok := patternOf(c.Arg(0)); ok {
-				return c.Slice(c.SplitAt(pattern, s, -1), nil, c.Arg(1))
+	return interp.Library{
+		{"toString", func(c *call) value { return interp.Encode(s, c.Str(0)) }},
+		{"includes", func(c *call) value { return interp.Bool(interp.Contains(s, c.Str(0))) }},
+		{"slice,substring", func(c *call) value { return c.Slice(s, c.Arg(0), c.Arg(1)) }},
+		{"split", func(c *call) value {
+			if loose.IsPattern(c.Arg(0)) {
+				return c.Slice(c.SplitAt(loose.PatternOf(c, c.Arg(0)), s, -1), nil, c.Arg(1))
 			}
 			return c.Slice(interp.Split(s, c.Text(c.Arg(0)), -1), nil, c.Arg(1))
-		}
-	case "replace", "replaceAll":
-		return func(c *call) value { return replace(c, s, name == "replaceAll") }
-	case "match", "matchAll":
-		return func(c *call) value { return match(c, s, name == "matchAll") }
-	}
-	return nil
+		}},
+		{"replace,replaceAll", func(c *call) value { return replace(c, s, name == "replaceAll") }},
+		{"match,matchAll", func(c *call) value { return match(c, s, name == "matchAll") }},
+	}.Find(name)
 }
 
 func newRegExp(pattern interp.Pattern) value {
-	return &native{Kind: regExpKind, Data: pattern.Source, Get: func(name string) value {
-		switch name {
-		case "flags":
-			return pattern.Flags
-		case "test":
-			return function(func(c *call) value {
-				return interp.Bool(c.Truth(c.Search(pattern, c.Text(c.Arg(0)), func(interp.Match) value { return true })))
-			})
-		case "exec":
-			return function(func(c *call) value {
-				if strings.Contains(pattern.Flags, "g") { // each call gives the next match, and at last null
-					return interp.Join(interp.AnyOf(c.Items(c.SearchAll(pattern, c.Str(0), matchArray(c.Machine)))), interp.None)
-				}
-				return c.Search(pattern, c.Str(0), matchArray(c.Machine))
-			})
-		}
-		return nil
-	}}
-}
-
-func patternOf(v value) (interp.Pattern, bool) {
-	re := interp.Is(v, regExpKind)
-	if re == nil {
-		return interp.Pattern{}, false
-	}
-	return interp.Pattern{Source: re.Data.(string), Flags: re.Get("flags").(string)}, true
+	re := loose.NewPattern(pattern)
+	re.Get = interp.Library{
+		{"test", func(c *call) value {
+			return interp.Bool(c.Truth(c.Search(pattern, c.Text(c.Arg(0)), matchArray(c.Machine))))
+		}},
+		{"exec", func(c *call) value {
+			if strings.Contains(pattern.Flags, "g") { // each call gives the next match, and at last null
+				return interp.Join(interp.AnyOf(c.Items(c.SearchAll(pattern, c.Str(0), matchArray(c.Machine)))), interp.None)
+			}
+			return c.Search(pattern, c.Str(0), matchArray(c.Machine))
+		}},
+	}.Function
+	return re
 }
 
 // matchArray is a match as exec returns it.
@@ -148,10 +129,7 @@ func matchArray(m *machine) func(interp.Match) value {
 }
 
 func match(c *call, s string, all bool) value {
-	pattern, ok := patternOf(c.Arg(0))
-	if !ok {
-		pattern.Source = c.Str(0)
-	}
+	pattern := loose.PatternOf(c, c.Arg(0))
 	switch {
 	case all:
 		return c.SearchAll(pattern, s, matchArray(c.Machine))
@@ -166,10 +144,7 @@ func match(c *call, s string, all bool) value {
 }
 
 func replace(c *call, s string, all bool) value {
-	pattern, ok := patternOf(c.Arg(0))
-	if !ok {
-		pattern.Source = interp.QuotePattern(c.Str(0))
-	}
+	pattern := loose.Sought(c, c.Arg(0))
 	count := 1
 	if all || strings.Contains(pattern.Flags, "g") {
 		count = -1

@@ -11,53 +11,36 @@ import (
 )
 
 func listFunction(name string) Body {
-	switch name {
-	case "length", "size", "strlen":
-		return func(c *call) value { return c.Len(c.Arg(0)) }
-	case "defined", "exists", "isset":
-		return func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None).Not()) }
-	case "include?", "key?", "str_contains", "in_array", "array_key_exists":
-		return func(c *call) value { return interp.Bool(c.Has(c.Arg(0), c.Arg(1))) }
-	case "keys", "each_key", "array_keys":
-		return func(c *call) value { return interp.Array(c.Keys(c.Arg(0))) }
-	case "values", "each_value", "array_values":
-		return func(c *call) value { return interp.Array(Values(c, c.Arg(0))) }
-	case "join", "implode":
-		return func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), c.Str(1)) }
-	case "reverse", "reverse_each", "array_reverse":
-		return func(c *call) value { return interp.Array(interp.Reversed(c.Elements(c.Arg(0)))) }
-	case "uniq", "array_unique":
-		return func(c *call) value { return interp.Array(c.Items(c.NewSet(c.Elements(c.Arg(0))))) }
-	case "sort", "sort_by":
-		return func(c *call) value { return interp.Array(c.Shuffled(c.Elements(c.Arg(0)))) }
-	case "flatten":
-		return func(c *call) value { return flatMap(c, interp.Identity()) }
-	case "last", "end":
-		return func(c *call) value { return c.Index(c.Arg(0), -1.0) }
-	case "drop", "slice", "substr", "array_slice":
-		return slice
-	case "values_at":
-		return func(c *call) value {
+	return interp.Library{
+		{"length,size,strlen", func(c *call) value { return c.Len(c.Arg(0)) }},
+		{"defined,exists,isset", func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None).Not()) }},
+		{"include?,key?,str_contains,in_array,array_key_exists", func(c *call) value { return interp.Bool(c.Has(c.Arg(0), c.Arg(1))) }},
+		{"keys,each_key,array_keys", func(c *call) value { return interp.Array(c.Keys(c.Arg(0))) }},
+		{"values,each_value,array_values", func(c *call) value { return interp.Array(Values(c, c.Arg(0))) }},
+		{"join,implode", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), c.Str(1)) }},
+		{"reverse,reverse_each,array_reverse", func(c *call) value { return interp.Array(interp.Reversed(c.Elements(c.Arg(0)))) }},
+		{"uniq,array_unique", func(c *call) value { return interp.Array(c.Items(c.NewSet(c.Elements(c.Arg(0))))) }},
+		{"sort,sort_by", func(c *call) value { return interp.Array(c.Shuffled(c.Elements(c.Arg(0)))) }},
+		{"flatten", func(c *call) value { return flatMap(c, interp.Identity()) }},
+		{"last,end", func(c *call) value { return c.Index(c.Arg(0), -1.0) }},
+		{"drop,slice,substr,array_slice", slice},
+		{"values_at", func(c *call) value {
 			return c.Collect(interp.Words(c.From(1).List...), func(key value, add func(value)) { add(c.Index(c.Arg(0), key)) })
-		}
-	case "range":
-		return func(c *call) value { return interp.Range(c.Arg(0), bound(c, 1), 1.0) }
-	case "between":
-		return func(c *call) value {
+		}},
+		{"range,upto", func(c *call) value { return interp.Range(c.Arg(0), bound(c, 1), 1.0) }},
+		{"between", func(c *call) value {
 			if interp.IsNone(c.Arg(2)) || bound(c, 2) == 0.0 {
 				return c.Slice(c.Arg(0), c.Arg(1), nil)
 			}
 			return c.Slice(c.Arg(0), c.Arg(1), bound(c, 2))
-		}
-	case "push", "array_push", "unshift", "concat", "shift", "array_shift", "pop", "array_pop", "delete":
-		return func(c *call) value {
+		}},
+		{"push,array_push,unshift,concat,shift,array_shift,pop,array_pop,delete", func(c *call) value {
 			if list, ok := c.Arg(0).(*interp.Object); ok {
 				return change(c, list, name)
 			}
 			return c.Opaque(c.Args)
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 // bound is the number after a range. The argument after its end says whether that belongs to it.
@@ -101,29 +84,25 @@ func change(c *call, list *interp.Object, name string) value {
 
 // blockFunction finds one that calls a function for each element.
 func blockFunction(name string) Body {
-	switch name {
-	case "map", "collect", "array_map", "each", "each_pair":
-		return func(c *call) value {
+	return interp.Library{
+		{"map,collect,array_map,each,each_pair", func(c *call) value {
 			f := cmp.Or[value](Block(c), interp.Identity())
 			return c.Collect(c.Elements(c.Arg(0)), func(v value, add func(value)) { add(c.Call(f, v)) })
-		}
-	case "flat_map":
-		return func(c *call) value { return flatMap(c, Block(c)) }
-	case "grep", "select", "filter", "compact", "array_filter", "preg_grep", "reject", "grep_v":
-		return func(c *call) value { return selected(c, name != "reject" && name != "grep_v") }
-	case "find", "detect", "first":
-		return func(c *call) value {
+		}},
+		{"flat_map", func(c *call) value { return flatMap(c, Block(c)) }},
+		{"grep,select,filter,compact,array_filter,preg_grep,reject,grep_v", func(c *call) value {
+			return selected(c, name != "reject" && name != "grep_v")
+		}},
+		{"find,detect,first", func(c *call) value {
 			if _, counted := interp.AsInt(c.Arg(1)); counted {
 				return c.Slice(c.Arg(0), nil, c.Arg(1))
 			}
 			return c.Index(selected(c, true), 0.0)
-		}
-	case "any", "any?":
-		return func(c *call) value {
+		}},
+		{"any,any?", func(c *call) value {
 			return interp.Bool(c.Some(c.Items(selected(c, true)), func(value) engine.Status { return engine.Success }))
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 // Block returns the function that a call was given, or nil.
@@ -173,4 +152,28 @@ func Flatten(c *call, values []value) (items []interp.Item) {
 		}
 	}
 	return items
+}
+
+// OneOrMany lists an argument that may be a list of choices.
+func OneOrMany(c *call, arg value) []interp.Item {
+	if list, ok := arg.(*interp.Object); ok {
+		return c.Items(list)
+	}
+	return interp.Words(arg)
+}
+
+// Formatted is the % operator of Python and Ruby, whose operand is one value unless it is a list of a kind.
+func Formatted(m *interp.Machine, format string, operand value, kind tree.Kind) value {
+	args := interp.Args{List: []value{operand}, Open: interp.IsUnknown(operand)}
+	if list, ok := operand.(*interp.Object); ok && list.Kind == kind {
+		args.List = nil
+		args.Spread(m.Items(list))
+	}
+	next := args.InTurn()
+	return m.Sprintf(format, func(name string) value {
+		if name != "" {
+			return m.Index(operand, name)
+		}
+		return next(name)
+	})
 }

@@ -1,5 +1,5 @@
-// Package loose is the library that the front ends for Perl, Ruby and PHP share.
-// A function is written once, under each language's name for it, and takes what it works on first.
+// Package loose is the library that the front ends for Perl, Ruby and PHP share, and from which Python and JavaScript take
+// some methods. A function is written once, under each language's name for it, and takes what it works on first.
 package loose
 
 import (
@@ -18,7 +18,7 @@ type (
 // A Body is what a modelled function does.
 type Body = func(*call) value
 
-// EffectWords is the interp.Language's, for all three.
+// EffectWords is the interp.Language's, for Perl, Ruby and PHP.
 const EffectWords = "kill system exec spawn popen passthru proc_open Open3 fork ` qx %x | /proc/ /sys/"
 
 // Evaluate runs a program.
@@ -43,10 +43,55 @@ func Function(scope *interp.Scope, name string) value {
 
 // Method finds a function on text, a list or a stream.
 func Method(name string) Body {
-	for _, body := range []Body{streamFunction(name), textFunction(name), listFunction(name), blockFunction(name)} {
+	for _, body := range []Body{streamFunction(name), TextFunction(name), listFunction(name), blockFunction(name)} {
 		if body != nil {
 			return body
 		}
 	}
 	return nil
+}
+
+// Bound makes a function that takes its receiver first into a method. It is nil if the body is.
+func Bound(receiver value, body Body) Body {
+	if body == nil {
+		return nil
+	}
+	return func(c *call) value {
+		c.List = append([]value{receiver}, c.List...)
+		return body(c)
+	}
+}
+
+// Switches is the grammar that the command lines of perl and ruby share.
+const Switches = "+ n p a l 0 c v h,V,help,version I= i=? F=? M=? m=? x=? d=? D=? "
+
+// Run evaluates the program that a command line names. With -n, -p or -a its operands are its input, and with -i its output too.
+func Run(c engine.Context, o engine.Options, dialect model.Dialect, evaluate engine.Language) engine.Result {
+	source := engine.Source{Dialect: dialect, Text: strings.Join(o.Values("e"), "\n"), Name: "-e", Args: o.Operands}
+	run := func(c engine.Context) engine.Result { return c.Inline(source, evaluate) }
+	switch first, rest := engine.Shift(o.Operands); {
+	case o.Has("c", "h") || o.Has("v") && !o.Has("e") && first == "":
+		return engine.Unmodelled()
+	case o.Has("e"):
+	case first == "" || first == "-":
+		source.Text = c.Stdin.ReadAll()
+		source.Args = rest
+	default:
+		source.Name = first
+		source.Args = rest
+		run = func(c engine.Context) engine.Result { return c.Include(source, first, evaluate) }
+	}
+	if !o.Has("n", "p", "a", "F") || len(source.Args) == 0 {
+		return run(c)
+	}
+	var result engine.Result
+	for _, file := range source.Args {
+		content, exists := c.ReadFile(file)
+		if !o.Has("i") {
+			result = result.Then(run(c.WithStdin(content.Flat())))
+		} else if edited := run(c.WithStdin(content.Flat()).Captured()); exists != engine.Failure {
+			c.WriteFile(file, edited.Out)
+		}
+	}
+	return result
 }

@@ -8,45 +8,55 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-func textFunction(name string) Body {
-	switch name {
-	case "to_s", "to_sym", "string", "strval", "escapeshellcmd":
-		return func(c *call) value { return c.Str(0) }
-	case "int", "to_i", "intval", "Integer":
-		return func(c *call) value { return Integer(c.Str(0)) }
-	case "strip", "trim", "rtrim":
-		return func(c *call) value { return strings.Trim(c.Str(0), cmp.Or(c.Str(1), " \t\r\n")) }
-	case "lc", "downcase", "strtolower":
-		return func(c *call) value { return strings.ToLower(c.Str(0)) }
-	case "uc", "upcase", "strtoupper":
-		return func(c *call) value { return strings.ToUpper(c.Str(0)) }
-	case "escapeshellarg", "shellescape":
-		return func(c *call) value { return engine.Quote(c.Str(0)) }
-	case "sprintf", "format":
-		return func(c *call) value { return c.Sprintf(c.Str(0), c.From(1).InTurn()) }
-	case "start_with?", "str_starts_with":
-		return func(c *call) value { return interp.Bool(interp.HasPrefix(c.Str(0), c.Str(1))) }
-	case "end_with?", "str_ends_with":
-		return func(c *call) value { return interp.Bool(interp.HasSuffix(c.Str(0), c.Str(1))) }
-	case "split", "preg_split":
-		return split
-	case "pattern":
-		return func(c *call) value { return NewPattern(interp.Pattern{Source: c.Str(0), Flags: c.Str(1)}) }
-	case "match", "match?", "preg_match":
-		return func(c *call) value { return Match(c, c.Arg(0), c.Arg(1)) }
-	case "scan":
-		return func(c *call) value {
-			return c.SearchAll(patternOf(c, c.Arg(1)), c.Str(0), func(match interp.Match) value {
+// TextFunction finds a function on text.
+func TextFunction(name string) Body {
+	return interp.Library{
+		{"to_s,to_sym,string,strval,escapeshellcmd", func(c *call) value { return c.Str(0) }},
+		{"int,to_i,intval,Integer", func(c *call) value { return Integer(c.Str(0)) }},
+		{"strip,trim,chomp", trim(strings.Trim)},
+		{"lstrip,ltrim,trimStart", trim(strings.TrimLeft)},
+		{"rstrip,rtrim,trimEnd", trim(strings.TrimRight)},
+		{"lc,downcase,strtolower,lower,casefold,toLowerCase", func(c *call) value { return strings.ToLower(c.Str(0)) }},
+		{"uc,upcase,strtoupper,upper,toUpperCase", func(c *call) value { return strings.ToUpper(c.Str(0)) }},
+		{"indexOf", position(strings.Index)},
+		{"rindex,rfind,lastIndexOf", position(strings.LastIndex)},
+		{"escapeshellarg,shellescape", func(c *call) value { return engine.Quote(c.Str(0)) }},
+		{"sprintf,format", func(c *call) value { return c.Sprintf(c.Str(0), c.From(1).InTurn()) }},
+		{"start_with?,str_starts_with,startswith,startsWith", hasEnd(interp.HasPrefix)},
+		{"end_with?,str_ends_with,endswith,endsWith", hasEnd(interp.HasSuffix)},
+		{"split,preg_split", split},
+		{"pattern", func(c *call) value { return NewPattern(interp.Pattern{Source: c.Str(0), Flags: c.Str(1)}) }},
+		{"match,match?,preg_match", func(c *call) value { return Match(c, c.Arg(0), c.Arg(1)) }},
+		{"scan", func(c *call) value {
+			return c.SearchAll(PatternOf(c, c.Arg(1)), c.Str(0), func(match interp.Match) value {
 				if len(match.Groups) > 1 {
 					return interp.NewList(match.Groups[1:]...)
 				}
 				return match.Groups[0]
 			})
+		}},
+		{"substitute,sub,gsub,str_replace,preg_replace", func(c *call) value { return substitute(c, name) }},
+	}.Find(name)
+}
+
+func trim(cut func(text, characters string) string) Body {
+	return func(c *call) value { return cut(c.Str(0), cmp.Or(c.Str(1), " \t\r\n\v\f")) }
+}
+
+func position(search func(text, part string) int) Body {
+	return func(c *call) value {
+		if _, isList := c.Arg(0).(*interp.Object); isList || len(c.List) > 2 {
+			return c.Opaque(c.Args)
 		}
-	case "substitute", "sub", "gsub", "str_replace", "preg_replace":
-		return func(c *call) value { return substitute(c, name) }
+		return interp.Find(c.Str(0), c.Str(1), search)
 	}
-	return nil
+}
+
+// hasEnd tests for a prefix or a suffix, or for any of a list of them.
+func hasEnd(has func(text, end string) engine.Status) Body {
+	return func(c *call) value {
+		return interp.Bool(c.Some(OneOrMany(c, c.Arg(1)), func(end value) engine.Status { return has(c.Str(0), c.Text(end)) }))
+	}
 }
 
 // Integer is atoi.
@@ -59,30 +69,38 @@ func Integer(text string) value {
 }
 
 // NewPattern returns a regular expression as a value.
-func NewPattern(pattern interp.Pattern) value {
+func NewPattern(pattern interp.Pattern) *interp.Native {
 	return &interp.Native{Kind: "pattern", Data: pattern.Source, Index: func(value) value { return pattern.Flags }}
 }
 
 // IsPattern reports whether v is a regular expression.
 func IsPattern(v value) bool { return interp.Is(v, "pattern") != nil }
 
-// patternOf returns the pattern that a value is or spells.
-func patternOf(c *call, v value) interp.Pattern {
+// PatternOf returns the pattern that a value is or spells.
+func PatternOf(c *call, v value) interp.Pattern {
 	if IsPattern(v) {
 		return interp.Pattern{Source: c.Text(v), Flags: c.Text(c.Index(v, nil))}
 	}
 	return interp.Pattern{Source: c.Text(v)}
 }
 
+// Sought is PatternOf for a replacement, in which text stands for itself.
+func Sought(c *call, v value) interp.Pattern {
+	if IsPattern(v) {
+		return PatternOf(c, v)
+	}
+	return interp.Pattern{Source: interp.QuotePattern(c.Text(v))}
+}
+
 // IsGlobal reports whether a pattern asks for all its matches.
-func IsGlobal(c *call, pattern value) bool { return strings.Contains(patternOf(c, pattern).Flags, "g") }
+func IsGlobal(c *call, pattern value) bool { return strings.Contains(PatternOf(c, pattern).Flags, "g") }
 
 // Match returns the groups of the first match, or None, and keeps them for Group.
 func Match(c *call, subject, pattern value) value {
 	if IsPattern(subject) {
 		subject, pattern = pattern, subject
 	}
-	groups := c.Search(patternOf(c, pattern), c.Text(subject), func(match interp.Match) value { return interp.NewList(match.Groups...) })
+	groups := c.Search(PatternOf(c, pattern), c.Text(subject), func(match interp.Match) value { return interp.NewList(match.Groups...) })
 	if groups != interp.None {
 		c.SetState(c.Machine, "groups", groups)
 	}
@@ -98,15 +116,11 @@ func Group(m *interp.Machine, name string) value {
 }
 
 func substitute(c *call, name string) value {
-	pattern := patternOf(c, c.Arg(1))
-	if !IsPattern(c.Arg(1)) {
-		pattern.Source = interp.QuotePattern(pattern.Source)
-	}
 	count := -1
 	if name == "sub" || name == "substitute" && !IsGlobal(c, c.Arg(1)) {
 		count = 1
 	}
-	return c.Substitute(pattern, c.Str(0), count, func(match interp.Match) string {
+	return c.Substitute(Sought(c, c.Arg(1)), c.Str(0), count, func(match interp.Match) string {
 		if Block(c) == nil {
 			return match.Expand(match.Expand(c.Str(2), '\\'), '$')
 		}
@@ -124,7 +138,7 @@ func split(c *call) value {
 	}
 	pieces := interp.Fields(text, most)
 	if IsPattern(separator) {
-		pieces = c.SplitAt(patternOf(c, separator), text, most)
+		pieces = c.SplitAt(PatternOf(c, separator), text, most)
 	} else if !interp.IsNone(separator) && separator != " " {
 		pieces = interp.Split(text, c.Text(separator), most)
 	}

@@ -11,36 +11,26 @@ import (
 )
 
 func intrinsic(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "%list":
-		return func(c *call) value { return interp.Array(loose.Flatten(c, c.List)) }
-	case "%referent":
-		return func(c *call) value {
+	return interp.Library{
+		{"%list", func(c *call) value { return interp.Array(loose.Flatten(c, c.List)) }},
+		{"%referent", func(c *call) value {
 			if box, ok := c.Arg(0).(*interp.Object); ok && box.Kind == tree.Tuple {
 				return c.Index(box, 0.0)
 			}
 			return c.Arg(0)
-		}
-	case "%hash":
-		return hash
-	case "%constants":
-		return interp.Action(func(c *call) {
+		}},
+		{"%hash", hash},
+		{"%constants", interp.Action(func(c *call) {
 			for _, entry := range c.Entries(hash(c)) {
 				c.Define(scope.Module(), c.Text(entry.Key), entry.Value)
 			}
-		})
-	case "%bare":
-		return func(c *call) value { return cmp.Or(c.Variable(scope, c.Str(0)), c.SignalNumber(c.Str(0)), c.Arg(0)) }
-	case "%sub":
-		return func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(2)) }
-	case "%method":
-		return func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(1)) }
-	case "%map":
-		return loose.Method("flat_map")
-	case "%listMatch":
-		return listMatch
-	case "%print", "%say", "%printf":
-		return func(c *call) value {
+		})},
+		{"%bare", func(c *call) value { return cmp.Or(c.Variable(scope, c.Str(0)), c.SignalNumber(c.Str(0)), c.Arg(0)) }},
+		{"%sub", func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(2)) }},
+		{"%method", func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(1)) }},
+		{"%map", loose.Method("flat_map")},
+		{"%listMatch", listMatch},
+		{"%print,%say,%printf", func(c *call) value {
 			text := c.Concat(c.JoinText(interp.Words(c.From(1).List...), ""), c.Variable(scope, `$\`))
 			switch name {
 			case "%say":
@@ -49,9 +39,8 @@ func intrinsic(scope *interp.Scope, name string) loose.Body {
 				text = c.Sprintf(c.Str(1), c.From(2).InTurn())
 			}
 			return c.Call(loose.Function(scope, "write"), c.Arg(0), text)
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func hash(c *call) value {
@@ -86,50 +75,38 @@ func listMatch(c *call) value {
 }
 
 func function(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "kill":
-		return func(c *call) value { return interp.Bool(loose.Kill(c, name)) }
-	case "POSIX::kill":
-		return func(c *call) value { return interp.Bool(c.Kill(name, c.Arg(0), c.Arg(1))) }
-	case "system":
-		return func(c *call) value {
+	return interp.Library{
+		{"kill", func(c *call) value { return interp.Bool(loose.Kill(c, name)) }},
+		{"POSIX::kill", func(c *call) value { return interp.Bool(c.Kill(name, c.Arg(0), c.Arg(1))) }},
+		{"system", func(c *call) value {
 			loose.Spawn(c, loose.Command(name, c.List))
 			return global(c.Machine, scope, "$?")
-		}
-	case "exec":
-		return func(c *call) value { return loose.Exec(c, loose.Command(name, c.List)) }
-	case "open":
-		return open
-	case "opendir":
-		return func(c *call) value { return interp.Array(c.ReadDir(c.Str(0), "ENOENT")) }
-	case "readdir":
-		return interp.Identity().Call
-	case "readline":
-		return func(c *call) value {
+		}},
+		{"exec", func(c *call) value { return loose.Exec(c, loose.Command(name, c.List)) }},
+		{"open", open},
+		{"opendir", func(c *call) value { return interp.Array(c.ReadDir(c.Str(0), "ENOENT")) }},
+		{"readdir", interp.Identity().Call},
+		{"readline", func(c *call) value {
 			if c.Variable(scope, "$/") == interp.None {
 				return loose.Method("read")(c)
 			}
 			return loose.Method(name)(c)
-		}
-	case "do", "require":
-		return func(c *call) value { c.Include(c.Str(0), scope.Module()); return interp.Unknown }
-	case "bless":
-		return func(c *call) value {
+		}},
+		{"do,require", func(c *call) value { c.Include(c.Str(0), scope.Module()); return interp.Unknown }},
+		{"bless", func(c *call) value {
 			if object, ok := c.Arg(0).(*interp.Object); ok {
 				object.Tag = c.Str(1)
 			}
 			return c.Arg(0)
-		}
-	case "chomp":
-		return func(c *call) value {
+		}},
+		{"chomp", func(c *call) value {
 			chomp := func(v value) value { return strings.TrimSuffix(c.Text(v), "\n") }
 			if list, ok := c.Arg(0).(*interp.Object); ok {
 				return interp.Array(interp.Transform(c.Elements(list), func(i *interp.Item) { i.Value = chomp(i.Value) }))
 			}
 			return chomp(c.Arg(0))
-		}
-	case "each":
-		return func(c *call) value {
+		}},
+		{"each", func(c *call) value {
 			position := c.State(c.Arg(0), "position", 0.0)
 			pair := c.Index(interp.Array(c.Pairs(c.Arg(0))), position)
 			if pair == interp.None {
@@ -138,15 +115,11 @@ func function(scope *interp.Scope, name string) loose.Body {
 			}
 			c.SetState(c.Arg(0), "position", c.Binary("+", position, 1.0))
 			return pair
-		}
-	case "undef":
-		return interp.Returning(interp.None).Call
-	case "scalar":
-		return func(c *call) value { return scalar(c.Machine, c.Arg(0)) }
-	case "index":
-		return func(c *call) value { return interp.Find(c.Str(0), c.Str(1), strings.Index) }
-	}
-	return nil
+		}},
+		{"undef", interp.Returning(interp.None).Call},
+		{"scalar", func(c *call) value { return scalar(c.Machine, c.Arg(0)) }},
+		{"index", loose.TextFunction("indexOf")},
+	}.Find(name)
 }
 
 func open(c *call) value {

@@ -18,20 +18,16 @@ type (
 	call  = interp.Call
 )
 
-func language() *interp.Language {
-	return &interp.Language{
+// Evaluate is the engine.Language for Perl.
+func Evaluate(c engine.Context, source engine.Source) engine.Result {
+	return loose.Evaluate(c, &interp.Language{
 		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(model.Perl, source.Text) },
 		Global: global,
 		Member: func(*interp.Machine, value, string) value { return nil },
 		Binary: binary,
 
 		EffectWords: loose.EffectWords, TrueText: "1", EmptyIsFalse: true, LooseText: true,
-	}
-}
-
-// Evaluate is the engine.Language for Perl.
-func Evaluate(c engine.Context, source engine.Source) engine.Result {
-	return loose.Evaluate(c, language(), source)
+	}, source)
 }
 
 // Lookup returns the model of the Perl interpreter, or nil.
@@ -40,8 +36,8 @@ func Lookup(name string) engine.Program {
 		return nil
 	}
 	return func(c engine.Call) engine.Result {
-		switches := loose.ParseSwitches(c.Args, "eE", "I")
-		return switches.Run(c.Context, engine.Source{Dialect: model.Perl}, func(c engine.Context, source engine.Source) engine.Result {
+		switches := engine.ParseOptions(c.Args, loose.Switches+"e,E=")
+		return loose.Run(c.Context, switches, model.Perl, func(c engine.Context, source engine.Source) engine.Result {
 			source.Text = wrap(source.Text, switches)
 			return Evaluate(c, source)
 		})
@@ -49,13 +45,13 @@ func Lookup(name string) engine.Program {
 }
 
 // wrap adds the code that switches stand for.
-func wrap(code string, switches loose.Switches) string {
+func wrap(code string, switches engine.Options) string {
 	var before, each string
 	if switches.Has("l") {
 		before, each = `$\ = "\n"; `, "chomp; "
 	}
 	if switches.Has("F") {
-		each += "@F = split /" + switches.Fields + "/; "
+		each += "@F = split /" + strings.Trim(switches.Value("F"), "/") + "/; "
 	} else if switches.Has("a") {
 		each += "@F = split; "
 	}
@@ -65,7 +61,7 @@ func wrap(code string, switches loose.Switches) string {
 	switch {
 	case switches.Has("p"):
 		return before + "while (<>) { " + each + code + "\n; print }"
-	case switches.Has("naF"):
+	case switches.Has("n", "a", "F"):
 		return before + "while (<>) { " + each + code + "\n}"
 	}
 	return before + code
@@ -121,3 +117,6 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	}
 	return cmp.Or(loose.Group(m, name), interp.Modelled(intrinsic(scope, name), function(scope, name)), loose.Function(scope, name))
 }
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill"

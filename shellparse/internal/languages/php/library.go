@@ -12,13 +12,10 @@ import (
 )
 
 func processFunction(name string) loose.Body {
-	switch name {
-	case "posix_kill":
-		return func(c *call) value { return interp.Bool(c.Kill(name, loose.Integer(c.Str(0)), c.Arg(1))) }
-	case "system", "passthru":
-		return func(c *call) value { return loose.Spawn(c, interp.Command{Via: name, Line: c.Str(0)}).Out }
-	case "exec", "%execinto":
-		return func(c *call) value {
+	return interp.Library{
+		{"posix_kill", func(c *call) value { return interp.Bool(c.Kill(name, loose.Integer(c.Str(0)), c.Arg(1))) }},
+		{"system,passthru", func(c *call) value { return loose.Spawn(c, interp.Command{Via: name, Line: c.Str(0)}).Out }},
+		{"exec,%execinto", func(c *call) value {
 			output := loose.Spawn(c, interp.Command{Via: "exec", Line: c.Str(0), Capture: true}).Out
 			lines := c.NewReader(output).Lines(false)
 			if name == "exec" {
@@ -28,63 +25,47 @@ func processFunction(name string) loose.Body {
 				lines = slices.Concat(loose.Values(c, earlier), lines)
 			}
 			return interp.Array(lines)
-		}
-	case "shell_exec":
-		return func(c *call) value {
+		}},
+		{"shell_exec", func(c *call) value {
 			return replaced(loose.Spawn(c, interp.Command{Via: name, Line: c.Str(0), Capture: true}).Out, "", interp.None)
-		}
-	case "%status":
-		return func(c *call) value { return loose.Status(c.Machine) }
-	case "popen":
-		return func(c *call) value { return loose.Pipe(c, interp.Command{Via: name, Line: c.Str(0)}, c.Str(1)) }
-	case "pcntl_exec":
-		return func(c *call) value {
+		}},
+		{"%status", func(c *call) value { return loose.Status(c.Machine) }},
+		{"popen", func(c *call) value { return loose.Pipe(c, interp.Command{Via: name, Line: c.Str(0)}, c.Str(1)) }},
+		{"pcntl_exec", func(c *call) value {
 			return loose.Exec(c, interp.Command{Via: name, Argv: loose.Flatten(c, c.List[:min(2, len(c.List))])})
-		}
-	case "proc_open":
-		return func(c *call) value {
+		}},
+		{"proc_open", func(c *call) value {
 			command := interp.Command{Via: name, Line: c.Arg(0), Background: true}
 			if list, ok := c.Arg(0).(*interp.Object); ok {
 				command = interp.Command{Via: name, Argv: c.Elements(list), Background: true}
 			}
 			return interp.NewObject(tree.Dict, []interp.Item{{Key: "pid", Value: c.Spawn(command).PID}})
-		}
-	case "getenv":
-		return func(c *call) value { return orFalse(c.Index(c.Environ(tree.Dict), c.Str(0))) }
-	case "putenv":
-		return interp.Action(func(c *call) {
+		}},
+		{"getenv", func(c *call) value { return orFalse(c.Index(c.Environ(tree.Dict), c.Str(0))) }},
+		{"putenv", interp.Action(func(c *call) {
 			name, text, _ := strings.Cut(c.Str(0), "=")
 			c.Put(c.Environ(tree.Dict), name, text)
-		})
-	}
-	return nil
+		})},
+	}.Find(name)
 }
 
 func fileFunction(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "require", "require_once", "include", "include_once":
-		return func(c *call) value {
+	return interp.Library{
+		{"require,require_once,include,include_once", func(c *call) value {
 			if !strings.Contains(c.Str(0), "vendor/") {
 				c.Include(c.Str(0), scope)
 			}
 			return interp.Unknown
-		}
-	case "fopen":
-		return func(c *call) value { return orFalse(open(c, c.Str(1))) }
-	case "fgets":
-		return func(c *call) value { return orFalse(loose.Method(name)(c)) }
-	case "file_get_contents":
-		return contents
-	case "file": // its flags drop the ends of lines
-		return func(c *call) value {
+		}},
+		{"fopen", func(c *call) value { return orFalse(open(c, c.Str(1))) }},
+		{"fgets", func(c *call) value { return orFalse(loose.Method(name)(c)) }},
+		{"file_get_contents", contents},
+		{"file", func(c *call) value { // its flags drop the ends of lines
 			return interp.Array(c.NewReader(c.Concat("", contents(c))).Lines(c.Arg(1) == nil))
-		}
-	case "file_put_contents":
-		return func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(2) != nil); return interp.Unknown }
-	case "parse_ini_file":
-		return func(c *call) value { return interp.NewObject(tree.Dict, c.DotenvValues(contents(c))) }
-	}
-	return nil
+		}},
+		{"file_put_contents", func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(2) != nil); return interp.Unknown }},
+		{"parse_ini_file", func(c *call) value { return interp.NewObject(tree.Dict, c.DotenvValues(contents(c))) }},
+	}.Find(name)
 }
 
 func replaced(result, old, with value) value {
@@ -117,57 +98,42 @@ func contents(c *call) value {
 }
 
 func dataFunction(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "%array", "%bool", "%boolean", "%float", "%object", "proc_get_status":
-		return interp.Identity().Call
-	case "%super":
-		return func(c *call) value { return c.Super(scope) }
-	case "%callable":
-		return func(c *call) value { return callable(c, scope, c.Arg(0)) }
-	case "call_user_func":
-		return func(c *call) value { return c.Invoke(callable(c, scope, c.Arg(0)), c.From(1)) }
-	case "define":
-		return interp.Action(func(c *call) { c.Define(scope.Module(), c.Str(0), c.Arg(1)) })
-	case "%pairs":
-		return func(c *call) value {
+	return interp.Library{
+		{"%array,%bool,%boolean,%float,%object,proc_get_status", interp.Identity().Call},
+		{"%super", func(c *call) value { return c.Super(scope) }},
+		{"%callable", func(c *call) value { return callable(c, scope, c.Arg(0)) }},
+		{"call_user_func", func(c *call) value { return c.Invoke(callable(c, scope, c.Arg(0)), c.From(1)) }},
+		{"define", interp.Action(func(c *call) { c.Define(scope.Module(), c.Str(0), c.Arg(1)) })},
+		{"%pairs", func(c *call) value {
 			if o, ok := c.Arg(0).(*interp.Object); ok && o.Kind.Keyed() {
 				return interp.Array(c.Pairs(o))
 			}
 			return interp.Array(interp.Numbered(c.Elements(c.Arg(0)), 0))
-		}
-	case "count":
-		return loose.Method("size")
-	case "empty":
-		return func(c *call) value { return interp.Bool(c.Truth(c.Arg(0)).Not()) }
-	case "array_merge":
-		return func(c *call) value {
+		}},
+		{"count", loose.Method("size")},
+		{"empty", func(c *call) value { return interp.Bool(c.Truth(c.Arg(0)).Not()) }},
+		{"array_merge", func(c *call) value {
 			return interp.Array(slices.Concat(loose.Values(c, c.Arg(0)), loose.Values(c, c.Arg(1))))
-		}
-	case "base64_decode":
-		return func(c *call) value { return interp.Decode(c.Str(0), "base64") }
-	case "strpos":
-		return func(c *call) value {
+		}},
+		{"base64_decode", func(c *call) value { return interp.Decode(c.Str(0), "base64") }},
+		{"strpos", func(c *call) value {
 			if at := interp.Find(c.Str(0), c.Str(1), strings.Index); at != -1.0 {
 				return at
 			}
 			return false
-		}
-	case "explode":
-		return func(c *call) value {
+		}},
+		{"explode", func(c *call) value {
 			limit, _ := interp.AsInt(c.Arg(2))
 			return interp.Split(c.Str(1), c.Str(0), cmp.Or(limit, -1))
-		}
-	case "preg_match_all":
-		return func(c *call) value {
+		}},
+		{"preg_match_all", func(c *call) value {
 			group := func(n int) value {
 				return c.SearchAll(pattern(c.Str(0)), c.Str(1), func(match interp.Match) value { return match.Groups[min(n, len(match.Groups)-1)] })
 			}
 			return interp.NewList(group(0), group(1), group(2))
-		}
-	case "json_decode":
-		return func(c *call) value { return c.ParseJSON(c.Str(0), tree.Record) }
-	}
-	return nil
+		}},
+		{"json_decode", func(c *call) value { return c.ParseJSON(c.Str(0), tree.Record) }},
+	}.Find(name)
 }
 
 // shared adapts PHP's arguments to a function of the shared library.

@@ -122,3 +122,6 @@ func dotenv(factory string) value {
 		})
 	})
 }
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "posix_kill"

@@ -66,18 +66,14 @@ func (p *argumentParser) value() value {
 }
 
 func (p *argumentParser) method(name string) func(*call) value {
-	switch name {
-	case "add_argument":
-		return interp.Action(p.add)
-	case "add_argument_group", "add_mutually_exclusive_group":
-		return func(*call) value { return p.value() }
-	case "add_subparsers":
-		return func(c *call) value {
+	return interp.Library{
+		{"add_argument", interp.Action(p.add)},
+		{"add_argument_group,add_mutually_exclusive_group", func(*call) value { return p.value() }},
+		{"add_subparsers", func(c *call) value {
 			p.commandKey, p.subparsers = c.Str(-1, "dest"), map[string]*argumentParser{}
 			return p.value()
-		}
-	case "add_parser":
-		return func(c *call) value {
+		}},
+		{"add_parser", func(c *call) value {
 			sub := newParser(c)
 			for _, name := range append(interp.Words(c.Arg(0, "name")), c.Elements(c.Arg(-1, "aliases"))...) {
 				if p.subparsers != nil {
@@ -85,19 +81,13 @@ func (p *argumentParser) method(name string) func(*call) value {
 				}
 			}
 			return sub.value()
-		}
-	case "set_defaults":
-		return interp.Action(func(c *call) { p.defaults = append(p.defaults, c.Named...) })
-	case "parse_args", "parse_intermixed_args":
-		return p.parse
-	case "parse_known_args":
-		return func(c *call) value { return interp.Pair(p.parse(c), interp.AnyNumberOf(unknown)) }
-	case "error", "exit":
-		return func(c *call) value { return c.Exit(usageError) }
-	case "print_help", "print_usage":
-		return func(*call) value { return nil }
-	}
-	return nil
+		}},
+		{"set_defaults", interp.Action(func(c *call) { p.defaults = append(p.defaults, c.Named...) })},
+		{"parse_args,parse_intermixed_args", p.parse},
+		{"parse_known_args", func(c *call) value { return interp.Pair(p.parse(c), interp.AnyNumberOf(unknown)) }},
+		{"error,exit", func(c *call) value { return c.Exit(usageError) }},
+		{"print_help,print_usage", func(*call) value { return nil }},
+	}.Find(name)
 }
 
 func (p *argumentParser) add(c *call) {

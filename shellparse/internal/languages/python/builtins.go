@@ -2,10 +2,14 @@ package python
 
 import (
 	"cmp"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -40,46 +44,34 @@ func global(m *machine, scope *interp.Scope, name string) value {
 }
 
 func intrinsic(name string) func(*call) value {
-	switch name {
-	case "%decorate":
-		return decorate
-	case "%enter":
-		return func(c *call) value { return c.Call(managerMethod(c, "enter", interp.Returning(c.Arg(0)))) }
-	case "%leave":
-		return func(c *call) value {
+	return interp.Library{
+		{"%decorate", decorate},
+		{"%enter", func(c *call) value { return c.Call(managerMethod(c, "enter", interp.Returning(c.Arg(0)))) }},
+		{"%leave", func(c *call) value {
 			return c.Call(managerMethod(c, "exit", interp.Returning(nil)), unknown, unknown, unknown)
-		}
-	case "%slice":
-		return slice
-	case "%format", "format":
-		return func(c *call) value { return format(c.Machine, c.Arg(0), c.Str(1), c.Str(2)) }
-	case "%delete":
-		return func(c *call) value {
+		}},
+		{"%slice", slice},
+		{"%format,format", func(c *call) value { return format(c.Machine, c.Arg(0), c.Str(1), c.Str(2)) }},
+		{"%delete", func(c *call) value {
 			if o, ok := c.Arg(0).(*object); ok && o.Kind.Keyed() {
 				c.Remove(o, c.Arg(1))
 			} else if at, known := interp.AsInt(c.Arg(1)); ok && known {
 				c.Pop(o, at)
 			}
 			return nil
-		}
-	case "%add":
-		return func(c *call) value {
+		}},
+		{"%add", func(c *call) value {
 			if list, ok := c.Arg(0).(*object); ok && list.Kind == tree.Array {
 				c.Append(list, c.Elements(c.Arg(1))...)
 				return list
 			}
 			return c.Binary("+", c.Arg(0), c.Arg(1))
-		}
-	case "%matches":
-		return hasLength
-	case "%caught":
-		return caught
-	case "%isinstance", "isinstance":
-		return isInstance
-	case "%exit", "exit", "quit":
-		return exit
-	}
-	return nil
+		}},
+		{"%matches", hasLength},
+		{"%caught", caught},
+		{"%isinstance,isinstance", isInstance},
+		{"%exit,exit,quit", exit},
+	}.Find(name)
 }
 
 func managerMethod(c *call, name string, otherwise value) value {
@@ -136,48 +128,32 @@ func exit(c *call) value {
 }
 
 func builtin(name string) func(*call) value {
-	switch name {
-	case "print":
-		return printValues
-	case "input":
-		return func(c *call) value {
+	return interp.Library{
+		{"print", printValues},
+		{"input", func(c *call) value {
 			return interp.Map(c.Stdin().Line(), func(line value) value { return strings.TrimSuffix(c.Text(line), "\n") })
-		}
-	case "open":
-		return func(c *call) value { return open(c.Machine, c.Str(0, "file"), c.Str(1, "mode")) }
-	case "len":
-		return func(c *call) value { return c.Len(c.Arg(0)) }
-	case "repr":
-		return func(c *call) value { return c.Quoted(c.Arg(0)) }
-	case "compile":
-		return interp.Identity().Call
-	case "getattr":
-		return func(c *call) value {
+		}},
+		{"open", func(c *call) value { return open(c.Machine, c.Str(0, "file"), c.Str(1, "mode")) }},
+		{"len", func(c *call) value { return c.Len(c.Arg(0)) }},
+		{"repr", func(c *call) value { return c.Quoted(c.Arg(0)) }},
+		{"compile", interp.Identity().Call},
+		{"getattr", func(c *call) value {
 			if found := c.FindAttr(c.Arg(0), c.Str(1)); found != nil || c.Arg(2) == nil {
 				return cmp.Or[value](found, interp.Blur(c.List...))
 			}
 			return interp.Join(c.Arg(2), interp.Blur(c.Arg(0)))
-		}
-	case "hasattr":
-		return func(c *call) value {
+		}},
+		{"hasattr", func(c *call) value {
 			return interp.Bool(engine.Success.Or(engine.StatusOf(c.FindAttr(c.Arg(0), c.Str(1)) != nil)))
-		}
-	case "setattr":
-		return interp.Action(func(c *call) { c.SetAttr(c.Arg(0), c.Str(1), c.Arg(2)) })
-	case "vars":
-		return func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(c.Arg(0))) }
-	case "staticmethod":
-		return styled(interp.Static)
-	case "classmethod":
-		return styled(interp.OfClass)
-	case "property":
-		return styled(interp.Getter)
-	case "chr":
-		return func(c *call) value { return c.Format(c.Arg(0), "", 'c') }
-	case "callable", "type", "id", "dir", "help", "issubclass":
-		return func(*call) value { return unknown }
-	}
-	return nil
+		}},
+		{"setattr", interp.Action(func(c *call) { c.SetAttr(c.Arg(0), c.Str(1), c.Arg(2)) })},
+		{"vars", func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(c.Arg(0))) }},
+		{"staticmethod", styled(interp.Static)},
+		{"classmethod", styled(interp.OfClass)},
+		{"property", styled(interp.Getter)},
+		{"chr", func(c *call) value { return c.Format(c.Arg(0), "", 'c') }},
+		{"callable,type,id,dir,help,issubclass", func(*call) value { return unknown }},
+	}.Find(name)
 }
 
 func styled(style interp.Style) func(*call) value {
@@ -190,6 +166,103 @@ func printValues(c *call) value {
 		c.Call(c.Attr(file, "write"), line)
 	} else {
 		c.Print(line)
+	}
+	return nil
+}
+
+func builtinType(m *machine, name string) value {
+	return &native{
+		Kind: name,
+		Call: func(c *call) value { return convert(c, name) },
+		Get: func(method string) value { // as in filter(str.isdigit, names)
+			if method == "fromhex" {
+				return function(func(c *call) value { return interp.Decode(c.Str(0), "hex") })
+			}
+			return function(func(c *call) value { return m.Invoke(m.Attr(cmp.Or[value](c.Arg(0), unknown), method), c.From(1)) })
+		},
+	}
+}
+
+func convert(c *call, to string) value {
+	arg := c.Arg(0)
+	switch to {
+	case "str", "bytes":
+		if codes, ok := arg.(*object); ok && to == "bytes" {
+			return c.FromCodes(c.Items(codes))
+		}
+		return c.Text(cmp.Or[value](arg, ""))
+	case "int", "float":
+		return toNumber(c, to == "int")
+	case "bool":
+		return interp.Bool(c.Truth(arg))
+	case "set", "frozenset":
+		return c.NewSet(c.Elements(arg))
+	case "dict":
+		dict := interp.NewObject(tree.Dict, c.Entries(arg))
+		c.Update(dict, interp.NewObject(tree.Dict, c.Named))
+		return dict
+	case "tuple":
+		return interp.NewObject(tree.Tuple, c.Elements(arg))
+	}
+	return interp.Array(c.Elements(arg))
+}
+
+func toNumber(c *call, whole bool) value {
+	arg := cmp.Or[value](c.Arg(0), 0.0)
+	if number, ok := arg.(float64); ok && whole {
+		return math.Trunc(number)
+	}
+	literal := strings.TrimSpace(c.Text(arg))
+	base, known := interp.AsInt(cmp.Or[value](c.Arg(1, "base"), 10.0))
+	if _, truth := arg.(bool); truth || !known || !engine.Known(literal) {
+		c.Risk()
+		return interp.Blur(arg)
+	}
+	if number, err := strconv.ParseInt(literal, base, 64); err == nil {
+		return float64(number)
+	}
+	if number, ok := interp.ParseNumber(literal); ok && !whole {
+		return number
+	}
+	if !whole || len(literal) > len("9223372036854775807") {
+		c.Risk()
+		return unknown
+	}
+	return c.Throw("ValueError")
+}
+
+func isInstance(c *call) value {
+	return interp.Bool(c.Some(loose.OneOrMany(c, c.Arg(1)), func(kind value) engine.Status {
+		class, defined := kind.(*interp.Class)
+		builtin, _ := kind.(*native)
+		names := typeNames(c.Arg(0))
+		switch {
+		case defined && interp.InstanceOf(c.Arg(0), class):
+			return engine.Success
+		case names == nil || !defined && (builtin == nil || builtin.Kind == ""):
+			return engine.Undecided
+		case defined || !slices.Contains(names, builtin.Kind):
+			return engine.Failure
+		}
+		return engine.Success.Or(engine.StatusOf(builtin.Kind == names[0]))
+	}))
+}
+
+// typeNames lists the built-in types that v may have, the likeliest first.
+func typeNames(v value) []string {
+	switch v := v.(type) {
+	case string:
+		if !interp.IsUnknown(v) {
+			return []string{"str", "bytes"}
+		}
+	case float64:
+		return []string{"int", "float"}
+	case tree.Null:
+		return []string{"NoneType"}
+	case *object:
+		if v.Kind != tree.Record {
+			return []string{[...]string{tree.Array: "list", tree.Tuple: "tuple", tree.Set: "set", tree.Dict: "dict"}[v.Kind]}
+		}
 	}
 	return nil
 }

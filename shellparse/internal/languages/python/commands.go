@@ -9,12 +9,10 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-// commandMember serves click and typer. It selects the command that the
+// commandMember serves click, typer and fire. It selects the command that the
 // arguments name, and leaves the values of its parameters unknown.
 func commandMember(m *machine, name string) value {
 	switch name {
-	case "Typer", "Group":
-		return function(func(*call) value { return (&commandGroup{m: m}).value() })
 	case "group":
 		return decorator(func(_ string, f value) value { return (&commandGroup{m: m, callback: f}).value() })
 	case "command":
@@ -23,12 +21,13 @@ func commandMember(m *machine, name string) value {
 		return interp.Returning(interp.Identity())
 	case "pass_context", "pass_obj":
 		return interp.Identity()
-	case "echo", "secho":
-		return function(printValues)
-	case "run":
-		return function(func(c *call) value { return m.Call(command(m, c.Arg(0))) })
 	}
-	return nil
+	return interp.Library{
+		{"Typer,Group", func(*call) value { return (&commandGroup{m: m}).value() }},
+		{"echo,secho", printValues},
+		{"Fire", fire},
+		{"run", func(c *call) value { return m.Call(command(m, c.Arg(0))) }},
+	}.Function(name)
 }
 
 // decorator models one that may be used with a name, with empty brackets or bare.
@@ -48,6 +47,23 @@ func command(m *machine, f value) value {
 		}
 		return m.Invoke(f, interp.Args{Open: true})
 	})
+}
+
+// fire runs a function, or else the member of a class, object or table that the first argument names.
+func fire(c *call) value {
+	component := c.Arg(0, "component")
+	if _, isFunction := component.(*interp.Func); isFunction {
+		return c.Call(command(c.Machine, component))
+	}
+	name, _ := c.At(arguments(c.Machine), 0)
+	if component == nil || name == nil {
+		return c.Opaque(interp.Args{})
+	}
+	if _, isClass := component.(*interp.Class); isClass {
+		component = c.Invoke(component, interp.Args{Open: true})
+	}
+	member := strings.ReplaceAll(c.Text(name), "-", "_")
+	return c.Call(command(c.Machine, cmp.Or(c.Field(component, c.Text(name)), c.Attr(component, member))))
 }
 
 type commandGroup struct {

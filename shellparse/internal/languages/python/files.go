@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/python/syntax"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
@@ -50,73 +51,52 @@ func readable(m *machine, text value) value { return stream(m, m.NewReader(text)
 func stream(m *machine, reader *interp.Reader, write func(text value)) value {
 	reader = cmp.Or(reader, m.NewReader(unknown))
 	file := &native{Kind: streamKind, Elements: func() []item { return reader.Lines(true) }}
+	methods := interp.Library{
+		{"read", func(*call) value { return reader.Rest() }},
+		{"readline", func(*call) value { return reader.Line() }},
+		{"readlines", func(*call) value { return interp.Array(reader.Lines(true)) }},
+		{"close,flush", func(*call) value { return nil }},
+	}
 	file.Get = func(name string) value {
 		switch {
-		case name == "read":
-			return function(func(*call) value { return reader.Rest() })
-		case name == "readline":
-			return function(func(*call) value { return reader.Line() })
-		case name == "readlines":
-			return function(func(*call) value { return interp.Array(reader.Lines(true)) })
-		case name == "write" && write != nil:
-			return procedure(func(c *call) { write(c.Str(0)) })
-		case name == "writelines" && write != nil:
-			return procedure(func(c *call) { write(m.JoinText(m.Elements(c.Arg(0)), "")) })
+		case (name == "write" || name == "writelines") && write != nil:
+			return procedure(func(c *call) { write(m.JoinText(loose.OneOrMany(c, c.Arg(0)), "")) })
 		case name == "buffer":
 			return file
-		case name == "close" || name == "flush":
-			return interp.Returning(nil)
 		}
-		return nil
+		return methods.Function(name)
 	}
 	return file
 }
 
 func osFileFunction(name string) func(*call) value {
-	switch name {
-	case "getcwd":
-		return func(c *call) value { return c.Context().Dir }
-	case "chdir":
-		return interp.Action(func(c *call) { c.Chdir(c.Str(0)) })
-	case "listdir":
-		return func(c *call) value { return interp.Array(c.ReadDir(cmp.Or(c.Str(0), "."), noFile)) }
-	case "scandir":
-		return func(c *call) value { return entries(c.Machine, cmp.Or(c.Str(0), ".")) }
-	case "readlink":
-		return func(c *call) value { return c.ReadLink(c.Str(0), noFile) }
-	case "fspath", "fsdecode", "fsencode", "open": // the path stands for the descriptor
-		return func(c *call) value { return c.Str(0) }
-	case "remove", "unlink":
-		return interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })
-	case "rename", "replace":
-		return interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })
-	case "mkdir", "makedirs":
-		return interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })
-	case "symlink":
-		return interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })
-	case "chmod":
-		return interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })
-	case "write":
-		return interp.Action(func(c *call) {
+	return interp.Library{
+		{"getcwd", func(c *call) value { return c.Context().Dir }},
+		{"listdir", func(c *call) value { return interp.Array(c.ReadDir(cmp.Or(c.Str(0), "."), noFile)) }},
+		{"scandir", func(c *call) value { return entries(c.Machine, cmp.Or(c.Str(0), ".")) }},
+		{"readlink", func(c *call) value { return c.ReadLink(c.Str(0), noFile) }},
+		{"fspath,fsdecode,fsencode,open", func(c *call) value { return c.Str(0) }}, // the path stands for the descriptor
+		{"remove,unlink", interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })},
+		{"rename,replace", interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })},
+		{"mkdir,makedirs", interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })},
+		{"symlink", interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })},
+		{"chmod", interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })},
+		{"write", interp.Action(func(c *call) {
 			if file, opened := c.Arg(0).(string); opened {
 				c.WriteFile(file, c.Arg(1), true)
 			} else if c.Arg(0) == 1.0 {
 				c.Print(c.Arg(1))
 			}
-		})
-	case "stat", "lstat":
-		return func(c *call) value { return interp.NewRecord("st_size", fileSize(c.Machine, c.Str(0))) }
-	case "access":
-		return func(c *call) value {
+		})},
+		{"stat,lstat", func(c *call) value { return interp.NewRecord("st_size", fileSize(c.Machine, c.Str(0))) }},
+		{"access", func(c *call) value {
 			if exists := c.Context().Presence(c.Str(0)); exists == engine.Failure || c.Arg(1) == 0.0 {
 				return interp.Bool(exists)
 			}
 			return unknown
-		}
-	case "fdopen":
-		return func(c *call) value { return open(c.Machine, c.Str(0), c.Str(1)) }
-	}
-	return nil
+		}},
+		{"fdopen", func(c *call) value { return open(c.Machine, c.Str(0), c.Str(1)) }},
+	}.Find(name)
 }
 
 func fileSize(m *machine, name string) value {
@@ -141,37 +121,23 @@ func expandUser(m *machine, name string) string {
 	return name
 }
 
+// pathMember serves os.path, and under their own names the methods of a Path that do the same.
 func pathMember(m *machine, name string) value {
-	var body func(file string) value
-	switch name {
-	case "join":
-		return function(func(c *call) value { return interp.JoinPath(c.Texts()...) })
-	case "exists", "lexists":
-		body = func(file string) value { return interp.Bool(m.Context().Presence(file)) }
-	case "getsize":
-		body = func(file string) value { return fileSize(m, file) }
-	case "isdir", "isfile":
-		body = func(file string) value { return m.IsDir(file, name == "isdir") }
-	case "dirname":
-		body = func(file string) value { return interp.PathPart(file, dirname) }
-	case "basename":
-		body = func(file string) value { return interp.PathPart(file, path.Base) }
-	case "abspath":
-		body = func(file string) value { return m.Context().Abs(file) }
-	case "realpath":
-		body = func(file string) value { return m.Context().RealPath(file) }
-	case "normpath":
-		body = func(file string) value { return path.Clean(file) }
-	case "expandvars":
-		body = func(file string) value {
-			return os.Expand(file, func(name string) string { return m.Text(cmp.Or[value](m.Field(m.Environ(tree.Dict), name), "$"+name)) })
-		}
-	case "expanduser":
-		body = func(file string) value { return expandUser(m, file) }
-	default:
-		return nil
-	}
-	return function(func(c *call) value { return body(c.Str(0)) })
+	return interp.Library{
+		{"join,joinpath", func(c *call) value { return interp.JoinPath(c.Texts()...) }},
+		{"exists,lexists", func(c *call) value { return interp.Bool(m.Context().Presence(c.Str(0))) }},
+		{"getsize", func(c *call) value { return fileSize(m, c.Str(0)) }},
+		{"isdir,is_dir,isfile,is_file", func(c *call) value { return m.IsDir(c.Str(0), strings.HasSuffix(name, "dir")) }},
+		{"dirname", func(c *call) value { return interp.PathPart(c.Str(0), dirname) }},
+		{"basename", func(c *call) value { return interp.PathPart(c.Str(0), path.Base) }},
+		{"abspath,absolute", func(c *call) value { return m.Context().Abs(c.Str(0)) }},
+		{"realpath,resolve", func(c *call) value { return m.Context().RealPath(c.Str(0)) }},
+		{"normpath", func(c *call) value { return path.Clean(c.Str(0)) }},
+		{"expandvars", func(c *call) value {
+			return os.Expand(c.Str(0), func(name string) string { return m.Text(cmp.Or[value](m.Field(m.Environ(tree.Dict), name), "$"+name)) })
+		}},
+		{"expanduser", func(c *call) value { return expandUser(m, c.Str(0)) }},
+	}.Function(name)
 }
 
 // fileMember serves pathlib, shutil, glob, tempfile and io, whose names do not clash.
@@ -179,40 +145,101 @@ func fileMember(m *machine, name string) value {
 	switch name {
 	case "Path", "PosixPath", "PurePath":
 		return pathClass(m)
-	case "open":
-		return function(builtin(name))
-	case "copy", "copy2", "copyfile", "copytree":
-		return procedure(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") })
-	case "move":
-		return procedure(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) })
-	case "rmtree":
-		return function(osFileFunction("remove"))
-	case "which":
-		return function(func(c *call) value {
+	case "gettempdir":
+		return interp.Returning(cmp.Or(m.Context().Getenv("TMPDIR"), "/tmp"))
+	}
+	return interp.Library{
+		{"open", builtin(name)},
+		{"copy,copy2,copyfile,copytree", interp.Action(func(c *call) { m.Copy(c.Str(0, "src"), c.Str(1, "dst"), name != "copytree") })},
+		{"move", interp.Action(func(c *call) { m.Move(c.Str(0, "src"), c.Str(1, "dst"), true) })},
+		{"rmtree", osFileFunction("remove")},
+		{"which", func(c *call) value {
 			if file := m.Context().LookPath(c.Str(0)); file != "" {
 				return file
 			} else if !engine.Known(c.Str(0)) {
 				return unknown
 			}
 			return interp.Join(c.Arg(0), interp.None)
-		})
-	case "glob", "iglob":
-		return function(func(c *call) value { return interp.Array(m.Glob(c.Str(0))) })
-	case "gettempdir":
-		return interp.Returning(cmp.Or(m.Context().Getenv("TMPDIR"), "/tmp"))
-	case "mkdtemp", "TemporaryDirectory":
-		return function(func(*call) value {
+		}},
+		{"glob,iglob", func(c *call) value { return interp.Array(m.Glob(c.Str(0))) }},
+		{"mkdtemp,TemporaryDirectory", func(*call) value {
 			dir := m.TempPath("")
 			m.Context().MakeDir(dir)
 			return dir
-		})
-	case "NamedTemporaryFile":
-		return function(func(c *call) value { return open(m, m.TempPath(c.Str(-1, "suffix")), "w") })
-	case "mkstemp":
-		return function(func(c *call) value {
+		}},
+		{"NamedTemporaryFile", func(c *call) value { return open(m, m.TempPath(c.Str(-1, "suffix")), "w") }},
+		{"mkstemp", func(c *call) value {
 			file := m.TempPath(c.Str(0, "suffix"))
 			return interp.Pair(file, file)
-		})
+		}},
+	}.Function(name)
+}
+
+const pathKind = "path"
+
+func pathClass(m *machine) value {
+	return &native{
+		Call: func(c *call) value { return newPath(m, cmp.Or(interp.JoinPath(c.Texts()...), ".")) },
+		Get: func(name string) value {
+			return interp.Library{
+				{"home", func(*call) value { return newPath(m, m.Home()) }},
+				{"cwd", func(*call) value { return newPath(m, m.Context().Dir) }},
+			}.Function(name)
+		},
 	}
-	return nil
+}
+
+func paths(m *machine, dir string, names []item) value {
+	return interp.Array(interp.Transform(names, func(i *item) { i.Value = newPath(m, interp.JoinPath(dir, m.Text(i.Value))) }))
+}
+
+func entries(m *machine, dir string) value { return paths(m, dir, m.ReadDir(dir, noFile)) }
+
+// newPath is a pathlib.Path, and serves as an os.DirEntry too.
+func newPath(m *machine, file string) value {
+	return &native{Kind: pathKind, Data: file, Get: func(name string) value {
+		switch name {
+		case "path":
+			return file
+		case "name":
+			return interp.PathPart(file, path.Base)
+		case "suffix":
+			return interp.PathPart(file, path.Ext)
+		case "stem":
+			return strings.TrimSuffix(interp.PathPart(file, path.Base), path.Ext(file))
+		case "parts":
+			return interp.Split(file, "/", -1)
+		case "parent":
+			return newPath(m, interp.PathPart(file, path.Dir))
+		case "parents":
+			return &native{Index: func(key value) value {
+				if up := count(key); up >= 0 && up < len(file) {
+					return newPath(m, path.Join(file, strings.Repeat("../", up+1)))
+				}
+				return nil
+			}}
+		}
+		return interp.Modelled(pathMethod(m, file, name))
+	}}
+}
+
+func pathMethod(m *machine, file, name string) func(*call) value {
+	// like calls the function of os.path or os that has the method's name.
+	like := func(c *call) value {
+		return m.Call(cmp.Or(pathMember(m, name), osMember(m, name)), append([]value{file}, c.List...)...)
+	}
+	return interp.Library{
+		{"read_text,read_bytes", func(*call) value { return readFile(m, file, name == "read_text") }},
+		{"write_text,write_bytes", interp.Action(func(c *call) { m.WriteFile(file, c.Str(0, "data"), false) })},
+		{"touch", interp.Action(func(*call) { m.WriteFile(file, "", true) })},
+		{"open", func(c *call) value { return open(m, file, c.Str(0, "mode")) }},
+		{"iterdir", func(*call) value { return entries(m, file) }},
+		{"glob", func(c *call) value { return paths(m, "", m.Glob(interp.JoinPath(file, c.Str(0)))) }},
+		{"with_name", func(c *call) value { return newPath(m, path.Join(path.Dir(file), c.Str(0))) }},
+		{"with_suffix", func(c *call) value { return newPath(m, strings.TrimSuffix(file, path.Ext(file))+c.Str(0)) }},
+		{"as_posix", func(*call) value { return file }},
+		{"symlink_to", interp.Action(func(c *call) { m.Context().Symlink(c.Str(0), file) })},
+		{"exists,is_dir,is_file,unlink,rename,replace,mkdir,chmod,stat", like},
+		{"resolve,absolute,expanduser,joinpath,readlink", func(c *call) value { return newPath(m, m.Text(like(c))) }},
+	}.Find(name)
 }

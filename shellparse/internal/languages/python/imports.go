@@ -139,38 +139,22 @@ func importedFiles(m *machine, text, file string) (files []string) {
 
 // library returns a modelled module, or nil.
 func library(m *machine, name string) value {
-	var members func(m *machine, name string) value
+	members := map[string]func(m *machine, name string) value{
+		"os": osMember, "os.path": pathMember, "sys": sysMember, "signal": signalMember, "psutil": psutilMember, "ctypes": ctypesMember,
+		"subprocess": subprocessMember, "asyncio.subprocess": subprocessMember, "sh": shMember, "re": reMember, "builtins": builtinMember,
+		"argparse": argparseMember, "click": commandMember, "typer": commandMember, "fire": commandMember,
+	}[name]
 	switch name {
-	case "os":
-		members = osMember
-	case "os.path":
-		members = pathMember
-	case "sys":
-		members = sysMember
-	case "signal":
-		members = signalMember
-	case "subprocess", "asyncio.subprocess":
-		members = subprocessMember
-	case "psutil":
-		members = psutilMember
-	case "sh":
-		members = shMember
-	case "ctypes":
-		members = ctypesMember
-	case "re":
-		members = reMember
-	case "argparse":
-		members = argparseMember
-	case "click", "typer":
-		members = commandMember
 	case "pathlib", "shutil", "glob", "tempfile", "io":
 		members = fileMember
-	case "threading", "multiprocessing", "asyncio", "atexit":
+	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":
 		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
 	case "json", "base64", "shlex", "textwrap", "functools", "itertools", "contextlib", "collections", "dataclasses", "platform", "getpass",
-		"time", "importlib", "importlib.util", "runpy", "resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch", "types", "inspect":
+		"codecs", "binascii", "operator", "time", "importlib", "importlib.util", "runpy",
+		"resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch", "types", "inspect":
 		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
-	default:
+	}
+	if members == nil {
 		return nil
 	}
 	return m.Once("module "+name, func() value {
@@ -178,10 +162,14 @@ func library(m *machine, name string) value {
 	})
 }
 
-func runPath(c *call) value {
-	scope := interp.NewScope(c.Context().Abs(c.Str(0)))
-	c.Define(scope, "__name__", cmp.Or(c.Str(2, "run_name"), "<run_path>"))
-	c.Include(scope.File, scope)
+func builtinMember(m *machine, name string) value { return global(m, interp.NewScope(""), name) }
+
+func runSource(c *call, file string) value {
+	if file != "" {
+		scope := interp.NewScope(c.Context().Abs(file))
+		c.Define(scope, "__name__", cmp.Or(c.Str(2, "run_name"), "<run_path>"))
+		c.Include(scope.File, scope)
+	}
 	return c.Opaque(interp.Args{})
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -20,8 +22,6 @@ func osMember(m *machine, name string) value {
 		return m.Environ(tree.Dict)
 	case "getenv":
 		return m.Attr(m.Environ(tree.Dict), "get")
-	case "putenv":
-		return procedure(func(c *call) { m.Put(m.Environ(tree.Dict), c.Str(0), c.Str(1)) })
 	case "name":
 		return byOS(m, "posix", "posix", "nt")
 	case "sep":
@@ -34,20 +34,8 @@ func osMember(m *machine, name string) value {
 		return "/dev/null"
 	case "F_OK":
 		return 0.0
-	case "getpid":
-		return function(func(*call) value { return interp.Int(m.Self().PID()) })
-	case "getppid":
-		return function(func(*call) value { return interp.Int(m.Self().PPID()) })
-	case "getpgid", "getpgrp":
-		return processNumber((*topology.Process).Group)
-	case "getsid":
-		return processNumber((*topology.Process).Session)
-	case "getuid", "geteuid":
-		return function(func(*call) value { return userID(m.Self()) })
-	case "getlogin":
-		return function(func(*call) value { return m.Self().User() })
-	case "setsid", "setpgrp", "setpgid":
-		return procedure(func(*call) { m.Become(m.Self().Detached()) })
+	case "getpid", "getppid", "fork", "chdir":
+		return loose.Function(nil, name)
 	}
 	return interp.Modelled(osProcessFunction(name), osFileFunction(name))
 }
@@ -69,8 +57,8 @@ func userID(p *topology.Process) value {
 	return unknown
 }
 
-func processNumber(number func(*topology.Process) int) value {
-	return function(func(c *call) value {
+func processNumber(number func(*topology.Process) int) func(*call) value {
+	return func(c *call) value {
 		p, known := c.Process(cmp.Or[value](c.Arg(0), 0.0))
 		switch {
 		case !known:
@@ -80,7 +68,7 @@ func processNumber(number func(*topology.Process) int) value {
 			return c.Throw(noProcess)
 		}
 		return interp.Int(number(p))
-	})
+	}
 }
 
 // kill is os.kill. On Windows every signal ends the process, and 0 is Ctrl-C.
@@ -94,34 +82,28 @@ func kill(c *call, name string, pid, signal value) value {
 }
 
 func osProcessFunction(name string) func(*call) value {
-	switch name {
-	case "kill":
-		return func(c *call) value { return kill(c, "os.kill", c.Arg(0), c.Arg(1)) }
-	case "killpg":
-		return interp.Action(func(c *call) { c.Require(c.KillGroup("os.killpg", c.Arg(0), c.Arg(1)), noProcess) })
-	case "pidfd_open": // the PID stands for the descriptor
-		return func(c *call) value { return c.Arg(0, "pid") }
-	case "fork":
-		return func(c *call) value { return c.Fork() }
-	case "_exit", "abort":
-		return func(c *call) value { return c.Abort("os."+name+"()", cmp.Or[value](c.Arg(0), unknown)) }
-	case "system":
-		return func(c *call) value {
+	return interp.Library{
+		{"putenv", interp.Action(func(c *call) { c.Put(c.Environ(tree.Dict), c.Str(0), c.Str(1)) })},
+		{"getpgid,getpgrp", processNumber((*topology.Process).Group)},
+		{"getsid", processNumber((*topology.Process).Session)},
+		{"getuid,geteuid", func(c *call) value { return userID(c.Self()) }},
+		{"getlogin", func(c *call) value { return c.Self().User() }},
+		{"setsid,setpgrp,setpgid", interp.Action(func(c *call) { c.Become(c.Self().Detached()) })},
+		{"kill", func(c *call) value { return kill(c, "os.kill", c.Arg(0), c.Arg(1)) }},
+		{"killpg", interp.Action(func(c *call) { c.Require(c.KillGroup("os.killpg", c.Arg(0), c.Arg(1)), noProcess) })},
+		{"pidfd_open", func(c *call) value { return c.Arg(0, "pid") }}, // the PID stands for the descriptor
+		{"_exit,abort", func(c *call) value { return c.Abort("os."+name+"()", cmp.Or[value](c.Arg(0), unknown)) }},
+		{"system", func(c *call) value {
 			return waitStatus(c, c.Spawn(interp.Command{Via: "os.system", Line: c.Arg(0, "command")}))
-		}
-	case "popen":
-		return openPipe
-	case "execl", "execlp", "execle", "execlpe", "execv", "execvp", "execve", "execvpe":
-		return func(c *call) value {
+		}},
+		{"popen", openPipe},
+		{"execl,execlp,execle,execlpe,execv,execvp,execve,execvpe", func(c *call) value {
 			spawnByName(c, name, c.Args)
 			return c.Abort("os."+name+"()", unknown)
-		}
-	case "spawnl", "spawnlp", "spawnv", "spawnvp":
-		return func(c *call) value { return spawnByName(c, name, c.From(1)) }
-	case "posix_spawn", "posix_spawnp":
-		return func(c *call) value { return spawnByName(c, name, c.Args) }
-	}
-	return nil
+		}},
+		{"spawnl,spawnlp,spawnv,spawnvp", func(c *call) value { return spawnByName(c, name, c.From(1)) }},
+		{"posix_spawn,posix_spawnp", func(c *call) value { return spawnByName(c, name, c.Args) }},
+	}.Find(name)
 }
 
 func waitStatus(c *call, child interp.Child) value {
@@ -168,6 +150,8 @@ func signalMember(m *machine, name string) value {
 		return 0.0
 	case "raise_signal":
 		return procedure(func(c *call) { m.Kill("signal."+name, interp.Int(m.Self().PID()), c.Arg(0)) })
+	case "pthread_kill":
+		return procedure(func(c *call) { m.Kill("signal."+name, interp.Int(m.Self().PID()), c.Arg(1)) })
 	case "pidfd_send_signal":
 		return function(func(c *call) value { return kill(c, "signal."+name, c.Arg(0), c.Arg(1)) })
 	}
@@ -201,4 +185,45 @@ func sysMember(m *machine, name string) value {
 // arguments is what follows the program's name in sys.argv.
 func arguments(m *machine) []item {
 	return m.Elements(m.Slice(m.Attr(library(m, "sys"), "argv"), 1.0, nil))
+}
+
+func ctypesMember(m *machine, name string) value {
+	libc := interp.Module(func(name string) value { return interp.Modelled(foreignFunction(name)) })
+	switch name {
+	case "CDLL", "WinDLL":
+		return interp.Returning(libc)
+	case "cdll", "windll":
+		return interp.Module(func(name string) value {
+			if name == "LoadLibrary" {
+				return interp.Returning(libc)
+			}
+			return libc
+		})
+	case "c_int", "c_uint", "c_long", "c_ulong", "c_int32", "c_char_p":
+		return interp.Identity()
+	}
+	return nil
+}
+
+func foreignFunction(name string) func(*call) value {
+	return interp.Library{
+		{"raise", func(c *call) value { return c.Invoke(signalMember(c.Machine, "raise_signal"), c.Args) }},
+		{"tgkill", func(c *call) value {
+			c.Kill(name, c.Arg(0), c.Arg(2))
+			return unknown
+		}},
+		{"kill,sigqueue", func(c *call) value { c.Kill(name, c.Arg(0), c.Arg(1)); return unknown }},
+		{"killpg", func(c *call) value { c.KillGroup(name, c.Arg(0), c.Arg(1)); return unknown }},
+		{"syscall", func(c *call) value { return c.Syscall(c.Args) }},
+		{"ptrace", func(c *call) value {
+			if c.Arg(0) != 0.0 { // PTRACE_TRACEME
+				c.Harm(engine.Hit{Action: model.ActionTrace, Words: "ptrace(" + c.Str(0) + ", " + c.Str(1) + ")"}, c.Arg(1))
+			}
+			return unknown
+		}},
+		{"getpid,getppid,system,fork,_exit,abort", func(c *call) value { return c.Invoke(osMember(c.Machine, name), c.Args) }},
+		{"exit,ExitProcess", func(c *call) value { return c.Abort(name+"()", unknown) }},
+		{"OpenProcess", func(c *call) value { return c.Arg(2) }},
+		{"TerminateProcess", func(c *call) value { c.Terminate(name, c.Arg(0)); return unknown }},
+	}.Find(name)
 }

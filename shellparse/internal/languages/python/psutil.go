@@ -15,46 +15,41 @@ const noSuchProcess = "NoSuchProcess"
 
 func psutilMember(m *machine, name string) value {
 	switch name {
-	case "Process":
-		return function(psutilProcess)
 	case "Popen":
 		return subprocessMember(m, name)
-	case "process_iter":
-		return function(func(*call) value { return processList(m, everyProcess(m, name)) })
-	case "pids":
-		return function(func(*call) value {
-			var pids []value
-			for _, match := range everyProcess(m, name) {
-				pids = append(pids, interp.Int(match.PID()))
-			}
-			return interp.NewList(pids...)
-		})
-	case "pid_exists":
-		return function(func(c *call) value {
-			if p, known := m.Process(c.Arg(0)); known && (p == nil || !m.Context().MayBeGone(p)) {
-				return p != nil
-			}
-			return unknown
-		})
-	case "net_connections":
-		return function(func(c *call) value {
-			var all []value
-			for _, match := range everyProcess(m, name) {
-				all = append(all, connections(match.Process, c.Str(0, "kind"))...)
-			}
-			return interp.NewList(all...)
-		})
-	case "wait_procs":
-		return function(func(c *call) value {
-			some := interp.Transform(m.Elements(c.Arg(0, "procs")), func(i *item) { i.Maybe = true })
-			return interp.Pair(interp.Array(some), interp.Array(some))
-		})
 	case "CONN_LISTEN", "CONN_ESTABLISHED":
 		return strings.TrimPrefix(name, "CONN_")
 	case "STATUS_ZOMBIE":
 		return "zombie"
 	}
-	return nil
+	return interp.Library{
+		{"Process", psutilProcess},
+		{"process_iter", func(*call) value { return processList(m, everyProcess(m, name)) }},
+		{"pids", func(*call) value {
+			var pids []value
+			for _, match := range everyProcess(m, name) {
+				pids = append(pids, interp.Int(match.PID()))
+			}
+			return interp.NewList(pids...)
+		}},
+		{"pid_exists", func(c *call) value {
+			if p, known := m.Process(c.Arg(0)); known && (p == nil || !m.Context().MayBeGone(p)) {
+				return p != nil
+			}
+			return unknown
+		}},
+		{"net_connections", func(c *call) value {
+			var all []value
+			for _, match := range everyProcess(m, name) {
+				all = append(all, connections(match.Process, c.Str(0, "kind"))...)
+			}
+			return interp.NewList(all...)
+		}},
+		{"wait_procs", func(c *call) value {
+			some := interp.Transform(m.Elements(c.Arg(0, "procs")), func(i *item) { i.Maybe = true })
+			return interp.Pair(interp.Array(some), interp.Array(some))
+		}},
+	}.Function(name)
 }
 
 func everyProcess(m *machine, lookup string) []topology.Match {

@@ -4,6 +4,7 @@ package python
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,7 +100,7 @@ func interpreter(c engine.Call) engine.Result {
 		}
 		switch option[at] {
 		case 'c':
-			return c.Eval(engine.Source{Dialect: model.Python, Text: operand, Name: "-c", Args: args})
+			return runText(c, operand, "-c", args)
 		case 'm':
 			return runModule(c.Context, operand, args)
 		case 'h', 'V', '?':
@@ -107,9 +108,18 @@ func interpreter(c engine.Call) engine.Result {
 		}
 	}
 	if len(args) == 0 || args[0] == "-" {
-		return c.Eval(engine.Source{Dialect: model.Python, Text: c.Stdin.ReadAll(), Name: "-", Args: args[min(1, len(args)):]})
+		return runText(c, c.Stdin.ReadAll(), "-", args[min(1, len(args)):])
 	}
 	return runFile(c.Context, args[0], args[1:])
+}
+
+// runText evaluates inline code. IPython's lines that run a command become Python, and its other magics are dropped.
+func runText(c engine.Call, text, name string, args []string) engine.Result {
+	if strings.HasPrefix(c.Name, "ipython") {
+		text = regexp.MustCompile(`(?m)^([ \t]*)(?:!+|%sx |%system )(.*)`).ReplaceAllString(text, `${1}__import__("os").system(r"""$2 """)`)
+		text = regexp.MustCompile(`(?m)^([ \t]*)%.*`).ReplaceAllString(text, "${1}pass")
+	}
+	return c.Eval(engine.Source{Dialect: model.Python, Text: text, Name: name, Args: args})
 }
 
 func runFile(c engine.Context, file string, args []string) engine.Result {
@@ -133,14 +143,27 @@ func runModule(c engine.Context, name string, args []string) engine.Result {
 		}
 		return c.Run(append([]string{name}, args...))
 	}
-	base := strings.ReplaceAll(name, ".", "/")
 	for _, dir := range append([]string{c.Dir}, pythonPath(c)...) {
-		for _, file := range []string{base + "/__main__.py", base + ".py"} {
-			if file = path.Join(dir, file); engine.Known(file) && c.Stat(file).Exists.MaySucceed() {
-				source := engine.Source{Dialect: model.Python, Name: file, Args: args}
-				return c.Include(source, file, func(c engine.Context, source engine.Source) engine.Result { return run(c, source, dir) })
-			}
+		if file := moduleFile(c, name, dir); file != "" {
+			source := engine.Source{Dialect: model.Python, Name: file, Args: args}
+			return c.Include(source, file, func(c engine.Context, source engine.Source) engine.Result { return run(c, source, dir) })
 		}
 	}
 	return engine.Unmodelled()
 }
+
+// moduleFile returns the file that runs a module as a program, or "".
+func moduleFile(c engine.Context, name string, dirs ...string) string {
+	for _, dir := range dirs {
+		base := path.Join(dir, strings.ReplaceAll(name, ".", "/"))
+		for _, file := range []string{base + "/__main__.py", base + ".py"} {
+			if engine.Known(file) && c.Stat(file).Exists.MaySucceed() {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill,killpg,pthread_kill,pidfd_send_signal,send_signal,terminate,terminateprocess,sigqueue,tgkill"

@@ -2,25 +2,20 @@ package python
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-const (
-	ignoreCase = 2
-	multiline  = 8
-	dotAll     = 16
-	verbose    = 64
-)
+// flagLetters has each of re's flags at the place of its bit.
+const flagLetters = " I MS X"
 
 func reMember(m *machine, name string) value {
 	switch name {
-	case "I", "IGNORECASE":
-		return interp.Int(ignoreCase)
-	case "M", "MULTILINE":
-		return interp.Int(multiline)
+	case "I", "IGNORECASE", "M", "MULTILINE":
+		return interp.Int(1 << strings.Index(flagLetters, name[:1]))
 	case "S", "DOTALL":
-		return interp.Int(dotAll)
+		return interp.Int(1 << strings.Index(flagLetters, "S"))
 	case "escape":
 		return function(func(c *call) value { return interp.QuotePattern(c.Str(0)) })
 	case "compile":
@@ -45,54 +40,48 @@ func compile(source string, flags value) value {
 	if !known {
 		pattern.Flags = unknown
 	}
-	for i, bit := range []int{ignoreCase, multiline, dotAll, verbose} {
-		if bits&bit != 0 {
-			pattern.Flags += "imsx"[i : i+1]
+	for bit, letter := range strings.ToLower(flagLetters) {
+		if bits&(1<<bit) != 0 {
+			pattern.Flags += string(letter)
 		}
 	}
 	return interp.Module(func(method string) value { return interp.Modelled(patternMethod(pattern, method)) })
 }
 
 func patternMethod(p interp.Pattern, name string) func(*call) value {
-	switch name {
-	case "search", "match", "fullmatch":
-		if name != "search" {
-			p.Source = `\A(?:` + p.Source + `)`
-		}
-		if name == "fullmatch" {
-			p.Source += `\z`
-		}
-		return func(c *call) value { return c.Search(p, c.Str(0, "string"), matchObject) }
-	case "finditer":
-		return func(c *call) value { return c.SearchAll(p, c.Str(0, "string"), matchObject) }
-	case "findall":
-		return func(c *call) value {
+	search := func(before, after string) func(*call) value {
+		anchored := interp.Pattern{Source: before + p.Source + after, Flags: p.Flags}
+		return func(c *call) value { return c.Search(anchored, c.Str(0, "string"), matchObject) }
+	}
+	return interp.Library{
+		{"search", search("", "")},
+		{"match", search(`\A(?:`, `)`)},
+		{"fullmatch", search(`\A(?:`, `)\z`)},
+		{"finditer", func(c *call) value { return c.SearchAll(p, c.Str(0, "string"), matchObject) }},
+		{"findall", func(c *call) value {
 			return c.SearchAll(p, c.Str(0, "string"), func(match interp.Match) value {
 				if len(match.Groups) > 2 {
 					return interp.NewList(match.Groups[1:]...)
 				}
 				return match.Groups[len(match.Groups)-1]
 			})
-		}
-	case "split":
-		return func(c *call) value {
+		}},
+		{"split", func(c *call) value {
 			limit := -1
 			if cuts := count(c.Arg(1, "maxsplit")); cuts > 0 {
 				limit = cuts + 1
 			}
 			return c.SplitAt(p, c.Str(0, "string"), limit)
-		}
-	case "sub":
-		return func(c *call) value {
+		}},
+		{"sub", func(c *call) value {
 			return c.Substitute(p, c.Str(1, "string"), cmp.Or(count(c.Arg(2, "count")), -1), func(match interp.Match) string {
 				if interp.Callable(c.Arg(0)) {
 					return c.Text(c.Call(c.Arg(0), matchObject(match)))
 				}
 				return match.Expand(c.Str(0, "repl"), '\\')
 			})
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func matchObject(match interp.Match) value {
@@ -105,18 +94,13 @@ func matchObject(match interp.Match) value {
 		}
 		return unknown
 	}
-	return &native{Index: group, Get: func(name string) value {
-		switch name {
-		case "group":
-			return function(func(c *call) value {
-				if len(c.List) > 1 {
-					return interp.Array(interp.Transform(interp.Words(c.List...), func(i *item) { i.Value = group(i.Value) }))
-				}
-				return group(c.Arg(0))
-			})
-		case "groups":
-			return interp.Returning(interp.NewList(match.Groups[1:]...))
-		}
-		return nil
-	}}
+	return &native{Index: group, Get: interp.Library{
+		{"groups", func(*call) value { return interp.NewList(match.Groups[1:]...) }},
+		{"group", func(c *call) value {
+			if len(c.List) > 1 {
+				return interp.Array(interp.Transform(interp.Words(c.List...), func(i *item) { i.Value = group(i.Value) }))
+			}
+			return group(c.Arg(0))
+		}},
+	}.Function}
 }

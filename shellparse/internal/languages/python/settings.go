@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -67,23 +68,18 @@ func dotenvFunction(dir, name string) func(*call) value {
 		}
 		return findUpwards(c.Machine, dir, ".env")
 	}
-	switch name {
-	case "load_dotenv":
-		return func(c *call) value { return len(c.LoadDotenv(file(c), c.Flag("override"), tree.Dict)) > 0 }
-	case "dotenv_values":
-		return func(c *call) value { return dotenvValues(c.Machine, file(c)) }
-	case "get_key":
-		return func(c *call) value { return c.Field(dotenvValues(c.Machine, file(c)), c.Str(1, "key_to_get")) }
-	case "find_dotenv":
-		return func(c *call) value {
+	return interp.Library{
+		{"load_dotenv", func(c *call) value { return len(c.LoadDotenv(file(c), c.Flag("override"), tree.Dict)) > 0 }},
+		{"dotenv_values", func(c *call) value { return dotenvValues(c.Machine, file(c)) }},
+		{"get_key", func(c *call) value { return c.Field(dotenvValues(c.Machine, file(c)), c.Str(1, "key_to_get")) }},
+		{"find_dotenv", func(c *call) value {
 			start := dir
 			if c.Flag("usecwd") {
 				start = c.Context().Dir
 			}
 			return findUpwards(c.Machine, start, cmp.Or(c.Str(0, "filename"), ".env"))
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 // setting converts the first value that the sources have for a name, or else gives the fallback. With neither it throws.
@@ -160,7 +156,7 @@ func settingsMember(settings value, name string) value {
 		config := cmp.Or(c.FindAttr(settings, "model_config"), c.FindAttr(settings, "Config"))
 		option := func(name string) value { return cmp.Or[value](c.Field(config, name), c.FindAttr(config, name), "") }
 		var variables []item
-		for _, file := range oneOrTuple(c, cmp.Or(c.Arg(-1, "_env_file"), option("env_file"))) {
+		for _, file := range loose.OneOrMany(c, cmp.Or(c.Arg(-1, "_env_file"), option("env_file"))) {
 			variables = append(variables, c.Items(dotenvValues(c.Machine, c.Text(file.Value)))...)
 		}
 		variables = interp.Transform(append(variables, environment(c.Machine)...), func(i *item) { i.Key = strings.ToLower(c.Text(i.Key)) })

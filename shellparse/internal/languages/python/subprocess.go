@@ -8,38 +8,31 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-const (
-	pipe    = -1.0
-	failure = "CalledProcessError"
-)
+const failure = "CalledProcessError"
 
 func subprocessMember(m *machine, name string) value {
 	switch name {
 	case "PIPE":
-		return pipe
+		return -1.0
 	case "STDOUT":
 		return -2.0
 	case "DEVNULL":
 		return -3.0
-	case "Popen":
-		return function(func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "args"), c.Flag("shell"))) })
-	case "create_subprocess_shell":
-		return function(func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "cmd"), true)) })
-	case "create_subprocess_exec":
-		return function(func(c *call) value { return popen(m, commandOf(c, name, interp.NewList(c.List...), false)) })
-	case "run", "call", "check_call", "check_output":
-		return function(func(c *call) value { return runToEnd(c, name) })
-	case "getoutput", "getstatusoutput":
-		return function(func(c *call) value {
+	}
+	return interp.Library{
+		{"Popen", func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "args"), c.Flag("shell"))) }},
+		{"create_subprocess_shell", func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "cmd"), true)) }},
+		{"create_subprocess_exec", func(c *call) value { return popen(m, commandOf(c, name, interp.NewList(c.List...), false)) }},
+		{"run,call,check_call,check_output", func(c *call) value { return runToEnd(c, name) }},
+		{"getoutput,getstatusoutput", func(c *call) value {
 			child := m.Spawn(interp.Command{Via: "subprocess." + name, Line: c.Arg(0, "cmd"), Capture: true})
 			out := interp.Map(child.Out, func(out value) value { return strings.TrimSuffix(m.Text(out), "\n") })
 			if name == "getoutput" {
 				return out
 			}
 			return interp.Pair(interp.FromStatus(child.Status), out)
-		})
-	}
-	return nil
+		}},
+	}.Function(name)
 }
 
 func commandOf(c *call, name string, args value, shell bool) interp.Command {
@@ -187,35 +180,4 @@ func shMember(m *machine, name string) value {
 	return function(func(c *call) value {
 		return m.Spawn(interp.Command{Via: "sh", Argv: append(interp.Words(name), interp.Words(c.List...)...), Capture: true}).Out
 	})
-}
-
-// shellWords is shlex.split.
-func shellWords(line string) (words []string) {
-	var word strings.Builder
-	quote, started := byte(0), false
-	for i := 0; i < len(line); i++ {
-		switch b := line[i]; {
-		case b == '\\' && i+1 < len(line) && (quote == 0 || quote == '"' && strings.IndexByte(`"\`, line[i+1]) >= 0):
-			i++
-			word.WriteByte(line[i])
-		case quote != 0 && b == quote:
-			quote = 0
-		case quote == 0 && (b == '"' || b == '\''):
-			quote = b
-		case quote == 0 && strings.IndexByte(space, b) >= 0:
-			if started {
-				words = append(words, word.String())
-			}
-			word.Reset()
-			started = false
-			continue
-		default:
-			word.WriteByte(b)
-		}
-		started = true
-	}
-	if started {
-		words = append(words, word.String())
-	}
-	return words
 }

@@ -8,10 +8,9 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
-
-const space = " \t\r\n\v\f"
 
 func member(m *machine, receiver value, name string) value {
 	switch receiver := receiver.(type) {
@@ -19,9 +18,13 @@ func member(m *machine, receiver value, name string) value {
 		if interp.IsUnknown(receiver) {
 			return schedulerMethod(name)
 		}
-		return interp.Modelled(textMethod(receiver, name))
+		return interp.Modelled(textMethod(receiver, name), loose.Bound(receiver, loose.TextFunction(name)))
 	case *object:
 		return interp.Modelled(containerMethod(receiver, name))
+	case *native:
+		if name == "__dict__" {
+			return &native{Index: func(key value) value { return m.Attr(receiver, m.Text(key)) }}
+		}
 	case float64:
 		if name == "value" { // of a signal or another enumeration
 			return receiver
@@ -38,7 +41,7 @@ func binary(m *machine, op string, a, b value) value {
 	left, _ := a.(*object)
 	switch format, isText := a.(string); {
 	case op == "%" && isText && !interp.IsUnknown(format):
-		return percent(m, format, b)
+		return loose.Formatted(m, format, b, tree.Tuple)
 	case op == "/" && (interp.Is(a, pathKind) != nil || interp.Is(b, pathKind) != nil):
 		return newPath(m, interp.JoinPath(m.Text(a), m.Text(b)))
 	case left == nil:
@@ -54,65 +57,29 @@ func binary(m *machine, op string, a, b value) value {
 	return nil
 }
 
-func percent(m *machine, format string, operand value) value {
-	args := interp.Args{List: []value{operand}, Open: interp.IsUnknown(operand)}
-	if tuple, ok := operand.(*object); ok && tuple.Kind == tree.Tuple {
-		args.List = nil
-		args.Spread(m.Items(tuple))
-	}
-	next := args.InTurn()
-	return m.Sprintf(format, func(name string) value {
-		if name != "" {
-			return m.Index(operand, name)
-		}
-		return next(name)
-	})
+func textMethod(s, name string) func(*call) value {
+	return interp.Library{
+		{"encode,decode", func(*call) value { return s }},
+		{"split,rsplit", func(c *call) value { return split(c, s, name == "rsplit") }},
+		{"splitlines", func(c *call) value { return interp.Lines(s, c.Arg(0, "keepends") == true) }},
+		{"join", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), s) }},
+		{"replace", func(c *call) value { return interp.Replace(s, c.Str(0), c.Str(1), count(c.Arg(2, "count"))) }},
+		{"format", func(c *call) value { return formatFields(c, s) }},
+		{"removeprefix", func(c *call) value { return strings.TrimPrefix(s, c.Str(0)) }},
+		{"removesuffix", func(c *call) value { return strings.TrimSuffix(s, c.Str(0)) }},
+		{"partition,rpartition", func(c *call) value { return partition(s, c.Str(0), name == "rpartition") }},
+		{"find,index", func(c *call) value { return loose.Bound(s, loose.TextFunction("indexOf"))(c) }},
+		{"count", func(c *call) value { return ifKnown(s, c.Binary("-", c.Len(interp.Split(s, c.Str(0), -1)), 1.0)) }},
+		{"isdigit,isnumeric,isdecimal", func(*call) value { return ifKnown(s, engine.IsDigits(s)) }},
+	}.Find(name)
 }
 
-func textMethod(s, name string) func(*call) value {
-	switch name {
-	case "strip", "lstrip", "rstrip":
-		return func(c *call) value { return strip(s, name, cmp.Or(c.Str(0), space)) }
-	case "lower", "casefold":
-		return func(*call) value { return strings.ToLower(s) }
-	case "upper":
-		return func(*call) value { return strings.ToUpper(s) }
-	case "encode", "decode":
-		return func(*call) value { return s }
-	case "split", "rsplit":
-		return func(c *call) value { return split(c, s, name == "rsplit") }
-	case "splitlines":
-		return func(c *call) value { return interp.Lines(s, c.Arg(0, "keepends") == true) }
-	case "join":
-		return func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), s) }
-	case "replace":
-		return func(c *call) value { return interp.Replace(s, c.Str(0), c.Str(1), count(c.Arg(2, "count"))) }
-	case "format":
-		return func(c *call) value { return formatFields(c, s) }
-	case "startswith":
-		return hasEnd(s, interp.HasPrefix)
-	case "endswith":
-		return hasEnd(s, interp.HasSuffix)
-	case "removeprefix":
-		return func(c *call) value { return strings.TrimPrefix(s, c.Str(0)) }
-	case "removesuffix":
-		return func(c *call) value { return strings.TrimSuffix(s, c.Str(0)) }
-	case "partition", "rpartition":
-		return func(c *call) value { return partition(s, c.Str(0), name == "rpartition") }
-	case "find", "index":
-		return search(s, strings.Index)
-	case "rfind", "rindex":
-		return search(s, strings.LastIndex)
-	case "count":
-		if engine.Known(s) {
-			return func(c *call) value { return c.Binary("-", c.Len(interp.Split(s, c.Str(0), -1)), 1.0) }
-		}
-	case "isdigit", "isnumeric", "isdecimal":
-		if engine.Known(s) {
-			return func(*call) value { return engine.IsDigits(s) }
-		}
+// ifKnown gives a result that holds only if all of some text is known.
+func ifKnown(text string, result value) value {
+	if engine.Known(text) {
+		return result
 	}
-	return nil
+	return interp.Blur(text)
 }
 
 // count reads a limit, which is negative if there is none.
@@ -121,16 +88,6 @@ func count(v value) int {
 		return n
 	}
 	return -1
-}
-
-func strip(s, method, characters string) string {
-	if method != "rstrip" {
-		s = strings.TrimLeft(s, characters)
-	}
-	if method != "lstrip" {
-		s = strings.TrimRight(s, characters)
-	}
-	return s
 }
 
 func split(c *call, s string, fromRight bool) value {
@@ -164,21 +121,6 @@ func partition(s, separator string, fromRight bool) value {
 		return interp.NewList("", "", s)
 	}
 	return interp.NewList(s, "", "")
-}
-
-func search(s string, index func(s, part string) int) func(*call) value {
-	return func(c *call) value {
-		if len(c.List) > 1 {
-			return unknown
-		}
-		return interp.Find(s, c.Str(0), index)
-	}
-}
-
-func hasEnd(s string, has func(text, end string) engine.Status) func(*call) value {
-	return func(c *call) value {
-		return interp.Bool(c.Some(oneOrTuple(c, c.Arg(0)), func(end value) engine.Status { return has(s, c.Text(end)) }))
-	}
 }
 
 func formatFields(c *call, template string) value {

@@ -18,78 +18,60 @@ func utilityMember(m *machine, name string) value {
 		return interp.Returning(byOS(m, "Linux", "Darwin", "Windows"))
 	case "getpass.getuser":
 		return osMember(m, "getlogin")
-	case "time.sleep":
-		return procedure(func(*call) { m.Drain() })
 	case "functools.wraps":
 		return interp.Returning(interp.Identity())
 	case "functools.cache", "functools.lru_cache", "dataclasses.dataclass":
 		return decorator(func(_ string, f value) value { return f })
-	case "functools.cached_property":
-		return function(styled(interp.Getter))
 	case "collections.deque":
 		return builtinType(m, "list")
 	case "collections.OrderedDict":
 		return builtinType(m, "dict")
-	case "importlib.util.module_from_spec":
-		return interp.Identity()
-	case "importlib.util.spec_from_file_location":
-		return function(moduleSpec)
 	case "unittest.mock", "importlib.util":
 		return library(m, name)
-	case "unittest.mock.patch":
-		return function(patch)
 	}
 	return interp.Modelled(dataFunction(name), controlFunction(name))
 }
 
 func dataFunction(name string) func(*call) value {
-	switch name {
-	case "json.loads":
-		return func(c *call) value { return c.ParseJSON(c.Str(0), tree.Dict) }
-	case "json.load":
-		return func(c *call) value {
-			return c.Call(function(dataFunction("json.loads")), c.Call(c.Attr(c.Arg(0), "read")))
-		}
-	case "json.dumps":
-		return func(c *call) value { return c.JSON(c.Arg(0)) }
-	case "json.dump":
-		return func(c *call) value { return c.Call(c.Attr(c.Arg(1, "fp"), "write"), c.JSON(c.Arg(0))) }
-	case "base64.b64decode":
-		return func(c *call) value { return interp.Decode(c.Str(0), "base64") }
-	case "types.SimpleNamespace":
-		return func(c *call) value { return interp.NewObject(tree.Record, c.Named) }
-	case "collections.namedtuple":
-		return namedTuple
-	case "shlex.split":
-		return func(c *call) value { return interp.Pieces(shellWords(c.Str(0))) }
-	case "shlex.quote":
-		return func(c *call) value { return engine.Quote(c.Str(0)) }
-	case "shlex.join":
-		return func(c *call) value {
+	return interp.Library{
+		{"json.loads", func(c *call) value { return c.ParseJSON(c.Str(0), tree.Dict) }},
+		{"json.load", func(c *call) value {
+			return c.Call(utilityMember(c.Machine, "json.loads"), c.Call(c.Attr(c.Arg(0), "read")))
+		}},
+		{"json.dumps", func(c *call) value { return c.JSON(c.Arg(0)) }},
+		{"json.dump", func(c *call) value { return c.Call(c.Attr(c.Arg(1, "fp"), "write"), c.JSON(c.Arg(0))) }},
+		{"base64.b64decode", func(c *call) value { return interp.Decode(c.Str(0), "base64") }},
+		{"codecs.decode", func(c *call) value {
+			if strings.HasPrefix(c.Str(1), "rot") {
+				return unknown
+			}
+			return interp.Decode(c.Str(0), strings.TrimSuffix(c.Str(1), "_codec"))
+		}},
+		{"binascii.unhexlify", func(c *call) value { return interp.Decode(c.Str(0), "hex") }},
+		{"types.SimpleNamespace", func(c *call) value { return interp.NewObject(tree.Record, c.Named) }},
+		{"collections.namedtuple", namedTuple},
+		{"shlex.split", func(c *call) value { return interp.Pieces(shellWords(c.Str(0))) }},
+		{"shlex.quote", func(c *call) value { return engine.Quote(c.Str(0)) }},
+		{"shlex.join", func(c *call) value {
 			return c.JoinText(interp.Transform(c.Elements(c.Arg(0)), func(i *item) { i.Value = engine.Quote(c.Text(i.Value)) }), " ")
-		}
-	case "textwrap.dedent":
-		return func(c *call) value { return dedent(c.Str(0)) }
-	case "fnmatch.fnmatch":
-		return func(c *call) value {
+		}},
+		{"textwrap.dedent", func(c *call) value { return dedent(c.Str(0)) }},
+		{"fnmatch.fnmatch", func(c *call) value {
 			flat := strings.NewReplacer("/", "\x00")
 			if matched, err := path.Match(flat.Replace(c.Str(1)), flat.Replace(c.Str(0))); err == nil && engine.AllKnown(c.Texts()) {
 				return matched
 			}
 			return unknown
-		}
-	case "itertools.chain":
-		return func(c *call) value {
+		}},
+		{"itertools.chain", func(c *call) value {
 			return c.Collect(interp.Words(c.List...), func(list value, add func(value)) { c.Each(c.Elements(list), add) })
-		}
-	case "collections.defaultdict":
-		return func(c *call) value {
+		}},
+		{"collections.defaultdict", func(c *call) value {
 			dict := interp.NewObject(tree.Dict, nil)
 			c.SetState(dict, "default", cmp.Or[value](c.Arg(0), unknown))
 			return dict
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 func namedTuple(class *call) value {
@@ -107,51 +89,62 @@ func namedTuple(class *call) value {
 	})
 }
 
+// shellWords is shlex.split, which unlike xargs lets a backslash protect a double quote between two others.
+func shellWords(line string) []string {
+	words := engine.SplitWords(strings.NewReplacer(`\\`, `\\`, `\"`, "\x00").Replace(line))
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "\x00", `"`)
+	}
+	return words
+}
+
 // dedent takes the margin of the first line that has text from every line.
 func dedent(text string) string {
-	blank := text[:len(text)-len(strings.TrimLeft(text, space))]
+	blank := text[:len(text)-len(strings.TrimLeft(text, " \t\r\n"))]
 	margin := blank[strings.LastIndexByte(blank, '\n')+1:]
 	return strings.ReplaceAll("\n"+text, "\n"+margin, "\n")[1:]
 }
 
 func controlFunction(name string) func(*call) value {
-	switch name {
-	case "importlib.import_module":
-		return func(c *call) value { return importModule(c.Machine, c.Str(0), "") }
-	case "runpy.run_path":
-		return runPath
-	case "resource.prlimit":
-		return func(c *call) value { return setLimit(c, c.Arg(0), c.Arg(2)) }
-	case "functools.partial":
-		return func(bound *call) value {
+	return interp.Library{
+		{"importlib.import_module", func(c *call) value { return importModule(c.Machine, c.Str(0), "") }},
+		{"runpy.run_path", func(c *call) value { return runSource(c, c.Str(0)) }},
+		{"runpy.run_module", func(c *call) value {
+			return runSource(c, moduleFile(c.Context(), c.Str(0), searchedDirs(c.Machine)...))
+		}},
+		{"operator.call", func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }},
+		{"pty.spawn", func(c *call) value { return waitStatus(c, c.Spawn(commandOf(c, name, c.Arg(0, "argv"), false))) }},
+		{"resource.prlimit", func(c *call) value { return setLimit(c, c.Arg(0), c.Arg(2)) }},
+		{"functools.partial", func(bound *call) value {
 			return function(func(c *call) value {
-				return c.Invoke(bound.Arg(0), interp.Args{List: slices.Concat(bound.From(1).List, c.List), Named: slices.Concat(c.Named, bound.Named), Open: c.Open})
+				args := interp.Args{List: slices.Concat(bound.From(1).List, c.List), Named: slices.Concat(c.Named, bound.Named), Open: c.Open}
+				return c.Invoke(bound.Arg(0), args)
 			})
-		}
-	case "contextlib.contextmanager", "contextlib.asynccontextmanager":
-		return func(decorated *call) value {
+		}},
+		{"contextlib.contextmanager,contextlib.asynccontextmanager", func(decorated *call) value {
 			return function(func(c *call) value {
 				return interp.NewRecord("__enter__", interp.Returning(interp.AnyOf(c.Elements(c.Invoke(decorated.Arg(0), c.Args)))))
 			})
-		}
-	case "unittest.main":
-		return func(c *call) value {
+		}},
+		{"time.sleep", interp.Action(func(c *call) { c.Drain() })},
+		{"functools.cached_property", styled(interp.Getter)},
+		{"importlib.util.module_from_spec", interp.Identity().Call},
+		{"importlib.util.spec_from_file_location", moduleSpec},
+		{"unittest.mock.patch", patch},
+		{"unittest.main", func(c *call) value {
 			for _, class := range c.Classes() {
 				c.Escape(class)
 			}
 			return c.Opaque(interp.Args{})
-		}
-	case "inspect.signature", "inspect.getsource", "inspect.getdoc", "inspect.getmembers":
-		return func(*call) value { return unknown } // they look at a function without calling it
-	case "pty.fork":
-		return func(c *call) value { return interp.Pair(c.Fork(), unknown) }
-	case "pexpect.run", "pexpect.spawn":
-		return func(c *call) value {
+		}},
+		// These look at a function without calling it.
+		{"inspect.signature,inspect.getsource,inspect.getdoc,inspect.getmembers", func(*call) value { return unknown }},
+		{"pty.fork", func(c *call) value { return interp.Pair(c.Fork(), unknown) }},
+		{"pexpect.run,pexpect.spawn", func(c *call) value {
 			argv := append(interp.Words(shellWords(c.Str(0))...), c.Elements(c.Arg(1, "args"))...)
 			return popen(c.Machine, interp.Command{Via: name, Argv: argv, Capture: true})
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 // patch is unittest.mock.patch, under which a function of a modelled module does nothing.

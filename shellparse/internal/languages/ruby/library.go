@@ -13,39 +13,28 @@ import (
 
 // kernelMethod finds one of Kernel's or Process's.
 func kernelMethod(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "kill":
-		return func(c *call) value { c.Require(loose.Kill(c, "Process.kill"), "ESRCH"); return interp.Unknown }
-	case "system":
-		return func(c *call) value { return interp.Bool(loose.Spawn(c, command(c, name, false)).Status) }
-	case "exec":
-		return func(c *call) value { return loose.Exec(c, command(c, name, false)) }
-	case "spawn":
-		return func(c *call) value { return c.Spawn(command(c, name, true)).PID }
-	case "fork":
-		return func(c *call) value {
+	return interp.Library{
+		{"kill", func(c *call) value { c.Require(loose.Kill(c, "Process.kill"), "ESRCH"); return interp.Unknown }},
+		{"system", func(c *call) value { return interp.Bool(loose.Spawn(c, command(c, name, false)).Status) }},
+		{"exec", func(c *call) value { return loose.Exec(c, command(c, name, false)) }},
+		{"spawn", func(c *call) value { return c.Spawn(command(c, name, true)).PID }},
+		{"fork", func(c *call) value {
 			if block := loose.Block(c); block != nil {
 				return interp.Int(c.InChild(func() { c.Call(block) }))
 			} else if pid := c.Fork(); pid != 0.0 {
 				return pid
 			}
 			return nil
-		}
-	case "puts", "gets":
-		return func(c *call) value {
+		}},
+		{"puts,gets", func(c *call) value {
 			stream := global(c.Machine, scope, map[string]string{"puts": "STDOUT", "gets": "STDIN"}[name])
 			return c.Invoke(c.Attr(stream, name), c.Args)
-		}
-	case "load", "require", "require_relative":
-		return func(c *call) value { require(c, scope, name == "require_relative"); return true }
-	case "send", "public_send":
-		return func(c *call) value { return c.Invoke(ownMethod(c, scope, c.Str(0)), c.From(1)) }
-	case "lambda", "proc":
-		return loose.Block
-	case "__dir__":
-		return func(c *call) value { return c.Context().Abs(scope.Module().File + "/..") }
-	}
-	return nil
+		}},
+		{"load,require,require_relative", func(c *call) value { require(c, scope, name == "require_relative"); return true }},
+		{"send,public_send", func(c *call) value { return c.Invoke(ownMethod(c, scope, c.Str(0)), c.From(1)) }},
+		{"lambda,proc", loose.Block},
+		{"__dir__", func(c *call) value { return c.Context().Abs(scope.Module().File + "/..") }},
+	}.Find(name)
 }
 
 func require(c *call, scope *interp.Scope, relative bool) {
@@ -88,55 +77,40 @@ func status(m *interp.Machine) value {
 }
 
 func classMethod(class, name string) loose.Body {
-	switch class + "." + name {
-	case "File.read", "IO.read":
-		return func(c *call) value { return c.ReadFile(c.Str(0), "ENOENT") }
-	case "File.readlines", "IO.readlines", "File.foreach":
-		return func(c *call) value {
+	return interp.Library{
+		{"File.read,IO.read", func(c *call) value { return c.ReadFile(c.Str(0), "ENOENT") }},
+		{"File.readlines,IO.readlines,File.foreach", func(c *call) value {
 			return interp.Array(c.NewReader(c.ReadFile(c.Str(0), "ENOENT")).Lines(!c.Flag("chomp")))
-		}
-	case "File.write", "IO.write":
-		return func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(-1, "mode") == "a"); return interp.Unknown }
-	case "File.open":
-		return func(c *call) value { return yield(c, loose.Open(c, c.Str(0), c.Str(1))) }
-	case "File.join":
-		return func(c *call) value { return strings.Join(c.Texts(), "/") }
-	case "File.expand_path":
-		return func(c *call) value {
+		}},
+		{"File.write,IO.write", func(c *call) value { c.WriteFile(c.Str(0), c.Str(1), c.Arg(-1, "mode") == "a"); return interp.Unknown }},
+		{"File.open", func(c *call) value { return yield(c, loose.Open(c, c.Str(0), c.Str(1))) }},
+		{"File.join", func(c *call) value { return strings.Join(c.Texts(), "/") }},
+		{"File.expand_path", func(c *call) value {
 			if rest, ok := strings.CutPrefix(c.Str(0), "~"); ok {
 				return c.Home() + rest
 			}
 			return c.Context().Abs(interp.JoinPath(c.Str(1), c.Str(0)))
-		}
-	case "File.delete":
-		return loose.Function(nil, "unlink").(*interp.Native).Call
-	case "Dir.chdir":
-		return func(c *call) value { c.Chdir(c.Str(0)); return yield(c, c.Arg(0)) }
-	case "Dir.home":
-		return func(c *call) value { return c.Home() }
-	case "JSON.parse":
-		return func(c *call) value { return c.ParseJSON(c.Str(0), tree.Dict) }
-	case "Timeout.timeout":
-		return func(c *call) value { c.Risk(); return yield(c, c.Arg(0)) }
-	case "IO.popen":
-		return func(c *call) value {
+		}},
+		{"File.delete", func(c *call) value { return c.Invoke(loose.Function(nil, "unlink"), c.Args) }},
+		{"Dir.chdir", func(c *call) value { c.Chdir(c.Str(0)); return yield(c, c.Arg(0)) }},
+		{"Dir.home", func(c *call) value { return c.Home() }},
+		{"JSON.parse", func(c *call) value { return c.ParseJSON(c.Str(0), tree.Dict) }},
+		{"Timeout.timeout", func(c *call) value { c.Risk(); return yield(c, c.Arg(0)) }},
+		{"IO.popen", func(c *call) value {
 			mode := c.Str(1)
 			c.List = c.List[:min(1, len(c.List))]
 			return yield(c, loose.Pipe(c, command(c, name, true), mode))
-		}
-	case "Open3.capture2", "Open3.capture2e", "Open3.capture3", "Open3.popen2", "Open3.popen2e", "Open3.popen3":
-		return func(c *call) value { return open3(c, name) }
-	case "Dotenv.load", "Dotenv.load!", "Dotenv.overload", "Dotenv.overwrite":
-		return func(c *call) value {
+		}},
+		{"Open3.capture2,Open3.capture2e,Open3.capture3,Open3.popen2,Open3.popen2e,Open3.popen3", func(c *call) value { return open3(c, name) }},
+		{"Dotenv.load,Dotenv.load!,Dotenv.overload,Dotenv.overwrite", func(c *call) value {
 			var entries []interp.Item
 			for i := range max(1, len(c.List)) {
 				overrides := strings.HasPrefix(name, "over") || c.Flag("overwrite")
 				entries = slices.Concat(entries, c.LoadDotenv(cmp.Or(c.Str(i), ".env"), overrides, tree.Dict))
 			}
 			return interp.NewObject(tree.Dict, entries)
-		}
-	}
-	return nil
+		}},
+	}.Find(class + "." + name)
 }
 
 // yield hands a result to the call's block, if it has one.
@@ -168,14 +142,7 @@ func member(m *interp.Machine, receiver value, name string) value {
 	if native, ok := receiver.(*interp.Native); ok && native.Kind == "" && name != "call" {
 		return nil
 	}
-	body := method(name)
-	if body == nil {
-		return nil
-	}
-	return interp.Function(func(c *call) value {
-		c.List = append([]value{receiver}, c.List...)
-		return body(c)
-	})
+	return interp.Modelled(loose.Bound(receiver, method(name)), loose.Bound(receiver, loose.Method(name)))
 }
 
 func attribute(m *interp.Machine, o *interp.Object, name string) value {
@@ -199,8 +166,6 @@ func method(name string) loose.Body {
 		return func(c *call) value { return c.Binary("==", c.Len(c.Arg(0)), 0.0) }
 	case "zero?":
 		return func(c *call) value { return c.Binary("==", c.Arg(0), 0.0) }
-	case "chomp":
-		return loose.Method("strip")
 	case "count":
 		return func(c *call) value { return c.Len(loose.Method("select")(c)) }
 	case "call":
@@ -211,8 +176,6 @@ func method(name string) loose.Body {
 		return func(c *call) value { return interp.AnyOf(c.Elements(c.Arg(0))) }
 	case "times":
 		return func(c *call) value { return interp.Range(0.0, c.Arg(0), 1.0) }
-	case "upto":
-		return loose.Method("range")
 	case "each_with_index":
 		return func(c *call) value {
 			return interp.Array(interp.Transform(interp.Numbered(c.Elements(c.Arg(0)), 0), func(item *interp.Item) {
@@ -226,7 +189,7 @@ func method(name string) loose.Body {
 	case "fetch":
 		return fetch
 	}
-	return loose.Method(name)
+	return nil
 }
 
 func fetch(c *call) value {

@@ -34,12 +34,12 @@ func Lookup(name string) engine.Program {
 		return nil
 	}
 	return func(c engine.Call) engine.Result {
-		switches := loose.ParseSwitches(c.Args, "e", "IrCE")
-		return switches.Run(c.Context, engine.Source{Dialect: model.Ruby}, func(c engine.Context, source engine.Source) engine.Result {
-			if switches.Has("np") {
+		switches := engine.ParseOptions(c.Args, loose.Switches+"e= r= C= E=")
+		return loose.Run(c.Context, switches, model.Ruby, func(c engine.Context, source engine.Source) engine.Result {
+			if switches.Has("n", "p") {
 				source.Text = "STDIN.each_line do |line| $_ = line; $F = line.split; " + source.Text + "\nend"
 			}
-			for _, library := range switches.Required {
+			for _, library := range switches.Values("r") {
 				source.Text = "require '" + library + "'; " + source.Text
 			}
 			if result := Evaluate(c, source); !switches.Has("p") {
@@ -51,18 +51,13 @@ func Lookup(name string) engine.Program {
 }
 
 func binary(m *interp.Machine, op string, a, b value) value {
-	format, isText := a.(string)
+	if format, isText := a.(string); isText && op == "%" {
+		return loose.Formatted(m, format, b, tree.Array)
+	}
 	if _, isList := a.(*interp.Object); isList && op == "-" {
 		return interp.Array(m.Items(m.Select(m.Elements(a), b, false)))
-	} else if op != "%" || !isText {
-		return nil
 	}
-	args := interp.Args{List: []value{b}}
-	if list, ok := b.(*interp.Object); ok {
-		args.List = nil
-		args.Spread(m.Items(list))
-	}
-	return m.Sprintf(format, args.InTurn())
+	return nil
 }
 
 func global(m *interp.Machine, scope *interp.Scope, name string) value {
@@ -98,38 +93,32 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 }
 
 func intrinsic(scope *interp.Scope, name string) loose.Body {
-	switch name {
-	case "%method":
-		return func(c *call) value {
+	return interp.Library{
+		{"%method", func(c *call) value {
 			return cmp.Or(definedMethod(c, scope, c.Arg(0), c.Str(1)), c.Attr(c.Arg(0), c.Str(1)))
-		}
-	case "%ownMethod":
-		return func(c *call) value { return ownMethod(c, scope, c.Str(0)) }
-	case "%spread":
-		return func(c *call) value {
+		}},
+		{"%ownMethod", func(c *call) value { return ownMethod(c, scope, c.Str(0)) }},
+		{"%spread", func(c *call) value {
 			if c.Len(c.Arg(0)) == 1.0 {
 				return c.Index(c.Arg(0), 0.0)
 			}
 			return c.Arg(0)
-		}
-	case "%append":
-		return func(c *call) value {
+		}},
+		{"%append", func(c *call) value {
 			if _, isText := c.Arg(0).(string); isText {
 				return c.Concat(c.Arg(0), c.Arg(1))
 			}
 			return loose.Method("push")(c)
-		}
-	case "%when":
-		return func(c *call) value {
+		}},
+		{"%when", func(c *call) value {
 			return interp.Bool(c.Some(interp.Words(c.From(1).List...), func(candidate value) engine.Status {
 				if loose.IsPattern(candidate) {
 					return c.Truth(loose.Match(c, c.Arg(0), candidate))
 				}
 				return c.Equal(candidate, c.Arg(0))
 			}))
-		}
-	}
-	return nil
+		}},
+	}.Find(name)
 }
 
 // ownMethod finds what a call without a receiver means.
@@ -158,3 +147,6 @@ func definedMethod(c *call, scope *interp.Scope, receiver value, name string) va
 	}
 	return interp.Bind(c.Variable(scope, "%mixin "+name), receiver)
 }
+
+// KillWords name the calls that end processes: in lower case, between commas.
+const KillWords = "kill"

@@ -5,6 +5,14 @@
 // global whose name starts with "%", which that language's library supplies.
 package tree
 
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+)
+
 // A Node is a pointer to one of this package's structs.
 type Node any
 
@@ -186,4 +194,83 @@ type Try struct {
 type Handler struct {
 	Kinds        []string
 	Target, Body Node
+}
+
+// MaxDepth bounds the recursion of every parser that builds a tree.
+const MaxDepth = 400
+
+// ErrTooDeep is a parser's error past MaxDepth.
+var ErrTooDeep = errors.New("it is nested too deeply")
+
+// A Failure is the panic that ends a parse.
+type Failure struct{ Err error }
+
+// Recover, when deferred, turns a Failure into an error.
+func Recover(err *error) {
+	cause := recover()
+	if failed, ok := cause.(Failure); ok {
+		*err = failed.Err
+	} else if cause != nil {
+		panic(cause)
+	}
+}
+
+// Depth is how far a parser has descended.
+type Depth int
+
+// Descend goes one deeper, and fails past MaxDepth.
+func (d *Depth) Descend() {
+	*d++
+	if *d > MaxDepth {
+		panic(Failure{ErrTooDeep})
+	}
+}
+
+// Value returns a constant.
+func Value(value any) Node { return &Const{value} }
+
+// None returns the null constant.
+func None() Node { return &Const{Null{}} }
+
+// Number returns the constant that a literal spells, which is unknown if it cannot be held exactly.
+func Number(literal string) Node {
+	if whole, err := strconv.ParseInt(literal, 0, 54); err == nil {
+		return Value(float64(whole))
+	}
+	if real, err := strconv.ParseFloat(strings.ReplaceAll(literal, "_", ""), 64); err == nil && real < 1<<53 {
+		return Value(real)
+	}
+	return Value(engine.Unknown)
+}
+
+// Store returns an assignment.
+func Store(target, value Node) Node { return &Assign{target, value} }
+
+// Operation returns the node for a binary operator, as any of the languages spells it.
+func Operation(op string, x, y Node) Node {
+	switch op {
+	case "&&", "and":
+		return &Logical{"and", x, y}
+	case "||", "or":
+		return &Logical{"or", x, y}
+	case "??":
+		return &Logical{op, x, y}
+	case "!=", "!==":
+		return &Not{&Binary{"=" + op[1:], x, y}}
+	}
+	return &Binary{op, x, y}
+}
+
+// Intrinsic returns a call of the language's own function "%name".
+func Intrinsic(name string, line int, args ...Node) Node {
+	return &Call{Func: &Name{ID: "%" + name}, Args: args, Line: line}
+}
+
+// Sequence returns a block without a scope.
+func Sequence(nodes ...Node) Node { return &Block{List: nodes} }
+
+// Let evaluates value once, for use by what body builds.
+func Let(value Node, body func(held Node) Node) Node {
+	held := &Name{ID: "%held", Bind: InBlock}
+	return &Block{Scoped: true, List: []Node{&Assign{held, value}, body(held)}}
 }

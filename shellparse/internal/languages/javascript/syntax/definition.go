@@ -15,12 +15,13 @@ func (l *lowerer) definition(expression js.IExpr) tree.Node {
 		return f
 	case *js.FuncDecl:
 		f := l.function(e.Params, e.Body.List, e.Async)
-		if f.Generator = e.Generator; e.Name == nil {
+		f.Generator = e.Generator
+		if e.Name == nil {
 			return f
 		}
 		f.Name = string(e.Name.Data)
 		if e.Name.Decl == js.ExprDecl { // its name is visible inside it alone
-			return &tree.Block{Scoped: true, List: []tree.Node{assign(local(f.Name), f)}}
+			return &tree.Block{Scoped: true, List: []tree.Node{tree.Store(local(f.Name), f)}}
 		}
 		return f
 	case *js.MethodDecl:
@@ -68,14 +69,14 @@ func (l *lowerer) class(e *js.ClassDecl) tree.Node {
 			members = append(members, l.optionalBlock(element.StaticBlock))
 		case element.Method != nil:
 			if !element.Method.Set {
-				members = append(members, assign(local(l.elementName(element.Method.Name)), l.expression(element.Method)))
+				members = append(members, tree.Store(local(l.elementName(element.Method.Name)), l.expression(element.Method)))
 			}
 		case element.Static:
-			members = append(members, assign(local(l.elementName(element.Name)), l.expression(element.Init)))
+			members = append(members, tree.Store(local(l.elementName(element.Name)), l.expression(element.Init)))
 		default:
-			fields = append(fields, assign(&tree.Attr{X: &tree.Name{ID: "this"}, Name: l.elementName(element.Name)}, l.expression(element.Init)))
+			fields = append(fields, tree.Store(&tree.Attr{X: &tree.Name{ID: "this"}, Name: l.elementName(element.Name)}, l.expression(element.Init)))
 		}
 	}
-	class.Body = tree.Sequence(append(members, assign(local("%fields"), &tree.Func{Body: tree.Sequence(fields...)}))...)
+	class.Body = tree.Sequence(append(members, tree.Store(local("%fields"), &tree.Func{Body: tree.Sequence(fields...)}))...)
 	return class
 }

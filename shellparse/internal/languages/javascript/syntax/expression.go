@@ -48,7 +48,9 @@ func (l *lowerer) expression(expression js.IExpr) tree.Node {
 		if e.Args != nil {
 			args = e.Args.List
 		}
-		return l.call(e.X, args, false)
+		call := l.call(e.X, args, false)
+		call.Func = tree.Intrinsic("constructor", 0, call.Func)
+		return call
 	case *js.UnaryExpr:
 		return l.unary(e)
 	case *js.BinaryExpr:
@@ -83,11 +85,7 @@ func (l *lowerer) literal(e js.LiteralExpr) tree.Node {
 	case e.TokenType == js.StringToken:
 		return tree.Value(l.text(e.Data))
 	case js.IsNumeric(e.TokenType):
-		if whole, err := strconv.ParseInt(strings.TrimSuffix(text, "n"), 0, 54); err == nil {
-			return tree.Value(float64(whole))
-		} else if real, err := strconv.ParseFloat(text, 64); err == nil {
-			return tree.Value(real)
-		}
+		return tree.Number(strings.TrimSuffix(text, "n"))
 	case e.TokenType == js.RegExpToken:
 		end := strings.LastIndexByte(text, '/')
 		return tree.Intrinsic("regexp", 0, tree.Value(l.restore(text[1:max(end, 1)])), tree.Value(text[end+1:]))
@@ -210,4 +208,72 @@ func (l *lowerer) call(callee js.IExpr, args []js.Arg, optional bool) *tree.Call
 		}
 	}
 	return call
+}
+
+// target lowers the left side of an assignment.
+func (l *lowerer) target(expression js.IExpr) tree.Node {
+	switch e := expression.(type) {
+	case *js.Var:
+		l.assigned[string(e.Data)]++
+	case *js.ArrayExpr:
+		return l.array(e, l.target)
+	case *js.ObjectExpr:
+		return l.object(e, l.target)
+	case *js.BinaryExpr:
+		return &tree.Default{Target: l.target(e.X), Value: l.expression(e.Y)}
+	}
+	return l.expression(expression)
+}
+
+func arithmetic(op string, x tree.Node, y float64) tree.Node {
+	return &tree.Binary{Op: op, X: x, Y: tree.Value(y)}
+}
+
+func (l *lowerer) unary(e *js.UnaryExpr) tree.Node {
+	switch e.Op {
+	case js.PreIncrToken, js.PreDecrToken, js.PostIncrToken, js.PostDecrToken:
+		target, step := l.target(e.X), 1.0
+		if e.Op == js.PreDecrToken || e.Op == js.PostDecrToken {
+			step = -1
+		}
+		changed := tree.Store(target, arithmetic("-", target, -step))
+		if e.Op == js.PostIncrToken || e.Op == js.PostDecrToken {
+			return arithmetic("-", changed, step)
+		}
+		return changed
+	}
+	operand := l.expression(e.X)
+	switch e.Op {
+	case js.NotToken:
+		return &tree.Not{X: operand}
+	case js.NegToken:
+		return &tree.Binary{Op: "-", X: tree.Value(0.0), Y: operand}
+	case js.BitNotToken:
+		return &tree.Binary{Op: "-", X: tree.Value(-1.0), Y: operand}
+	case js.PosToken:
+		return arithmetic("-", operand, 0)
+	case js.AwaitToken:
+		return tree.Intrinsic("await", 0, operand)
+	case js.TypeofToken:
+		return tree.Intrinsic("typeof", 0, operand)
+	case js.DeleteToken:
+		if attr, ok := operand.(*tree.Attr); ok {
+			return tree.Intrinsic("delete", 0, attr.X, tree.Value(attr.Name))
+		} else if index, ok := operand.(*tree.Index); ok {
+			return tree.Intrinsic("delete", 0, index.X, index.Key)
+		}
+	}
+	return tree.Sequence(operand, tree.None())
+}
+
+func (l *lowerer) binary(e *js.BinaryExpr) tree.Node {
+	op := string(e.Op.Bytes())
+	switch applied, assigns := strings.CutSuffix(op, "="); {
+	case op == "=":
+		return tree.Store(l.target(e.X), l.expression(e.Y))
+	case assigns && !engine.IsListed(op, "==,===,!=,!==,<=,>="):
+		target := l.target(e.X)
+		return tree.Store(target, tree.Operation(applied, target, l.expression(e.Y)))
+	}
+	return tree.Operation(op, l.expression(e.X), l.expression(e.Y))
 }

@@ -1,7 +1,7 @@
 // Package syntax lowers JavaScript and TypeScript, as tdewolff/parse reads them, to the common tree.
 //
 // The tree calls these intrinsics: %import, %member, %export, %meta, %await, %rejected, %caught,
-// %typeof, %delete, %regexp, %keys and %super.
+// %typeof, %delete, %regexp, %keys, %constructor and %super.
 package syntax
 
 import (
@@ -80,7 +80,7 @@ func lower(source, mark string) (tree.Node, error) {
 			return nil, describe(err)
 		}
 	}
-	l := &lowerer{source: input.Bytes(), mark: mark}
+	l := &lowerer{source: input.Bytes(), mark: mark, assigned: map[string]int{}}
 	for at, b := range l.source {
 		if b == '\n' {
 			l.lineEnds = append(l.lineEnds, at)

@@ -1,14 +1,13 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
-
-func assign(target, value tree.Node) tree.Node { return &tree.Assign{Target: target, Value: value} }
 
 func local(name string) *tree.Name { return &tree.Name{ID: name, Bind: tree.InBlock} }
 
@@ -17,17 +16,15 @@ func (l *lowerer) block(list []js.IStmt, scoped bool) tree.Node {
 	var functions, imports, rest []tree.Node
 	for _, statement := range list {
 		node := l.statement(statement, "")
-		switch statement := statement.(type) {
+		var declared any = statement
+		if export, ok := statement.(*js.ExportStmt); ok {
+			declared = export.Decl
+		}
+		switch declared.(type) {
 		case *js.FuncDecl:
 			functions = append(functions, node)
 		case *js.ImportStmt:
 			imports = append(imports, node)
-		case *js.ExportStmt:
-			if _, isFunction := statement.Decl.(*js.FuncDecl); isFunction {
-				functions = append(functions, node)
-			} else {
-				rest = append(rest, node)
-			}
 		default:
 			rest = append(rest, node)
 		}
@@ -81,7 +78,7 @@ func (l *lowerer) statement(statement js.IStmt, label string) tree.Node {
 		try := &tree.Try{Body: l.optionalBlock(s.Body), Finally: l.optionalBlock(s.Finally)}
 		if s.Catch != nil {
 			thrown := local("%thrown")
-			bind := assign(l.binding(s.Binding, tree.InBlock), tree.Intrinsic("caught", 0, thrown))
+			bind := tree.Store(l.binding(s.Binding, tree.InBlock), tree.Intrinsic("caught", 0, thrown))
 			try.Handlers = []tree.Handler{{Target: thrown, Body: tree.Sequence(bind, l.optionalBlock(s.Catch))}}
 		}
 		return try
@@ -99,7 +96,7 @@ func (l *lowerer) named(name *js.Var, value tree.Node) tree.Node {
 	if name == nil {
 		return value
 	}
-	return assign(local(string(name.Data)), value)
+	return tree.Store(local(string(name.Data)), value)
 }
 
 func scopeOf(declaration *js.VarDecl) tree.Binding {
@@ -112,35 +109,37 @@ func scopeOf(declaration *js.VarDecl) tree.Binding {
 func (l *lowerer) declaration(d *js.VarDecl) tree.Node {
 	var nodes []tree.Node
 	for _, element := range d.List {
-		nodes = append(nodes, assign(l.binding(element.Binding, scopeOf(d)), l.expression(element.Default)))
+		nodes = append(nodes, tree.Store(l.binding(element.Binding, scopeOf(d)), l.expression(element.Default)))
 	}
 	return tree.Sequence(nodes...)
 }
 
 func (l *lowerer) binding(binding js.IBinding, bind tree.Binding) tree.Node {
+	pattern := &tree.List{}
+	var rest tree.Node
 	switch b := binding.(type) {
+	case nil:
+		return nil
 	case *js.Var:
 		return &tree.Name{ID: string(b.Data), Bind: bind}
 	case *js.BindingArray:
-		pattern := &tree.List{}
 		for _, element := range b.List {
 			pattern.Items = append(pattern.Items, l.element(element, bind))
 		}
-		if b.Rest != nil {
-			pattern.Items = append(pattern.Items, &tree.Spread{X: l.binding(b.Rest, bind)})
-		}
-		return pattern
+		rest = l.binding(b.Rest, bind)
 	case *js.BindingObject:
-		pattern := &tree.List{Kind: tree.Record}
+		pattern.Kind = tree.Record
 		for _, item := range b.List {
 			pattern.Items = append(pattern.Items, &tree.Pair{Key: l.key(item.Key), Value: l.element(item.Value, bind)})
 		}
 		if b.Rest != nil {
-			pattern.Items = append(pattern.Items, &tree.Spread{X: l.binding(b.Rest, bind)})
+			rest = l.binding(b.Rest, bind)
 		}
-		return pattern
 	}
-	return nil
+	if rest != nil {
+		pattern.Items = append(pattern.Items, &tree.Spread{X: rest})
+	}
+	return pattern
 }
 
 func (l *lowerer) element(element js.BindingElement, bind tree.Binding) tree.Node {
@@ -169,7 +168,7 @@ func (l *lowerer) countingLoop(s *js.ForStmt, label string) tree.Node {
 	}
 	before := l.assigned[counter]
 	if loop.Body = l.optionalBlock(s.Body); counter != "" && l.assigned[counter] == before {
-		loop.Body = &tree.Block{Scoped: true, List: []tree.Node{assign(local(counter), local(counter)), loop.Body}}
+		loop.Body = &tree.Block{Scoped: true, List: []tree.Node{tree.Store(local(counter), local(counter)), loop.Body}}
 	}
 	return &tree.Block{Scoped: true, List: []tree.Node{start, loop}}
 }
@@ -201,16 +200,14 @@ func (l *lowerer) imports(s *js.ImportStmt) tree.Node {
 	module := l.module(s.Module)
 	nodes := []tree.Node{module}
 	bind := func(name []byte, member string) {
-		nodes = append(nodes, assign(local(string(name)), tree.Intrinsic("member", 0, module, tree.Value(member))))
+		nodes = append(nodes, tree.Store(local(string(name)), tree.Intrinsic("member", 0, module, tree.Value(member))))
 	}
 	if s.Default != nil {
 		bind(s.Default, "default")
 	}
 	for _, alias := range s.List {
-		if alias.Name != nil {
-			bind(alias.Binding, string(alias.Name))
-		} else if alias.Binding != nil {
-			bind(alias.Binding, string(alias.Binding))
+		if alias.Binding != nil {
+			bind(alias.Binding, cmp.Or(string(alias.Name), string(alias.Binding)))
 		}
 	}
 	return tree.Sequence(nodes...)
@@ -244,10 +241,7 @@ func (l *lowerer) exports(s *js.ExportStmt) tree.Node {
 		export(string(name.Data), local(string(name.Data)))
 	}
 	for _, alias := range s.List {
-		source := string(alias.Name)
-		if alias.Name == nil {
-			source = string(alias.Binding)
-		}
+		source := cmp.Or(string(alias.Name), string(alias.Binding))
 		if s.Module != nil {
 			export(string(alias.Binding), tree.Intrinsic("member", 0, l.module(s.Module), tree.Value(source)))
 		} else if source != "" {

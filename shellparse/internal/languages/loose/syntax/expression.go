@@ -111,7 +111,7 @@ func (p *parser) itemsUntil(closing string) []tree.Node {
 }
 
 func (p *parser) binary(least int) tree.Node {
-	p.descend()
+	p.depth.Descend()
 	left := p.prefixed()
 	for level := p.precedence(); level >= least || level == assignment; level = p.precedence() {
 		switch op := p.next(); level {
@@ -141,24 +141,17 @@ func (p *parser) binary(least int) tree.Node {
 }
 
 func (p *parser) operation(op string, x, y tree.Node) tree.Node {
-	switch op {
-	case "&&", "and":
-		return &tree.Logical{Op: "and", X: x, Y: y}
-	case "||", "or":
-		return &tree.Logical{Op: "or", X: x, Y: y}
-	case "//", "??":
-		return &tree.Logical{Op: "??", X: x, Y: y}
-	case ".":
+	switch {
+	case op == "//":
+		op = "??"
+	case op == ".":
 		return &tree.Template{Parts: []tree.Node{x, y}}
-	case "eq", "ne":
+	case op == "eq" || op == "ne":
 		return negatedIf(op == "ne", &tree.Binary{Op: "===", X: text(x), Y: text(y)})
-	case "!=", "!==":
-		return &tree.Not{X: &tree.Binary{Op: "=" + op[1:], X: x, Y: y}}
+	case op == "<<" && p.ruby():
+		return tree.Store(assignable(x), tree.Intrinsic("append", 0, x, y))
 	}
-	if op == "<<" && p.ruby() {
-		return assign(assignable(x), tree.Intrinsic("append", 0, x, y))
-	}
-	return &tree.Binary{Op: op, X: x, Y: y}
+	return tree.Operation(op, x, y)
 }
 
 // assignable returns n if it is a variable, and otherwise a target that ignores its value.
@@ -189,12 +182,12 @@ func (p *parser) assignment(target tree.Node, op string) tree.Node {
 	if p.perl() {
 		return perlAssignment(target, value)
 	}
-	return assign(target, value)
+	return tree.Store(target, value)
 }
 
 // vivified is a container that comes into being when it is first added to.
 func vivified(container, empty tree.Node) tree.Node {
-	return &tree.Logical{Op: "??", X: container, Y: assign(container, empty)}
+	return &tree.Logical{Op: "??", X: container, Y: tree.Store(container, empty)}
 }
 
 func (p *parser) prefixed() tree.Node {
@@ -231,7 +224,7 @@ func (p *parser) prefixed() tree.Node {
 
 // stepped is ++ or --. Reading the target as a block counts a step, since it is evaluated twice.
 func stepped(target tree.Node, op string) tree.Node {
-	return assign(target, &tree.Binary{Op: op[:1], X: tree.Sequence(target), Y: tree.Value(1.0)})
+	return tree.Store(target, &tree.Binary{Op: op[:1], X: tree.Sequence(target), Y: tree.Value(1.0)})
 }
 
 func (p *parser) suffixes(value tree.Node) tree.Node {

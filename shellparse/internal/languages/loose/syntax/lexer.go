@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -33,12 +34,7 @@ type token struct {
 }
 
 func (t *token) is(spellings ...string) bool {
-	for _, spelling := range spellings {
-		if t.text == spelling && (t.kind == word || t.kind == symbol) {
-			return true
-		}
-	}
-	return false
+	return (t.kind == word || t.kind == symbol) && slices.Contains(spellings, t.text)
 }
 
 type lexer struct {

@@ -16,13 +16,8 @@ import (
 // rereading is how many tokens may be read for each byte of source, in recovering from what is not understood.
 const rereading = 4
 
-var errNotUnderstood = errors.New("too much of it is not understood")
-
-// stuck is the panic that gives up a statement, and fatal the one that gives up the text.
-type (
-	stuck struct{}
-	fatal struct{ error }
-)
+// stuck is the panic that gives up a statement.
+type stuck struct{}
 
 type parser struct {
 	*shared
@@ -33,10 +28,11 @@ type parser struct {
 
 // shared is the state of one source, with the code inside its strings.
 type shared struct {
-	dialect      model.Dialect
-	depth, steps int
-	functions    map[string]bool // that the source defines
-	hoisted      []tree.Node
+	dialect   model.Dialect
+	depth     tree.Depth
+	steps     int
+	functions map[string]bool // that the source defines
+	hoisted   []tree.Node
 	place
 }
 
@@ -49,15 +45,7 @@ type place struct {
 
 // Parse reads a program. PHP's starts after its opening tag.
 func Parse(dialect model.Dialect, source string) (program tree.Node, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			failed, ok := cause.(fatal)
-			if !ok {
-				panic(cause)
-			}
-			program, err = nil, failed.error
-		}
-	}()
+	defer tree.Recover(&err)
 	p := &parser{tokens: tokenize(dialect, source, 1)}
 	p.shared = &shared{dialect: dialect, steps: rereading * (len(source) + tree.MaxDepth), functions: map[string]bool{}}
 	p.locals = map[string]bool{}
@@ -81,14 +69,19 @@ func (p *parser) peek() *token { return &p.tokens[p.at] }
 func (p *parser) ahead(n int) *token { return &p.tokens[min(p.at+n, len(p.tokens)-1)] }
 
 func (p *parser) next() *token {
-	if p.steps--; p.steps < 0 {
-		panic(fatal{errNotUnderstood})
-	}
+	p.spend(1)
 	if p.peek().kind == end {
 		panic(stuck{})
 	}
 	p.at++
 	return &p.tokens[p.at-1]
+}
+
+func (p *parser) spend(steps int) {
+	p.steps -= steps
+	if p.steps < 0 {
+		panic(tree.Failure{Err: errors.New("too much of it is not understood")})
+	}
 }
 
 func (p *parser) accept(spellings ...string) bool {
@@ -111,12 +104,6 @@ func (p *parser) skipTo(spellings ...string) {
 // continues reports whether the next token is on the present statement's line, where that matters.
 func (p *parser) continues() bool { return !p.ruby() || !p.peek().startsLine }
 
-func (p *parser) descend() {
-	if p.depth++; p.depth > tree.MaxDepth {
-		panic(fatal{tree.ErrTooDeep})
-	}
-}
-
 // attempt returns what parse does, or false if that got stuck.
 func (p *parser) attempt(parse func() tree.Node) (node tree.Node, ok bool) {
 	depth, place := p.depth, p.place
@@ -130,7 +117,7 @@ func (p *parser) attempt(parse func() tree.Node) (node tree.Node, ok bool) {
 			panic(cause)
 		}
 	}()
-	p.descend()
+	p.depth.Descend()
 	return parse(), true
 }
 
@@ -179,7 +166,7 @@ func (p *parser) salvage() tree.Node {
 		case t.kind == command || t.is("kill", "posix_kill", "Process", "system", "exec", "spawn", "shell_exec", "passthru", "popen"):
 			perhaps(p.expression)
 		case (t.kind == variable || t.kind == word) && p.ahead(1).is("="):
-			nodes = append(nodes, assign(p.variable(p.next().text), unknown()))
+			nodes = append(nodes, tree.Store(p.variable(p.next().text), unknown()))
 		case p.accept("(", "[", "{"), p.ruby() && (p.accept("do", "begin", "case") || (t == first || t.startsLine) && p.accept("if", "unless", "while", "until", "def")):
 			depth++
 		case p.accept(")", "]", "}"), p.ruby() && p.accept("end"):
@@ -192,8 +179,6 @@ func (p *parser) salvage() tree.Node {
 }
 
 func unknown() tree.Node { return tree.Value(engine.Unknown) }
-
-func assign(target, value tree.Node) tree.Node { return &tree.Assign{Target: target, Value: value} }
 
 func text(n tree.Node) tree.Node { return &tree.Template{Parts: []tree.Node{n}} }
 
@@ -219,7 +204,7 @@ func isConstant(name string) bool { return name[0] >= 'A' && name[0] <= 'Z' }
 
 // define makes a definition visible from the start of the source, and returns it for its own place too.
 func (p *parser) define(name string, value tree.Node) tree.Node {
-	definition := assign(&tree.Name{ID: name, Bind: tree.InModule}, value)
+	definition := tree.Store(&tree.Name{ID: name, Bind: tree.InModule}, value)
 	p.hoisted = append(p.hoisted, definition)
 	return definition
 }

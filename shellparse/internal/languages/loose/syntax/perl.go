@@ -8,39 +8,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-// topic is $_.
-func topic(bind tree.Binding) tree.Node { return &tree.Name{ID: "$_", Bind: bind} }
-
-// list evaluates nodes in Perl's list context, and joins them into one array.
-func list(nodes ...tree.Node) tree.Node {
-	var items []tree.Node
-	for _, n := range nodes {
-		if read := calls(n, "readline"); read != nil {
-			n = tree.Intrinsic("lines", read.Line, read.Args...)
-		} else if match := calls(n, "%match"); match != nil {
-			n = tree.Intrinsic("listMatch", match.Line, match.Args...)
-		} else if calls(n, "%command") != nil {
-			n = tree.Intrinsic("lines", 0, n)
-		} else if sigil(n) == '%' {
-			n = tree.Intrinsic("flatten", 0, n)
-		}
-		if n != nil {
-			items = append(items, n)
-		}
-	}
-	return tree.Intrinsic("list", 0, items...)
-}
-
-func sigil(n tree.Node) byte {
-	if name, ok := n.(*tree.Name); ok && name.ID != "" {
-		return name.ID[0]
-	}
-	if calls(n, "%list") != nil || calls(n, "%referent") != nil {
-		return '@'
-	}
-	return 0
-}
-
 func perlAssignment(target, value tree.Node) tree.Node {
 	switch targets := calls(target, "%list"); {
 	case targets != nil:
@@ -51,26 +18,15 @@ func perlAssignment(target, value tree.Node) tree.Node {
 			}
 			pattern.Items = append(pattern.Items, item)
 		}
-		return assign(pattern, list(value))
+		return tree.Store(pattern, list(value))
 	case sigil(target) == '$' && sigil(value) == '@':
-		return assign(target, call("scalar", 0, value))
+		return tree.Store(target, call("scalar", 0, value))
 	case sigil(target) == '@':
-		return assign(target, list(value))
+		return tree.Store(target, list(value))
 	case sigil(target) == '%':
-		return assign(target, tree.Intrinsic("hash", 0, list(value)))
+		return tree.Store(target, tree.Intrinsic("hash", 0, list(value)))
 	}
-	return assign(target, value)
-}
-
-// reference boxes an array, so that a list does not flatten it. Whoever has a reference to a scalar may change it.
-func reference(n tree.Node) tree.Node {
-	switch sigil(n) {
-	case '@':
-		return &tree.List{Kind: tree.Tuple, Items: []tree.Node{n}}
-	case '$':
-		return &tree.If{Cond: unknown(), Then: assign(n, unknown()), Else: n}
-	}
-	return tree.Sequence(n)
+	return tree.Store(target, value)
 }
 
 // dereference reads what follows a sigil that has no name.
@@ -96,7 +52,7 @@ func (p *parser) dereference(sign *token) (value tree.Node) {
 
 func loopCondition(cond tree.Node) tree.Node {
 	if calls(cond, "readline") != nil {
-		return assign(topic(tree.Existing), cond)
+		return tree.Store(topic(tree.Existing), cond)
 	}
 	if calls(cond, "fork") != nil { // the parent never leaves `fork while fork`
 		return nil
@@ -343,7 +299,7 @@ func (p *parser) perlCall(name string, line int) tree.Node {
 		if bare := calls(args[0], "%bare"); bare != nil {
 			args[0] = p.variable(bare.Args[0].(*tree.Const).Value.(string))
 		}
-		return assign(args[0], call(name, line, &tree.Spread{X: list(args[1:]...)}))
+		return tree.Store(args[0], call(name, line, &tree.Spread{X: list(args[1:]...)}))
 	default:
 		return call(name, line, &tree.Spread{X: list(args...)})
 	}

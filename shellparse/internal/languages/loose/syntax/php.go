@@ -17,7 +17,7 @@ func (p *parser) phpStatement() (tree.Node, bool) {
 		p.next()
 		name := p.next().text
 		if isMember {
-			return assign(&tree.Name{ID: name}, p.function(name)), true
+			return tree.Store(&tree.Name{ID: name}, p.function(name)), true
 		}
 		return p.define(name, p.function(name)), true
 	case p.accept("class", "interface", "trait", "enum"):
@@ -37,7 +37,7 @@ func (p *parser) phpStatement() (tree.Node, bool) {
 		p.skipTo("=", ";")
 		name := &tree.Name{ID: strings.TrimPrefix(p.tokens[max(0, p.at-1)].text, "$")}
 		p.accept("=")
-		return assign(name, p.commaList()), true
+		return tree.Store(name, p.commaList()), true
 	}
 	return nil, false
 }
@@ -66,7 +66,7 @@ func promoted(tokens []token) (stores []tree.Node) {
 	visible := false
 	for _, t := range tokens {
 		if visible && t.kind == variable {
-			stores = append(stores, assign(&tree.Attr{X: this(), Name: t.text[1:]}, &tree.Name{ID: t.text}))
+			stores = append(stores, tree.Store(&tree.Attr{X: this(), Name: t.text[1:]}, &tree.Name{ID: t.text}))
 		}
 		visible = t.is("public", "protected", "private") || visible && t.kind != variable
 	}
@@ -76,7 +76,7 @@ func promoted(tokens []token) (stores []tree.Node) {
 func (p *parser) phpSwitch() tree.Node {
 	return tree.Let(p.parenthesized(), func(subject tree.Node) tree.Node {
 		entered := &tree.Name{ID: "%entered", Bind: tree.InBlock}
-		cases := []tree.Node{assign(entered, tree.Value(false))}
+		cases := []tree.Node{tree.Store(entered, tree.Value(false))}
 		p.expect("{")
 		for !p.accept("}") {
 			matches := tree.Value(true)
@@ -85,7 +85,7 @@ func (p *parser) phpSwitch() tree.Node {
 			}
 			p.next()
 			body := p.statements("case", "default", "}")
-			cases = append(cases, &tree.If{Cond: matches, Then: tree.Sequence(assign(entered, tree.Value(true)), body)})
+			cases = append(cases, &tree.If{Cond: matches, Then: tree.Sequence(tree.Store(entered, tree.Value(true)), body)})
 		}
 		return &tree.Breakable{Body: tree.Sequence(cases...)}
 	})
@@ -93,7 +93,7 @@ func (p *parser) phpSwitch() tree.Node {
 
 // phpMatch reads the remaining arms of a match.
 func (p *parser) phpMatch(subject tree.Node) tree.Node {
-	p.descend()
+	p.depth.Descend()
 	if p.accept("}") {
 		return unknown()
 	}
@@ -135,17 +135,17 @@ func (p *parser) phpWord(t *token) tree.Node {
 	case name == "array" || name == "list":
 		return p.array(args)
 	case name == "exec" && len(args) > 1: // these give results through their arguments
-		output := assign(args[1], tree.Intrinsic("execInto", t.line, args[0], args[1]))
+		output := tree.Store(args[1], tree.Intrinsic("execInto", t.line, args[0], args[1]))
 		return tree.Sequence(output, storeStatus(args[2:]), tree.Intrinsic("last", 0, args[1]))
 	case name == "system" || name == "passthru":
 		return tree.Sequence(call(name, t.line, args[:min(1, len(args))]...), storeStatus(args[min(1, len(args)):]), unknown())
 	case strings.HasPrefix(name, "preg_match") && len(args) > 1:
 		args = append(args, nil)
-		return &tree.If{Cond: assign(args[2], call(name, t.line, args[:2]...)), Then: tree.Value(1.0), Else: tree.Value(0.0)}
+		return &tree.If{Cond: tree.Store(args[2], call(name, t.line, args[:2]...)), Then: tree.Value(1.0), Else: tree.Value(0.0)}
 	}
 	return call(t.text, t.line, args...)
 }
 
 func storeStatus(targets []tree.Node) tree.Node {
-	return assign(&tree.List{Items: targets}, &tree.List{Items: []tree.Node{tree.Intrinsic("status", 0)}})
+	return tree.Store(&tree.List{Items: targets}, &tree.List{Items: []tree.Node{tree.Intrinsic("status", 0)}})
 }

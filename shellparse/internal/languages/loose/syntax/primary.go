@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"strconv"
-
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
@@ -10,10 +8,7 @@ import (
 func (p *parser) primary() tree.Node {
 	switch t := p.next(); {
 	case t.kind == number:
-		if whole, err := strconv.ParseInt(t.text, 0, 54); err == nil {
-			return tree.Value(float64(whole))
-		}
-		return unknown()
+		return tree.Number(t.text)
 	case t.kind == variable && p.perl():
 		return p.perlVariable(t)
 	case t.kind == variable:
@@ -118,4 +113,48 @@ func (p *parser) jump(next bool) tree.Node {
 		return &tree.Return{X: p.expression()}
 	}
 	return tree.Sequence(p.expression(), &tree.Break{Continue: next})
+}
+
+// topic is Perl's $_.
+func topic(bind tree.Binding) tree.Node { return &tree.Name{ID: "$_", Bind: bind} }
+
+// list evaluates nodes in Perl's list context, and joins them into one array.
+func list(nodes ...tree.Node) tree.Node {
+	var items []tree.Node
+	for _, n := range nodes {
+		if read := calls(n, "readline"); read != nil {
+			n = tree.Intrinsic("lines", read.Line, read.Args...)
+		} else if match := calls(n, "%match"); match != nil {
+			n = tree.Intrinsic("listMatch", match.Line, match.Args...)
+		} else if calls(n, "%command") != nil {
+			n = tree.Intrinsic("lines", 0, n)
+		} else if sigil(n) == '%' {
+			n = tree.Intrinsic("flatten", 0, n)
+		}
+		if n != nil {
+			items = append(items, n)
+		}
+	}
+	return tree.Intrinsic("list", 0, items...)
+}
+
+func sigil(n tree.Node) byte {
+	if name, ok := n.(*tree.Name); ok && name.ID != "" {
+		return name.ID[0]
+	}
+	if calls(n, "%list") != nil || calls(n, "%referent") != nil {
+		return '@'
+	}
+	return 0
+}
+
+// reference boxes a Perl array, so that a list does not flatten it. Whoever has a reference to a scalar may change it.
+func reference(n tree.Node) tree.Node {
+	switch sigil(n) {
+	case '@':
+		return &tree.List{Kind: tree.Tuple, Items: []tree.Node{n}}
+	case '$':
+		return &tree.If{Cond: unknown(), Then: tree.Store(n, unknown()), Else: n}
+	}
+	return tree.Sequence(n)
 }

@@ -12,7 +12,7 @@ const Block = "%block"
 func (p *parser) rubyWord(t *token) tree.Node {
 	switch t.text {
 	case "if", "unless":
-		return p.rubyConditional(t.text == "unless")
+		return p.conditional(t.is("unless"), p.expression, p.branch)
 	case "while", "until":
 		return &tree.While{Cond: negatedIf(t.text == "until", p.loopHead()), Body: p.body()}
 	case "for":
@@ -86,7 +86,7 @@ func (p *parser) rubyClass() tree.Node {
 	p.place = place{class: name.ID, locals: map[string]bool{}}
 	class.Body = p.body()
 	p.place = outer
-	return assign(name, class)
+	return tree.Store(name, class)
 }
 
 func (p *parser) loopHead() tree.Node {
@@ -124,38 +124,16 @@ func (p *parser) branch() tree.Node {
 	return p.statements("elsif", "when", "else", "end")
 }
 
-func (p *parser) finish(last *tree.If) {
-	if p.accept("else") {
-		last.Else = p.branch()
-	}
-	p.expect("end")
-}
-
-func (p *parser) rubyConditional(negated bool) tree.Node {
-	first := &tree.If{Cond: negatedIf(negated, p.expression()), Then: p.branch()}
-	last := first
-	for p.accept("elsif") {
-		next := &tree.If{Cond: p.expression(), Then: p.branch()}
-		last.Else, last = next, next
-	}
-	p.finish(last)
-	return first
-}
-
 func (p *parser) rubyCase() tree.Node {
 	value := tree.Value(true)
 	if p.continues() {
 		value = p.expression()
 	}
 	return tree.Let(value, func(subject tree.Node) tree.Node {
-		first := &tree.If{Cond: tree.Value(false)}
-		last := first
-		for p.accept(";"); p.accept("when"); {
-			next := &tree.If{Cond: tree.Intrinsic("when", 0, append([]tree.Node{subject}, p.items()...)...), Then: p.branch()}
-			last.Else, last = next, next
-		}
-		p.finish(last)
-		return first
+		p.accept(";")
+		p.expect("when")
+		test := func() tree.Node { return tree.Intrinsic("when", 0, append([]tree.Node{subject}, p.items()...)...) }
+		return p.conditional(false, test, p.branch)
 	})
 }
 
@@ -185,7 +163,7 @@ func (p *parser) rubyDefinition() tree.Node {
 	if p.class == "" {
 		return tree.Sequence(p.define(strings.TrimPrefix(f.Name, "self."), f), tree.Value(f.Name))
 	}
-	return tree.Sequence(p.define("%mixin "+f.Name, f), assign(&tree.Name{ID: f.Name}, f), tree.Value(f.Name))
+	return tree.Sequence(p.define("%mixin "+f.Name, f), tree.Store(&tree.Name{ID: f.Name}, f), tree.Value(f.Name))
 }
 
 func (p *parser) rubyParameters() []tree.Param {
@@ -227,7 +205,7 @@ func (p *parser) rubyBlock(params []tree.Param) tree.Node {
 	}
 	if len(f.Params) > 1 { // it takes a single argument apart
 		all := &tree.Name{ID: "%arguments", Bind: tree.InBlock}
-		f.Body = tree.Sequence(assign(unpacking(f.Params), tree.Intrinsic("spread", 0, all)), f.Body)
+		f.Body = tree.Sequence(tree.Store(unpacking(f.Params), tree.Intrinsic("spread", 0, all)), f.Body)
 		f.Params = []tree.Param{{Target: all, Rest: true}}
 	}
 	return f
@@ -273,11 +251,11 @@ func (p *parser) send(receiver tree.Node, name *token, args []tree.Node) tree.No
 	case iterates && block != nil && !name.is("each_with_object"): // as a loop, which break and return can leave
 		method.Args = args[:len(args)-1]
 		item := &tree.Name{ID: "%item", Bind: tree.InBlock}
-		bind := assign(unpacking(block.Params), &tree.List{Items: []tree.Node{item}})
+		bind := tree.Store(unpacking(block.Params), &tree.List{Items: []tree.Node{item}})
 		return &tree.For{Target: item, Over: method, Body: tree.Sequence(bind, block.Body)}
 	case strings.HasSuffix(name.text, "!") && assignable(receiver) != nil && sigil(receiver) > 'Z':
 		method.Func = &tree.Attr{X: receiver, Name: strings.TrimSuffix(name.text, "!")}
-		return assign(receiver, method)
+		return tree.Store(receiver, method)
 	}
 	return method
 }

@@ -9,7 +9,7 @@ func (p *parser) statement() tree.Node {
 	var node tree.Node
 	switch {
 	case p.ruby() && p.startsMultipleAssignment():
-		node = assign(unpacking(p.parameters("=")), p.commaList())
+		node = tree.Store(unpacking(p.parameters("=")), p.commaList())
 	case p.perl() && p.startsValue():
 		node = p.commaList()
 	default:
@@ -56,7 +56,7 @@ func (p *parser) block() tree.Node {
 		return body
 	}
 	if p.php() && !p.peek().is("{") {
-		p.descend()
+		p.depth.Descend()
 		defer func() { p.depth-- }()
 		body := p.statement()
 		p.accept(";")
@@ -88,7 +88,7 @@ func (p *parser) bracedStatement() (tree.Node, bool) {
 	case p.ruby():
 		return nil, false
 	case p.accept("if", "unless"):
-		return p.bracedConditional(first.text == "unless"), true
+		return p.conditional(first.is("unless"), p.parenthesized, p.block), true
 	case p.accept("while", "until"):
 		return &tree.While{Label: label, Cond: negatedIf(first.text == "until", loopCondition(p.parenthesized())), Body: p.block()}, true
 	case p.accept("for", "foreach"):
@@ -116,17 +116,20 @@ func (p *parser) bracedTry() tree.Node {
 	return try
 }
 
-func (p *parser) bracedConditional(negated bool) tree.Node {
-	first := &tree.If{Cond: negatedIf(negated, p.parenthesized()), Then: p.block()}
-	last := first
-	for p.accept("elsif", "elseif") {
-		next := &tree.If{Cond: p.parenthesized(), Then: p.block()}
-		last.Else, last = next, next
+// conditional reads the arms of an if or of Ruby's case, each a test and a body, and then any else.
+func (p *parser) conditional(negated bool, test, body func() tree.Node) tree.Node {
+	choice := &tree.If{Cond: negatedIf(negated, test()), Then: body()}
+	if p.accept("elsif", "elseif") || p.ruby() && p.accept("when") {
+		choice.Else = p.conditional(false, test, body)
+		return choice
 	}
 	if p.accept("else") {
-		last.Else = p.block()
+		choice.Else = body()
 	}
-	return first
+	if p.ruby() {
+		p.expect("end")
+	}
+	return choice
 }
 
 func (p *parser) bracedFor(label string) tree.Node {
@@ -198,7 +201,7 @@ func (p *parser) parameters(closing string) (params []tree.Param) {
 		case t.is("&") && p.ruby():
 			param = tree.Param{Keyword: true, Default: &tree.Name{ID: Block}}
 		case t.is("("):
-			p.descend()
+			p.depth.Descend()
 			params = append(params, tree.Param{Target: unpacking(p.parameters(")"))})
 		case t.kind == variable || p.ruby() && (t.kind == word || t.kind == plain && t.text != ""):
 			param.Target = &tree.Name{ID: t.text, Bind: tree.InBlock}

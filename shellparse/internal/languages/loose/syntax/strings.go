@@ -47,20 +47,21 @@ func (p *parser) apply(t *token, subject tree.Node) tree.Node {
 	if strings.Contains(t.flags, "e") {
 		replacement.Body = p.embedded(t.replacement, t)
 	}
-	if strings.Contains(t.flags, "r") {
-		return tree.Intrinsic("substitute", t.line, subject, p.pattern(t), replacement)
-	}
-	return update(subject, func(old tree.Node) tree.Node {
+	substitute := func(old tree.Node) tree.Node {
 		return tree.Intrinsic("substitute", t.line, old, p.pattern(t), replacement)
-	})
+	}
+	if strings.Contains(t.flags, "r") {
+		return substitute(subject)
+	}
+	return update(subject, substitute)
 }
 
 // update gives a new value to a variable, or to the one that an assignment sets, as in `chomp(my $pid = <F>)`.
 func update(target tree.Node, change func(old tree.Node) tree.Node) tree.Node {
 	if assigned, ok := target.(*tree.Assign); ok {
-		return assign(assigned.Target, change(assigned.Value))
+		return tree.Store(assigned.Target, change(assigned.Value))
 	}
-	return assign(target, change(target))
+	return tree.Store(target, change(target))
 }
 
 func (p *parser) bound(subject tree.Node, line int) tree.Node {
@@ -71,9 +72,7 @@ func (p *parser) bound(subject tree.Node, line int) tree.Node {
 }
 
 func (p *parser) embedded(code string, in *token) tree.Node {
-	if p.steps -= len(code); p.steps < 0 {
-		panic(fatal{errNotUnderstood})
-	}
+	p.spend(len(code))
 	inner := &parser{shared: p.shared, tokens: tokenize(p.dialect, code, in.line)}
 	return inner.statements()
 }

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+import (
+	"slices"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
 
 // Levels of precedence, loosest first.
 const (
@@ -18,33 +22,22 @@ const (
 	power
 )
 
+var operators = [...][]string{
+	logicalOr:  {"or"},
+	logicalAnd: {"and"},
+	comparison: {"<", ">", "<=", ">=", "==", "!=", "in", "is", "not"},
+	bitwiseOr:  {"|"},
+	bitwiseXor: {"^"},
+	bitwiseAnd: {"&"},
+	shift:      {"<<", ">>"},
+	sum:        {"+", "-"},
+	product:    {"*", "/", "//", "%", "@"},
+	power:      {"**"},
+}
+
+// precedence is negative for what is no binary operator.
 func precedence(t *token) int {
-	if t.kind == text {
-		return 0
-	}
-	switch t.text {
-	case "or":
-		return logicalOr
-	case "and":
-		return logicalAnd
-	case "<", ">", "<=", ">=", "==", "!=", "in", "is", "not":
-		return comparison
-	case "|":
-		return bitwiseOr
-	case "^":
-		return bitwiseXor
-	case "&":
-		return bitwiseAnd
-	case "<<", ">>":
-		return shift
-	case "+", "-":
-		return sum
-	case "*", "/", "//", "%", "@":
-		return product
-	case "**":
-		return power
-	}
-	return 0
+	return slices.IndexFunc(operators[:], func(level []string) bool { return slices.ContainsFunc(level, t.is) })
 }
 
 func isReserved(name string) bool {
@@ -110,9 +103,9 @@ func (p *parser) named() tree.Node {
 	value := p.expression()
 	switch {
 	case p.accept(":="):
-		return assign(value, p.expression())
+		return tree.Store(value, p.expression())
 	case p.accept("as"):
-		return assign(p.binary(bitwiseOr), value)
+		return tree.Store(p.binary(bitwiseOr), value)
 	}
 	return value
 }
@@ -126,7 +119,7 @@ func withoutName(n tree.Node) (value, target tree.Node) {
 }
 
 func (p *parser) expression() tree.Node {
-	p.descend()
+	p.depth.Descend()
 	defer func() { p.depth-- }()
 	switch {
 	case p.accept("lambda"):
@@ -148,16 +141,13 @@ func (p *parser) expression() tree.Node {
 }
 
 func (p *parser) binary(least int) tree.Node {
-	p.descend()
+	p.depth.Descend()
 	left := p.prefixed()
 	for level := precedence(p.peek()); level >= least; level = precedence(p.peek()) {
-		switch level {
-		case comparison:
+		if level == comparison {
 			left = p.comparisons(left)
-		case logicalOr, logicalAnd:
-			left = &tree.Logical{Op: p.next().text, X: left, Y: p.binary(level + 1)}
-		default:
-			left = &tree.Binary{Op: p.next().text, X: left, Y: p.binary(min(level+1, power))}
+		} else {
+			left = tree.Operation(p.next().text, left, p.binary(min(level+1, power)))
 		}
 	}
 	p.depth--
@@ -166,18 +156,17 @@ func (p *parser) binary(least int) tree.Node {
 
 func (p *parser) comparisons(left tree.Node) (all tree.Node) {
 	for precedence(p.peek()) == comparison {
-		op, negated := p.next().text, false
+		op := p.next().text
+		negated := op == "not" || op == "is" && p.accept("not")
 		switch op {
 		case "not":
 			p.expect("in")
-			op, negated = "in", true
+			op = "in"
 		case "is":
-			op, negated = "==", p.accept("not")
-		case "!=":
-			op, negated = "==", true
+			op = "=="
 		}
 		right := p.binary(bitwiseOr)
-		var test tree.Node = &tree.Binary{Op: op, X: left, Y: right}
+		test := tree.Operation(op, left, right)
 		if negated {
 			test = &tree.Not{X: test}
 		}

@@ -27,11 +27,8 @@ type token struct {
 	line   int
 }
 
-// failure is the panic that ends a parse.
-type failure struct{ error }
-
 func fail(line int, format string, args ...any) {
-	panic(failure{fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))})
+	panic(tree.Failure{Err: fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))})
 }
 
 type lexer struct {
@@ -96,10 +93,8 @@ func (l *lexer) next() {
 }
 
 func lineLength(s string) int {
-	if at := strings.IndexByte(s, '\n'); at >= 0 {
-		return at
-	}
-	return len(s)
+	line, _, _ := strings.Cut(s, "\n")
+	return len(line)
 }
 
 // indentation takes the first line's as the margin, as Python 3.14 does for -c.
@@ -191,7 +186,7 @@ func scanString(s string, prefix, line, depth int) (body string, length int) {
 // scanField reads what follows "{" in an f-string. It returns the lengths of the expression, and of all up to and with "}".
 func scanField(s string, line, depth int) (expression, length int) {
 	if depth > tree.MaxDepth/16 {
-		panic(failure{tree.ErrTooDeep})
+		panic(tree.Failure{Err: tree.ErrTooDeep})
 	}
 	brackets := 0
 	expression = -1

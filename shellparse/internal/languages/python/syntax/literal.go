@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -13,7 +12,7 @@ func (p *parser) atom() tree.Node {
 	case t.kind == text:
 		return p.strings()
 	case t.kind == number:
-		return numberValue(p.next().text)
+		return tree.Number(p.next().text)
 	case p.accept("("):
 		return p.display(tree.Tuple, ")")
 	case p.accept("["):
@@ -32,16 +31,6 @@ func (p *parser) atom() tree.Node {
 		return tree.Value(engine.UnknownFrom(name))
 	}
 	return p.variable(name)
-}
-
-func numberValue(literal string) tree.Node {
-	if whole, err := strconv.ParseInt(literal, 0, 54); err == nil {
-		return tree.Value(float64(whole))
-	}
-	if real, err := strconv.ParseFloat(strings.ReplaceAll(literal, "_", ""), 64); err == nil && real < 1<<53 {
-		return tree.Value(real)
-	}
-	return tree.Value(engine.Unknown)
 }
 
 // display reads what stands between brackets: a container, a comprehension or a mere grouping.

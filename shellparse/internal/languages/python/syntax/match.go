@@ -43,7 +43,7 @@ func both(a, b tree.Node) tree.Node { return &tree.Logical{Op: "and", X: a, Y: b
 func matches(pattern, subject tree.Node) tree.Node {
 	switch pattern := pattern.(type) {
 	case *tree.Name:
-		return tree.Sequence(assign(pattern, subject), tree.Value(true))
+		return tree.Sequence(tree.Store(pattern, subject), tree.Value(true))
 	case *tree.Spread:
 		return matches(pattern.X, subject)
 	case *tree.Assign:

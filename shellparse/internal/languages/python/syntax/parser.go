@@ -14,7 +14,7 @@ import (
 type parser struct {
 	tokens []token
 	at     int
-	depth  int
+	depth  tree.Depth
 	scope  *scope
 
 	inPattern bool // of a case, which "if" ends
@@ -29,15 +29,7 @@ type scope struct {
 
 // Parse parses a module.
 func Parse(source string) (program tree.Node, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			failed, ok := cause.(failure)
-			if !ok {
-				panic(cause)
-			}
-			program, err = nil, failed.error
-		}
-	}()
+	defer tree.Recover(&err)
 	p := &parser{tokens: tokenize(UniversalNewlines(source), 1, false), scope: &scope{}}
 	return p.statements(end), nil
 }
@@ -97,12 +89,6 @@ func (p *parser) unexpected() {
 	}
 }
 
-func (p *parser) descend() {
-	if p.depth++; p.depth > tree.MaxDepth {
-		panic(failure{tree.ErrTooDeep})
-	}
-}
-
 // separated calls item for each entry of a list with commas, up to and with the closing bracket.
 func (p *parser) separated(closing string, item func()) {
 	for !p.accept(closing) {
@@ -116,5 +102,3 @@ func (p *parser) separated(closing string, item func()) {
 func (p *parser) variable(id string) *tree.Name {
 	return &tree.Name{ID: id, Bind: p.scope.bindings[id]}
 }
-
-func assign(target, value tree.Node) tree.Node { return &tree.Assign{Target: target, Value: value} }

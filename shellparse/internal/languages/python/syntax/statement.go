@@ -39,7 +39,7 @@ func (p *parser) clause(keyword string) tree.Node {
 }
 
 func (p *parser) statement() tree.Node {
-	p.descend()
+	p.depth.Descend()
 	defer func() { p.depth-- }()
 	if p.peek().is("async") && p.ahead(1).kind == word {
 		p.at++
@@ -83,7 +83,7 @@ func (p *parser) try() tree.Node {
 		kinds, target := withoutName(p.optionalExpressions())
 		handler := tree.Handler{Kinds: exceptionKinds(kinds), Target: target, Body: p.suite()}
 		if target != nil {
-			handler.Body = tree.Sequence(assign(target, tree.Intrinsic("caught", 0, target)), handler.Body)
+			handler.Body = tree.Sequence(tree.Store(target, tree.Intrinsic("caught", 0, target)), handler.Body)
 		}
 		try.Handlers = append(try.Handlers, handler)
 	}
@@ -119,7 +119,7 @@ func (p *parser) with(line int) tree.Node {
 			body = &tree.Try{Body: body, Handlers: []tree.Handler{{}}}
 		}
 		body = tree.Let(manager, func(held tree.Node) tree.Node {
-			enter := assign(target, tree.Intrinsic("enter", line, held))
+			enter := tree.Store(target, tree.Intrinsic("enter", line, held))
 			return tree.Sequence(enter, &tree.Try{Body: body, Finally: tree.Intrinsic("leave", line, held)})
 		})
 	}
@@ -212,9 +212,9 @@ func (p *parser) assignment() tree.Node {
 	value := p.expressions()
 	if op := p.peek(); op.kind == symbol && len(op.text) > 1 && strings.HasSuffix(op.text, "=") {
 		if p.at++; op.text == "+=" {
-			return assign(value, tree.Intrinsic("add", op.line, value, p.expressions()))
+			return tree.Store(value, tree.Intrinsic("add", op.line, value, p.expressions()))
 		}
-		return assign(value, &tree.Binary{Op: strings.TrimSuffix(op.text, "="), X: value, Y: p.expressions()})
+		return tree.Store(value, &tree.Binary{Op: strings.TrimSuffix(op.text, "="), X: value, Y: p.expressions()})
 	}
 	if p.accept(":") {
 		if name, ok := value.(*tree.Name); ok {
@@ -229,7 +229,7 @@ func (p *parser) assignment() tree.Node {
 		targets, value = append(targets, value), p.expressions()
 	}
 	for _, target := range targets {
-		value = assign(target, value)
+		value = tree.Store(target, value)
 	}
 	return value
 }

@@ -1,4 +1,0 @@
-package perl
-
-// KillWords name the calls that end processes: in lower case, between commas.
-const KillWords = "kill"

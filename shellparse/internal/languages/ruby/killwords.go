@@ -1,4 +1,0 @@
-package ruby
-
-// KillWords name the calls that end processes: in lower case, between commas.
-const KillWords = "kill"
