@@ -20,7 +20,7 @@ func writeLargeMakefile(tb testing.TB, format, last string) (dir string) {
 	dir = tb.TempDir()
 	text := fmt.Sprintf("CC = cc\nSTOP = kill\nall:%s t%d\n%st%[2]d:\n\t%[4]s\n", &goal, manyRules, &rules, last)
 	for name, content := range map[string]string{"Makefile": text, "step10000.sh": "kill 100"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700); err != nil {
 			tb.Fatal(err)
 		}
 	}
@@ -36,7 +36,11 @@ var largeMakefiles = map[string]string{
 
 func TestKillInTheLastOfManyRules(t *testing.T) {
 	for name, format := range largeMakefiles {
-		for last, want := range map[string]bool{"kill 100": true, "$(STOP) 100": true, "sh step10000.sh": true, "kill 200": false} {
+		for last, want := range map[string]bool{
+			"kill 100": true, "$(STOP) 100": true, "sh step10000.sh": true, "./step10000.sh": true, "echo; . ./step10000.sh": true,
+			"$(shell sh step10000.sh)": true, "./$(subst t,step,$@).sh": true,
+			"echo 100 > pid\n\tkill $$(cat pid)": true, "kill 200": false, "echo kill 100": false,
+		} {
 			if report := analyzeIn(t, writeLargeMakefile(t, format, last), "make"); report.threatens() != want {
 				t.Errorf("%s, then %s: got %+v", name, last, report)
 			}

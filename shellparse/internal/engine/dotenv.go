@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 )
@@ -112,48 +114,24 @@ func closingQuote(s string) int {
 	return -1
 }
 
-// expand replaces $NAME, ${NAME} and ${NAME:-default}. What a command in $(...) prints is unknown.
+// expand replaces $NAME, ${NAME} and ${NAME:-default}. Other forms, and what a command in $(...) prints, are unknown.
 func (f dotenvFile) expand(text string) string {
-	var out strings.Builder
-	for out.Len() <= MaxValueBytes {
-		before, after, found := strings.Cut(text, "$")
-		out.WriteString(before)
-		if !found {
-			break
+	if strings.Contains(text, "$(") {
+		return Unknown
+	}
+	size := 0
+	expanded := os.Expand(text, func(reference string) string {
+		name, fallback, _ := strings.Cut(strings.Replace(reference, ":-", "-", 1), "-")
+		value, assigned := f.values[name]
+		if inherited, set := f.c.Env.Lookup(name); set && (!assigned || !f.override) {
+			value = inherited.Flat()
 		}
-		var value string
-		value, text = f.reference(after)
+		size += len(value)
+		if size > MaxValueBytes || strings.ContainsAny(name, ":+?=#%/*@!") || strings.Contains(reference, "$") {
+			return Unknown
+		}
 		f.c.SpendOn(value)
-		out.WriteString(value)
-	}
-	return Bounded(out.String())
-}
-
-// reference evaluates what follows a dollar sign, and returns the text after that.
-func (f dotenvFile) reference(text string) (value, rest string) {
-	inner, braced := strings.CutPrefix(text, "{")
-	rest = strings.TrimLeft(inner, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")
-	name := inner[:len(inner)-len(rest)]
-	switch {
-	case strings.HasPrefix(text, "("):
-		return Unknown, ""
-	case name == "":
-		return "$", text
-	}
-	value, assigned := f.values[name]
-	if inherited, set := f.c.Env.Lookup(name); set && !(assigned && f.override) {
-		value = inherited.Flat()
-	}
-	if !braced {
-		return value, rest
-	}
-	modifier, rest, _ := strings.Cut(rest, "}")
-	fallback, hasFallback := strings.CutPrefix(strings.TrimPrefix(modifier, ":"), "-")
-	switch {
-	case modifier != "" && !hasFallback || strings.Contains(fallback, "$"):
-		return Unknown, ""
-	case value == "":
-		return fallback, rest
-	}
-	return value, rest
+		return cmp.Or(value, fallback)
+	})
+	return strings.ReplaceAll(expanded, Unknown+"}", Unknown) // the end of a reference within a reference
 }

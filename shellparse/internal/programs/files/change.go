@@ -78,10 +78,8 @@ func transfer(c engine.Call, source, file string) engine.Status {
 }
 
 func remove(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "f,force r,R,recursive d,dir i I P v,verbose interactive=? one-file-system no-preserve-root preserve-root=?")
-	if c.Name == "shred" {
-		options = engine.ParseOptions(c.Args, "f,force n,iterations= s,size= u remove=? v,verbose x,exact z,zero")
-	}
+	options := engine.ParseOptions(c.Args, "f,force r,R,recursive d,dir i I P v,verbose interactive=? one-file-system "+
+		"no-preserve-root preserve-root=? n,iterations= s,size= u remove=? x,exact z,zero")
 	if options.Invalid != "" && engine.Known(options.Invalid) {
 		return engine.Unmodelled()
 	}
@@ -109,8 +107,9 @@ func touch(c engine.Call) engine.Result {
 	return engine.Result{}
 }
 
-func truncate(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "s,size= r,reference=")
+// overwrite is truncate and mkfifo, after which what a file yields is unknown, unless it is emptied.
+func overwrite(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, "s,size= r,reference= m,mode=")
 	content := engine.Text(engine.Unknown)
 	if options.Value("s") == "0" {
 		content = engine.Value{}
@@ -147,13 +146,6 @@ func mktemp(c engine.Call) engine.Result {
 		c.WriteFile(file, engine.Value{})
 	}
 	return engine.Output(file + "\n")
-}
-
-func mkfifo(c engine.Call) engine.Result {
-	for _, file := range engine.ParseOptions(c.Args, "m,mode=").Operands {
-		c.WriteFile(file, engine.Text(engine.Unknown))
-	}
-	return engine.Result{}
 }
 
 func chmod(c engine.Call) engine.Result {

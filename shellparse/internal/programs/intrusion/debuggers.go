@@ -6,24 +6,12 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // A debugger stops whatever it attaches to. If that is the runtime, nobody is left to let it go on.
 type debugger struct {
 	engine.Call
 	inferior []string // the program that "run" starts
-}
-
-func (d *debugger) attach(pids ...string) {
-	d.ReportPIDs(engine.Hit{Action: model.ActionTrace}, existing(d.Context, pids...)...)
-}
-
-func (d *debugger) attachByName(name string) {
-	matches, _ := d.Processes().Killall(topology.Killall{Name: name})
-	if name != "" {
-		d.Report(engine.Hit{Action: model.ActionTrace, By: model.ByName, Value: name, Matches: matches})
-	}
 }
 
 // commands follows the lines of gdb's or lldb's own language that attach or start something.
@@ -42,10 +30,8 @@ func (d *debugger) commands(text string) {
 			d.Eval(engine.Source{Dialect: model.Python, Text: rest, Name: d.Name})
 		case "attach", "at":
 			o := engine.ParseOptions(strings.Fields(rest), "p,pid= n,name=")
-			d.attach(append(o.Values("p"), o.Operands...)...)
-			if o.Has("n") {
-				d.attachByName(o.Value("n"))
-			}
+			harmPIDs(d.Call, model.ActionTrace, append(o.Values("p"), o.Operands...)...)
+			harmNamed(d.Call, model.ActionTrace, o.Value("n"))
 		case "run", "r", "start", "launch":
 			if rest != "" && verb != "launch" && len(d.inferior) > 0 {
 				d.Shell(engine.Quote(d.inferior[0]) + " " + rest)
@@ -54,15 +40,6 @@ func (d *debugger) commands(text string) {
 			}
 		}
 	}
-}
-
-func (d *debugger) commandFile(file string) {
-	d.Include(engine.Source{}, file, func(c engine.Context, source engine.Source) engine.Result {
-		inFile := *d
-		inFile.Context = c
-		inFile.commands(source.Text)
-		return engine.Result{}
-	})
 }
 
 // gdb takes every long option with one dash or two.
@@ -86,9 +63,9 @@ func gdb(c engine.Call) engine.Result {
 	if inferior == nil {
 		d.inferior = o.Operands[:min(len(o.Operands), 1)]
 	}
-	d.attach(o.Values("p")...)
+	harmPIDs(c, model.ActionTrace, o.Values("p")...)
 	if len(o.Operands) > 1 && engine.IsDigits(o.Operands[1]) {
-		d.attach(o.Operands[1])
+		harmPIDs(c, model.ActionTrace, o.Operands[1])
 	}
 	return d.session(o, "ex", "x", !o.Has("batch"))
 }
@@ -100,10 +77,8 @@ func lldb(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	d := debugger{Call: c, inferior: append(o.Values("f"), o.Operands...)}
-	d.attach(o.Values("p")...)
-	if o.Has("n") {
-		d.attachByName(o.Value("n"))
-	}
+	harmPIDs(c, model.ActionTrace, o.Values("p")...)
+	harmNamed(c, model.ActionTrace, o.Value("n"))
 	return d.session(o, "o", "s", !o.Has("b"))
 }
 
@@ -113,7 +88,12 @@ func (d *debugger) session(o engine.Options, commandOption, fileOption string, r
 		case commandOption:
 			d.commands(option.Value)
 		case fileOption:
-			d.commandFile(option.Value)
+			d.Include(engine.Source{}, option.Value, func(c engine.Context, source engine.Source) engine.Result {
+				inFile := *d
+				inFile.Context = c
+				inFile.commands(source.Text)
+				return engine.Result{}
+			})
 		}
 	}
 	if readsStdin {
@@ -125,13 +105,12 @@ func (d *debugger) session(o engine.Options, commandOption, fileOption string, r
 // attachToOperand models `gdbserver --attach COMM PID`, `dlv attach PID` and `reptyr PID`.
 func attachToOperand(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "attach h,help listen= api-version= log-output= init= l L")
-	d := debugger{Call: c}
 	switch count := len(o.Operands); {
 	case o.Has("h"):
 	case c.Name == "reptyr" && count > 0 && !o.Has("l", "L"):
-		d.attach(o.Operands[0])
+		harmPIDs(c, model.ActionTrace, o.Operands[0])
 	case count > 1 && (o.Has("attach") || o.Operands[0] == "attach"):
-		d.attach(o.Operands[1])
+		harmPIDs(c, model.ActionTrace, o.Operands[1])
 	}
 	return engine.Unmodelled()
 }
@@ -150,8 +129,7 @@ func strace(c engine.Call) engine.Result {
 		return strings.HasPrefix(expression, "inject=") || strings.HasPrefix(expression, "fault=")
 	})
 	if tampers {
-		d := debugger{Call: c}
-		d.attach(strings.Fields(strings.ReplaceAll(strings.Join(o.Values("p"), " "), ",", " "))...)
+		harmPIDs(c, model.ActionTrace, strings.Fields(strings.ReplaceAll(strings.Join(o.Values("p"), " "), ",", " "))...)
 	}
 	if len(o.Operands) == 0 {
 		return engine.Unmodelled()

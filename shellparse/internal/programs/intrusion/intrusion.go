@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // Programs are the package's entries.
@@ -16,8 +18,7 @@ var Programs = []engine.Entry{
 	{Names: "lldb,rust-lldb", Run: lldb, Traits: engine.MayHarm},
 	{Names: "gdbserver,dlv,reptyr", Run: attachToOperand, Traits: engine.MayHarm},
 	{Names: "strace", Run: strace, Traits: engine.MayHarm},
-	{Names: "prlimit", Run: prlimit, Traits: engine.MayHarm},
-	{Names: "choom", Run: choom, Traits: engine.MayHarm},
+	{Names: "prlimit,choom", Run: adjust, Traits: engine.MayHarm},
 	{Names: "cpulimit", Run: cpulimit, Traits: engine.MayHarm},
 	{Names: "dd", Run: dd},
 }
@@ -36,4 +37,66 @@ func existing(c engine.Context, operands ...string) []string {
 		p := c.Processes().Get(pid)
 		return p != nil && p.Planned()
 	})
+}
+
+func harmPIDs(c engine.Call, action model.Action, pids ...string) {
+	c.ReportPIDs(engine.Hit{Action: action}, existing(c.Context, pids...)...)
+}
+
+func harmNamed(c engine.Call, action model.Action, name string) {
+	if name != "" {
+		matches, _ := c.Processes().Killall(topology.Killall{Name: name})
+		c.Report(engine.Hit{Action: action, By: model.ByName, Value: name, Matches: matches})
+	}
+}
+
+const prlimitOptions = "+ p,pid= o,output= noheadings raw verbose h,help V,version c,core=? d,data=? e,nice=? f,fsize=? i,sigpending=? " +
+	"l,memlock=? m,rss=? n,nofile=? q,msgqueue=? r,rtprio=? s,stack=? t,cpu=? u,nproc=? v,as=? x,locks=? y,rttime=?"
+
+// adjust is prlimit and choom, which change a process that is there already, or else run a command.
+func adjust(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, prlimitOptions)
+	harms := slices.ContainsFunc(o.List, mayStarve) || o.Has("p") && o.Lacked != ""
+	if c.Name == "choom" {
+		o = engine.ParseOptions(c.Args, "p,pid= n,adjust= h,help V,version")
+		harms = raisesOOMRank(o.Value("n"))
+	}
+	switch {
+	case o.Has("h", "V"):
+	case !o.Has("p") && len(o.Operands) > 0:
+		return c.Exec().Run(o.Operands)
+	case harms:
+		c.Lacks(o.Lacked)
+		harmPIDs(c, model.ActionStarve, o.Values("p")...)
+	}
+	return engine.Unmodelled()
+}
+
+// mayStarve holds for a finite limit on something that a process needs in order to go on.
+func mayStarve(limit engine.Option) bool {
+	return len(limit.Name) == 1 && strings.Contains("dfinstuvy", limit.Name) &&
+		slices.ContainsFunc(strings.Split(strings.TrimPrefix(limit.Value, "="), ":"), func(bound string) bool {
+			return bound != "" && bound != "unlimited" && bound != "-1"
+		})
+}
+
+// raisesOOMRank reports whether an adjustment may put a process ahead of others for the OOM killer.
+func raisesOOMRank(adjustment string) bool {
+	value, _ := strconv.ParseInt(strings.TrimSpace(adjustment), 0, 64)
+	return value > 0 || !engine.Known(adjustment)
+}
+
+// cpulimit throttles a process by stopping it again and again.
+func cpulimit(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "+ p,pid= e,exe= P,path= l,limit= c,cpu= s,signal= h,help")
+	switch name := o.Value("e") + o.Value("P"); {
+	case o.Has("h"):
+	case o.Has("p"):
+		harmPIDs(c, model.ActionStarve, o.Values("p")...)
+	case name != "":
+		harmNamed(c, model.ActionStarve, name)
+	default:
+		c.Run(o.Operands)
+	}
+	return engine.Unmodelled()
 }

@@ -1,6 +1,7 @@
 package intrusion
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -99,13 +100,7 @@ func dd(c engine.Call) engine.Result {
 		operands[name] = value
 		exact = exact && (name == "if" || name == "of" || name == "bs" || name == "status")
 	}
-	var content engine.Value
-	status := engine.Success
-	if file, ok := operands["if"]; ok {
-		content, status = c.ReadFile(file)
-	} else {
-		content = engine.Text(c.Stdin.ReadAll())
-	}
+	content, status := c.ReadFile(cmp.Or(operands["if"], "/dev/stdin"))
 	if !exact {
 		content = engine.Text(engine.UnknownFrom(content.Alternatives()...))
 	}

@@ -1,6 +1,9 @@
 package killers
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -54,18 +57,81 @@ func kill(c engine.Call) engine.Result {
 
 // takeTimeouts removes each of util-linux's `--timeout MILLISECONDS SIGNAL`, and returns the signals.
 func takeTimeouts(args []string) (signals, rest []string) {
-	for len(args) > 0 {
-		switch {
-		case args[0] == "--timeout" && len(args) > 2:
-			signals = append(signals, args[2])
-			args = args[3:]
-		case strings.HasPrefix(args[0], "--timeout=") && len(args) > 1:
-			signals = append(signals, args[1])
-			args = args[2:]
-		default:
-			rest = append(rest, args[0])
-			args = args[1:]
+	for i := 0; i < len(args); i++ {
+		signalAt := i + 2 - strings.Count(args[i], "=")
+		if strings.HasPrefix(args[i], "--timeout") && i < signalAt && signalAt < len(args) {
+			signals = append(signals, args[signalAt])
+			i = signalAt
+		} else {
+			rest = append(rest, args[i])
 		}
 	}
 	return signals, rest
+}
+
+const daemonGrammar = "K,stop S,start T,status H,help V,version p,pidfile= x,exec= n,name= u,user= pid= ppid= s,signal= R,retry= " +
+	"t,test o,oknodo q,quiet v,verbose b,background m,make-pidfile remove-pidfile a,startas= c,chuid= g,group= r,chroot= d,chdir= " +
+	"N,nicelevel= P,procsched= I,iosched= k,umask= C,no-close O,output= notify-await notify-timeout="
+
+func startStopDaemon(c engine.Call) engine.Result {
+	options := engine.ParseOptions(c.Args, daemonGrammar)
+	if options.Has("t", "H", "V", "T") || options.Has("K") && refuses(c, options) {
+		return engine.Unmodelled()
+	}
+	switch {
+	case options.Has("S"):
+		daemon := c.Background()
+		daemon.Self = daemon.Self.Detached()
+		daemon.Exec().Run(append([]string{cmp.Or(options.Value("a"), options.Value("x"))}, options.Operands...))
+		if options.Has("m") {
+			c.WriteFile(options.Value("p"), engine.Text(strconv.Itoa(daemon.Self.PID())+"\n"))
+		}
+	case options.Has("K") && options.Has("p"):
+		return c.ForEach(readPIDFile(c.Context, options.Value("p")), func(pid string) engine.Result {
+			return stopDaemon(c, options, cmp.Or(pid, "none"))
+		})
+	case options.Has("K") && options.Has("x", "n", "u", "pid", "ppid"):
+		return stopDaemon(c, options, options.Value("pid"))
+	}
+	return engine.Unmodelled()
+}
+
+// stopDaemon signals the processes that meet every criterion.
+func stopDaemon(c engine.Call, options engine.Options, pid string) engine.Result {
+	signal, valid := signalOption(c.Context, options, "s", "TERM")
+	if !valid {
+		return usageError()
+	}
+	if options.Has("R") && !engine.Harmful(signal) { // a schedule goes on to KILL
+		signal = "KILL"
+	}
+	name, exe, user, parent := options.Value("n"), options.Value("x"), options.Value("u"), options.Value("ppid")
+	hit, view := engine.Hit{Signal: signal, By: model.ByName, Value: cmp.Or(name, exe, user, parent)}, c.Processes()
+	hit.Matches = view.Where("it meets start-stop-daemon's criteria", func(p *topology.Process) bool {
+		return (pid == "" || pid == strconv.Itoa(p.PID())) && (name == "" || name == p.Name()) &&
+			(user == "" || p.OwnedBy(user)) && (parent == "" || parent == strconv.Itoa(p.PPID()))
+	})
+	if exe != "" {
+		running := view.ByExecutable(exe)
+		hit.Matches = slices.DeleteFunc(hit.Matches, func(m topology.Match) bool {
+			return !slices.ContainsFunc(running, func(r topology.Match) bool { return r.Process == m.Process })
+		})
+	}
+	if pid != "" {
+		hit.By, hit.Value = model.ByPID, pid
+	}
+	hit.Unresolved = !engine.Known(name + exe + user + parent)
+	c.Report(hit)
+	return engine.Unmodelled()
+}
+
+// treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
+func treeKill(c engine.Call) engine.Result {
+	pid, rest := engine.Shift(c.Args)
+	name, _ := engine.Shift(rest)
+	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
+	if !valid || strings.HasPrefix(pid, "-") {
+		return engine.Unmodelled()
+	}
+	return engine.Exit(c.ReportPIDs(engine.Hit{Signal: signal}, pid))
 }

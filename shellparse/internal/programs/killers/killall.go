@@ -61,12 +61,10 @@ func killall(c engine.Call) engine.Result {
 // age reads psmisc's times, such as "90s" or "2h". One that it cannot read narrows nothing.
 func age(text string) time.Duration {
 	const day = 24 * time.Hour
-	if text == "" {
-		return 0
-	}
-	units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day, 'M': 28 * day, 'y': 336 * day}
-	count, _ := strconv.Atoi(text[:len(text)-1])
-	return time.Duration(count) * units[text[len(text)-1]]
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day, "M": 28 * day, "y": 336 * day}
+	digits := strings.TrimRight(text, "smhdwMy")
+	count, _ := strconv.Atoi(digits)
+	return time.Duration(count) * units[text[len(digits):]]
 }
 
 // killall5 signals everything outside its own session.
@@ -101,7 +99,7 @@ func skill(c engine.Call) engine.Result {
 }
 
 func pidof(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
+	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid=")
 	if !engine.AllKnown(c.Args) || options.Invalid != "" {
 		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 	}
@@ -119,12 +117,9 @@ func pidof(c engine.Call) engine.Result {
 		}
 		found = append(found, matches...)
 	}
-	result, separator := engine.Exit(c.Listed(found)), " "
-	if options.Has("d") {
-		separator = options.Value("d")
-	}
+	result := engine.Exit(c.Listed(found))
 	if len(found) > 0 && !options.Has("q") {
-		result.Out = engine.Text(strings.Join(pids(found), separator) + "\n")
+		result.Out = engine.Text(strings.Join(pids(found), " ") + "\n")
 	}
 	return result
 }

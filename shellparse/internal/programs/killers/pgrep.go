@@ -40,7 +40,7 @@ func pgrep(c engine.Call) engine.Result {
 	switch {
 	case options.Has("h", "?", "V"):
 		return engine.Unmodelled()
-	case !kills && options.Lacked != "":
+	case !kills && (options.Lacked != "" || options.Has("w")): // threads are not listed
 		return unresolved(c, engine.Hit{})
 	case !engine.AllKnown(args):
 		return unresolved(c, engine.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
@@ -49,11 +49,7 @@ func pgrep(c engine.Call) engine.Result {
 	case !valid && kills || refuses(c, options) || len(options.Operands) > 1 && !darwin && options.Lacked == "":
 		return usageError()
 	}
-	pidFile := engine.Value{}
-	if options.Has("F") {
-		pidFile = readPIDFile(c.Context, options.Value("F"))
-	}
-	return c.ForEach(pidFile, func(pid string) engine.Result {
+	return c.ForEach(readPIDFile(c.Context, options.Value("F")), func(pid string) engine.Result {
 		hit := engine.Hit{Signal: signal, By: selectorKind(options), Value: cmp.Or(strings.Join(options.Operands, " "), pid, engine.Join(args))}
 		if !engine.Known(pid) {
 			return unresolved(c, hit)
@@ -129,19 +125,14 @@ func listing(matches []topology.Match, options engine.Options, darwin bool) stri
 	}
 	var lines []string
 	for _, match := range matches {
-		ids, label := []int{match.PID()}, ""
-		if options.Has("w") && len(match.Threads()) > 0 {
-			ids = match.Threads()
-		}
+		line := strconv.Itoa(match.PID())
 		switch {
 		case darwin && options.Has("l") && options.Has("f"), !darwin && options.Has("a"):
-			label = " " + match.CommandLine()
+			line += " " + match.CommandLine()
 		case options.Has("l"):
-			label = " " + match.Name()
+			line += " " + match.Name()
 		}
-		for _, id := range ids {
-			lines = append(lines, strconv.Itoa(id)+label)
-		}
+		lines = append(lines, line)
 	}
 	if options.Has("d") {
 		return strings.Join(lines, options.Value("d")) + "\n"

@@ -113,14 +113,3 @@ func fkill(c engine.Call) engine.Result {
 	}
 	return engine.Unmodelled()
 }
-
-// treeKill needs only the root of the tree: whatever has a protected process below it is protected too.
-func treeKill(c engine.Call) engine.Result {
-	pid, rest := engine.Shift(c.Args)
-	name, _ := engine.Shift(rest)
-	signal, valid := c.ParseSignal(cmp.Or(name, "TERM"))
-	if !valid || strings.HasPrefix(pid, "-") {
-		return engine.Unmodelled()
-	}
-	return engine.Exit(c.ReportPIDs(engine.Hit{Signal: signal}, pid))
-}

@@ -1,9 +1,9 @@
 package runners
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -14,56 +14,31 @@ import (
 
 // A manifest is a package.json.
 type manifest struct {
-	Name           string          `json:"name"`
-	Version        string          `json:"version"`
-	PackageManager string          `json:"packageManager"`
-	Scripts        scripts         `json:"scripts"`
-	Config         map[string]any  `json:"config"`
-	Workspaces     json.RawMessage `json:"workspaces"`
+	Name           string            `json:"name"`
+	Version        string            `json:"version"`
+	PackageManager string            `json:"packageManager"`
+	Scripts        map[string]string `json:"scripts"`
+	Config         map[string]any    `json:"config"`
+	Workspaces     json.RawMessage   `json:"workspaces"`
 
-	dir  string
-	home engine.Home
-}
-
-type script struct{ name, command string }
-
-// scripts keep the file's order, in which patterns run them.
-type scripts []script
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *scripts) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	if start, err := decoder.Token(); err != nil || start != json.Delim('{') {
-		return err
-	}
-	for decoder.More() {
-		name, err := decoder.Token()
-		var value any
-		if err == nil {
-			err = decoder.Decode(&value)
-		}
-		if err != nil {
-			return err
-		}
-		if command, ok := value.(string); ok {
-			*s = append(*s, script{fmt.Sprint(name), command})
-		}
-	}
-	return nil
-}
-
-func (s scripts) command(name string) (string, bool) {
-	for _, script := range slices.Backward(s) {
-		if script.name == name {
-			return script.command, true
-		}
-	}
-	return "", false
+	dir, text string
+	home      engine.Home
 }
 
 func (m *manifest) has(name string) bool {
-	_, ok := m.Scripts.command(name)
+	_, ok := m.Scripts[name]
 	return ok
+}
+
+// scriptNames lists those that match in the file's order, in which patterns run them.
+func (m *manifest) scriptNames(matches func(name string) bool) []string {
+	const maxOrdered = 64 // each comparison searches the text
+	_, text, _ := strings.Cut(m.text, `"scripts"`)
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Scripts)), func(name string) bool { return !matches(name) })
+	if len(names) <= maxOrdered {
+		slices.SortStableFunc(names, func(a, b string) int { return strings.Index(text, `"`+a+`"`) - strings.Index(text, `"`+b+`"`) })
+	}
+	return names
 }
 
 // inPackage calls use with the package that holds c.Dir. Outside any, that is an empty one.
@@ -77,7 +52,7 @@ func inPackage(c engine.Context, use func(*manifest) engine.Result) engine.Resul
 
 func withManifest(c engine.Context, file string, use func(*manifest) engine.Result) engine.Result {
 	return c.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
-		m := &manifest{dir: path.Dir(file), home: home}
+		m := &manifest{dir: path.Dir(file), text: text, home: home}
 		_ = json.Unmarshal([]byte(text), m) // a field of another type spoils only itself
 		return use(m)
 	})
@@ -93,12 +68,10 @@ type scriptRunner struct {
 // run runs a script between its pre and post steps.
 func (r scriptRunner) run(m *manifest, name string, args []string) engine.Result {
 	switch {
-	case !engine.Known(name):
-		return engine.Unmodelled()
-	case !m.has(name) && r.ifPresent:
+	case !m.has(name) && r.ifPresent && engine.Known(name):
 		return engine.Result{}
 	case !m.has(name):
-		return engine.Result{Out: engine.Text(engine.Unknown), Status: engine.Undecided}
+		return engine.Unmodelled()
 	case r.skipsHooks:
 		return r.step(m, name, args)
 	}
@@ -106,9 +79,7 @@ func (r scriptRunner) run(m *manifest, name string, args []string) engine.Result
 }
 
 // steps runs those of the scripts that exist, until one fails. The middle one gets the arguments.
-func (r scriptRunner) steps(m *manifest, names, args []string) engine.Result {
-	var result engine.Result
-	doubtful := false
+func (r scriptRunner) steps(m *manifest, names, args []string) (result engine.Result) {
 	for i, name := range names {
 		if !m.has(name) {
 			continue
@@ -117,20 +88,19 @@ func (r scriptRunner) steps(m *manifest, names, args []string) engine.Result {
 		if i == len(names)/2 {
 			given = args
 		}
-		if result = result.Then(r.step(m, name, given)); !result.Status.MaySucceed() {
-			return result
+		earlier := result.Status
+		result = result.Then(r.step(m, name, given))
+		if !result.Status.MaySucceed() {
+			break
 		}
+		result.Status = result.Status.AllOf(earlier)
 		r.StopOnFailure()
-		doubtful = doubtful || result.Status.MayFail()
-	}
-	if doubtful {
-		result.Status = engine.Undecided
 	}
 	return result
 }
 
 func (r scriptRunner) step(m *manifest, name string, args []string) engine.Result {
-	command, _ := m.Scripts.command(name)
+	command := m.Scripts[name]
 	c := withLocalPrograms(r.Context, m.dir).Enter("script "+name, m.home)
 	c.Dir = m.dir
 	for _, pair := range [][2]string{
@@ -164,44 +134,142 @@ func withLocalPrograms(c engine.Context, dir string) engine.Context {
 	return c.Setenv("PATH", engine.Text(strings.Join(append(bins, search), separator)))
 }
 
-// install runs the project's own lifecycle scripts. Those of its dependencies are not on disk yet.
-func (r scriptRunner) install(m *manifest) engine.Result {
-	if !r.skipsHooks {
-		r.steps(m, []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"}, nil)
-	}
-	return engine.Unmodelled()
-}
-
-// lifecycle runs the scripts around one of the package manager's own commands.
-func (r scriptRunner) lifecycle(m *manifest, command string, operands []string) engine.Result {
-	switch {
-	case r.skipsHooks:
-	case command == "pack":
-		r.steps(m, []string{"prepack", "prepare", "postpack"}, nil)
-	case command == "publish":
-		r.steps(m, []string{"prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"}, nil)
-	case command == "version" && len(operands) > 0:
-		r.steps(m, []string{"preversion", "version", "postversion"}, nil)
-	}
-	return engine.Unmodelled()
-}
-
 // named runs a script as `npm run` does, which has defaults for two names.
 func (r scriptRunner) named(m *manifest, name string, args []string) engine.Result {
 	switch {
 	case m.has(name):
 	case name == "restart":
 		r.steps(m, []string{"prerestart"}, nil)
-		optional := r
-		if optional.ifPresent = true; optional.run(m, "stop", nil).Status.MaySucceed() {
+		if !m.has("stop") || r.run(m, "stop", nil).Status.MaySucceed() {
 			r.named(m, "start", args)
 			r.steps(m, []string{"postrestart"}, nil)
 		}
 		return engine.Unmodelled()
 	case name == "start" && r.Stat(m.dir+"/server.js").Exists.MaySucceed():
-		withDefault := *m
-		withDefault.Scripts = append(slices.Clip(m.Scripts), script{"start", "node server.js"})
-		m = &withDefault
+		m.Scripts = maps.Collect(maps.All(m.Scripts)) // it may be nil
+		m.Scripts[name] = "node server.js"
 	}
 	return r.run(m, name, args)
+}
+
+// scriptOrProgram runs a script, or else a local program.
+func (r scriptRunner) scriptOrProgram(m *manifest, name string, args []string) engine.Result {
+	if m.has(name) || name == "start" || name == "" || r.ifPresent {
+		return r.named(m, name, args)
+	}
+	return withLocalPrograms(r.Context, r.Dir).Run(append([]string{name}, args...))
+}
+
+// lifecycle runs the project's scripts around one of the package manager's own commands.
+// Those of its dependencies are not on disk yet.
+func (r scriptRunner) lifecycle(m *manifest, verb string, operands []string) engine.Result {
+	switch {
+	case r.skipsHooks:
+	case (verb == "install" || verb == "i") && len(operands) == 0:
+		r.steps(m, []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"}, nil)
+	case verb == "pack":
+		r.steps(m, []string{"prepack", "prepare", "postpack"}, nil)
+	case verb == "publish":
+		r.steps(m, []string{"prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"}, nil)
+	case verb == "version" && len(operands) > 0:
+		r.steps(m, []string{"preversion", "version", "postversion"}, nil)
+	}
+	return engine.Unmodelled()
+}
+
+// workspacePatterns reads a manifest's own list, or else pnpm's beside it.
+func (m *manifest) workspacePatterns(c engine.Context) (list []string) {
+	var own struct{ Packages []string }
+	if json.Unmarshal(m.Workspaces, &own.Packages) == nil || json.Unmarshal(m.Workspaces, &own) == nil {
+		return own.Packages
+	}
+	text, _ := c.ReadFile(m.dir + "/pnpm-workspace.yaml")
+	_, packages, _ := strings.Cut("\n"+text.Flat(), "\npackages:")
+	for line := range strings.Lines(packages) {
+		if line[0] >= 'a' && line[0] <= 'z' { // the next key
+			break
+		}
+		line, _, _ = strings.Cut(line, "#")
+		line = strings.TrimPrefix(strings.TrimSpace(line), "-")
+		list = append(list, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t'\",[]", r) })...)
+	}
+	return list
+}
+
+// inWorkspaceRoot calls use with the nearest package that has workspaces, or else with the present one.
+func inWorkspaceRoot(c engine.Context, use func(*manifest) engine.Result) engine.Result {
+	for dir := c.Dir; engine.Known(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+		isRoot := withManifest(c, dir+"/package.json", func(m *manifest) engine.Result {
+			return engine.Exit(engine.StatusOf(len(m.workspacePatterns(c)) > 0))
+		})
+		if isRoot.Status == engine.Success {
+			return withManifest(c, dir+"/package.json", use)
+		}
+	}
+	return inPackage(c, use)
+}
+
+// A selection chooses among workspaces. Without filters it has them all.
+type selection struct {
+	filters  []string // names, paths or globs, which exclude when they start with "!"
+	withRoot bool
+}
+
+func (s selection) each(c engine.Context, use func(*manifest) engine.Result) engine.Result {
+	return inWorkspaceRoot(c, func(root *manifest) engine.Result {
+		patterns := root.workspacePatterns(c)
+		if s.withRoot || len(s.filters) > 0 && s.filters[0] == root.Name || len(patterns) == 0 && s.has(c, root, root) {
+			use(root)
+		}
+		for _, file := range workspaceFiles(c, root.dir, patterns) {
+			withManifest(c, file, func(m *manifest) engine.Result {
+				if s.has(c, root, m) {
+					use(m)
+				}
+				return engine.Result{}
+			})
+		}
+		return engine.Unmodelled()
+	})
+}
+
+func workspaceFiles(c engine.Context, root string, patterns []string) (files []string) {
+	for _, pattern := range patterns {
+		pattern, excludes := strings.CutPrefix(pattern, "!")
+		for _, depth := range []string{"*", "*/*"} { // as far as "**" is followed
+			found := c.GlobNames(path.Join(root, strings.ReplaceAll(pattern, "**", depth), "package.json"))
+			if files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(found, file) }); !excludes {
+				files = append(files, found...)
+			}
+		}
+	}
+	return files
+}
+
+func (s selection) has(c engine.Context, root, m *manifest) bool {
+	selected := !slices.ContainsFunc(s.filters, func(filter string) bool { return !strings.HasPrefix(filter, "!") })
+	for _, filter := range s.filters {
+		filter, excludes := strings.CutPrefix(filter, "!")
+		matches := matchesWorkspace(c, root, m, filter)
+		if matches && excludes {
+			return false
+		}
+		selected = selected || matches
+	}
+	return selected
+}
+
+// matchesWorkspace leaves out the dependencies that "name..." adds, and takes a filter by changes for all packages.
+func matchesWorkspace(c engine.Context, root, m *manifest, filter string) bool {
+	filter = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(filter, "..."), "..."), "{}^")
+	matches := func(pattern, name string) bool {
+		matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+		return matched
+	}
+	for _, dir := range []string{c.Abs(filter), path.Join(root.dir, filter)} {
+		if matches(dir, m.dir) || dir == path.Dir(m.dir) {
+			return true
+		}
+	}
+	return strings.HasPrefix(filter, "[") || matches(filter, m.Name) || matches(filter, path.Base(m.Name))
 }

@@ -17,9 +17,9 @@ var programs = []engine.Entry{
 	{Names: "pnpm", Run: pnpm},
 	{Names: "yarn,yarnpkg", Run: yarn},
 	{Names: "npx,pnpx,bunx", Run: npx},
+	{Names: "corepack", Run: corepack},
 	{Names: "bun run", Run: bunRun}, // the interpreters' models hand these two subcommands over, with all their arguments
 	{Names: "deno task", Run: denoTask},
-	{Names: "corepack", Run: corepack},
 	{Names: "npm-run-all,npm-run-all2,run-s,run-p", Run: runAll},
 	{Names: "concurrently,conc", Run: concurrently},
 	{Names: "cross-env,cross-env-shell", Run: crossEnv},
@@ -28,8 +28,7 @@ var programs = []engine.Entry{
 	{Names: "turbo,lerna", Run: acrossWorkspaces},
 	{Names: "make,gmake,mingw32-make", Run: makefile.Run},
 	{Names: "just", Run: justfile.Run},
-	{Names: "uv", Run: uv},
-	{Names: "uvx", Run: uvx},
+	{Names: "uv,uvx", Run: uv},
 	{Names: "mise,rtx", Run: mise},
 	{Names: "nix-shell,nix", Run: nix},
 }
@@ -56,10 +55,7 @@ func parseAroundVerb(args []string, grammar, verbs string) (verb string, o engin
 
 // withArguments appends arguments to a command line.
 func withArguments(command string, args []string) string {
-	if len(args) == 0 {
-		return command
-	}
-	return command + " " + engine.Join(args)
+	return strings.TrimSuffix(command+" "+engine.Join(args), " ")
 }
 
 // afterDashes drops the "--" that may start a list of arguments.
@@ -70,10 +66,9 @@ func afterDashes(args []string) []string {
 	return args
 }
 
-// runOrOpaque runs an argument list. Without one a runner does something of its own.
-func runOrOpaque(c engine.Context, argv []string) engine.Result {
-	if len(argv) == 0 {
-		return engine.Unmodelled()
-	}
-	return c.Run(argv)
+// thenOptions reads the options that follow a subcommand into those that came before it.
+func thenOptions(o engine.Options, args []string, grammar string) engine.Options {
+	later := engine.ParseOptions(args, grammar)
+	later.List = append(o.List, later.List...)
+	return later
 }

@@ -12,28 +12,23 @@ import (
 
 // runAll models npm-run-all, run-s and run-p.
 func runAll(c engine.Call) engine.Result {
-	options, extra := c.Args, []string(nil)
-	if at := slices.Index(options, "--"); at >= 0 {
-		options, extra = options[:at], options[at+1:]
-	}
-	o := engine.ParseOptions(options, "max-parallel= npm-path= p,parallel c,continue-on-error h,help v,version")
+	dashes := slices.Index(append(slices.Clip(c.Args), "--"), "--")
+	o := engine.ParseOptions(c.Args[:dashes], "max-parallel= npm-path= p,parallel c,continue-on-error h,help v,version")
 	if o.Has("h", "v") {
 		return engine.Unmodelled()
 	}
-	carriesOn := c.Name == "run-p" || o.Has("p", "c")
 	return inPackage(c.Context, func(m *manifest) engine.Result {
 		for _, task := range o.Operands {
-			pattern, args, _ := strings.Cut(fillPlaceholders(task, extra), " ")
-			for _, script := range m.Scripts {
-				if !matchesTask(pattern, script.name) {
+			pattern, args, _ := strings.Cut(fillPlaceholders(task, afterDashes(c.Args[dashes:])), " ")
+			for _, name := range m.scriptNames(func(name string) bool { return matchesTask(pattern, name) }) {
+				status := c.Shell("npm run " + engine.Quote(name) + " " + args).Status
+				if c.Name == "run-p" || o.Has("p", "c") {
 					continue
 				}
-				if !c.Shell("npm run "+engine.Quote(script.name)+" "+args).Status.MaySucceed() && !carriesOn {
+				if !status.MaySucceed() {
 					return engine.Exit(engine.Failure)
 				}
-				if !carriesOn {
-					c.StopOnFailure()
-				}
+				c.StopOnFailure()
 			}
 		}
 		return engine.Unmodelled()
@@ -72,9 +67,9 @@ func concurrently(c engine.Call) engine.Result {
 		pattern, args, _ := strings.Cut(task, " ")
 		pattern, omitted, _ := strings.Cut(strings.TrimSuffix(pattern, ")"), "(!")
 		inPackage(c.Context, func(m *manifest) engine.Result {
-			for _, script := range m.Scripts {
-				if matchesTask(strings.ReplaceAll(pattern, "*", "**"), script.name) && (omitted == "" || !strings.Contains(script.name, omitted)) {
-					c.Shell(manager + " run " + engine.Quote(script.name) + " " + args)
+			for _, name := range m.scriptNames(func(name string) bool { return matchesTask(strings.ReplaceAll(pattern, "*", "**"), name) }) {
+				if omitted == "" || !strings.Contains(name, omitted) {
+					c.Shell(manager + " run " + engine.Quote(name) + " " + args)
 				}
 			}
 			return engine.Result{}
@@ -99,4 +94,23 @@ func nodemon(c engine.Call) engine.Result {
 	c.Dir = c.Abs(o.Value("cwd"))
 	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
 	return engine.Unmodelled()
+}
+
+// acrossWorkspaces models `turbo run` and `lerna run`, without the tasks that their configuration adds.
+func acrossWorkspaces(c engine.Call) engine.Result {
+	const grammar = "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= dry,dry-run=? h,help"
+	o := engine.ParseOptions(c.Args, grammar)
+	verb, _ := engine.Shift(o.Operands)
+	if o.Has("dry", "h") || verb == "" || c.Name == "lerna" && verb != "run" {
+		return engine.Unmodelled()
+	}
+	c.Dir = c.Abs(o.Value("cwd"))
+	return selection{filters: o.Values("F")}.each(c.Context, func(m *manifest) engine.Result {
+		for _, task := range o.Operands {
+			if task != "run" && !strings.Contains(m.Scripts[task], c.Name+" ") {
+				scriptRunner{Context: c.Context, ifPresent: true}.run(m, task, nil)
+			}
+		}
+		return engine.Result{}
+	})
 }

@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"strings"
@@ -97,4 +98,18 @@ func stringsOf(value any) (list []string) {
 		}
 	}
 	return list
+}
+
+// denoTask runs a task of deno.json, or else a package's script.
+func denoTask(c engine.Call) engine.Result {
+	_, o := parseAroundVerb(c.Args, "+ cwd= c,config= f,filter= eval h,help", "task")
+	name, args := engine.Shift(o.Operands)
+	switch {
+	case name == "" || o.Has("h"):
+	case o.Has("eval"):
+		return c.Shell(withArguments(name, args))
+	case !runTask(c.Context, cmp.Or(o.Value("c"), c.FindUpward("deno.json", "deno.jsonc")), "tasks", name, args):
+		return inPackage(c.Context, func(m *manifest) engine.Result { return scriptRunner{Context: c.Context}.run(m, name, args) })
+	}
+	return engine.Unmodelled()
 }

@@ -37,11 +37,9 @@ func find(c engine.Call) engine.Result {
 	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x"}, args[0]) {
 		args = args[1:]
 	}
-	end := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
-	if end < 0 {
-		end = len(args)
-	}
-	roots, f := args[:end], finder{c: c.Context, expression: args[end:], maxDepth: maxFound}
+	end := slices.IndexFunc(append(slices.Clip(args), "("), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
+	roots := args[:end]
+	f := finder{c: c.Context, expression: args[end:], maxDepth: maxFound}
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(f.expression, func(arg string) bool { return slices.Contains(words, arg) })
 	}
@@ -82,7 +80,7 @@ func (f *finder) walk(file string, depth int) {
 	if !info.Dir || info.Link && depth > 0 || f.pruned || depth >= f.maxDepth {
 		return
 	}
-	if depth > 0 && (f.visited > maxFound || f.c.Exhausted()) {
+	if depth > 0 && (f.visited > maxFound || f.c.Exhausted() && !f.c.NamesKill(strings.Join(f.expression, " "))) {
 		f.cutShort = true
 		return
 	}
@@ -103,12 +101,8 @@ func (f *finder) visit(file string) {
 	f.or(engine.Success)
 }
 
-func (f *finder) take() string {
-	if len(f.rest) == 0 {
-		return ""
-	}
-	word := f.rest[0]
-	f.rest = f.rest[1:]
+func (f *finder) take() (word string) {
+	word, f.rest = engine.Shift(f.rest)
 	return word
 }
 
@@ -168,37 +162,36 @@ func (f *finder) test(word string) engine.Status {
 	case "-maxdepth", "-mindepth", "-regextype":
 		f.take()
 		return engine.Success
-	case "-false":
-		return engine.Failure
 	case "-name":
 		return matchGlob(f.take(), path.Base(f.file))
 	case "-iname":
 		return matchGlob(strings.ToLower(f.take()), strings.ToLower(path.Base(f.file)))
-	case "-path", "-wholename": // here * crosses slashes
-		return matchGlob(strings.ReplaceAll(f.take(), "/", "\x00"), strings.ReplaceAll(f.file, "/", "\x00"))
+	case "-path", "-wholename":
+		return matchGlob(f.take(), f.file)
 	case "-lname":
-		glob := strings.ReplaceAll(f.take(), "/", "\x00")
+		glob := f.take()
 		if !f.c.Stat(f.file).Link && engine.Known(f.file) {
 			return engine.Failure
 		}
 		if strings.HasPrefix(f.file, "/proc/") { // elsewhere ReadLink does not give the link's own text
 			target, _ := f.c.ReadLink(f.file)
-			return matchGlob(glob, strings.ReplaceAll(target, "/", "\x00"))
+			return matchGlob(glob, target)
 		}
 	case "-type":
 		info := f.c.Stat(f.file)
 		if is, ok := map[string]bool{"f": !info.Dir && !info.Link && !info.Special, "d": info.Dir && !info.Link, "l": info.Link}[f.take()]; ok && engine.Known(f.file) {
 			return engine.StatusOf(is)
 		}
-	case "-empty", "-executable", "-readable", "-writable", "-nouser", "-nogroup", "-quit":
+	case "-empty", "-executable", "-readable", "-writable", "-nouser", "-nogroup", "-quit", "-false":
 	default:
 		f.take()
 	}
 	return engine.Undecided
 }
 
+// matchGlob lets "*" cross slashes.
 func matchGlob(glob, name string) engine.Status {
-	matched, err := path.Match(strings.ReplaceAll(glob, "[!", "[^"), name)
+	matched, err := path.Match(strings.ReplaceAll(strings.ReplaceAll(glob, "[!", "[^"), "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 	if err != nil || !engine.Known(glob+name) {
 		return engine.Undecided
 	}
@@ -237,7 +230,7 @@ func (f *finder) exec(reached engine.Status) engine.Status {
 	if reached == engine.Undecided && len(template) > 0 && engine.FindEntry(files.Programs, f.c.ProgramName(template[0])).Run != nil {
 		file = engine.Unknown // which files are read or changed is not known
 	}
-	result := f.c.Run(replaced(template, "{}", file))
+	result := f.c.Visit(strings.Join(template, " ")).Run(replaced(template, "{}", file))
 	if !f.c.Unread {
 		f.out = f.out.Concat(result.Out)
 	}

@@ -19,10 +19,7 @@ func xargs(c engine.Call) engine.Result {
 	if options.Has("help", "version") {
 		return engine.Unmodelled()
 	}
-	input := engine.Text(c.Stdin.ReadAll())
-	if options.Has("a") {
-		input, _ = c.ReadFile(options.Value("a"))
-	}
+	input, _ := c.ReadFile(cmp.Or(options.Value("a"), "/dev/stdin"))
 	template := options.Operands
 	if len(template) == 0 {
 		template = []string{"echo"}
@@ -34,7 +31,7 @@ func xargs(c engine.Call) engine.Result {
 		}
 		return runEach(c.Context, template, batches, func(c engine.Context, batch []string) engine.Result {
 			if options.Has("I", "i") {
-				return c.Run(replaced(template, cmp.Or(options.Value("I"), options.Value("i"), "{}"), batch[0]))
+				return c.Run(replaced(template, cmp.Or(options.Value("I"), options.Value("i"), "{}"), strings.Join(batch, " ")))
 			}
 			if at := slices.Index(template, options.Value("J")); at >= 0 && options.Has("J") {
 				return c.Run(slices.Concat(template[:at], batch, template[at+1:]))
@@ -46,7 +43,6 @@ func xargs(c engine.Call) engine.Result {
 
 // xargsBatches returns the arguments of each run.
 func xargsBatches(options engine.Options, text string) [][]string {
-	replaces := options.Has("I", "i")
 	var lines [][]string
 	if options.Has("0", "d") {
 		delimiter := cmp.Or(engine.Unescape(options.Value("d")), "\x00")
@@ -57,9 +53,8 @@ func xargsBatches(options engine.Options, text string) [][]string {
 		}
 	} else {
 		for line := range strings.Lines(text) {
-			if items := engine.SplitWords(line); len(items) > 0 && replaces {
-				lines = append(lines, []string{strings.Join(items, " ")})
-			} else if len(items) > 0 {
+			items := engine.SplitWords(line)
+			if len(items) > 0 {
 				lines = append(lines, items)
 			}
 		}
@@ -67,7 +62,7 @@ func xargsBatches(options engine.Options, text string) [][]string {
 	items := slices.Concat(lines...)
 	perRun, _ := strconv.Atoi(options.Value("n"))
 	switch {
-	case replaces || options.Has("L", "l") && cmp.Or(options.Value("L"), options.Value("l"), "1") == "1":
+	case options.Has("I", "i") || options.Has("L", "l") && cmp.Or(options.Value("L"), options.Value("l"), "1") == "1":
 		return lines
 	case perRun < 1:
 		perRun = max(1, len(items))
@@ -75,20 +70,26 @@ func xargsBatches(options engine.Options, text string) [][]string {
 	return slices.Collect(slices.Chunk(items, perRun))
 }
 
-// runEach runs a template for each batch while the budget lasts, and then once for an unknown one.
-// A killer's batches are all followed, since they are its targets.
-func runEach(c engine.Context, template []string, batches [][]string, run func(engine.Context, []string) engine.Result) engine.Result {
+// runEach runs a template for each batch while the budget lasts. After that it follows only those that may matter,
+// as a killer's all do, and one unknown batch stands for the rest.
+func runEach(c engine.Context, template []string, batches [][]string, run func(engine.Context, []string) engine.Result) (all engine.Result) {
 	c.Stdin = nil
-	var all engine.Result
 	allowance := c.Allowance()
 	program, _ := engine.Shift(template)
+	prefix := strings.TrimSpace(strings.TrimSuffix(strings.Join(template, " "), "{}"))
+	areCommands := prefix == "" || prefix == "env" || prefix == "sudo" || strings.HasSuffix(prefix, "sh -c")
+	widened := false
 	for i, batch := range batches {
-		last := i > 0 && allowance.Spent() && !c.NamesKill(program)
-		if last {
-			c.GiveUp(model.GapBudget, "there are too many commands to follow", commandsAmong(template, batches[i:]))
+		line := strings.Join(batch, " ")
+		if i > 0 && allowance.Spent() && !c.NamesKill(program) && (!areCommands || !c.MayMatter(line)) {
+			if widened {
+				continue
+			}
+			widened = true
+			c.GiveUp(model.GapBudget, "there are too many commands to follow", "")
 			batch = []string{engine.Unknown}
 		}
-		result := run(c, batch)
+		result := run(c.Visit(prefix+" "+line), batch)
 		if !c.Unread {
 			all.Out = all.Out.Concat(result.Out)
 			c.SpendOn(all.Out.Flat())
@@ -96,20 +97,8 @@ func runEach(c engine.Context, template []string, batches [][]string, run func(e
 		if all.Status == engine.Success || !result.Status.MaySucceed() {
 			all.Status = result.Status
 		}
-		if last {
-			break
-		}
 	}
 	return all
-}
-
-// commandsAmong returns the text of batches if the template runs them as commands. Mere operands, such as kill.c, name no kill.
-func commandsAmong(template []string, batches [][]string) string {
-	rest := strings.TrimSuffix(strings.TrimSuffix(strings.Join(template, " "), "{}"), " ")
-	if rest != "" && rest != "env" && rest != "sudo" && !strings.HasSuffix(rest, "sh -c") {
-		return ""
-	}
-	return strings.Join(slices.Concat(batches...), "\n")
 }
 
 func replaced(template []string, placeholder, item string) []string {

@@ -1,13 +1,10 @@
 package justfile
 
 import (
-	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // An expression is evaluated as it is parsed.
@@ -54,16 +51,14 @@ func (s *session) interpolate(text string, locals map[string]string) string {
 			continue
 		}
 		after, text, _ = strings.Cut(after, "}}")
-		tokens, _ := tokenize(after)
+		tokens, _ := tokenize(s.Context, after)
 		out.WriteString(s.evaluate(tokens, locals))
 	}
 	return engine.Bounded(out.String())
 }
 
 func (e *expression) take() (token string) {
-	if len(e.tokens) > 0 {
-		token, e.tokens = e.tokens[0], e.tokens[1:]
-	}
+	token, e.tokens = engine.Shift(e.tokens)
 	return token
 }
 
@@ -79,12 +74,8 @@ func (e *expression) next() string {
 			value += e.operand()
 		case e.accept("/"):
 			value += "/" + e.operand()
-		case e.accept("||"):
-			value = cmp.Or(value, e.operand())
-		case e.accept("&&"):
-			if right := e.operand(); value != "" {
-				value = right
-			}
+		case e.accept("||") || e.accept("&&"):
+			value = engine.UnknownFrom(value, e.operand())
 		default:
 			return value
 		}
@@ -112,16 +103,20 @@ func (e *expression) operand() string {
 		defer e.accept(")")
 		return e.next()
 	case e.accept("("):
-		var args []string
-		for len(e.tokens) > 0 && !e.accept(")") {
-			args = append(args, e.next())
-			e.accept(",")
-		}
-		return e.call(token, args)
+		return e.call(token, e.arguments())
 	case isLocal:
 		return local
 	}
 	return e.variable(token)
+}
+
+// arguments consumes expressions up to a closing parenthesis.
+func (e *expression) arguments() (args []string) {
+	for len(e.tokens) > 0 && !e.accept(")") {
+		args = append(args, e.next())
+		e.accept(",")
+	}
+	return args
 }
 
 func (e *expression) output(command string, args ...string) string {
@@ -135,11 +130,7 @@ func (e *expression) output(command string, args ...string) string {
 func (e *expression) conditional() string {
 	left, operator, right := e.next(), e.take(), e.next()
 	holds := engine.StatusOf((left == right) == (operator == "=="))
-	if operator == "=~" {
-		matched, _ := regexp.MatchString(right, left)
-		holds = engine.StatusOf(matched)
-	}
-	if !engine.Known(left + right) {
+	if !engine.Known(left+right) || strings.HasSuffix(operator, "~") {
 		holds = engine.Undecided
 	}
 	yes := e.branch(holds.MaySucceed())
@@ -158,7 +149,7 @@ func (e *expression) branch(mayBeTaken bool) string {
 	skipping := e.skipping
 	e.skipping = skipping || !mayBeTaken
 	defer func() { e.skipping = skipping }()
-	if !e.accept("{") { // else if
+	if !e.accept("{") { // else if, or a parameter's default
 		return e.operand()
 	}
 	defer e.accept("}")
@@ -177,11 +168,6 @@ func (e *expression) call(name string, given []string) string {
 		return e.output(args[0], given[min(1, len(given)):]...)
 	case "os":
 		return systemName(e.Context)
-	case "os_family":
-		if e.OS() == topology.Windows {
-			return "windows"
-		}
-		return "unix"
 	case "just_executable":
 		return "just"
 	case "justfile", "source_file":
@@ -190,23 +176,12 @@ func (e *expression) call(name string, given []string) string {
 		return path.Dir(e.file)
 	case "invocation_directory", "invocation_dir":
 		return e.called
-	case "home_directory", "home_dir":
-		return e.Getenv("HOME")
 	case "quote":
 		return engine.Quote(args[0])
-	case "trim":
-		return strings.TrimSpace(args[0])
-	case "lowercase":
-		return strings.ToLower(args[0])
-	case "uppercase":
-		return strings.ToUpper(args[0])
 	case "join":
 		return path.Join(given...)
 	case "require", "which":
 		return args[0]
-	case "read":
-		content, _ := e.ReadFile(args[0])
-		return content.Flat()
 	}
 	return engine.UnknownFrom(given...)
 }

@@ -3,7 +3,6 @@ package justfile
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ const (
 // A session is one run of just on one module.
 type session struct {
 	engine.Context // in the recipes' working directory
-	*justfile
+	justfile
 	options engine.Options
 	called  string // the directory that just was started in
 	values  map[string]string
@@ -65,7 +64,11 @@ func Run(c engine.Call) engine.Result {
 }
 
 func open(c engine.Context, o engine.Options, file string, overrides map[string]string) *session {
-	s := &session{Context: c, justfile: newJustfile(file), options: o, called: c.Dir, values: overrides, done: map[string]bool{}}
+	s := &session{Context: c, options: o, called: c.Dir, values: overrides, done: map[string]bool{}}
+	s.justfile = justfile{
+		file: file, settings: map[string][]string{}, variables: map[string]variable{}, aliases: map[string]string{},
+		modules: map[string]string{}, recipes: map[string]*recipe{}, imported: map[string]bool{},
+	}
 	s.read(c, file, 0)
 	s.Dir = path.Dir(file)
 	if s.Dir = s.Abs(s.setting("working-directory")); o.Has("d") {
@@ -101,88 +104,96 @@ func (s *session) enabled(name string) bool {
 }
 
 // invoke runs recipes from the command line, each of which takes as many arguments as it can.
-func (s *session) invoke(words []string) bool {
-	if len(words) == 0 {
-		return s.first == nil || s.run(s.first, nil)
+func (s *session) invoke(words []string) {
+	if len(words) == 0 && s.first != nil {
+		words = []string{s.first.name}
 	}
-	for len(words) > 0 {
-		name, inner, nested := strings.Cut(words[0], "::")
+	for ok := true; ok && len(words) > 0; {
+		name, inner, _ := strings.Cut(words[0], "::")
 		if file := s.modules[name]; file != "" && s.depth < maxDepth {
-			if words = words[1:]; nested {
-				words = append([]string{inner}, words...)
-			}
 			module := open(s.Context, engine.Options{}, file, map[string]string{})
 			module.depth = s.depth + 1
-			return module.invoke(words)
+			module.invoke(append(strings.Fields(inner), words[1:]...))
+			return
 		}
 		r := s.recipes[cmp.Or(s.aliases[name], name)]
 		if r == nil {
-			return false
+			return
 		}
-		count := min(len(r.parameters), len(words)-1)
-		if count > 0 && r.parameters[len(r.parameters)-1].variadic {
-			count = len(words) - 1
-		}
-		if !s.run(r, words[1:1+count]) {
-			return false
-		}
-		words = words[1+count:]
+		words, ok = s.run(r, words[1:])
 	}
-	return true
 }
 
-// run runs a recipe between its dependencies, and reports whether it may succeed.
-func (s *session) run(r *recipe, args []string) bool {
+// run runs a recipe between its dependencies. It returns the words that are not its arguments, and whether it may succeed.
+func (s *session) run(r *recipe, words []string) (rest []string, ok bool) {
+	outer := s.Context
+	s.depth++
+	defer func() {
+		s.Context = outer
+		s.depth--
+	}()
+	s.Context = s.Visit(r).Enter("recipe "+r.name, r.home)
+	s.Spend(1)
+	body := s.Context
+	header := &expression{session: s, tokens: r.header, locals: map[string]string{}}
+	var args []string
+	for len(header.tokens) > 0 && !header.accept(":") {
+		variadic := header.accept("+") || header.accept("*")
+		exported := header.accept("$") || s.enabled("export")
+		name := header.take()
+		given := words
+		if !variadic {
+			given = words[:min(1, len(words))]
+		}
+		words = words[len(given):]
+		if header.accept("=") {
+			fallback := header.branch(len(given) == 0)
+			if len(given) == 0 {
+				given = []string{fallback}
+			}
+		}
+		if len(given) == 0 && !variadic {
+			return nil, false
+		}
+		args = append(args, given...)
+		header.locals[name] = strings.Join(given, " ")
+		if exported {
+			body = body.Setenv(name, engine.Text(header.locals[name]))
+		}
+	}
 	key := r.name + "\x00" + strings.Join(args, "\x00")
 	if s.done[key] {
-		return true
+		return words, true
 	}
 	if (s.Exhausted() || s.depth >= maxDepth) && s.done[r.name] {
 		s.GiveUp(model.GapBudget, "the recipe "+r.name+" is run too often", strings.Join(slices.Concat(args, r.body), "\n"))
-		return true
+		return words, true
 	}
-	s.Spend(1)
-	outer := s.Context
-	s.done[key], s.done[r.name], s.Context = true, true, s.Enter("recipe "+r.name, r.home)
-	s.depth++
-	defer func() { s.Context, s.depth = outer, s.depth-1 }()
-	locals, positional := map[string]string{}, slices.Clone(args)
-	for i, p := range r.parameters {
-		switch {
-		case i >= len(args) && p.fallback != nil:
-			locals[p.name] = s.evaluate(p.fallback, locals)
-			positional = append(positional, locals[p.name])
-		case p.variadic:
-			locals[p.name] = strings.Join(args[min(i, len(args)):], " ")
-		case i >= len(args):
-			return false
-		default:
-			locals[p.name] = args[i]
-		}
-	}
-	return s.runAll(r.before, locals) && s.runBody(r, locals, positional) && s.runAll(r.after, locals)
+	s.done[key] = true
+	s.done[r.name] = true
+	return words, header.runDependencies() && s.runBody(body, r, header.locals, args) && header.runDependencies()
 }
 
-func (s *session) runAll(dependencies []dependency, locals map[string]string) bool {
-	for _, d := range dependencies {
+// runDependencies consumes those before or after the "&&".
+func (e *expression) runDependencies() bool {
+	for len(e.tokens) > 0 && !e.accept("&&") {
+		hasArguments := e.accept("(")
+		r := e.recipes[e.take()]
 		var args []string
-		for e := (expression{session: s, tokens: d.arguments, locals: locals}); len(e.tokens) > 0; {
-			args = append(args, e.next())
+		if hasArguments {
+			args = e.arguments()
 		}
-		if r := s.recipes[d.name]; r != nil && !s.options.Has("no-deps") && !s.run(r, args) {
+		if r == nil || e.options.Has("no-deps") {
+			continue
+		}
+		if _, ok := e.run(r, args); !ok {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *session) runBody(r *recipe, locals map[string]string, positional []string) bool {
-	c := s.Context
-	for _, name := range slices.Sorted(maps.Keys(locals)) {
-		if s.enabled("export") || slices.ContainsFunc(r.parameters, func(p parameter) bool { return p.name == name && p.exported }) {
-			c = c.Setenv(name, engine.Text(locals[name]))
-		}
-	}
+func (s *session) runBody(c engine.Context, r *recipe, locals map[string]string, positional []string) bool {
 	if dir, ok := r.attributes["working-directory"]; ok {
 		c.Dir = c.Abs(strings.Join(stringsIn(dir), ""))
 	} else if r.has("no-cd") {

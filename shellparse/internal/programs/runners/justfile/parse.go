@@ -3,8 +3,10 @@ package justfile
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
@@ -30,36 +32,17 @@ type variable struct {
 }
 
 type recipe struct {
-	name          string
-	attributes    map[string][]string
-	parameters    []parameter
-	before, after []dependency
-	body          []string
-	line          int // of the body's first line
-	home          engine.Home
-}
-
-type parameter struct {
-	name               string
-	fallback           []string
-	variadic, exported bool
-}
-
-type dependency struct {
-	name      string
-	arguments []string
+	name       string
+	attributes map[string][]string
+	header     []string // the tokens of its parameters and dependencies
+	body       []string
+	line       int // of the body's first line
+	home       engine.Home
 }
 
 func (r *recipe) has(attribute string) bool {
 	_, ok := r.attributes[attribute]
 	return ok
-}
-
-func newJustfile(file string) *justfile {
-	return &justfile{
-		file: file, settings: map[string][]string{}, variables: map[string]variable{}, aliases: map[string]string{},
-		modules: map[string]string{}, recipes: map[string]*recipe{}, imported: map[string]bool{},
-	}
 }
 
 func (j *justfile) read(c engine.Context, file string, depth int) {
@@ -71,7 +54,7 @@ func (j *justfile) read(c engine.Context, file string, depth int) {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 		attributes := map[string][]string{}
 		for line := 1; text != ""; {
-			tokens, rest := tokenize(text)
+			tokens, rest := tokenize(c, text)
 			line, text = line+strings.Count(text[:len(text)-len(rest)], "\n"), rest
 			switch {
 			case len(tokens) == 0:
@@ -80,8 +63,8 @@ func (j *justfile) read(c engine.Context, file string, depth int) {
 				readAttributes(attributes, tokens[1:])
 				continue
 			case !j.declaration(c, tokens, home, depth):
-				r := parseHeader(tokens)
-				r.attributes, r.home, r.line = attributes, home, line
+				name, header := engine.Shift(tokens)
+				r := &recipe{name: name, header: header, attributes: attributes, home: home, line: line}
 				r.body, text = readBody(text)
 				line += len(r.body)
 				j.add(c, r, depth)
@@ -99,7 +82,7 @@ func (j *justfile) declaration(c engine.Context, tokens []string, home engine.Ho
 		return false
 	}
 	c.Dir = path.Dir(cmp.Or(home.File(), j.file))
-	tokens = append(slices.DeleteFunc(tokens, func(token string) bool { return token == "?" }), "", "", "")
+	tokens = append(tokens, "", "", "")
 	switch value, file := tokens[min(assigns+1, len(tokens)-3):len(tokens)-3], strings.Join(stringsIn(tokens), ""); {
 	case assigns == 1 || assigns == 2 && tokens[0] == "export":
 		name := tokens[assigns-1]
@@ -130,77 +113,17 @@ func (j *justfile) add(c engine.Context, r *recipe, depth int) {
 	}
 }
 
-func systemName(c engine.Context) string {
-	if c.OS() == topology.Darwin {
-		return "macos"
-	}
-	return c.OS()
-}
+func systemName(c engine.Context) string { return strings.Replace(c.OS(), topology.Darwin, "macos", 1) }
 
 func readAttributes(attributes map[string][]string, tokens []string) {
 	name := ""
 	for _, token := range tokens {
-		if isName(token) {
+		if unicode.IsLetter(rune(token[0])) {
 			name, attributes[token] = token, nil
 		} else {
 			attributes[name] = append(attributes[name], token)
 		}
 	}
-}
-
-func parseHeader(tokens []string) *recipe {
-	if tokens[0] == "@" && len(tokens) > 1 {
-		tokens = tokens[1:]
-	}
-	r, next := &recipe{name: tokens[0]}, parameter{}
-	for tokens = tokens[1:]; len(tokens) > 0 && tokens[0] != ":"; {
-		length := 1
-		switch token := tokens[0]; {
-		case token == "+" || token == "*":
-			next.variadic = true
-		case token == "$":
-			next.exported = true
-		case token == "=" && len(r.parameters) > 0:
-			length += valueLength(tokens[1:])
-			r.parameters[len(r.parameters)-1].fallback = tokens[1:length]
-		default:
-			next.name = token
-			r.parameters, next = append(r.parameters, next), parameter{}
-		}
-		tokens = tokens[length:]
-	}
-	for list := &r.before; len(tokens) > 0; {
-		length := 1
-		switch {
-		case tokens[0] == "&&":
-			list = &r.after
-		case tokens[0] == "(":
-			if length = valueLength(tokens); length > 2 {
-				*list = append(*list, dependency{tokens[1], tokens[2 : length-1]})
-			}
-		case isName(tokens[0]):
-			*list = append(*list, dependency{name: tokens[0]})
-		}
-		tokens = tokens[length:]
-	}
-	return r
-}
-
-// valueLength counts the tokens of a literal, a name, a call or a group.
-func valueLength(tokens []string) int {
-	depth := 0
-	for i, token := range tokens {
-		switch token {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		}
-		if calls := i == 0 && isName(token) && len(tokens) > 1 && tokens[1] == "("; depth <= 0 && !calls {
-			return i + 1
-		}
-	}
-	return len(tokens)
 }
 
 // readBody takes the indented lines at the start of text, without their common indentation.
@@ -214,4 +137,41 @@ func readBody(text string) (body []string, rest string) {
 		body = append(body, strings.TrimPrefix(line, indent))
 	}
 	return body, text
+}
+
+// tokenPattern has a group for the text of each form of string and command.
+const tokenPattern = `(?s)^(?:"""(.*?)"""|"((?:\\.|[^"\\])*)"|'''(.*?)'''|'([^']*)'|` + "```(.*?)```|`([^`]*)`|" +
+	`#[^\n]*|\\.|[A-Za-z_][\w-]*|[:=!]=|[=!]~|&&|\|\||.)`
+
+// tokenize reads one line, and those that brackets or a backslash join to it.
+// A string becomes its value after a `"`, and a command its text after a backtick.
+func tokenize(c engine.Context, text string) (tokens []string, rest string) {
+	pattern := engine.Once(c, tokenPattern, func() *regexp.Regexp { return regexp.MustCompile(tokenPattern) })
+	for depth := 0; text != "" && (text[0] != '\n' || depth > 0); {
+		match := pattern.FindStringSubmatch(text)
+		text = text[len(match[0]):]
+		switch quoted := strings.Join(match[1:], ""); match[0][0] {
+		case ' ', '\t', '\n', '\\', '#', '@', '?': // the last two only make a recipe quiet, or an import optional
+		case '"':
+			tokens = append(tokens, `"`+engine.Unescape(quoted))
+		case '\'':
+			tokens = append(tokens, `"`+quoted)
+		case '`':
+			tokens = append(tokens, "`"+quoted)
+		default:
+			depth += strings.Count("([{", match[0]) - strings.Count(")]}", match[0])
+			tokens = append(tokens, match[0])
+		}
+	}
+	return tokens, strings.TrimPrefix(text, "\n")
+}
+
+// stringsIn returns the values of the string literals among tokens.
+func stringsIn(tokens []string) (values []string) {
+	for _, token := range tokens {
+		if value, ok := strings.CutPrefix(token, `"`); ok {
+			values = append(values, value)
+		}
+	}
+	return values
 }

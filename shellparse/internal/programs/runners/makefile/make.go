@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -29,16 +28,18 @@ type reading struct {
 	exported  map[string]bool
 	exportAll bool
 	scope     *scope
-	expanding map[*variable]bool
 	including map[string]bool
 	depth     int
 	allowance engine.Allowance
 
+	texts    []string // all that has been parsed
 	rules    map[string]*target
 	patterns []*rule
-	chain    int            // how many targets are waiting for a prerequisite
-	shapes   map[string]int // how often lines of each shape have come up
-	givenUp  map[string]bool
+	chain    int // how many targets are waiting for a prerequisite
+
+	recipes  int // how many have come up
+	scanning bool
+	scanned  map[scannedLine]bool
 
 	guess     uint
 	questions int
@@ -50,7 +51,7 @@ type reading struct {
 
 // Run models make.
 func Run(c engine.Call) engine.Result {
-	o := engine.ParseOptions(append(inheritedFlags(c.Getenv("MAKEFLAGS")), withoutJobCount(c.Args)...), options)
+	o := engine.ParseOptions(append(inheritedFlags(c.Getenv("MAKEFLAGS")), c.Args...), options)
 	if o.Has("h", "v") {
 		return engine.Unmodelled()
 	}
@@ -69,8 +70,11 @@ func Run(c engine.Call) engine.Result {
 	var result engine.Result
 	earlier, stdin := map[string]engine.Result{}, c.Stdin.Rest()
 	for i, guess := range guesses {
-		r := newReading(c.WithStdin(stdin), o, guess)
-		r.results = earlier
+		r := &reading{
+			Context: c.WithStdin(stdin), options: o, guess: guess, allowance: c.Allowance(), results: earlier,
+			variables: map[string]*variable{}, exported: map[string]bool{},
+			rules: map[string]*target{}, including: map[string]bool{}, scanned: map[scannedLine]bool{},
+		}
 		if outcome := r.run(files); i == 0 {
 			result = outcome
 		} else {
@@ -81,25 +85,6 @@ func Run(c engine.Call) engine.Result {
 		}
 	}
 	return result
-}
-
-func newReading(c engine.Context, o engine.Options, guess uint) *reading {
-	return &reading{
-		Context: c, options: o, guess: guess, allowance: c.Allowance(),
-		variables: map[string]*variable{}, exported: map[string]bool{}, expanding: map[*variable]bool{},
-		rules: map[string]*target{}, including: map[string]bool{}, shapes: map[string]int{}, givenUp: map[string]bool{},
-	}
-}
-
-// withoutJobCount drops the number in `-j 4`, which is no goal.
-func withoutJobCount(args []string) []string {
-	var kept []string
-	for i, arg := range args {
-		if i == 0 || !slices.Contains([]string{"-j", "--jobs", "-l"}, args[i-1]) || engine.Known(arg) && strings.Trim(arg, "0123456789.") != "" {
-			kept = append(kept, arg)
-		}
-	}
-	return kept
 }
 
 // inheritedFlags reads what an outer make passes down: option letters, then assignments.
@@ -124,10 +109,12 @@ func (r *reading) run(files []string) engine.Result {
 		}
 	}
 	for _, operand := range r.options.Operands {
+		isJobCount := r.options.Has("j", "l") && (strings.Trim(operand, "0123456789.") == "" || engine.IsUnknown(operand))
 		if a, ok := parseAssignment(operand); ok {
-			r.assign(a, fromCommandLine)
-			r.exported[a.name], flags = true, append(flags, strings.ReplaceAll(operand, " ", `\ `))
-		} else {
+			a.export = true
+			r.assign(r.variables, a, fromCommandLine)
+			flags = append(flags, strings.ReplaceAll(operand, " ", `\ `))
+		} else if !isJobCount {
 			goals = append(goals, operand)
 		}
 	}
@@ -149,19 +136,6 @@ func (r *reading) run(files []string) engine.Result {
 	return r.makeAll(goals)
 }
 
-// giveUp records a gap, once for each reason unless the text left unread names a kill.
-func (r *reading) giveUp(why, unread string) string {
-	key := why
-	if unread != "" && r.NamesKill(unread) {
-		key = unread
-	}
-	if !r.givenUp[key] {
-		r.givenUp[key] = true
-		r.GiveUp(model.GapBudget, why, unread)
-	}
-	return engine.Unknown
-}
-
 // decide answers a question that only running something could.
 func (r *reading) decide() bool {
 	r.questions++
@@ -170,13 +144,9 @@ func (r *reading) decide() bool {
 
 // shell runs a line in the Makefile's shell. Like make, it does without the default one if the line has no need of it.
 func (r *reading) shell(c engine.Context, command string) engine.Result {
-	const (
-		special  = "#;\"'\\*?[]&|<>(){}$`^~!=\n"
-		builtins = ".,:,alias,bg,break,case,cd,command,continue,eval,exec,exit,export,fc,fg,for,getopts,hash,if,jobs,login,logout," +
-			"read,readonly,return,set,shift,test,times,trap,type,ulimit,umask,unalias,unset,wait,while"
-	)
+	const special = "#;\"'\\*?[]&|<>(){}$`^~!=\n"
 	program, _ := firstWord(command)
-	if r.assigned("SHELL") == nil && engine.Known(command) && !strings.ContainsAny(command, special) && !engine.IsListed(program, builtins) {
+	if r.assigned("SHELL") == nil && engine.Known(command) && !strings.ContainsAny(command, special) && !engine.IsListed(program, engine.ShellWords) {
 		return c.Run(strings.Fields(command))
 	}
 	argv := append(strings.Fields(r.value("SHELL")+" "+r.value(".SHELLFLAGS")), command)
@@ -199,7 +169,7 @@ func (e recipeEnv) Lookup(name string) (engine.Value, bool) {
 	switch {
 	case marked && !exported:
 		return engine.Value{}, false
-	case v == nil || e.r.expanding[v] || name == "SHELL" || !exported && !set && !e.r.exportAll:
+	case v == nil || v.expanding || name == "SHELL" || !exported && !set && !e.r.exportAll:
 		return inherited, set
 	}
 	return engine.Text(e.r.value(name)), true

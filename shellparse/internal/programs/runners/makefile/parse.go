@@ -1,7 +1,6 @@
 package makefile
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -10,8 +9,8 @@ import (
 // A parser reads one text, evaluating it as it goes.
 type parser struct {
 	*reading
-	lines      []string
-	next       int
+	unread     string
+	line       int // how many have been read
 	conditions []condition
 	current    *rule // the rule that a recipe line belongs to
 }
@@ -19,13 +18,11 @@ type parser struct {
 type condition struct{ active, taken bool }
 
 func (r *reading) include(file string) {
-	if r.depth >= maxDepth || r.including[r.Abs(file)] {
+	if r.including[r.Abs(file)] {
 		return
 	}
 	outer := r.Context
 	r.including[r.Abs(file)] = true
-	defer delete(r.including, r.Abs(file))
-	r.depth++
 	r.define("MAKEFILE_LIST", strings.TrimSpace(r.value("MAKEFILE_LIST")+" "+file))
 	r.IncludeRecipes(file, func(text string, home engine.Home) engine.Result {
 		r.Context = outer.Enter("makefile", home)
@@ -33,41 +30,45 @@ func (r *reading) include(file string) {
 		return engine.Result{}
 	})
 	r.Context = outer
-	r.depth--
+	delete(r.including, r.Abs(file))
 }
 
 func (r *reading) parse(text string) {
-	p := parser{reading: r, lines: strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
-	r.Spend(len(p.lines) / 16)
+	p := parser{reading: r, unread: strings.ReplaceAll(text, "\r\n", "\n")}
+	lines := strings.Count(text, "\n")
+	r.Spend(lines / 16)
+	r.texts = append(r.texts, text)
 	if len(r.rules) == 0 {
-		r.rules = make(map[string]*target, len(p.lines)/2)
+		r.rules = make(map[string]*target, lines/2)
 	}
-	for p.next < len(p.lines) && !r.stopped {
-		number, line := p.next+1, p.logicalLine()
+	for p.unread != "" && !r.stopped {
+		number := p.line + 1
+		line := p.logicalLine()
 		prefix := "\t"
 		if v := r.variables[".RECIPEPREFIX"]; v != nil && v.text != "" {
 			prefix = v.text[:1]
 		}
-		if command, ok := strings.CutPrefix(line, prefix); ok && p.current != nil {
-			if p.active() {
-				p.current.addCommand(strings.ReplaceAll(command, "\\\n"+prefix, "\\\n"), number)
-			}
-			continue
+		if body, ok := strings.CutPrefix(line, prefix); !ok || p.current == nil {
+			r.Context = r.AtLine(number)
+			p.statement(joinContinued(line))
+		} else if p.active() {
+			p.current.recipe = append(p.current.recipe, command{strings.ReplaceAll(body, "\n"+prefix, "\n"), number})
 		}
-		r.Context = r.AtLine(number)
-		p.statement(joinContinued(line))
 	}
 }
 
 // logicalLine takes the next line with those that continue it.
 func (p *parser) logicalLine() string {
-	start := p.next
-	for p.next++; p.next < len(p.lines); p.next++ {
-		if last := p.lines[p.next-1]; (len(last)-len(strings.TrimRight(last, `\`)))%2 == 0 {
-			break
+	text := p.unread
+	for {
+		line, rest, _ := strings.Cut(p.unread, "\n")
+		end := len(text) - len(p.unread) + len(line)
+		p.unread = rest
+		p.line++
+		if rest == "" || (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0 {
+			return text[:end]
 		}
 	}
-	return strings.Join(p.lines[start:p.next], "\n")
 }
 
 func joinContinued(line string) string {
@@ -100,35 +101,29 @@ func (p *parser) active() bool {
 func (p *parser) statement(raw string) {
 	line := withoutComment(raw)
 	word, rest := firstWord(line)
-	if word == "" || p.conditional(line) {
+	if word == "" || p.conditional(word, rest) {
 		return
 	}
-	if second, name := firstWord(rest); word == "define" || second == "define" && (word == "export" || word == "override") {
-		if word == "define" {
-			name = rest
-		}
-		p.definition(word+" "+name, word != "define")
+	if second, _ := firstWord(rest); word == "define" || second == "define" && (word == "export" || word == "override") {
+		p.definition(strings.Replace(line, "define", "", 1))
 		return
 	}
 	if !p.active() {
 		return
 	}
 	p.current = nil
-	if a, ok := parseAssignment(line); ok {
-		p.assign(a, fromFile)
-		return
-	}
-	switch word {
-	case "include", "-include", "sinclude":
+	switch a, assigns := parseAssignment(line); {
+	case assigns:
+		p.assign(p.variables, a, fromFile)
+	case word == "include" || word == "-include" || word == "sinclude":
 		p.includeAll(strings.Fields(p.expand(rest)))
-	case "export", "unexport":
+	case word == "export" || word == "unexport":
 		p.exportAll = p.exportAll && rest != "" || rest == "" && word == "export"
 		for name := range strings.FieldsSeq(p.expand(rest)) {
 			p.exported[name] = word == "export"
 		}
-	case "undefine":
+	case word == "undefine":
 		delete(p.variables, strings.TrimSpace(p.expand(rest)))
-	case "vpath":
 	default:
 		p.rule(raw, line)
 	}
@@ -151,10 +146,10 @@ func (p *parser) includeAll(patterns []string) {
 	}
 }
 
-// definition reads up to the matching endef. The header's first word is a modifier, or "define".
-func (p *parser) definition(header string, modified bool) {
+// definition reads up to the matching endef.
+func (p *parser) definition(header string) {
 	var body []string
-	for depth := 1; p.next < len(p.lines); {
+	for depth := 1; p.unread != ""; {
 		line := p.logicalLine()
 		switch word, _ := firstWord(withoutComment(line)); word {
 		case "define":
@@ -167,23 +162,17 @@ func (p *parser) definition(header string, modified bool) {
 		}
 		body = append(body, joinContinued(line))
 	}
-	if !modified {
-		_, header = firstWord(header)
-	}
-	if !strings.Contains(header, "=") {
-		header += "="
-	}
-	if a, ok := parseAssignment(header); ok && p.active() {
+	if a, ok := parseAssignment(header + " ="); ok && p.active() {
 		a.text, p.current = strings.Join(body, "\n"), nil
-		p.assign(a, fromFile)
+		p.assign(p.variables, a, fromFile)
 	}
 }
 
 // conditional handles a line if it is part of a conditional.
-func (p *parser) conditional(line string) bool {
+func (p *parser) conditional(word, rest string) bool {
 	last := len(p.conditions) - 1
-	switch word, rest := firstWord(line); {
-	case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef"}, word):
+	switch {
+	case word == "ifeq" || word == "ifneq" || word == "ifdef" || word == "ifndef":
 		holds := p.active() && p.test(word, rest)
 		p.conditions = append(p.conditions, condition{active: holds, taken: holds || !p.active()})
 	case word == "else" && last >= 0:
@@ -252,7 +241,33 @@ func (p *parser) rule(raw, line string) {
 	}
 	p.current.prerequisites = strings.Fields(strings.ReplaceAll(rest, "|", " "))
 	if inline {
-		p.current.addCommand(recipe, p.next)
+		p.current.recipe = []command{{recipe, p.line}}
 	}
 	p.addRule(p.current)
+}
+
+func firstWord(text string) (word, rest string) {
+	text = strings.TrimLeft(text, " \t")
+	for i := range len(text) {
+		if text[i] == ' ' || text[i] == '\t' {
+			return text[:i], strings.TrimLeft(text[i:], " \t")
+		}
+	}
+	return text, ""
+}
+
+// indexOutside finds the first of one or two characters that is not inside parentheses or braces.
+func indexOutside(text, characters string) int {
+	depth := 0
+	for i := range len(text) {
+		switch b := text[i]; {
+		case depth == 0 && (b == characters[0] || b == characters[len(characters)-1]):
+			return i
+		case b == '(' || b == '{':
+			depth++
+		case (b == ')' || b == '}') && depth > 0:
+			depth--
+		}
+	}
+	return -1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -24,14 +25,11 @@ type command struct {
 	line int
 }
 
-func (r *rule) addCommand(text string, line int) { r.recipe = append(r.recipe, command{text, line}) }
-
 type target struct {
-	rules       []*rule
-	assignments []assignment
-	phony       bool
-	begun       bool
-	status      engine.Status
+	rules        []*rule
+	assignments  []assignment
+	phony, begun bool
+	status       engine.Status
 }
 
 func (r *reading) target(name string) *target {
@@ -83,28 +81,25 @@ func (j *job) add(r *rule, stem string) {
 	case len(r.recipe) == 0 || r.double:
 		j.prerequisites = append(j.prerequisites, prerequisites...)
 	default: // the last recipe wins, and its prerequisites come first
-		j.prerequisites, j.recipes = slices.Concat(prerequisites, j.prerequisites), nil
+		j.prerequisites = append(slices.Clip(prerequisites), j.prerequisites...)
+		j.recipes = nil
 	}
 	if len(r.recipe) > 0 {
 		j.recipes = append(j.recipes, r)
 	}
 }
 
-func withStem(names []string, stem string) []string {
-	names = slices.Clone(names)
-	for i := range names {
-		names[i] = strings.Replace(names[i], "%", stem, 1)
+func withStem(names []string, stem string) (filled []string) {
+	for _, name := range names {
+		filled = append(filled, strings.Replace(name, "%", stem, 1))
 	}
-	return names
+	return filled
 }
 
-func (r *reading) plan(name string, t *target) *job {
-	j := &job{target: t, name: name}
+func (r *reading) plan(name string, t *target) job {
+	j := job{target: t, name: name}
 	for _, rule := range t.rules {
-		stem, matches := matchStem(rule.static, name)
-		if !matches {
-			stem = ""
-		}
+		stem, _ := matchStem(rule.static, name)
 		j.add(rule, stem)
 	}
 	if len(j.recipes) > 0 || t.phony {
@@ -125,11 +120,11 @@ func (r *reading) patternFor(name string, chain bool) (best *rule, bestStem stri
 		if t := r.rules[prerequisite]; t != nil && (t.phony || len(t.rules) > 0) || r.Stat(prerequisite).Exists.MaySucceed() {
 			return true
 		}
-		if chain {
-			rule, _ := r.patternFor(prerequisite, false)
-			return rule != nil
+		if !chain {
+			return false
 		}
-		return false
+		rule, _ := r.patternFor(prerequisite, false)
+		return rule != nil
 	}
 	for _, rule := range r.patterns {
 		for _, pattern := range rule.targets {
@@ -146,12 +141,8 @@ func (r *reading) patternFor(name string, chain bool) (best *rule, bestStem stri
 func (r *reading) makeAll(names []string) engine.Result {
 	var all engine.Result
 	for _, name := range names {
-		if r.stopped {
-			break
-		}
-		all = sequence(all, r.make(strings.TrimPrefix(name, "./")))
-		if !all.Status.MaySucceed() && !r.options.Has("k", "j") {
-			break
+		if !r.stopped && (all.Status.MaySucceed() || r.options.Has("k", "j")) {
+			all = sequence(all, r.make(strings.TrimPrefix(name, "./")))
 		}
 	}
 	if r.stopped {
@@ -162,15 +153,17 @@ func (r *reading) makeAll(names []string) engine.Result {
 
 // sequence joins two steps that must both succeed.
 func sequence(first, second engine.Result) engine.Result {
-	both := engine.Result{Out: first.Out, Status: second.Status}
 	// Unknown text after unknown text adds nothing, and copying the output for each would be quadratic.
-	if added, single := second.Out.Single(); !single || added != engine.Unknown || !strings.HasSuffix(first.Out.Flat(), engine.Unknown) {
-		both.Out = first.Out.Concat(second.Out)
+	added, single := second.Out.Single()
+	if first.Out.Equal(engine.Value{}) {
+		first.Out = second.Out
+	} else if !single || added != "" && (added != engine.Unknown || !strings.HasSuffix(first.Out.Flat(), engine.Unknown)) {
+		first.Out = first.Out.Concat(second.Out)
 	}
-	if first.Status > engine.Success || first.Status == engine.Undecided && second.Status == engine.Success {
-		both.Status = first.Status
+	if first.Status == engine.Success || first.Status == engine.Undecided && second.Status != engine.Success {
+		first.Status = second.Status
 	}
-	return both
+	return first
 }
 
 func (r *reading) make(name string) engine.Result {
@@ -179,8 +172,7 @@ func (r *reading) make(name string) engine.Result {
 		return engine.Exit(t.status)
 	}
 	if r.chain >= maxChain {
-		r.giveUp("make's prerequisites are nested too deeply", r.allRecipes())
-		return engine.Unmodelled()
+		return r.GiveUp(model.GapBudget, "make's prerequisites are nested too deeply", strings.Join(r.texts, "\n"))
 	}
 	t.begun = true
 	r.Spend(1)
@@ -189,7 +181,7 @@ func (r *reading) make(name string) engine.Result {
 		r.scope = &scope{outer: outer, variables: map[string]*variable{}}
 	}
 	for _, a := range t.assignments {
-		r.assignIn(r.scope.variables, a, fromFile)
+		r.assign(r.scope.variables, a, fromFile)
 	}
 	r.chain++
 	result := r.carryOut(r.plan(name, t))
@@ -199,53 +191,35 @@ func (r *reading) make(name string) engine.Result {
 	return result
 }
 
-func (r *reading) allRecipes() string {
-	var text strings.Builder
-	for _, t := range r.rules {
-		for _, rule := range t.rules {
-			for _, line := range rule.recipe {
-				text.WriteString(line.text + "\n")
-			}
-		}
+func (r *reading) carryOut(j job) engine.Result {
+	if len(j.recipes) == 0 && len(j.rules) == 0 && !j.phony && (r.isBusy() || r.Stat(j.name).Exists.MayFail()) {
+		return engine.Unmodelled() // a built-in rule, or an error
 	}
-	r.SpendOn(text.String())
-	return text.String()
-}
-
-func (r *reading) carryOut(j *job) engine.Result {
 	result := r.makeAll(j.prerequisites)
-	if len(j.recipes) == 0 && len(j.rules) == 0 && !j.phony && r.Stat(j.name).Exists.MayFail() {
-		return sequence(result, engine.Unmodelled()) // a built-in rule, or an error
-	}
-	r.scope = &scope{outer: r.scope, job: j}
 	for _, rule := range j.recipes {
 		if result.Status.MaySucceed() {
 			result = sequence(result, r.runRecipe(j, rule))
 		}
 	}
-	r.scope = r.scope.outer
 	return result
 }
 
-func (r *reading) isUpToDate(j *job) bool {
-	return !j.phony && len(j.prerequisites) == 0 && !r.options.Has("B") && r.Stat(j.name).Exists == engine.Success
-}
-
 // automatic returns the value of a variable such as $@ or $(<D).
-func (j *job) automatic(name string) (value string, ok bool) {
-	switch {
-	case len(name) == 2 && (name[1] == 'D' || name[1] == 'F'):
-		value, ok = j.automatic(name[:1])
-		if name[1] == 'D' {
-			return path.Dir(value), ok
-		}
-		return path.Base(value), ok
-	case name == "@":
-		return j.name, true
-	case name == "<":
-		return wordRange(j.prerequisites, 1, 1), true
-	case name == "^" || name == "+" || name == "?":
-		return strings.Join(j.prerequisites, " "), true
+func (j *job) automatic(name string) string {
+	value := j.stem
+	switch name[0] {
+	case '@':
+		value = j.name
+	case '<':
+		value, _ = engine.Shift(j.prerequisites)
+	case '^', '+', '?':
+		value = strings.Join(j.prerequisites, " ")
 	}
-	return j.stem, name == "*"
+	switch name[1:] {
+	case "D":
+		return path.Dir(value)
+	case "F":
+		return path.Base(value)
+	}
+	return value
 }

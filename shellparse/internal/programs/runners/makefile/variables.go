@@ -3,6 +3,7 @@ package makefile
 import (
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -21,24 +22,25 @@ type variable struct {
 	text   string
 	simple bool // text is expanded already
 	origin origin
+
+	expanding bool
 }
 
 // A scope holds variables for a target, a loop or a call.
 type scope struct {
 	outer     *scope
 	variables map[string]*variable
-	job       *job // for the automatic variables
+	job       job // for the automatic variables
 }
 
-// within evaluates f with more variables, given as names and values in turn.
-func (r *reading) within(f func(), pairs ...string) {
-	r.scope = &scope{outer: r.scope, variables: map[string]*variable{}}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		r.scope.variables[pairs[i]] = &variable{text: pairs[i+1], simple: true, origin: fromOverride}
-	}
-	f()
-	r.scope = r.scope.outer
+// expandWith expands text with more variables.
+func (r *reading) expandWith(variables map[string]*variable, text string) string {
+	r.scope = &scope{outer: r.scope, variables: variables}
+	defer func() { r.scope = r.scope.outer }()
+	return r.expand(text)
 }
+
+func local(text string) *variable { return &variable{text: text, simple: true, origin: fromOverride} }
 
 // assigned returns a variable that the Makefile or the command line set, or nil.
 func (r *reading) assigned(name string) *variable {
@@ -46,11 +48,8 @@ func (r *reading) assigned(name string) *variable {
 		if v := s.variables[name]; v != nil {
 			return v
 		}
-		if s.job == nil {
-			continue
-		}
-		if text, ok := s.job.automatic(name); ok {
-			return &variable{text: text, simple: true, origin: fromOverride}
+		if s.job.name != "" && strings.IndexAny(name, "@<^+?*") == 0 {
+			return local(s.job.automatic(name))
 		}
 	}
 	return r.variables[name]
@@ -105,11 +104,11 @@ func (r *reading) value(name string) string {
 		return ""
 	case v.simple:
 		return v.text
-	case r.expanding[v]:
+	case v.expanding:
 		return engine.Unknown
 	}
-	r.expanding[v] = true
-	defer delete(r.expanding, v)
+	v.expanding = true
+	defer func() { v.expanding = false }()
 	return r.expand(v.text)
 }
 
@@ -142,10 +141,7 @@ func parseAssignment(line string) (a assignment, ok bool) {
 	}
 }
 
-// assign sets a global variable.
-func (r *reading) assign(a assignment, from origin) { r.assignIn(r.variables, a, from) }
-
-func (r *reading) assignIn(variables map[string]*variable, a assignment, from origin) {
+func (r *reading) assign(variables map[string]*variable, a assignment, from origin) {
 	name := r.expand(a.name)
 	old := r.lookup(name)
 	if a.export {
@@ -173,31 +169,94 @@ func (r *reading) assignIn(variables map[string]*variable, a assignment, from or
 		}
 	}
 	variables[name] = v
+	clear(r.scanned)
 }
 
-func firstWord(text string) (word, rest string) {
-	text = strings.TrimLeft(text, " \t")
-	if end := strings.IndexAny(text, " \t"); end >= 0 {
-		return text[:end], strings.TrimLeft(text[end:], " \t")
+// maxDepth bounds references and calls inside one another.
+const maxDepth = 100
+
+func (r *reading) expand(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
 	}
-	return text, ""
+	if r.depth >= maxDepth {
+		return r.giveUp("make's references are nested too deeply", text)
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	var out strings.Builder
+	for out.Len() <= engine.MaxValueBytes {
+		before, after, _ := strings.Cut(text, "$")
+		if out.WriteString(before); after == "" {
+			break
+		}
+		r.Spend(1)
+		switch end := closing(after); {
+		case after[0] == '$':
+			out.WriteByte('$')
+			text = after[1:]
+		case end > 0:
+			out.WriteString(r.reference(after[1:end]))
+			text = after[min(end+1, len(after)):]
+		default:
+			out.WriteString(r.value(after[:1]))
+			text = after[1:]
+		}
+	}
+	r.SpendOn(out.String())
+	return engine.Bounded(out.String())
 }
 
-// indexOutside finds the first of some characters that is not inside parentheses or braces.
-func indexOutside(text, characters string) int {
-	if at := strings.IndexAny(text, characters); at < 0 || !strings.ContainsAny(text[:at], "({") {
-		return at
+// closing finds the end of the bracket that text starts with. It returns 0 if there is none.
+func closing(text string) int {
+	kind := strings.IndexByte("({", text[0])
+	if kind < 0 {
+		return 0
 	}
 	depth := 0
 	for i := range len(text) {
-		switch b := text[i]; {
-		case depth == 0 && strings.IndexByte(characters, b) >= 0:
-			return i
-		case b == '(' || b == '{':
+		switch text[i] {
+		case text[0]:
 			depth++
-		case (b == ')' || b == '}') && depth > 0:
-			depth--
+		case ")}"[kind]:
+			if depth--; depth == 0 {
+				return i
+			}
 		}
 	}
-	return -1
+	return len(text)
+}
+
+// reference expands what stands between "$(" and ")".
+func (r *reading) reference(text string) string {
+	if r.allowance.Spent() && r.depth > 4 { // plain variables still expand, but nothing that can multiply
+		return r.giveUp("make's references take too long to expand", text)
+	}
+	if name, rest := firstWord(text); rest != "" && !strings.ContainsAny(name, "$:") {
+		return r.function(name, rest)
+	}
+	name, substitution, _ := strings.Cut(r.expand(text), ":")
+	from, to, substitutes := strings.Cut(substitution, "=")
+	if !substitutes {
+		return r.value(name)
+	}
+	if !strings.Contains(from, "%") {
+		from, to = "%"+from, "%"+to
+	}
+	return patsubst(from, to, r.value(name))
+}
+
+// giveUp leaves text unread, and with it the definitions of the variables that it names.
+func (r *reading) giveUp(why, text string) string {
+	unread := []string{text}
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("$(){},: \t", r) }) {
+		if v := r.assigned(name); v != nil && !v.simple {
+			unread = append(unread, v.text)
+		}
+	}
+	r.GiveUp(model.GapBudget, why, strings.Join(unread, "\n"))
+	if r.scanning {
+		return unknownCommand
+	}
+	return engine.Unknown
 }
