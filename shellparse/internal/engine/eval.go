@@ -89,7 +89,10 @@ func (c Context) evaluate(source Source, evaluate Language) Result {
 		c.NeedsToRun(source.Text)
 	}
 	c.SpendOn(source.Text)
-	given := append([]string{c.Stdin.Rest()}, source.Args...)
+	given := append([]string{""}, source.Args...)
+	if c.Exhausted() { // a summary must cover the input too
+		given[0] = c.Stdin.Rest()
+	}
 	callee := Callee[string]{Body: source.Text, Name: source.Name, Args: given, Same: Equal[string], Vague: !AllKnown(source.Args)}
 	inner, args, skipped := Admit(c, callee)
 	if skipped != "" {

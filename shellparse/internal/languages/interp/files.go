@@ -76,8 +76,7 @@ func (m *Machine) ReadDir(name, missing string) []Item {
 	names, exists := m.Context().ReadDir(name)
 	items := Words(names...)
 	if exists == engine.Failure && m.Context().Presence(name) == engine.Undecided {
-		m.Risk()
-		return nil
+		exists = engine.Undecided
 	}
 	if m.Require(exists, missing) && exists == engine.Undecided {
 		items = append(items, Item{Value: Blur(name), Many: true})
@@ -97,7 +96,11 @@ func (m *Machine) Glob(pattern string) []Item {
 	if strings.Contains(pattern, "**") {
 		pattern = Blur(pattern)
 	}
-	return m.Items(Pieces(m.Context().Glob(pattern, engine.PlainGlob)))
+	found := m.Context().Glob(pattern, engine.PlainGlob)
+	if len(found) == 0 && m.Context().Presence(pattern) == engine.Undecided {
+		return []Item{{Value: pattern, Maybe: true}}
+	}
+	return m.Items(Pieces(found))
 }
 
 // TempPath returns a path that nothing else has.
