@@ -54,15 +54,17 @@ func (t *Table) findCaller() int {
 
 func isHookWrapper(p, hook *Process) bool {
 	young := hook.Started().Sub(p.Started()) < wrapperAge
+	namesGuard := func() bool {
+		line := p.CommandLine()
+		return strings.Contains(line, "guardctl") || strings.Contains(line, "guardhook")
+	}
 	switch name := programName(p); {
 	case name == "guardhook":
 		return true
 	case isShell(name):
-		line := p.CommandLine()
-		namesGuard := strings.Contains(line, "guardctl") || strings.Contains(line, "guardhook")
-		return hasInlineScript(p) && namesGuard || young && len(p.Argv()) > 1
+		return hasInlineScript(p) && namesGuard() || young && len(p.Argv()) > 1
 	default:
-		return young && (name == "timeout" || name == "env" || name == "time")
+		return (name == "timeout" || name == "env" || name == "time") && (young || namesGuard())
 	}
 }
 

@@ -15,6 +15,9 @@ func (w *writer) describe(o objection) string {
 	case o.has(model.RuleProtectedProcess) || o.has(model.RuleSweptHelper):
 		return fmt.Sprintf("%s would %s %s.", call, action(o.effect), victim(o.hit[0].Role))
 	case o.has(model.RuleOwnShell):
+		if o.effect.Origin == model.OnDisk {
+			return call + " also matches a shell or script that is running it, so the rest would silently never run."
+		}
 		return call + " also matches the shell that runs this command, so the rest of the command would silently never run."
 	case o.has(model.RuleUnknownTarget):
 		return fmt.Sprintf("%s would %s a process that cannot be known before it runs, and that may be this agent.", call, action(o.effect))
@@ -135,7 +138,11 @@ func ruleTip(rule string, o objection) string {
 			return "If you do mean to stop that very process, give its PID."
 		}
 	case model.RuleOwnShell:
-		if !o.has(model.RuleProtectedProcess) {
+		switch {
+		case o.has(model.RuleProtectedProcess):
+		case o.effect.Origin == model.OnDisk:
+			return "Run its steps as separate commands: the kill alone, then the rest. To mend the file, make the pattern match nothing in the script's own command line."
+		default:
 			return "Split the command: run the kill alone, then the rest. A bracketed pattern such as '[a]pi.py' also works, if nothing else in the command matches it."
 		}
 	case model.RuleUnknownTarget:
