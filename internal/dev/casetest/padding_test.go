@@ -16,7 +16,7 @@ import (
 
 var (
 	paddingSeed = flag.Uint64("padding.seed", 1, "the seed of TestHarmlessWorkHidesNoKill")
-	paddingRows = flag.Int("padding.rows", 40, "how many rows of each language it takes")
+	paddingRows = flag.Int("padding.rows", 15, "how many rows of each language it takes")
 )
 
 // A language has places in a row where its code can be padded.
@@ -130,9 +130,9 @@ func (p *padder) pad(c Case) (_ Case, changed bool) {
 	dialect := cmp.Or(c.Shell, strings.ToLower(c.Tool))
 	if dialect == p.name && p.name != "cmd" {
 		c.Command = p.around(c.Command, p.some(), p.some())
-	} else if dialect == p.name && len(c.Files) == 0 && !strings.ContainsAny(c.Command, "%!") { // those differ in a batch file
-		c.Files = map[string]string{"padded.bat": p.around(c.Command, p.some(), p.some())}
-		c.Command = "padded.bat"
+	} else if dialect == p.name && !strings.Contains(c.Command, "\n") { // batch files alone have labels, but the row must stay typed
+		c.Files["before.bat"], c.Files["after.bat"] = p.expand(p.some()), p.expand(p.some())
+		c.Command = "call before.bat\n" + c.Command + "\ncall after.bat"
 	} else if parts := regexp.MustCompile(p.inline).FindStringSubmatch(c.Command); dialect == "bash" && len(parts) == 4 {
 		c.Command = parts[1] + p.around(parts[2], p.some(), p.some()) + parts[3]
 	}

@@ -8,6 +8,7 @@ const MaxAlternatives = 16
 // Union returns the alternatives of set and more. Past the bound, blur makes each further one unknown.
 // It never changes set.
 func Union[T any](set, more []T, same func(a, b T) bool, blur func(T) T) []T {
+	set = slices.Clip(set)
 	has := func(wanted T) bool {
 		return slices.ContainsFunc(set, func(known T) bool { return same(known, wanted) })
 	}
@@ -21,7 +22,7 @@ func Union[T any](set, more []T, same func(a, b T) bool, blur func(T) T) []T {
 				continue
 			}
 		}
-		set = append(slices.Clip(set), alternative)
+		set = append(set, alternative)
 	}
 	return set
 }

@@ -29,7 +29,7 @@ func (c Context) Either(n int, path func(i int) (continues bool)) {
 				leastInput = c.Stdin.Rest()
 			}
 		}
-		changes.add(written.Changes(mark), c.m.files.join)
+		changes.add(written, mark, c.m.files.join)
 		written.Rewind(mark)
 	}
 	c.Stdin.reset(leastInput)

@@ -69,7 +69,7 @@ func TestStoreMergesPaths(t *testing.T) {
 		for key, value := range changes {
 			s.Set(key, value)
 		}
-		paths.add(s.Changes(mark), join)
+		paths.add(&s, mark, join)
 		s.Rewind(mark)
 	}
 	paths.apply(&s, func(key string) string { return s.All()[key] }, join)

@@ -36,7 +36,7 @@ func (c Context) noteSelfCall(outer *activation, name string) {
 	if c.alongside > outer.alongside {
 		outer.forkedSelfCalls++
 	}
-	if outer.selfCalls >= 2 && outer.forkedSelfCalls >= 1 || c.m.history.onlySplitSince(outer.history) {
+	if outer.selfCalls >= 2 && outer.forkedSelfCalls >= 1 || c.m.onlySplitSince(outer.history) {
 		c.reportForkBomb(name+", which runs itself twice", name)
 	}
 }

@@ -62,7 +62,7 @@ func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
 		default:
 			continue
 		}
-		if doubtful == 0 && p.m.history.onlySplitSince(start) {
+		if doubtful == 0 && p.m.onlySplitSince(start) {
 			c.reportForkBomb("fork in an endless loop", "")
 		}
 		return

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"regexp"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/topology"
@@ -89,4 +90,14 @@ func Once[T any](c Context, key any, create func() T) T {
 	}
 	c.m.made[key] = made
 	return made
+}
+
+// Regexp compiles an expression in Go's syntax once. It returns nil for one that is invalid.
+func (c Context) Regexp(expression string) *regexp.Regexp {
+	type key string
+	return Once(c, key(expression), func() *regexp.Regexp {
+		c.Spend(len(expression))
+		re, _ := regexp.Compile(expression)
+		return re
+	})
 }

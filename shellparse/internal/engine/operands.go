@@ -19,7 +19,7 @@ func SplitWords(text string) (words []string) {
 				word.Reset()
 			}
 		default:
-			if quote == 0 && b == '\\' && i+1 < len(text) {
+			if b == '\\' && i+1 < len(text) && (quote == 0 || quote == '"' && strings.Contains(`"\`, text[i+1:i+2])) {
 				i++
 			}
 			word.WriteByte(text[i])

@@ -139,7 +139,7 @@ func (p *Paths[K, V, R]) arrive(j *Junction[K, V, R], since Mark) {
 		since = p.Mark()
 	}
 	p.m.spend(int(p.Mark()-since) / changesPerStep)
-	j.arrived.add(p.Changes(since), p.domain.Join)
+	j.arrived.add(&p.Store, since, p.domain.Join)
 	p.waiting++
 	p.m.doubts++
 }

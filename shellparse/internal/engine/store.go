@@ -90,36 +90,66 @@ func (s *Store[K, V]) compact(mark Mark) {
 	s.journal = s.journal[:int(mark)+len(kept)]
 }
 
-// A merger joins paths that all began in one state, each given by its Changes.
+// A merger joins paths that all began in one state.
 type merger[K comparable, V any] struct {
 	paths   int
-	values  map[K]V
-	writers map[K]int // how many paths changed each key
+	changes []change[K, V]
+	index   map[K]int // of changes, once they are too many to search
 }
 
-func (m *merger[K, V]) add(changes map[K]V, join func(a, b V) V) {
+type change[K comparable, V any] struct {
+	key      K
+	value    V
+	writers  int // how many paths made it
+	lastPath int
+}
+
+// add takes the present path of a store, which has made the changes since mark.
+func (m *merger[K, V]) add(s *Store[K, V], mark Mark, join func(a, b V) V) {
 	m.paths++
-	if m.values == nil && len(changes) > 0 {
-		m.values = map[K]V{}
-		m.writers = map[K]int{}
-	}
-	for key, value := range changes {
-		if m.writers[key] > 0 {
-			value = join(m.values[key], value)
+	for _, u := range s.journal[mark:] {
+		c := m.find(u.key)
+		if c.lastPath == m.paths {
+			continue
 		}
-		m.values[key] = value
-		m.writers[key]++
+		if c.writers == 0 {
+			c.value = s.values[u.key]
+		} else {
+			c.value = join(c.value, s.values[u.key])
+		}
+		c.writers++
+		c.lastPath = m.paths
 	}
+}
+
+func (m *merger[K, V]) find(key K) *change[K, V] {
+	const mostSearched = 8
+	for i := range min(len(m.changes), mostSearched) {
+		if m.changes[i].key == key {
+			return &m.changes[i]
+		}
+	}
+	if at, known := m.index[key]; known {
+		return &m.changes[at]
+	}
+	if len(m.changes) == mostSearched {
+		m.index = map[K]int{}
+	}
+	if len(m.changes) >= mostSearched {
+		m.index[key] = len(m.changes)
+	}
+	m.changes = append(m.changes, change[K, V]{key: key})
+	return &m.changes[len(m.changes)-1]
 }
 
 // apply changes a store that is in the paths' first state. For a path that left a key alone, present supplies the value.
 func (m *merger[K, V]) apply(s *Store[K, V], present func(K) V, join func(a, b V) V) {
-	for key, value := range m.values {
-		if m.writers[key] < m.paths {
-			m.values[key] = join(present(key), value)
+	for i, c := range m.changes {
+		if c.writers < m.paths {
+			m.changes[i].value = join(present(c.key), c.value)
 		}
 	}
-	for key, value := range m.values {
-		s.Set(key, value)
+	for _, c := range m.changes {
+		s.Set(c.key, c.value)
 	}
 }

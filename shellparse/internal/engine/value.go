@@ -81,21 +81,26 @@ type Value struct {
 // Text returns a Value that is certainly s.
 func Text(s string) Value { return Value{first: Bounded(s)} }
 
-// OneOf returns a Value that may be any of the strings.
+// OneOf returns a Value that may be any of the strings. Past the first two, a large one is unknown.
 func OneOf(alternatives ...string) Value {
-	var v Value
+	if len(alternatives) == 0 {
+		return Value{}
+	}
+	more := make([]string, len(alternatives))
 	for i, s := range alternatives {
-		if i == 0 {
-			v = Text(s)
-		} else {
-			v = v.Or(Text(s))
+		more[i] = Bounded(s)
+		if i > 1 && len(s) > MaxValueBytes/MaxAlternatives && s != alternatives[0] && s != alternatives[1] {
+			more[i] = UnknownFrom(s)
 		}
 	}
-	return v
+	all := Union(nil, more, Equal, func(s string) string { return UnknownFrom(s) })
+	return Value{all[0], all[1:]}
 }
 
 // Alternatives lists what v may be. There is always at least one.
-func (v Value) Alternatives() []string { return append([]string{v.first}, v.others...) }
+func (v Value) Alternatives() []string {
+	return append(append(make([]string, 0, 1+len(v.others)), v.first), v.others...)
+}
 
 // Single returns v's text, which may be partly unknown, if it has no alternatives.
 func (v Value) Single() (string, bool) { return v.first, len(v.others) == 0 }
@@ -119,14 +124,7 @@ func (v Value) Or(w Value) Value {
 	if v.Equal(w) {
 		return v
 	}
-	more := w.Alternatives()
-	for i, s := range more {
-		if len(v.others) > 0 && len(s) > MaxValueBytes/MaxAlternatives {
-			more[i] = UnknownFrom(s)
-		}
-	}
-	all := Union(v.Alternatives(), more, Equal, func(s string) string { return UnknownFrom(s) })
-	return Value{all[0], all[1:]}
+	return OneOf(slices.Concat([]string{v.first}, v.others, []string{w.first}, w.others)...)
 }
 
 // Map applies f to each alternative.
@@ -136,11 +134,16 @@ func (v Value) Map(f func(string) string) Value {
 
 // Bind applies f to each alternative, and returns a Value that may be any of the results.
 func (v Value) Bind(f func(string) Value) Value {
-	result := f(v.first)
-	for _, s := range v.others {
-		result = result.Or(f(s))
+	first := f(v.first)
+	if len(v.others) == 0 {
+		return first
 	}
-	return result
+	all := first.Alternatives()
+	for _, s := range v.others {
+		result := f(s)
+		all = append(append(all, result.first), result.others...)
+	}
+	return OneOf(all...)
 }
 
 // Concat returns v followed by w.

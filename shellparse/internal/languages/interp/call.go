@@ -11,6 +11,7 @@ import (
 // calls is the state of the call stack.
 type calls struct {
 	frame    *frame
+	scope    *Scope     // of the call under way
 	site     *tree.Call // the call under way
 	classes  []*Class
 	escaped  map[any]int
@@ -86,11 +87,11 @@ func (m *Machine) call(n *tree.Call, s *Scope) Value {
 		m.line = n.Line
 	}
 	defer m.restore(m.ctx)
-	outer := m.site
+	site, scope := m.site, m.scope
 	m.ctx = m.ctx.Visit(n)
-	m.site = n
+	m.site, m.scope = n, s
 	value := m.Invoke(callee, args)
-	m.site = outer
+	m.site, m.scope = site, scope
 	return value
 }
 
@@ -129,6 +130,9 @@ func (m *Machine) Arguments() Value {
 	}
 	return Unknown
 }
+
+// Scope is where the present call stands.
+func (m *Machine) Scope() *Scope { return cmp.Or(m.scope, NewScope("")) }
 
 // Call calls a value with positional arguments.
 func (m *Machine) Call(callee Value, args ...Value) Value { return m.Invoke(callee, Args{List: args}) }

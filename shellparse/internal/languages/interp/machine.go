@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"regexp"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -53,7 +52,6 @@ type Machine struct {
 
 	later, last []func()
 	memos       map[string]Value
-	patterns    map[string]*regexp.Regexp
 }
 
 // A slot is one changeable place: a variable, an object's content, or a library's own state.

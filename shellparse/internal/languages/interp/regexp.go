@@ -46,15 +46,7 @@ func (m *Machine) compile(p Pattern, text string) *regexp.Regexp {
 			source = "(?" + string(flag) + ")" + source
 		}
 	}
-	re, ok := m.patterns[source]
-	if !ok {
-		m.ctx.Spend(len(source))
-		if re, _ = regexp.Compile(source); m.patterns == nil {
-			m.patterns = map[string]*regexp.Regexp{}
-		}
-		m.patterns[source] = re
-	}
-	return re
+	return m.ctx.Regexp(source)
 }
 
 func matchAt(re *regexp.Regexp, text string, spans []int) Match {

@@ -27,7 +27,7 @@ func Evaluate(c engine.Context, language *interp.Language, source engine.Source)
 }
 
 // Function finds a function by its name. The reader calls it with "%" before that, so that no script can replace it.
-func Function(scope *interp.Scope, name string) value {
+func Function(name string) value {
 	switch name {
 	case "%unread":
 		return interp.Function(func(c *call) value {
@@ -35,7 +35,7 @@ func Function(scope *interp.Scope, name string) value {
 			return c.Opaque(interp.Args{})
 		})
 	case "eval":
-		return interp.Function(func(c *call) value { return c.Eval(c.Str(0), scope) })
+		return interp.Function(func(c *call) value { return c.Eval(c.Str(0), c.Scope()) })
 	}
 	name = strings.TrimPrefix(name, "%")
 	return interp.Modelled(processFunction(name), fileFunction(name), Method(name))
@@ -43,8 +43,8 @@ func Function(scope *interp.Scope, name string) value {
 
 // Method finds a function on text, a list or a stream.
 func Method(name string) Body {
-	for _, body := range []Body{streamFunction(name), TextFunction(name), listFunction(name), blockFunction(name)} {
-		if body != nil {
+	for _, find := range []func(string) Body{streamFunction, TextFunction, listFunction, blockFunction} {
+		if body := find(name); body != nil {
 			return body
 		}
 	}

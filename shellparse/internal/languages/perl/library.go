@@ -10,7 +10,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-func intrinsic(scope *interp.Scope, name string) loose.Body {
+func intrinsic(name string) loose.Body {
 	return interp.Library{
 		{"%list", func(c *call) value { return interp.Array(loose.Flatten(c, c.List)) }},
 		{"%referent", func(c *call) value {
@@ -22,23 +22,25 @@ func intrinsic(scope *interp.Scope, name string) loose.Body {
 		{"%hash", hash},
 		{"%constants", interp.Action(func(c *call) {
 			for _, entry := range c.Entries(hash(c)) {
-				c.Define(scope.Module(), c.Text(entry.Key), entry.Value)
+				c.Define(c.Scope().Module(), c.Text(entry.Key), entry.Value)
 			}
 		})},
-		{"%bare", func(c *call) value { return cmp.Or(c.Variable(scope, c.Str(0)), c.SignalNumber(c.Str(0)), c.Arg(0)) }},
-		{"%sub", func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(2)) }},
-		{"%method", func(c *call) value { return c.Invoke(subroutine(c, scope), c.From(1)) }},
+		{"%bare", func(c *call) value {
+			return cmp.Or(c.Variable(c.Scope(), c.Str(0)), c.SignalNumber(c.Str(0)), c.Arg(0))
+		}},
+		{"%sub", func(c *call) value { return c.Invoke(subroutine(c), c.From(2)) }},
+		{"%method", func(c *call) value { return c.Invoke(subroutine(c), c.From(1)) }},
 		{"%map", loose.Method("flat_map")},
 		{"%listMatch", listMatch},
 		{"%print,%say,%printf", func(c *call) value {
-			text := c.Concat(c.JoinText(interp.Words(c.From(1).List...), ""), c.Variable(scope, `$\`))
+			text := c.Concat(c.JoinText(interp.Words(c.From(1).List...), ""), c.Variable(c.Scope(), `$\`))
 			switch name {
 			case "%say":
 				text = c.Concat(text, "\n")
 			case "%printf":
 				text = c.Sprintf(c.Str(1), c.From(2).InTurn())
 			}
-			return c.Call(loose.Function(scope, "write"), c.Arg(0), text)
+			return c.Call(global(c.Machine, nil, "write"), c.Arg(0), text)
 		}},
 	}.Find(name)
 }
@@ -55,17 +57,17 @@ func hash(c *call) value {
 }
 
 // subroutine finds one by its name in a package or an object's, or else in any.
-func subroutine(c *call, scope *interp.Scope) value {
+func subroutine(c *call) value {
 	class := c.Str(1)
 	if object, ok := c.Arg(1).(*interp.Object); ok {
 		class = object.Tag
 	}
-	return cmp.Or[value](c.Variable(scope, class+"::"+c.Str(0)), c.Variable(scope, c.Str(0)), interp.Unknown)
+	return cmp.Or[value](c.Variable(c.Scope(), class+"::"+c.Str(0)), c.Variable(c.Scope(), c.Str(0)), interp.Unknown)
 }
 
 func listMatch(c *call) value {
 	if loose.IsGlobal(c, c.Arg(1)) {
-		return c.Call(loose.Function(nil, "flatten"), loose.Method("scan")(c))
+		return c.Call(loose.Function("flatten"), loose.Method("scan")(c))
 	}
 	found := loose.Match(c, c.Arg(0), c.Arg(1))
 	if interp.IsUnknown(found) {
@@ -74,25 +76,25 @@ func listMatch(c *call) value {
 	return c.Slice(found, 1.0, nil)
 }
 
-func function(scope *interp.Scope, name string) loose.Body {
+func function(name string) loose.Body {
 	return interp.Library{
 		{"kill", func(c *call) value { return interp.Bool(loose.Kill(c, name)) }},
 		{"POSIX::kill", func(c *call) value { return interp.Bool(c.Kill(name, c.Arg(0), c.Arg(1))) }},
 		{"system", func(c *call) value {
 			loose.Spawn(c, loose.Command(name, c.List))
-			return global(c.Machine, scope, "$?")
+			return global(c.Machine, c.Scope(), "$?")
 		}},
 		{"exec", func(c *call) value { return loose.Exec(c, loose.Command(name, c.List)) }},
 		{"open", open},
 		{"opendir", func(c *call) value { return interp.Array(c.ReadDir(c.Str(0), "ENOENT")) }},
 		{"readdir", interp.Identity().Call},
 		{"readline", func(c *call) value {
-			if c.Variable(scope, "$/") == interp.None {
+			if c.Variable(c.Scope(), "$/") == interp.None {
 				return loose.Method("read")(c)
 			}
 			return loose.Method(name)(c)
 		}},
-		{"do,require", func(c *call) value { c.Include(c.Str(0), scope.Module()); return interp.Unknown }},
+		{"do,require", func(c *call) value { c.Include(c.Str(0), c.Scope().Module()); return interp.Unknown }},
 		{"bless", func(c *call) value {
 			if object, ok := c.Arg(0).(*interp.Object); ok {
 				object.Tag = c.Str(1)

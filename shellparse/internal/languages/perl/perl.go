@@ -91,7 +91,7 @@ func binary(m *interp.Machine, op string, a, b value) value {
 	return nil
 }
 
-func global(m *interp.Machine, scope *interp.Scope, name string) value {
+func global(m *interp.Machine, _ *interp.Scope, name string) value {
 	switch name {
 	case "$$", "$PID", "$PROCESS_ID":
 		return interp.Int(m.Self().PID())
@@ -115,7 +115,8 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	if name[0] == '@' {
 		return m.Once(name, func() value { return interp.Array(nil) })
 	}
-	return cmp.Or(loose.Group(m, name), interp.Modelled(intrinsic(scope, name), function(scope, name)), loose.Function(scope, name))
+	builtIn := m.Once(name, func() value { return cmp.Or(interp.Modelled(intrinsic(name), function(name)), loose.Function(name)) })
+	return cmp.Or(loose.Group(m, name), builtIn)
 }
 
 // KillWords name the calls that end processes: in lower case, between commas.

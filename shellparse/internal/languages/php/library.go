@@ -93,7 +93,7 @@ func contents(c *call) value {
 		if stream == interp.None {
 			return false
 		}
-		return c.Call(loose.Function(nil, "read"), stream)
+		return c.Call(loose.Function("read"), stream)
 	})
 }
 
@@ -138,7 +138,7 @@ func dataFunction(scope *interp.Scope, name string) loose.Body {
 
 // shared adapts PHP's arguments to a function of the shared library.
 func shared(scope *interp.Scope, name string) value {
-	f := loose.Function(scope, strings.TrimPrefix(name, "posix_"))
+	f := loose.Function(strings.TrimPrefix(name, "posix_"))
 	subject, adapts := subjectPosition(name)
 	if !adapts {
 		return f

@@ -124,12 +124,7 @@ func (f frame) compile(pattern string, caseSensitive bool) *regexp.Regexp {
 	if !caseSensitive {
 		pattern = "(?i)" + pattern
 	}
-	type compiled string
-	return engine.Once(f.c, compiled(pattern), func() *regexp.Regexp {
-		f.c.Spend(20 + len(pattern))
-		re, _ := regexp.Compile(pattern)
-		return re
-	})
+	return f.c.Regexp(pattern)
 }
 
 func (f frame) matches(operator string, caseSensitive bool, subject, pattern string) engine.Status {

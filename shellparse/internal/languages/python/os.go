@@ -35,7 +35,7 @@ func osMember(m *machine, name string) value {
 	case "F_OK":
 		return 0.0
 	case "getpid", "getppid", "fork", "chdir":
-		return loose.Function(nil, name)
+		return loose.Function(name)
 	}
 	return interp.Modelled(osProcessFunction(name), osFileFunction(name))
 }

@@ -50,7 +50,7 @@ func dataFunction(name string) func(*call) value {
 		{"binascii.unhexlify", func(c *call) value { return interp.Decode(c.Str(0), "hex") }},
 		{"types.SimpleNamespace", func(c *call) value { return interp.NewObject(tree.Record, c.Named) }},
 		{"collections.namedtuple", namedTuple},
-		{"shlex.split", func(c *call) value { return interp.Pieces(shellWords(c.Str(0))) }},
+		{"shlex.split", func(c *call) value { return interp.Pieces(engine.SplitWords(c.Str(0))) }},
 		{"shlex.quote", func(c *call) value { return engine.Quote(c.Str(0)) }},
 		{"shlex.join", func(c *call) value {
 			return c.JoinText(interp.Transform(c.Elements(c.Arg(0)), func(i *item) { i.Value = engine.Quote(c.Text(i.Value)) }), " ")
@@ -87,15 +87,6 @@ func namedTuple(class *call) value {
 		record := interp.NewObject(tree.Record, values)
 		return &native{Elements: func() []item { return c.Values(record) }, Get: func(name string) value { return c.Field(record, name) }}
 	})
-}
-
-// shellWords is shlex.split, which unlike xargs lets a backslash protect a double quote between two others.
-func shellWords(line string) []string {
-	words := engine.SplitWords(strings.NewReplacer(`\\`, `\\`, `\"`, "\x00").Replace(line))
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(word, "\x00", `"`)
-	}
-	return words
 }
 
 // dedent takes the margin of the first line that has text from every line.
@@ -141,7 +132,7 @@ func controlFunction(name string) func(*call) value {
 		{"inspect.signature,inspect.getsource,inspect.getdoc,inspect.getmembers", func(*call) value { return unknown }},
 		{"pty.fork", func(c *call) value { return interp.Pair(c.Fork(), unknown) }},
 		{"pexpect.run,pexpect.spawn", func(c *call) value {
-			argv := append(interp.Words(shellWords(c.Str(0))...), c.Elements(c.Arg(1, "args"))...)
+			argv := append(interp.Words(engine.SplitWords(c.Str(0))...), c.Elements(c.Arg(1, "args"))...)
 			return popen(c.Machine, interp.Command{Via: name, Argv: argv, Capture: true})
 		}},
 	}.Find(name)

@@ -91,7 +91,7 @@ func classMethod(class, name string) loose.Body {
 			}
 			return c.Context().Abs(interp.JoinPath(c.Str(1), c.Str(0)))
 		}},
-		{"File.delete", func(c *call) value { return c.Invoke(loose.Function(nil, "unlink"), c.Args) }},
+		{"File.delete", func(c *call) value { return c.Invoke(loose.Function("unlink"), c.Args) }},
 		{"Dir.chdir", func(c *call) value { c.Chdir(c.Str(0)); return yield(c, c.Arg(0)) }},
 		{"Dir.home", func(c *call) value { return c.Home() }},
 		{"JSON.parse", func(c *call) value { return c.ParseJSON(c.Str(0), tree.Dict) }},
@@ -183,7 +183,7 @@ func method(name string) loose.Body {
 			}))
 		}
 	case "filter_map":
-		return func(c *call) value { return c.Call(loose.Function(nil, "compact"), loose.Method("map")(c)) }
+		return func(c *call) value { return c.Call(loose.Function("compact"), loose.Method("map")(c)) }
 	case "captures":
 		return func(c *call) value { return c.Slice(c.Arg(0), 1.0, nil) }
 	case "fetch":

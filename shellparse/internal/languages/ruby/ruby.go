@@ -85,11 +85,11 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return interp.Module(func(member string) value { return global(m, scope, member) })
 	case "File", "FileUtils", "Dir", "IO", "Open3", "JSON", "Timeout", "Dotenv":
 		return interp.Module(func(member string) value {
-			return cmp.Or(interp.Modelled(classMethod(name, member)), loose.Function(scope, member))
+			return cmp.Or(interp.Modelled(classMethod(name, member)), loose.Function(member))
 		})
 	}
 	builtIn := interp.Modelled(intrinsic(scope, name), kernelMethod(scope, name))
-	return cmp.Or(loose.Group(m, name), builtIn, loose.Function(scope, name), m.Variable(scope, "%mixin "+name))
+	return cmp.Or(loose.Group(m, name), builtIn, loose.Function(name), m.Variable(scope, "%mixin "+name))
 }
 
 func intrinsic(scope *interp.Scope, name string) loose.Body {

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ func sed(c engine.Call) engine.Result {
 		flags = posixre.Extended
 	}
 	c.Spend(len(text) / 16)
-	commands, err := parseSed(text, flags)
+	source := engine.Source{Dialect: "sed", Text: fmt.Sprint(flags, text)}
+	commands, err := engine.Parsed(c.Context, source, func() ([]sedCommand, error) { return parseSed(text, flags) })
 	script := sedScript{commands, o.Has("n") || strings.HasPrefix(text, "#n\n"), lineEnd(o)}
 	switch {
 	case o.Has("i") && o.Invalid == "":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 type kind uint8
@@ -37,6 +38,8 @@ func (t *token) is(spellings ...string) bool {
 	return (t.kind == word || t.kind == symbol) && slices.Contains(spellings, t.text)
 }
 
+const bytesPerToken = 6 // in usual source
+
 type lexer struct {
 	dialect            model.Dialect
 	rest               string
@@ -51,6 +54,7 @@ func tokenize(dialect model.Dialect, source string, line int) []token {
 		source = strings.ReplaceAll(source, "\r\n", "\n")
 	}
 	l := &lexer{dialect: dialect, rest: source + "\n", line: line}
+	l.tokens = make([]token, 0, 2+len(source)/bytesPerToken)
 	for l.rest != "" {
 		l.next()
 	}
@@ -220,14 +224,12 @@ func variableLength(dialect model.Dialect, s string) int {
 	return 0
 }
 
-const operators = "<=> === !== ... ||= &&= //= ??= <<= >>= ?-> == != <= >= =~ !~ && || ?? // ++ -- += -= *= /= %= |= &= ^= .= => -> :: .. << >> &. ** $#"
+const operators = "<=>,===,!==,...,||=,&&=,//=,??=,<<=,>>=,?->,==,!=,<=,>=,=~,!~,&&,||,??,//,++,--,+=,-=,*=,/=,%=,|=,&=,^=,.=,=>,->,::,..,<<,>>,&.,**,$#"
 
 func (l *lexer) symbol() {
-	for candidate := range strings.FieldsSeq(operators) {
-		if l.starts(candidate) {
-			l.add(symbol, l.advance(len(candidate)))
-			return
-		}
+	length := min(len("<=>"), len(l.rest))
+	for length > 1 && !engine.IsListed(l.rest[:length], operators) {
+		length--
 	}
-	l.add(symbol, l.advance(1))
+	l.add(symbol, l.advance(length))
 }
