@@ -104,11 +104,19 @@ func Glob(c engine.Context, pattern string) []string {
 	})
 }
 
+// Candidates is Glob for those who ask each file's Presence.
+// If nothing fits, one name that would stands for those that a program may have made since.
+func Candidates(c engine.Context, pattern string) []string {
+	if found := Glob(c, pattern); len(found) > 0 {
+		return found
+	}
+	return []string{strings.NewReplacer("*", "_", "?", "_").Replace(pattern)}
+}
+
 // Exists says whether any file fits a slashed path, which may have wildcards.
 func Exists(c engine.Context, pattern string) engine.Status {
-	// One name that fits stands for those that a program may have made since.
-	found := c.Presence(strings.NewReplacer("*", "_", "?", "_").Replace(pattern))
-	for _, file := range Glob(c, pattern) {
+	found := engine.Failure
+	for _, file := range Candidates(c, pattern) {
 		found = found.AnyOf(c.Presence(file))
 	}
 	return found

@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -53,13 +54,15 @@ func (f frame) path(name string) string {
 }
 
 // paths are the files that a cmdlet was given, with wildcards in their last part expanded.
-func (c cmdletCall) paths() (files []string) {
+func (c cmdletCall) paths() []string { return c.expandPaths(winsys.Glob) }
+
+func (c cmdletCall) expandPaths(expand func(engine.Context, string) []string) (files []string) {
 	given := c.values["path"]
 	if !c.has("path") && !strings.EqualFold(c.name, "select-string") {
 		given = c.input
 	}
 	for _, name := range c.strings(given) {
-		files = append(files, winsys.Glob(c.context(), c.path(name))...)
+		files = append(files, expand(c.context(), c.path(name))...)
 	}
 	return files
 }
@@ -172,7 +175,7 @@ func copyItem(c cmdletCall) {
 }
 
 func getChildItem(c cmdletCall) {
-	files := c.paths()
+	files := c.expandPaths(winsys.Candidates)
 	if !c.has("path") && !c.piped {
 		files = []string{"."}
 	}
@@ -184,7 +187,7 @@ func getChildItem(c cmdletCall) {
 	for _, file := range files {
 		inside := []string{file}
 		if c.context().Stat(file).Dir && strings.EqualFold(c.name, "get-childitem") {
-			inside = winsys.Glob(c.context(), file+"/*")
+			inside = winsys.Candidates(c.context(), file+"/"+cmp.Or(c.text("filter"), "*"))
 		}
 		for _, found := range inside {
 			if !engine.Known(found) {
