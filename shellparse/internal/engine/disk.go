@@ -20,6 +20,7 @@ const (
 	// Once maxBytesRead have been read in all, only small files still are.
 	maxBytesRead     = 4 << 20
 	smallFileBytes   = 64 << 10
+	maxRemembered = 16 << 10 // past so many paths, missing ones are not kept
 	maxDirEntries    = 4096
 	textSniffedBytes = 128
 )
@@ -35,6 +36,9 @@ func (f *files) onDisk(file string) *entry {
 		e.Info, e.content, e.loaded = Info{Exists: Undecided, Size: -1}, Text(Unknown), true
 	case err != nil:
 		e.Exists, e.loaded = Failure, true
+		if len(f.disk) > maxRemembered {
+			return e
+		}
 	case info.Mode()&fs.ModeSymlink != 0:
 		e.Link, e.source, e.content, e.loaded = true, linkTarget(file), Text(Unknown), true
 	default:

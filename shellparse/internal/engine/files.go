@@ -11,6 +11,9 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
+// maxPathBytes is the longest path that Linux takes, which is more than other systems do.
+const maxPathBytes = 4096
+
 // files is the file system as the command will find it: the disk, read lazily, under what the command wrote.
 // Paths are absolute, with forward slashes.
 type files struct {
@@ -89,7 +92,8 @@ func (c Context) lookup(file string) *entry {
 	if e := c.written(file); e != nil {
 		return e
 	}
-	if len(c.m.files.written.All()) > 0 {
+	if len(c.m.files.written.All()) > 0 && len(file) <= maxPathBytes {
+		c.Spend(strings.Count(file, "/") * len(file) / (8 * bytesPerStep))
 		for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
 			switch e := c.written(dir); {
 			case e == nil:

@@ -96,7 +96,7 @@ func (c Context) writtenInside(dir string) []string {
 
 // MakeDir notes that a directory and its parents exist.
 func (c Context) MakeDir(name string) {
-	for dir := c.Abs(name); dir != path.Dir(dir) && c.Stat(dir).Exists == Failure; dir = path.Dir(dir) {
+	for dir := c.Abs(name); len(dir) <= maxPathBytes && dir != path.Dir(dir) && c.Stat(dir).Exists == Failure; dir = path.Dir(dir) {
 		c.put(dir, entry{Info: Info{Dir: true, Executable: true}, fresh: true}, "creation of "+dir)
 	}
 }
