@@ -106,7 +106,7 @@ func (f *explainFlags) judge(cmd *cobra.Command, args []string) (decisionlog.Rec
 	}
 	decision := guard.New(options).Check(cmd.Context(), request)
 	printWarnings(cmd, decision.Warnings)
-	return decisionlog.Record{Kind: decisionlog.KindDecision, Decision: decision}, nil
+	return decisionlog.Record{Kind: decisionlog.KindDecision, Decision: decisionlog.Masked(decision)}, nil
 }
 
 func (f *explainFlags) request(args []string) (model.Request, error) {

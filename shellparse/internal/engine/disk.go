@@ -20,7 +20,7 @@ const (
 	// Once maxBytesRead have been read in all, only small files still are.
 	maxBytesRead     = 4 << 20
 	smallFileBytes   = 64 << 10
-	maxRemembered = 16 << 10 // past so many paths, missing ones are not kept
+	maxRemembered    = 16 << 10 // past so many paths, missing ones are not kept
 	maxDirEntries    = 4096
 	textSniffedBytes = 128
 )
