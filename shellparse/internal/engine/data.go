@@ -2,6 +2,8 @@ package engine
 
 import (
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/topology"
 )
@@ -26,12 +28,31 @@ func (c Context) ReadData(name string) (Value, Status) {
 			return Text(Unknown), c.Readable(name)
 		}
 	}
-	content, _ := c.ReadFile(name)
+	content, _ := c.ReadProduct(name)
 	readable := c.Readable(name)
 	if readable == Undecided && c.isKernelPath(c.Abs(name)) && c.Stat(name).Link {
 		content = Text(Unknown) // ReadFile gave the link's own text
 	}
 	return content, readable
+}
+
+// ReadProduct is ReadFile for data that an opaque program may have made, such as a log.
+func (c Context) ReadProduct(name string) (Value, Status) {
+	content, exists := c.ReadFile(name)
+	if exists == Undecided && c.IsProduct(name) {
+		return Text(Unknown), exists
+	}
+	return content, exists
+}
+
+// IsProduct reports whether a path is missing, and may hold anything by now. One that is named for PIDs, ports or settings
+// stays empty: what it would name was started by the command itself, and an unknown target would be denied.
+func (c Context) IsProduct(name string) bool {
+	namesTargets := func(word string) bool {
+		return strings.Contains(word, "pid") || IsListed(word, "port,ports,lock,env,run,conf,config")
+	}
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return c.m.opaqueRan && !slices.ContainsFunc(words, namesTargets) && c.Stat(name).Exists == Failure && c.Presence(name) == Undecided
 }
 
 // Readable is the status of reading a file, for one that decides what runs next.

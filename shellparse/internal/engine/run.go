@@ -56,6 +56,9 @@ func (c Context) Run(argv []string) Result {
 	return result
 }
 
+// NoteOpaque records that something other than a program has run whose doings are not known.
+func (c Context) NoteOpaque() { c.m.opaqueRan = true }
+
 // OpaqueRan reports whether something has run whose doings are not known.
 func (c Context) OpaqueRan() bool { return c.m.opaqueRan }
 

@@ -119,6 +119,12 @@ func isDisplayOnly(name string) bool {
 	return verb == "get" || verb == "format" || verb == "out" || verb == "write" || verb == "convertto" || name == "clear-host"
 }
 
+// mayMakeFiles holds for cmdlets that are not modelled, and count as opaque programs.
+func mayMakeFiles(name string) bool {
+	verb, _, _ := strings.Cut(name, "-")
+	return engine.IsListed(verb, "compress,expand,export,install,invoke,new,publish,receive,restart,save,start,update,wait")
+}
+
 // commonParameters are those of every cmdlet, in the grammar of parseParameters.
 const commonParameters = "verbose,vb! debug,db! erroraction,ea warningaction,wa informationaction,infa progressaction,proga " +
 	"errorvariable,ev warningvariable,wv informationvariable,iv outvariable,ov outbuffer,ob pipelinevariable,pv whatif,wi! confirm,cf!"

@@ -113,6 +113,9 @@ func (f frame) builtinOrProgram(name, key string, elements []syntax.Element, c c
 			f.c.Work()
 			f.mayRunBlocks(name, values)
 		}
+		if mayMakeFiles(key) {
+			f.c.NoteOpaque()
+		}
 		f.status = engine.Undecided
 		f.emit(blur(values, c.input))
 		return

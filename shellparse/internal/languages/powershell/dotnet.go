@@ -118,7 +118,7 @@ func (m methodCall) fileStatic() value {
 	case "exists":
 		return boolean(m.context().Presence(file))
 	case "readalltext":
-		content, _ := m.context().ReadFile(file)
+		content, _ := m.context().ReadProduct(file)
 		return fromText(content)
 	case "readalllines", "readlines":
 		return m.readLines(file)

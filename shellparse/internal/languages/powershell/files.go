@@ -68,7 +68,7 @@ func (c cmdletCall) expandPaths(expand func(engine.Context, string) []string) (f
 }
 
 func (f frame) readLines(file string) list {
-	content, exists := f.context().ReadFile(f.path(file))
+	content, exists := f.context().ReadProduct(f.path(file))
 	found := f.items(each(fromText(content), func(s value) value { return lines(strings.TrimPrefix(flat(s), "\ufeff")) }))
 	if exists != engine.Success {
 		return uncertain(found)
@@ -111,7 +111,7 @@ func variableAt(file string) string {
 
 func getContent(c cmdletCall) {
 	for _, file := range c.paths() {
-		if content, exists := c.context().ReadFile(file); !c.on("raw") {
+		if content, exists := c.context().ReadProduct(file); !c.on("raw") {
 			c.emit(c.slice(c.readLines(file))...)
 		} else {
 			c.emit(keep(nil, fromText(content), exists)...)
@@ -186,7 +186,8 @@ func getChildItem(c cmdletCall) {
 	}
 	for _, file := range files {
 		inside := []string{file}
-		if c.context().Stat(file).Dir && strings.EqualFold(c.name, "get-childitem") {
+		info := c.context().Stat(file)
+		if (info.Dir || info.Exists == engine.Failure && c.has("filter")) && strings.EqualFold(c.name, "get-childitem") {
 			inside = winsys.Candidates(c.context(), file+"/"+cmp.Or(c.text("filter"), "*"))
 		}
 		for _, found := range inside {

@@ -20,6 +20,8 @@ func pipelineCmdlet(name string) cmdlet {
 		return cmdlet{"property@ descending! unique! stable! first,top last,bottom inputobject", sortObject}
 	case "get-unique":
 		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(distinct(c.input, c.input)...) }}
+	case "get-random":
+		return cmdlet{"inputobject,maximum@ minimum count", getRandom}
 	case "measure-object":
 		return cmdlet{"", func(c cmdletCall) { c.emit(openRecord(nil, "Count", count(c.input))) }}
 	case "write-output":
@@ -33,6 +35,17 @@ func pipelineCmdlet(name string) cmdlet {
 		return cmdlet{"", func(cmdletCall) {}}
 	}
 	return cmdlet{}
+}
+
+func getRandom(c cmdletCall) {
+	switch items := c.objects("inputobject"); {
+	case !c.piped && len(items) < 2: // a number
+		c.emit(unknown)
+	case c.has("count") || len(c.unbound) > 0:
+		c.emit(uncertain(items)...)
+	case len(items) > 0:
+		c.emit(anyOf(leaves(items)))
+	}
 }
 
 // where keeps the items that may pass.

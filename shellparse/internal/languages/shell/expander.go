@@ -131,7 +131,7 @@ func (e *expander) once(node syntax.Node, via string, evaluate func(engine.Conte
 func (e *expander) substitute(node *syntax.CmdSubst) string {
 	result := e.once(node, "$(...)", func(c engine.Context) engine.Result {
 		if len(node.Stmts) == 1 && node.Stmts[0].Cmd == nil && len(node.Stmts[0].Redirs) == 1 && node.Stmts[0].Redirs[0].Op == syntax.RdrIn {
-			content, exists := c.ReadFile(e.literal(node.Stmts[0].Redirs[0].Word))
+			content, exists := c.ReadProduct(e.literal(node.Stmts[0].Redirs[0].Word))
 			return engine.Result{Out: content, Status: exists}
 		}
 		return e.subshell(c.Fork(), node.Stmts)

@@ -98,7 +98,7 @@ func (e *expander) glob(f field) []string {
 	switch {
 	case recursive:
 		return append(paths, engine.Unknown)
-	case len(paths) == 0 && !e.option("nullglob"):
+	case len(paths) == 0 && (!e.option("nullglob") || e.assume(e.c.Presence(text))): // the pattern stands for what may be there
 		return []string{text}
 	}
 	return paths

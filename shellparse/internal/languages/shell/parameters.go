@@ -109,6 +109,9 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 	if key == engine.Dropped {
 		return one(e.c.Outran("a subscript", b.values...))
 	}
+	if !engine.Known(key) && len(b.values) > 0 && len(b.values) < engine.MaxAlternatives && e.blur == nil { // any of them, or none
+		key = slices.Concat(b.allKeys(), []string{"-1"})[e.choose(len(b.values)+1)]
+	}
 	if text, ok := b.at(key); ok {
 		return one(text)
 	}

@@ -102,7 +102,7 @@ func (s *shell) withRedirections(c engine.Context, list []redirection, evaluate 
 		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 			inputs = s.openInput(c, r.descriptor, engine.Text(r.word), inputs)
 		case syntax.RdrIn, syntax.RdrInOut:
-			content, _ := c.ReadFile(r.word)
+			content, _ := c.ReadProduct(r.word)
 			inputs = s.openInput(c, r.descriptor, content, inputs)
 		case syntax.DplIn:
 			if r.descriptor == "0" && r.word != "0" {

@@ -36,7 +36,7 @@ func cat(c engine.Call) engine.Result {
 		}
 		result.Status = result.Status.AllOf(c.Readable(file))
 		if !c.Unread {
-			content, _ := c.ReadFile(file)
+			content, _ := c.ReadProduct(file)
 			result.Out = result.Out.Concat(content)
 			c.SpendOn(result.Out.Flat())
 		}
@@ -60,6 +60,8 @@ func ls(c engine.Call) engine.Result {
 	for _, file := range options.Operands {
 		status = status.AllOf(c.Presence(file))
 		switch info := c.Stat(file); {
+		case c.IsProduct(file) && !strings.Contains(file, "*"):
+			out.WriteString(engine.Unknown + "\n")
 		case c.Unread || info.Exists == engine.Failure:
 		case options.Invalid != "" || info.Exists == engine.Undecided || info.Dir && len(options.Operands) > 1 && !options.Has("d"):
 			out.WriteString(engine.Unknown + "\n")

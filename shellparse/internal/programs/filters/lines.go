@@ -46,6 +46,14 @@ func rev(c engine.Call, o engine.Options) engine.Result {
 	})
 }
 
+// column keeps the cells of a table apart, but does not align them.
+func column(c engine.Call, o engine.Options) engine.Result {
+	if !o.Has("t") {
+		return unmodelled(c)
+	}
+	return eachLine(c, o.Operands, "\n", func(line string) string { return strings.Join(strings.Fields(line), "  ") + "\n" })
+}
+
 func tac(c engine.Call, o engine.Options) engine.Result {
 	return transform(c, o.Operands, func(inputs []input) string {
 		var out output
@@ -90,8 +98,17 @@ func paste(c engine.Call, o engine.Options) engine.Result {
 	if o.Has("d") {
 		delimiter = strings.Trim(engine.Unescape(o.Value("d")), "\x00")
 	}
-	if !o.Has("s") || len(delimiter) > 1 {
+	if len(delimiter) > 1 || !o.Has("s") && strings.Trim(strings.Join(o.Operands, ""), "-") != "" {
 		return unmodelled(c)
+	}
+	if width := max(1, len(o.Operands)); !o.Has("s") { // each "-" takes a line of the input in turn
+		return transformKnown(c, nil, func(inputs []input) string {
+			var out output
+			for row := range slices.Chunk(allLines(inputs, "\n"), width) {
+				out.add(strings.Join(row, delimiter), strings.Repeat(delimiter, width-len(row)), "\n")
+			}
+			return out.String()
+		})
 	}
 	return transform(c, o.Operands, func(inputs []input) string {
 		var out output
@@ -137,8 +154,9 @@ func cut(c engine.Call, o engine.Options) engine.Result {
 		return engine.Exit(engine.Failure)
 	}
 	byBytes, delimitedOnly := o.Has("b"), o.Has("s")
+	complement := o.Has("complement")
 	wanted := func(index int) bool {
-		return slices.ContainsFunc(ranges, func(r [2]int) bool { return index+1 >= r[0] && index+1 <= r[1] })
+		return slices.ContainsFunc(ranges, func(r [2]int) bool { return index+1 >= r[0] && index+1 <= r[1] }) != complement
 	}
 	return eachLine(c, o.Operands, end, func(line string) string {
 		switch {

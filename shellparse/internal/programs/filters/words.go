@@ -60,6 +60,9 @@ func dirname(c engine.Call) engine.Result {
 // seq is modelled for whole numbers.
 func seq(c engine.Call) engine.Result {
 	numbers, separator := c.Args, "\n"
+	if len(numbers) == 3 && numbers[0] == "-w" && len(numbers[1]) == len(numbers[2]) && numbers[1] >= "1" { // nothing needs padding
+		numbers = numbers[1:]
+	}
 	if len(numbers) > 0 && strings.HasPrefix(numbers[0], "-s") {
 		separator, numbers = engine.Shift(numbers)
 		separator = separator[len("-s"):]

@@ -79,6 +79,9 @@ func (r *lsofRun) add(kind byte, match func(openFile) string) {
 	r.items = append(r.items, &lsofItem{kind: kind, match: match})
 }
 
+// allFields are the letters of -F that are modelled.
+const allFields = "pgRcuLftn"
+
 // bySocket stands for the reason that holders gives.
 const bySocket = "socket"
 
@@ -95,7 +98,9 @@ func (r *lsofRun) addOption(name, value string) {
 			r.addProcessTest(name[0], item)
 		}
 	case "F":
-		r.unmodelled = r.unmodelled || value == "" || strings.Trim(value, "pcLfn") != ""
+		r.unmodelled = r.unmodelled || strings.Trim(value, allFields) != ""
+	case "g":
+		r.unmodelled = r.unmodelled || value != ""
 	case "plusD":
 		r.invalid = !r.addFile(value, func(dir, open string) bool { return strings.HasPrefix(open, dir+"/") }) || r.invalid
 	case "plusd":
@@ -226,14 +231,14 @@ func openFiles(c engine.Context, p *topology.Process) []openFile {
 	return files
 }
 
-const lsofGrammar = "+ a t n P w b O Q V M i= s= F= S= p= c= u= d= plusD= plusd= plusc= plusM plusw"
+const lsofGrammar = "+ a t n P w b l O Q R V M X g= i= s= F= S= p= c= u= d= plusD= plusd= plusc= plusM plusw"
 
 // parseLsof respells what getopt cannot read: options after "+", and values that may be left out.
 func parseLsof(args []string) engine.Options {
 	var words []string
 	for i, arg := range args {
 		next, _ := engine.Shift(args[i+1:])
-		mayLackValue := strings.HasPrefix(arg, "-") && engine.IsListed(strings.TrimLeft(arg, "-atnPwbOQVM"), "i,s,F,S")
+		mayLackValue := strings.HasPrefix(arg, "-") && engine.IsListed(strings.TrimLeft(arg, "-atnPwblOQRVMX"), "g,i,s,F,S")
 		switch {
 		case len(arg) > 1 && arg[0] == '+':
 			words = append(words, "--plus"+arg[1:2]+when(len(arg) > 2, "="+arg[2:]))

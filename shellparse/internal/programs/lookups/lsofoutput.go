@@ -17,13 +17,21 @@ func (r *lsofRun) render(files []openFile) string {
 	case r.Has("t"):
 		return strings.ReplaceAll(r.fields(files, "p"), "p", "")
 	case r.Has("F"):
-		return r.fields(files, strings.Join(r.Values("F"), "")+"p"+when(r.c.OS() == topology.Darwin, "f"))
+		return r.fields(files, cmp.Or(strings.Join(r.Values("F"), ""), allFields)+"p"+when(r.c.OS() == topology.Darwin, "f"))
 	}
 	nameWidth, _ := strconv.Atoi(cmp.Or(r.Value("plusc"), "9"))
-	rows := [][]string{{"COMMAND", "PID", "USER", "  FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
+	rows := [][]string{{"COMMAND", "PID" + when(r.Has("R"), " PPID") + when(r.Has("g"), " PGID"), "USER", "  FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
 	for _, f := range files {
 		name := strings.ReplaceAll(printable(f.holder.Name()), " ", `\x20`)
-		row := []string{clip(name, cmp.Or(nameWidth, len(name))), itoa(f.holder.PID()), f.holder.User(),
+		ids := itoa(f.holder.PID()) + when(r.Has("R"), " "+itoa(f.holder.PPID()))
+		if r.Has("g") {
+			ids += " " + itoa(f.holder.Group())
+		}
+		user := f.holder.User()
+		if r.Has("l") {
+			user = itoa(idsOf(f.holder).UID)
+		}
+		row := []string{clip(name, cmp.Or(nameWidth, len(name))), ids, user,
 			f.fd + cmp.Or(when(engine.IsDigits(f.fd), "u"), " "), fileType(f), "0,0", "0t0", "0", r.fileName(f)}
 		if f.socket != nil {
 			row[5] = f.socket.inode()
@@ -46,10 +54,14 @@ func (r *lsofRun) fields(files []openFile, letters string) string {
 	for i, f := range files {
 		if i == 0 || files[i-1].holder != f.holder {
 			write("p", func() string { return itoa(f.holder.PID()) })
+			write("g", func() string { return itoa(f.holder.Group()) })
+			write("R", func() string { return itoa(f.holder.PPID()) })
 			write("c", f.holder.Name)
+			write("u", func() string { return itoa(idsOf(f.holder).UID) })
 			write("L", f.holder.User)
 		}
 		write("f", func() string { return f.fd })
+		write("t", func() string { return fileType(f) })
 		write("n", func() string { return r.fileName(f) })
 	}
 	return out.String()

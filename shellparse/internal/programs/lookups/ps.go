@@ -65,10 +65,13 @@ func listProcesses(c engine.Call, request psRequest) engine.Result {
 func (r *psRun) selection() []topology.Match {
 	simple := r.simpleSelection()
 	var matches []topology.Match
-	for _, p := range r.candidates(simple == nil) {
-		if at := slices.IndexFunc(r.lists, func(l psList) bool { return l.selects(p) }); at >= 0 {
+	for _, p := range r.candidates(simple == nil && !r.Has("-N")) {
+		at := slices.IndexFunc(r.lists, func(l psList) bool { return l.selects(p) })
+		switch selected := at >= 0 || simple != nil && simple(p); {
+		case selected == r.Has("-N"):
+		case at >= 0:
 			matches = append(matches, topology.Match{Process: p, Why: r.lists[at].why(p)})
-		} else if simple != nil && simple(p) {
+		default:
 			matches = append(matches, topology.Match{Process: p, Why: listedByPS})
 		}
 	}
@@ -102,8 +105,8 @@ func (r *psRun) simpleSelection() func(*topology.Process) bool {
 	switch {
 	case r.Has("-e") || r.busybox:
 		return func(*topology.Process) bool { return true }
-	case r.Has("-a"):
-		return func(p *topology.Process) bool { return p.Session() != p.PID() && terminalOf(p) != "" }
+	case r.Has("-a", "-d"):
+		return func(p *topology.Process) bool { return p.Session() != p.PID() && (r.Has("-d") || terminalOf(p) != "") }
 	case len(r.lists) > 0 && (r.darwin || !r.Has("a", "x")):
 		return nil
 	case r.bsd || r.darwin:
@@ -159,7 +162,7 @@ func (r *psRun) noteListed(matches []topology.Match) {
 			}
 		}
 	}
-	if shows("pid") && (len(r.lists) != 1 || r.lists[0].by != "pid") {
+	if shows("pid") && (len(r.lists) != 1 || r.Has("-N") || r.lists[0].by != "pid") {
 		r.c.Listed(matches)
 	}
 }
@@ -223,14 +226,14 @@ func (r *psRun) rows(matches []topology.Match) []psRow {
 	var rows []psRow
 	for _, m := range matches {
 		threads := []int{m.PID()}
-		if r.Has("-L") {
+		if r.Has("-L", "-T", "H") {
 			threads = threadsOf(m.Process)
 		}
 		for _, thread := range threads {
 			rows = append(rows, psRow{Process: m.Process, thread: thread})
 		}
 	}
-	if r.Has("forest") {
+	if r.Has("forest", "-H") {
 		return r.forest(rows)
 	}
 	return rows
@@ -254,6 +257,8 @@ func (r *psRun) forest(rows []psRow) []psRow {
 		delete(children, row.PID())
 		for i, child := range below {
 			switch {
+			case r.Has("-H"):
+				visit(child, trunk+"  ", trunk+"  ")
 			case row.PID() == 1:
 				visit(child, "", "")
 			case i == len(below)-1:

@@ -35,19 +35,21 @@ var psColumns = []psSpelling{
 	{"pgid,%r", psColumn{"pgid", "PGID", 0}}, {"pgrp", psColumn{"pgid", "PGRP", 0}}, {"tpgid", psColumn{"tpgid", "TPGID", 0}},
 	{"sid", psColumn{"sid", "SID", 0}}, {"sess,session", psColumn{"sid", "SESS", 0}},
 	{"tid", psColumn{"tid", "TID", 0}}, {"lwp", psColumn{"tid", "LWP", 0}}, {"nlwp", psColumn{"nlwp", "NLWP", 4}},
+	{"spid", psColumn{"tid", "SPID", 0}}, {"tgid", psColumn{"pid", "TGID", 0}}, {"thcount", psColumn{"nlwp", "THCNT", 5}},
 	{"comm,ucomm,%c", psColumn{"comm", "COMMAND", -15}}, {"ucmd", psColumn{"comm", "CMD", -15}},
 	{"args,command,%a", psColumn{"args", "COMMAND", -27}}, {"cmd", psColumn{"args", "CMD", -27}}, {"exe", psColumn{"exe", "EXE", -27}},
 	{"user,uname,%U", psColumn{"user", "USER", -8}}, {"euser", psColumn{"user", "EUSER", -8}}, {"ruser", psColumn{"user", "RUSER", -8}},
-	{"uid", psColumn{"uid", "UID", 5}}, {"euid", psColumn{"uid", "EUID", 5}},
+	{"uid", psColumn{"uid", "UID", 5}}, {"euid", psColumn{"uid", "EUID", 5}}, {"gid", psColumn{"gid", "GID", 5}},
 	{"tty,tt", psColumn{"tty", "TT", -8}}, {"tname", psColumn{"tty", "TTY", -8}},
 	{"stat", psColumn{"stat", "STAT", -4}}, {"s,state", psColumn{"s", "S", -1}},
 	{"%cpu,pcpu", psColumn{"%cpu", "%CPU", 4}}, {"c", psColumn{"c", "C", 2}}, {"%mem,pmem", psColumn{"%mem", "%MEM", 4}},
-	{"rss,rssize", psColumn{"rss", "RSS", 5}}, {"vsz,vsize", psColumn{"vsz", "VSZ", 6}}, {"sz", psColumn{"sz", "SZ", 5}},
+	{"rss,rssize,rsz", psColumn{"rss", "RSS", 5}}, {"vsz,vsize", psColumn{"vsz", "VSZ", 6}}, {"sz", psColumn{"sz", "SZ", 5}},
 	{"time,cputime", psColumn{"time", "TIME", 8}}, {"bsdtime", psColumn{"bsdtime", "TIME", 6}},
 	{"etime,%t", psColumn{"etime", "ELAPSED", 11}}, {"etimes", psColumn{"etimes", "ELAPSED", 7}},
 	{"start", psColumn{"start", "STARTED", 8}}, {"lstart", psColumn{"lstart", "STARTED", 24}},
 	{"stime", psColumn{"stime", "STIME", -5}}, {"start_time", psColumn{"stime", "START", -5}},
 	{"ni,nice", psColumn{"ni", "NI", 3}}, {"opri", psColumn{"opri", "PRI", 3}},
+	{"pri", psColumn{"pri", "PRI", 3}}, {"priority", psColumn{"priority", "PRI", 3}}, {"psr", psColumn{"0", "PSR", 3}},
 	{"wchan", psColumn{"-", "WCHAN", -6}}, {"f,flag,flags", psColumn{"0", "F", 1}},
 }
 
@@ -172,6 +174,8 @@ func (r *psRun) cell(column psColumn, row psRow) string {
 		return p.User()
 	case "uid":
 		return itoa(idsOf(p).UID)
+	case "gid":
+		return itoa(idsOf(p).GID)
 	case "tty":
 		return cmp.Or(terminalOf(p), when(r.darwin, "??"), "?")
 	case "s":
@@ -198,6 +202,10 @@ func (r *psRun) cell(column psColumn, row psRow) string {
 		return itoa(usageOf(p).Nice)
 	case "opri":
 		return itoa(80 + usageOf(p).Nice)
+	case "priority":
+		return itoa(20 + usageOf(p).Nice)
+	case "pri":
+		return itoa(19 - usageOf(p).Nice)
 	case "0", "-":
 		return column.name
 	}

@@ -9,12 +9,12 @@ import (
 
 // The grammars of ps. A letter that means one thing after a dash and another without has the dash in its name.
 const (
-	psSharedGrammar = "w pid,p,q,quick-pid= user,U,User= tty,t= format,o= "
-	psUnixGrammar   = psSharedGrammar + "-e,e,A -a,a -f,f -j,j -l,l -L,L -x,x,h comm,C= user,u= sid,s,g= ppid= sort= " +
-		"forest width,cols,columns= no-headers,no-headings,noheaders,noheadings"
-	psBSDGrammar        = psSharedGrammar + "a x c j u env,e forest,f no-headers,h sort,k="
-	psDarwinGrammar     = psSharedGrammar + "-e,e,A a x c f j m r env,E user,u= pgid,g="
-	psDarwinBareGrammar = psSharedGrammar + "-e,A a x c j m r u env,e,E"
+	psSharedGrammar = "w pid,p,q,quick-pid= user,U,User= tty,t= format,o= O= "
+	psUnixGrammar   = psSharedGrammar + "-e,e,A -a,a -d,d -f,f -F,F -H,H -j,j -l,l -L,L -N,N,deselect -T,T -y,y -x,x,h " +
+		"comm,C= user,u= sid,s,g= ppid= sort= forest headers width,cols,columns= no-headers,no-headings,noheaders,noheadings"
+	psBSDGrammar        = psSharedGrammar + "a x c j l u v H env,e forest,f no-headers,h sort,k="
+	psDarwinGrammar     = psSharedGrammar + "-e,e,A a x c f j l m r env,E user,u= pgid,g="
+	psDarwinBareGrammar = psSharedGrammar + "-e,A a x c j l m r u env,e,E"
 )
 
 // A psRequest is a ps command line, understood.
@@ -101,12 +101,16 @@ func (r *psRequest) format() string {
 	switch {
 	case r.Has("format"):
 		return strings.Join(r.Values("format"), ",")
+	case r.Has("O"):
+		return "pid " + strings.Join(r.Values("O"), ",") + when(r.darwin, " tt stat") + when(!r.darwin, " s tname") + " time command"
 	case r.busybox: // as in Alpine's build
 		return "pid:5 user bsdtime:5 args"
 	case r.darwin && r.Has("u"):
 		return "user:16 pid %cpu %mem vsz:8 rss:6 tt stat start time command"
 	case r.darwin && r.Has("j"):
 		return "user:16 pid ppid pgid sess jobc stat tt time command"
+	case r.darwin && r.Has("l"):
+		return "uid pid ppid f jobc=CPU pri ni vsz=SZ rss wchan stat=S jobc=ADDR tty time command=CMD"
 	case r.darwin && r.Has("f"):
 		return "uid pid ppid c stime tty time command=CMD"
 	case r.darwin && r.bsd:
@@ -117,11 +121,18 @@ func (r *psRequest) format() string {
 		return "user pid %cpu %mem vsz rss tname stat start_time bsdtime args"
 	case r.Has("j"):
 		return "ppid pid pgid sid tname tpgid stat uid bsdtime args"
+	case r.Has("l"):
+		return "f uid pid ppid priority ni vsz rss wchan stat tname bsdtime args"
+	case r.Has("v"):
+		return "pid tname stat bsdtime f:6=MAJFL f:5=TRS vsz:5=DRS rss %mem args"
 	}
-	full := r.Has("-f")
+	full := r.Has("-f", "-F")
 	long := r.Has("-l")
-	return when(long, "f s ") + when(full, "user=UID ") + when(long && !full, "uid ") + "pid " + when(full || long, "ppid ") +
+	flagged := long && !r.Has("-y")
+	return when(flagged, "f ") + when(long, "s ") + when(full, "user=UID ") + when(long && !full, "uid ") +
+		"pid " + when(r.Has("-T"), "spid ") + when(full || long, "ppid ") +
 		when(r.Has("-j"), "pgid sid ") + when(r.Has("-L"), "lwp ") + when(full || long, "c ") + when(full && r.Has("-L"), "nlwp ") +
-		when(long, "opri ni wchan:4=ADDR sz wchan ") + when(full, "stime ") + "tname " +
+		when(long, "opri ni ") + when(flagged, "wchan:4=ADDR ") + when(long && !flagged, "rss ") + when(long, "sz wchan ") +
+		when(r.Has("-F"), when(!long, "sz ")+"rss psr ") + when(full, "stime ") + "tname " +
 		when(r.bsd, "stat bsdtime args") + when(r.bsd && (full || long), "=CMD") + when(!r.bsd && full, "time cmd") + when(!r.bsd && !full, "time ucmd")
 }

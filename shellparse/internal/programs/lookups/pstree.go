@@ -19,7 +19,7 @@ type treeNode struct {
 
 // pstree is modelled only with -p: without PIDs it feeds no kill.
 func pstree(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "p,show-pids s,show-parents T,hide-threads l,long A,ascii c,compact-not")
+	o := engine.ParseOptions(c.Args, "p,show-pids s,show-parents T,hide-threads l,long n,numeric-sort A,ascii c,compact-not")
 	pid, err := strconv.Atoi(cmp.Or(strings.Join(o.Operands, " "), "1"))
 	if o.Invalid != "" || err != nil || !o.Has("p") || c.Unread {
 		return engine.Unmodelled()
@@ -53,7 +53,9 @@ func pstree(c engine.Call) engine.Result {
 				}
 			}
 		}
-		slices.SortStableFunc(children, func(a, b treeNode) int { return strings.Compare(a.name, b.name) })
+		if !o.Has("n") {
+			slices.SortStableFunc(children, func(a, b treeNode) int { return strings.Compare(a.name, b.name) })
+		}
 		out.WriteString(label + when(len(children) == 0, "\n") + when(len(children) == 1, "---") + when(len(children) > 1, "-+-"))
 		margin += strings.Repeat(" ", len(label))
 		for i, child := range children { // the first is on its parent's line

@@ -11,7 +11,7 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options"
+const ssGrammar = "t,tcp u,udp l,listening a,all n,numeric p,processes H,no-header 4,ipv4 6,ipv6 O,oneline w,raw e,extended o,options i,info m,memory"
 
 func ss(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, ssGrammar)

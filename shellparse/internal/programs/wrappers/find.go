@@ -60,6 +60,9 @@ func find(c engine.Call) engine.Result {
 	}
 	for _, root := range roots {
 		f.walk(root, 0)
+		if c.IsProduct(root) {
+			f.visitMade(root)
+		}
 	}
 	if f.cutShort {
 		f.visit(engine.Unknown)
@@ -93,6 +96,17 @@ func (f *finder) walk(file string, depth int) {
 		}
 		f.walk(strings.TrimSuffix(file, "/")+"/"+name, depth+1)
 	}
+}
+
+// visitMade lets one name that fits stand for the files that a program may have put in a new directory.
+func (f *finder) visitMade(root string) {
+	name := "_"
+	if at := slices.Index(f.expression, "-name"); at >= 0 && at+1 < len(f.expression) {
+		name = strings.ReplaceAll(f.expression[at+1], "*", "_")
+	}
+	without := f.out
+	f.visit(path.Join(root, name))
+	f.out = f.out.Or(without)
 }
 
 func (f *finder) visit(file string) {
