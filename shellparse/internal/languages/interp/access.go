@@ -142,10 +142,18 @@ func (m *Machine) index(container, key Value) (Value, engine.Status) {
 			return m.Slice(m.Slice(text, key, None), None, Int(1)), engine.Success
 		}
 		return m.At(m.Elements(container), at)
-	case o != nil && !o.Kind.Keyed() && len(m.Items(o)) < leastSweep:
+	case o != nil && !o.Kind.Keyed() && len(m.Items(o)) < m.longestPickedFrom():
 		return m.guess(AnyOf(m.Items(o)), len(m.Items(o))), engine.Undecided
 	}
 	return Blur(container, key), engine.Undecided
+}
+
+// longestPickedFrom bounds the lists in which an unknown index gives any element, and not an unknown one.
+func (m *Machine) longestPickedFrom() int {
+	if m.ctx.Typed() {
+		return engine.MaxAlternatives
+	}
+	return leastSweep
 }
 
 // SetIndex is container[key] = value.

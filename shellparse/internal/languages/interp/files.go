@@ -10,7 +10,7 @@ import (
 // ReadFile returns a file's content. If it is missing, it throws an exception of a kind. Where nothing
 // would catch that, the file is empty instead, since an opaque program may have made it and the rest may run.
 func (m *Machine) ReadFile(name, missing string) Value {
-	content, exists := m.Context().ReadFile(name)
+	content, exists := m.Context().ReadProduct(name)
 	if m.catcher != m.end || m.isolations > 0 {
 		m.Require(exists, missing)
 	} else if exists != engine.Success {

@@ -213,12 +213,24 @@ func (m *Machine) AtEnd(callee Value, args Args) {
 }
 
 // Later queues a call for when the program next waits.
-func (m *Machine) Later(callee Value, args Args) {
-	if f, ok := callee.(*Func); ok && m.draining > 0 && !m.firstEscapes(f.def) {
-		return // a timer that sets itself again
-	}
-	if m.Continues() {
-		m.later = append(m.later, m.task(callee, args))
+func (m *Machine) Later(callee Value, args Args) { m.schedule(callee, m.task(callee, args)) }
+
+// Every queues a call that is made again and again, for an unknown time.
+func (m *Machine) Every(callee Value, args Args) {
+	tick := &tree.Call{Func: tree.Value(Function(func(*Call) Value { return m.Invoke(callee, args) }))}
+	ticks := tree.Sequence(tick, &tree.While{Cond: tree.Value(Unknown), Body: tick})
+	m.schedule(callee, m.task(Function(func(c *Call) Value { return m.eval(ticks, c.Scope()) }), Args{}))
+}
+
+// schedule queues a task. A timer that keeps setting itself becomes a recursion instead, which the engine bounds.
+func (m *Machine) schedule(callee Value, task func()) {
+	f, defined := callee.(*Func)
+	switch {
+	case !m.Continues():
+	case defined && m.draining > 0 && !m.firstEscapes(f.def):
+		m.Isolated(task)
+	default:
+		m.later = append(m.later, task)
 	}
 }
 

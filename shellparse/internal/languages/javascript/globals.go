@@ -81,7 +81,8 @@ func globalFunction(name string) func(*call) value {
 			return true
 		}},
 		{"%regexp,RegExp", func(c *call) value { return newRegExp(interp.Pattern{Source: c.Str(0), Flags: c.Str(1)}) }},
-		{"setTimeout,setInterval", func(c *call) value { c.Later(c.Arg(0), c.From(2)); return unknown }},
+		{"setTimeout", func(c *call) value { c.Later(c.Arg(0), c.From(2)); return unknown }},
+		{"setInterval", func(c *call) value { c.Every(c.Arg(0), c.From(2)); return unknown }},
 		{"setImmediate,queueMicrotask", func(c *call) value { c.Later(c.Arg(0), c.From(1)); return unknown }},
 		{"parseInt,parseFloat", func(c *call) value {
 			if !engine.Known(c.Str(0)) || name == "parseFloat" || c.Arg(1) == 16.0 {

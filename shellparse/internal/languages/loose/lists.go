@@ -20,7 +20,7 @@ func listFunction(name string) Body {
 		{"join,implode", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), c.Str(1)) }},
 		{"reverse,reverse_each,array_reverse", func(c *call) value { return interp.Array(interp.Reversed(c.Elements(c.Arg(0)))) }},
 		{"uniq,array_unique", func(c *call) value { return interp.Array(c.Items(c.NewSet(c.Elements(c.Arg(0))))) }},
-		{"sort,sort_by", func(c *call) value { return interp.Array(c.Shuffled(c.Elements(c.Arg(0)))) }},
+		{"sort,sort_by,shuffle", func(c *call) value { return interp.Array(c.Shuffled(c.Elements(c.Arg(0)))) }},
 		{"flatten", func(c *call) value { return flatMap(c, interp.Identity()) }},
 		{"last,end", func(c *call) value { return c.Index(c.Arg(0), -1.0) }},
 		{"drop,slice,substr,array_slice", slice},

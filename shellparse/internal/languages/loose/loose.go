@@ -86,7 +86,7 @@ func Run(c engine.Context, o engine.Options, dialect model.Dialect, evaluate eng
 	}
 	var result engine.Result
 	for _, file := range source.Args {
-		content, exists := c.ReadFile(file)
+		content, exists := c.ReadProduct(file)
 		if !o.Has("i") {
 			result = result.Then(run(c.WithStdin(content.Flat())))
 		} else if edited := run(c.WithStdin(content.Flat()).Captured()); exists != engine.Failure {

@@ -109,7 +109,7 @@ func Open(c *call, file, mode string) value {
 	if strings.ContainsAny(mode, "wa") {
 		return Output(func(text value) { c.WriteFile(file, text, true) })
 	}
-	content, exists := c.Context().ReadFile(file)
+	content, exists := c.Context().ReadProduct(file)
 	stream := Input(c.NewReader(interp.FromCore(content)))
 	switch {
 	case exists != engine.Failure:

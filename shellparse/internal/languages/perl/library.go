@@ -73,6 +73,9 @@ func listMatch(c *call) value {
 	if interp.IsUnknown(found) {
 		return interp.AnyNumberOf(found)
 	}
+	if found == interp.None {
+		return interp.Array(nil)
+	}
 	return c.Slice(found, 1.0, nil)
 }
 

@@ -150,7 +150,7 @@ func library(m *machine, name string) value {
 	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":
 		members = func(m *machine, member string) value { return concurrencyMember(m, name, member) }
 	case "json", "base64", "shlex", "textwrap", "functools", "itertools", "contextlib", "collections", "dataclasses", "platform", "getpass",
-		"codecs", "binascii", "operator", "time", "importlib", "importlib.util", "runpy",
+		"codecs", "binascii", "operator", "random", "time", "importlib", "importlib.util", "runpy",
 		"resource", "unittest", "unittest.mock", "pty", "pexpect", "fnmatch", "types", "inspect":
 		members = func(m *machine, member string) value { return utilityMember(m, name+"."+member) }
 	}

@@ -63,6 +63,7 @@ func dataFunction(name string) func(*call) value {
 			}
 			return unknown
 		}},
+		{"random.choice", func(c *call) value { return c.Index(c.Arg(0), unknown) }},
 		{"itertools.chain", func(c *call) value {
 			return c.Collect(interp.Words(c.List...), func(list value, add func(value)) { c.Each(c.Elements(list), add) })
 		}},

@@ -172,6 +172,20 @@ func method(name string) loose.Body {
 		return func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }
 	case "send", "public_send":
 		return func(c *call) value { return c.Invoke(c.Attr(c.Arg(0), c.Str(1)), c.From(2)) }
+	case "sample":
+		return func(c *call) value {
+			if c.Arg(1) != nil {
+				return interp.Blur(c.Arg(0))
+			}
+			return c.Index(c.Arg(0), interp.Unknown)
+		}
+	case "to_h":
+		return func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(loose.Method("map")(c))) }
+	case "each_with_object":
+		return func(c *call) value {
+			c.Each(c.Elements(c.Arg(0)), func(element value) { c.Call(loose.Block(c), element, c.Arg(1)) })
+			return c.Arg(1)
+		}
 	case "max", "min":
 		return func(c *call) value { return interp.AnyOf(c.Elements(c.Arg(0))) }
 	case "times":

@@ -81,6 +81,8 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 		return loose.Output(m.Print)
 	case "$?":
 		return status(m)
+	case "Hash":
+		return &interp.Native{Index: func(pairs value) value { return hashOf(m, pairs) }}
 	case "Process", "Kernel":
 		return interp.Module(func(member string) value { return global(m, scope, member) })
 	case "File", "FileUtils", "Dir", "IO", "Open3", "JSON", "Timeout", "Dotenv":
@@ -90,6 +92,16 @@ func global(m *interp.Machine, scope *interp.Scope, name string) value {
 	}
 	builtIn := interp.Modelled(intrinsic(scope, name), kernelMethod(scope, name))
 	return cmp.Or(loose.Group(m, name), builtIn, loose.Function(name), m.Variable(scope, "%mixin "+name))
+}
+
+// hashOf is Hash[pairs]. Keys and values in turn are not modelled.
+func hashOf(m *interp.Machine, pairs value) value {
+	for _, pair := range m.Elements(pairs) {
+		if _, isList := pair.Value.(*interp.Object); !isList {
+			return interp.Blur(pair.Value)
+		}
+	}
+	return interp.NewObject(tree.Dict, m.Entries(pairs))
 }
 
 func intrinsic(scope *interp.Scope, name string) loose.Body {
@@ -136,6 +148,9 @@ func definedMethod(c *call, scope *interp.Scope, receiver value, name string) va
 	_, isClass := receiver.(*interp.Class)
 	if !isClass && !interp.IsUnknown(receiver) && (object == nil || object.Kind != tree.Record) {
 		return nil
+	}
+	if isClass && name == "new" { // an instance method of that name is not the constructor
+		return cmp.Or(c.FindAttr(receiver, "self.new"), receiver)
 	}
 	for _, candidate := range []string{"self." + name, name} {
 		if f, ok := c.FindAttr(receiver, candidate).(*interp.Func); ok && (isClass || candidate == name) {

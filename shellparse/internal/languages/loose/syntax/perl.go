@@ -250,7 +250,22 @@ func (p *parser) listOperator(name string, line int) tree.Node {
 	if bracketed {
 		p.expect(")")
 	}
+	if name == "map" {
+		f.Body = endingInList(f.Body)
+	}
 	return tree.Intrinsic(name, line, list(items...), f)
+}
+
+// endingInList puts the last statement of a body in list context.
+func endingInList(body tree.Node) tree.Node {
+	block, isBlock := body.(*tree.Block)
+	if !isBlock {
+		return list(body)
+	}
+	if last := len(block.List) - 1; last >= 0 {
+		block.List[last] = endingInList(block.List[last])
+	}
+	return block
 }
 
 // operand reads the one argument of a named operator, or else gives its default.

@@ -53,6 +53,8 @@ func (l *lexer) quotation() (kind, int) {
 	case l.dialect == model.Ruby:
 	case b == '<' && l.expectsValue() && strings.HasPrefix(strings.TrimLeft(l.rest[1:], "$_:*./?-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), ">"):
 		return readLine, 0
+	case b == '<' && l.previous().is("}") && startsWithHandle(l.rest[1:]): // after the block of map or grep
+		return readLine, 0
 	case strings.IndexByte("qmsty", b) >= 0 && !l.previous().is("->", "sub", "-"):
 		return l.quoteOperator(0, map[string]kind{
 			"q": plain, "qq": interpolated, "qx": command, "qw": words, "qr": pattern, "m": pattern, "s": substitution, "tr": substitution, "y": substitution,
@@ -164,4 +166,10 @@ func (l *lexer) heredocBodies() {
 		l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, " \t")) + len(terminator))
 	}
 	l.heredocs = nil
+}
+
+// startsWithHandle reports whether text starts with the rest of <FILE>, <$file> or <>.
+func startsWithHandle(text string) bool {
+	name := strings.TrimPrefix(text, "$")
+	return strings.HasPrefix(name[nameLength(name):], ">")
 }

@@ -35,7 +35,11 @@ func (p *parser) quotation(t *token) tree.Node {
 }
 
 func (p *parser) pattern(t *token) tree.Node {
-	return tree.Intrinsic("pattern", t.line, p.interpolate(t.text, t, true), tree.Value(t.flags))
+	flags := t.flags
+	if p.ruby() { // whose ^ and $ always match at each line, and whose m lets a dot match a newline
+		flags = strings.ReplaceAll(flags, "m", "s") + "m"
+	}
+	return tree.Intrinsic("pattern", t.line, p.interpolate(t.text, t, true), tree.Value(flags))
 }
 
 // apply matches a subject against a pattern, or substitutes in it.

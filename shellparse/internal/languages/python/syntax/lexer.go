@@ -50,7 +50,9 @@ func tokenize(source string, line int, bracketed bool) []token {
 	for l.at < len(source) {
 		l.next()
 	}
-	l.add(newline, "")
+	if len(l.tokens) == 0 || l.tokens[len(l.tokens)-1].kind != newline {
+		l.add(newline, "")
+	}
 	for range max(0, len(l.indents)-1) {
 		l.add(dedent, "")
 	}
