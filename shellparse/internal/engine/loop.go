@@ -10,7 +10,14 @@ const (
 	maxDoubtfulRounds = 4
 	// maxEndlessRounds is how often a loop without a condition is followed while it consumes no input.
 	maxEndlessRounds = 100
+	// shortLoop is how many items or lines of input are each a site, as if the loop were written out.
+	shortLoop = 128
 )
+
+type roundOf struct {
+	site  any
+	round int
+}
 
 // A Loop repeats while a condition holds.
 type Loop struct {
@@ -41,6 +48,9 @@ func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
 		}
 		held := loop.Round(c)
 		stalled := loop.progress() == progress
+		if !stalled && round < shortLoop {
+			c = c.Visit(roundOf{loop.Site, round})
+		}
 		if stalled && loop.Endless {
 			idle++
 		}
@@ -89,6 +99,9 @@ func (p *Paths[K, V, R]) Each(c Context, site any, n int, round func(c Context, 
 	defer p.compact(p.Mark())
 	for i := 0; i < n && !p.ended; i++ {
 		c.Spend(1)
+		if n <= shortLoop {
+			c = c.Visit(roundOf{site, i})
+		}
 		if i == n-1 || !c.Exhausted() {
 			round(c, i, "")
 			continue
