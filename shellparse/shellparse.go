@@ -136,3 +136,6 @@ func evaluate(machine *engine.Machine, request model.Request) {
 		machine.Start([]string{string(dialect), "-c", request.Text}, request.OwnGroup).Eval(source)
 	}
 }
+
+// ErrMemory, as the cause with which an analysis's context is cancelled, says that memory ran out rather than time.
+var ErrMemory = engine.ErrMemory

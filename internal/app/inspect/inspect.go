@@ -135,8 +135,8 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, found f
 	return f
 }
 
-// shellStays reports whether the runtime, known by its name or by its mark on the command's environment,
-// has its shell run more after the command.
+// shellStays reports whether the runtime has its shell run more after the command. It goes by the mark on the
+// command's environment and not by the request's runtime, since other runtimes speak the same protocol.
 func (in *Inspector) shellStays(request model.Request, table *topology.Table) bool {
 	isSet := func(marker string) bool {
 		name, want, _ := strings.Cut(marker, "=")
@@ -147,7 +147,7 @@ func (in *Inspector) shellStays(request model.Request, table *topology.Table) bo
 		return value == want
 	}
 	return slices.ContainsFunc(in.options.Profiles, func(p model.Profile) bool {
-		return p.ShellStays && (p.Name == request.Runtime || slices.ContainsFunc(p.Markers, isSet))
+		return p.ShellStays && slices.ContainsFunc(p.Markers, isSet)
 	})
 }
 

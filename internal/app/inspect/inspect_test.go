@@ -61,7 +61,7 @@ func TestAnAnalysisThatRunsOutOfMemoryIsAskedForItsReport(t *testing.T) {
 	})
 }
 
-func TestShellStaysByNameOrMarker(t *testing.T) {
+func TestShellStaysByMarker(t *testing.T) {
 	in := New(Options{Profiles: []model.Profile{
 		{Name: "stays", Markers: []string{"STAYS=1"}, ShellStays: true},
 		{Name: "goes", Markers: []string{"GOES=1"}},
@@ -72,7 +72,7 @@ func TestShellStaysByNameOrMarker(t *testing.T) {
 		want    bool
 	}{
 		{model.Request{}, true},
-		{model.Request{Runtime: "stays", Env: map[string]string{}}, true},
+		{model.Request{Runtime: "stays", Env: map[string]string{}}, false},
 		{model.Request{Runtime: "goes", Env: map[string]string{"STAYS": "1"}}, true},
 		{model.Request{Runtime: "goes", Env: map[string]string{"GOES": "1", "STAYS": "0"}}, false},
 	} {

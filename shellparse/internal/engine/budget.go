@@ -19,8 +19,8 @@ const (
 	maxSteps = 4_000_000
 
 	// Work on processes is what the analysis is for, so from then on steps are so many times cheaper.
-	baseDiscount         = 16
-	processesPerDiscount = 32
+	baseDiscount         = 8
+	processesPerDiscount = 16
 
 	bytesPerStep       = 128
 	stepsPerClockCheck = 64

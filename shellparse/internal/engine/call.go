@@ -48,7 +48,7 @@ type activation struct {
 	// These are as they were at the call.
 	state       state
 	mark, files Mark
-	environment string // only of a call that is itself recursive
+	environment string // only of a script that has run itself
 	alongside   int
 	history
 
@@ -78,7 +78,6 @@ func Admit[V any](c Context, callee Callee[V]) (inner Context, args []V, skipped
 	}
 	args = callee.Args
 	if nearest != nil {
-		call.environment = c.ListEnv()
 		call.widened = callee.recurse(c, call, nearest, active)
 	}
 	if call.widened == Dropped || c.Exhausted() {
@@ -135,6 +134,9 @@ func (c Context) activationsOf(body any) (nearest *activation, count int) {
 func (callee Callee[V]) recurse(c Context, call, nearest *activation, active int) (unknown string) {
 	sameArgs := slices.EqualFunc(nearest.args.([]V), callee.Args, callee.Same)
 	doubtful := c.m.doubts > nearest.doubts
+	if sameArgs && call.state == nil {
+		call.environment = c.ListEnv()
+	}
 	identical := sameArgs && !doubtful && call.repeats(nearest, c.m.files.written.Mark())
 	if identical {
 		c.noteSelfCall(nearest, callee.Name)

@@ -49,6 +49,7 @@ func (c Context) Include(source Source, file string, evaluate Language) Result {
 	if exists == Undecided && content.Equal(Value{}) {
 		return Exit(Undecided)
 	}
+	c.m.scripts++
 	source.Path = c.Abs(file)
 	written := c.written(c.resolve(source.Path))
 	onDisk := written == nil && source.Path != "/dev/stdin" || written != nil && !written.typed

@@ -4,11 +4,12 @@ import "github.com/guardctl/guardctl/internal/model"
 
 // A fork bomb is a loop or recursion that nothing can stop, and that doubles its processes as it goes.
 
-// history counts what tells one from a server that forks for each request.
+// history counts what a loop or a call has done, such as what tells one from a server that forks for each request.
 type history struct {
-	doubts int // undecided conditions that the present path depends on
-	splits int // forks after which both processes go on with the same program
-	waits  int // calls that may block or fail
+	doubts  int // undecided conditions that the present path depends on
+	splits  int // forks after which both processes go on with the same program
+	scripts int // files that were run
+	waits   int // calls that may block or fail
 }
 
 // Split notes a fork(2) after which both sides go on, and returns the child's context.

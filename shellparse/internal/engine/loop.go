@@ -10,13 +10,20 @@ const (
 	maxDoubtfulRounds = 4
 	// maxEndlessRounds is how often a loop without a condition is followed while it consumes no input.
 	maxEndlessRounds = 100
-	// shortLoop is how many items or lines of input are each a site, as if the loop were written out.
-	shortLoop = 128
+	// maxSeparateRounds is how many rounds of a loop that runs scripts are each a site, as if it were written out.
+	maxSeparateRounds = 128
 )
 
-type roundOf struct {
-	site  any
-	round int
+// nextRound keeps the early steps of a list from starving the later ones, if they have run scripts since start.
+func (c Context) nextRound(site any, round int, start history) Context {
+	type roundOf struct {
+		site  any
+		round int
+	}
+	if round < maxSeparateRounds && c.m.scripts > start.scripts {
+		return c.Visit(roundOf{site, round})
+	}
+	return c
 }
 
 // A Loop repeats while a condition holds.
@@ -48,8 +55,8 @@ func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
 		}
 		held := loop.Round(c)
 		stalled := loop.progress() == progress
-		if !stalled && round < shortLoop {
-			c = c.Visit(roundOf{loop.Site, round})
+		if !stalled {
+			c = c.nextRound(loop.Site, round, start)
 		}
 		if stalled && loop.Endless {
 			idle++
@@ -97,11 +104,10 @@ func (l Loop) cut(unknown string) {
 func (p *Paths[K, V, R]) Each(c Context, site any, n int, round func(c Context, i int, unknown string)) {
 	c = c.Visit(site).share()
 	defer p.compact(p.Mark())
+	start := p.m.history
 	for i := 0; i < n && !p.ended; i++ {
 		c.Spend(1)
-		if n <= shortLoop {
-			c = c.Visit(roundOf{site, i})
-		}
+		c = c.nextRound(site, i, start)
 		if i == n-1 || !c.Exhausted() {
 			round(c, i, "")
 			continue

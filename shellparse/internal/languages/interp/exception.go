@@ -140,3 +140,16 @@ func (m *Machine) handle(h tree.Handler, s *Scope, exception Value) Value {
 	m.assign(h.Target, exception, s)
 	return m.eval(h.Body, s)
 }
+
+// ThrowUnless is Require for an exception whose value a handler may read, such as a failed command's output.
+func (m *Machine) ThrowUnless(holds engine.Status, exception Value) {
+	switch {
+	case holds == engine.Success:
+	case holds != engine.Undecided:
+		m.throw(exception)
+	case m.catcher == m.end || IsUnknown(exception):
+		m.Risk()
+	default:
+		m.perhaps(func() { m.throw(exception) })
+	}
+}

@@ -170,7 +170,6 @@ func (r *Reader) Rest() Value {
 // Line consumes one line with its end. It is empty when there is no more.
 func (r *Reader) Line() Value {
 	var remaining Value
-	r.m.consumed++
 	line := Map(r.m.State(r, "rest", r.text), func(v Value) Value {
 		text := r.m.Text(v)
 		end := strings.IndexByte(text, '\n') + 1
@@ -181,6 +180,7 @@ func (r *Reader) Line() Value {
 			remaining = Join(remaining, text)
 			return Blur(text)
 		}
+		r.m.consumed += min(end, 1)
 		remaining = Join(remaining, text[end:])
 		return text[:end]
 	})

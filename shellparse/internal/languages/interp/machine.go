@@ -191,3 +191,9 @@ func (m *Machine) Once(name string, create func() Value) Value {
 	}
 	return value
 }
+
+// EvalTree evaluates one part of a program, for a language whose library decides when each part runs.
+func (m *Machine) EvalTree(n tree.Node, scope *Scope) Value { return m.eval(n, scope) }
+
+// Consumed notes that a library has taken something from its input, so that the loop around it is not idle.
+func (m *Machine) Consumed() { m.consumed++ }

@@ -208,11 +208,11 @@ func (m *Machine) Remove(o *Object, key Value) {
 func (m *Machine) Pop(o *Object, at int) Value {
 	items := m.Items(o)
 	value, _ := m.At(items, at)
-	m.consumed++
 	if at < 0 {
 		at += len(items)
 	}
 	if at >= 0 && at < len(items) && !items[at].Many {
+		m.consumed++
 		m.SetItems(o, slices.Concat(items[:at], items[at+1:]))
 	}
 	return value

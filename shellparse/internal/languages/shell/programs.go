@@ -89,3 +89,6 @@ func startShell(c engine.Call) engine.Result {
 	}
 	return result
 }
+
+// IdlePrograms are those of Lookup, between commas, that have the trait engine.Idle.
+const IdlePrograms = "echo,printf,true,false,sleep,test,["
