@@ -18,9 +18,9 @@ const searchGrammar = "e,regexp= f,file= F,fixed-strings i,ignore-case v,invert-
 	"A,after-context= B,before-context= C,context= line-buffered "
 
 const grepGrammar = searchGrammar + "E,extended-regexp G,basic-regexp P,perl-regexp " +
-	"s,no-messages h,no-filename z,null-data r,R,recursive U,binary color,colour=?"
+	"L,files-without-match I s,no-messages h,no-filename z,null-data r,R,recursive U,binary color,colour=?"
 
-const ripgrepGrammar = searchGrammar + "P,pcre2 S,smart-case s,case-sensitive N,no-line-number I,no-filename r,replace= " +
+const ripgrepGrammar = searchGrammar + "P,pcre2 S,smart-case s,case-sensitive N,no-line-number no-filename,I r,replace= " +
 	"color= no-heading no-messages no-config"
 
 const searchTrouble engine.Status = 2
@@ -68,7 +68,7 @@ func (s *search) run(c engine.Call, syntax string) engine.Result {
 	if !ok || cmp.Or(errMost, errAfter, errBefore) != nil || s.after < 0 || s.before < 0 || s.Value("color") == "always" {
 		return unmodelled(c)
 	}
-	s.showNames = s.Has("H") || len(operands) > 1 && !s.Has("h", "I")
+	s.showNames = s.Has("H") || len(operands) > 1 && !s.Has("h", "no-filename")
 	s.replaces = s.ripgrep && s.Has("r")
 	var err error
 	s.matcher, err = s.compile(c.Context, patterns, syntax)

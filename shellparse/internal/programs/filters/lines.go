@@ -23,7 +23,7 @@ func uniq(c engine.Call, o engine.Options) engine.Result {
 		var out output
 		for lines := allLines(inputs, "\n"); len(lines) > 0; {
 			count := 1
-			for count < len(lines) && lines[count] == lines[0] {
+			for count < len(lines) && (lines[count] == lines[0] || o.Has("i") && strings.EqualFold(lines[count], lines[0])) {
 				count++
 			}
 			if count > 1 && !o.Has("u") || count == 1 && !o.Has("d") {
@@ -69,9 +69,9 @@ func tac(c engine.Call, o engine.Options) engine.Result {
 	})
 }
 
-// wc is modelled where it prints one count.
+// wc is modelled for one input.
 func wc(c engine.Call, o engine.Options) engine.Result {
-	if len(o.Operands) > 1 || len(o.List) != 1 {
+	if len(o.Operands) > 1 {
 		return unmodelled(c)
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
@@ -79,8 +79,39 @@ func wc(c engine.Call, o engine.Options) engine.Result {
 			return ""
 		}
 		text := inputs[0].text
-		counts := map[string]int{"l": strings.Count(text, "\n"), "w": len(strings.Fields(text)), "c": len(text)}
-		return strings.Join(append([]string{strconv.Itoa(counts[o.List[0].Name])}, o.Operands...), " ") + "\n"
+		counts := []int{strings.Count(text, "\n"), len(strings.Fields(text)), len(text)}
+		counts = pick(counts, func(i int) bool { return len(o.List) == 0 || o.Has("lwc"[i:i+1]) })
+		width := 7
+		if len(counts) == 1 {
+			width = 1
+		} else if len(o.Operands) > 0 {
+			width = len(strconv.Itoa(len(text)))
+		}
+		var words []string
+		for _, count := range counts {
+			words = append(words, fmt.Sprintf("%*d", width, count))
+		}
+		return strings.Join(append(words, o.Operands...), " ") + "\n"
+	})
+}
+
+func nl(c engine.Call, o engine.Options) engine.Result {
+	style := cmp.Or(o.Value("b"), "t")
+	if style != "a" && style != "t" {
+		return unmodelled(c)
+	}
+	return transformKnown(c, o.Operands, func(inputs []input) string {
+		var out output
+		number := 0
+		for _, line := range allLines(inputs, "\n") {
+			if line == "" && style == "t" {
+				out.add("       \n")
+				continue
+			}
+			number++
+			out.add(fmt.Sprintf("%6d\t", number), line, "\n")
+		}
+		return out.String()
 	})
 }
 
@@ -153,6 +184,13 @@ func cut(c engine.Call, o engine.Options) engine.Result {
 	if !ok || len(delimiter) != 1 || o.Has("b") && o.Has("f", "d", "s") {
 		return engine.Exit(engine.Failure)
 	}
+	joiner := delimiter
+	if o.Has("output-delimiter") {
+		joiner = cmp.Or(o.Value("output-delimiter"), "\x00")
+	}
+	if o.Has("b") && o.Has("output-delimiter") || len(joiner) > 4 { // a long one would multiply the text
+		return unmodelled(c)
+	}
 	byBytes, delimitedOnly := o.Has("b"), o.Has("s")
 	complement := o.Has("complement")
 	wanted := func(index int) bool {
@@ -163,7 +201,7 @@ func cut(c engine.Call, o engine.Options) engine.Result {
 		case byBytes:
 			return string(pick([]byte(line), wanted)) + end
 		case strings.Contains(line, delimiter):
-			return strings.Join(pick(strings.Split(line, delimiter), wanted), delimiter) + end
+			return strings.Join(pick(strings.Split(line, delimiter), wanted), joiner) + end
 		case delimitedOnly:
 			return ""
 		}

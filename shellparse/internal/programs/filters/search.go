@@ -45,7 +45,9 @@ func (s *search) searchAll(inputs []input) engine.Result {
 
 func (s *search) searchOne(in input) engine.Status {
 	binary := !s.Has("a", "z") && strings.Contains(in.text, "\x00")
-	if binary { // NULs then end lines
+	if binary && s.Has("I") {
+		in.text = ""
+	} else if binary { // NULs then end lines
 		in.text = strings.ReplaceAll(in.text, "\x00", "\n")
 	}
 	if in.name == "-" {
@@ -57,11 +59,11 @@ func (s *search) searchOne(in input) engine.Status {
 	if doubtful && count == 0 {
 		found = engine.Undecided
 	}
-	switch listing := s.Has("l"); {
+	switch listing := s.Has("l", "L"); {
 	case s.Has("q"):
 	case listing && found == engine.Undecided, s.Has("c") && !listing && doubtful:
 		s.out.add(doubt, "\n")
-	case listing && count > 0:
+	case listing && (count > 0) != s.Has("L"):
 		s.out.add(in.name, "\n")
 	case listing, s.Has("c") && s.ripgrep && count == 0:
 	case s.Has("c"):

@@ -57,6 +57,8 @@ func (e *evaluator) compute(name string, v value, arg filter) value {
 		members := e.members(v)
 		slices.SortStableFunc(members, func(a, b member) int { return e.compare(key(a), key(b)) })
 		return e.pack('[', members, "")
+	case "type/0":
+		return quote([...]string{"null", "boolean", "boolean", "number", "string", "array", "object"}[v.rank()])
 	case "tostring/0":
 		return quote(e.text(v))
 	case "tonumber/0":

@@ -99,7 +99,7 @@ func skill(c engine.Call) engine.Result {
 }
 
 func pidof(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid=")
+	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
 	if !engine.AllKnown(c.Args) || options.Invalid != "" {
 		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
 	}
@@ -117,9 +117,13 @@ func pidof(c engine.Call) engine.Result {
 		}
 		found = append(found, matches...)
 	}
+	separator := " "
+	if options.Has("d") {
+		separator = options.Value("d")
+	}
 	result := engine.Exit(c.Listed(found))
 	if len(found) > 0 && !options.Has("q") {
-		result.Out = engine.Text(strings.Join(pids(found), " ") + "\n")
+		result.Out = engine.Text(strings.Join(pids(found), separator) + "\n")
 	}
 	return result
 }

@@ -40,7 +40,7 @@ func pgrep(c engine.Call) engine.Result {
 	switch {
 	case options.Has("h", "?", "V"):
 		return engine.Unmodelled()
-	case !kills && (options.Lacked != "" || options.Has("w")): // threads are not listed
+	case !kills && options.Lacked != "":
 		return unresolved(c, engine.Hit{})
 	case !engine.AllKnown(args):
 		return unresolved(c, engine.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
@@ -125,14 +125,20 @@ func listing(matches []topology.Match, options engine.Options, darwin bool) stri
 	}
 	var lines []string
 	for _, match := range matches {
-		line := strconv.Itoa(match.PID())
+		ids := []int{match.PID()}
+		if options.Has("w") && len(match.Threads()) > 0 {
+			ids = match.Threads()
+		}
+		label := ""
 		switch {
 		case darwin && options.Has("l") && options.Has("f"), !darwin && options.Has("a"):
-			line += " " + match.CommandLine()
+			label = " " + match.CommandLine()
 		case options.Has("l"):
-			line += " " + match.Name()
+			label = " " + match.Name()
 		}
-		lines = append(lines, line)
+		for _, id := range ids {
+			lines = append(lines, strconv.Itoa(id)+label)
+		}
 	}
 	if options.Has("d") {
 		return strings.Join(lines, options.Value("d")) + "\n"

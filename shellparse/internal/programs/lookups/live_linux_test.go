@@ -19,7 +19,7 @@ import (
 
 // TestAgainstRealTools compares the models with the real programs, on stand-ins that end with the namespaces.
 func TestAgainstRealTools(t *testing.T) {
-	for _, tool := range []string{"bash", "busybox", "ps", "lsof", "ss", "netstat", "pstree", "top", "pwdx"} {
+	for _, tool := range []string{"bash", "busybox", "ps", "lsof", "ss", "netstat", "pstree", "top", "pwdx", "pidof", "pgrep"} {
 		testenv.Need(t, tool)
 	}
 	if !testenv.InNamespaces(t) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/text/posixre"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -80,7 +81,7 @@ func (r *lsofRun) add(kind byte, match func(openFile) string) {
 }
 
 // allFields are the letters of -F that are modelled.
-const allFields = "pgRcuLftn"
+const allFields = "pgRcuLftPnT"
 
 // bySocket stands for the reason that holders gives.
 const bySocket = "socket"
@@ -93,12 +94,16 @@ func (r *lsofRun) addOption(name, value string) {
 		r.add('i', func(f openFile) string { return when(f.socket != nil && spec.matches(f.socket.Socket), bySocket) })
 	case "p", "u", "d", "c":
 		r.invalid = r.invalid || value == "" || value[0] == '-'
+		if name == "c" && strings.HasPrefix(value, "/") {
+			r.addNamePattern(value)
+			return
+		}
 		r.unmodelled = r.unmodelled || name == "c" && strings.ContainsAny(value, "/, ")
 		for _, item := range splitList(value) {
 			r.addProcessTest(name[0], item)
 		}
 	case "F":
-		r.unmodelled = r.unmodelled || strings.Trim(value, allFields) != ""
+		r.unmodelled = r.unmodelled || strings.Trim(value, allFields+"0") != ""
 	case "g":
 		r.unmodelled = r.unmodelled || value != ""
 	case "plusD":
@@ -106,6 +111,18 @@ func (r *lsofRun) addOption(name, value string) {
 	case "plusd":
 		r.invalid = !r.addFile(value, func(dir, open string) bool { return path.Dir(open) == dir }) || r.invalid
 	}
+}
+
+// addNamePattern takes /pattern/ or /pattern/i.
+func (r *lsofRun) addNamePattern(value string) {
+	pattern, modifiers, closed := strings.Cut(value[1:], "/")
+	flags := posixre.Extended
+	if modifiers == "i" {
+		flags |= posixre.IgnoreCase
+	}
+	re, err := posixre.Compile(pattern, flags)
+	r.unmodelled = r.unmodelled || err != nil || !closed || modifiers != "" && modifiers != "i"
+	r.add('c', func(f openFile) string { return when(re.MatchString(f.holder.Name()), "its name matches "+value) })
 }
 
 // addProcessTest takes one member of a list, which "^" excludes.

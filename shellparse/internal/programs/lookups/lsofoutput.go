@@ -17,7 +17,8 @@ func (r *lsofRun) render(files []openFile) string {
 	case r.Has("t"):
 		return strings.ReplaceAll(r.fields(files, "p"), "p", "")
 	case r.Has("F"):
-		return r.fields(files, cmp.Or(strings.Join(r.Values("F"), ""), allFields)+"p"+when(r.c.OS() == topology.Darwin, "f"))
+		letters := strings.Join(r.Values("F"), "")
+		return r.fields(files, letters+when(letters == "" || letters == "0", allFields)+"p"+when(r.c.OS() == topology.Darwin, "f"))
 	}
 	nameWidth, _ := strconv.Atoi(cmp.Or(r.Value("plusc"), "9"))
 	rows := [][]string{{"COMMAND", "PID" + when(r.Has("R"), " PPID") + when(r.Has("g"), " PGID"), "USER", "  FD ", "TYPE", "DEVICE", "SIZE/OFF", "NODE", "NAME"}}
@@ -46,9 +47,11 @@ func (r *lsofRun) render(files []openFile) string {
 // fields is the output for other programs: a letter and a value on each line. Only the values asked for are read.
 func (r *lsofRun) fields(files []openFile, letters string) string {
 	var out strings.Builder
+	end := cmp.Or(when(strings.Contains(letters, "0"), "\x00"), "\n")
+	endSet := func() { out.WriteString(when(strings.HasSuffix(out.String(), "\x00"), "\n")) }
 	write := func(letter string, value func() string) {
 		if strings.Contains(letters, letter) {
-			out.WriteString(letter + printable(value()) + "\n")
+			out.WriteString(letter + printable(value()) + end)
 		}
 	}
 	for i, f := range files {
@@ -59,10 +62,18 @@ func (r *lsofRun) fields(files []openFile, letters string) string {
 			write("c", f.holder.Name)
 			write("u", func() string { return itoa(idsOf(f.holder).UID) })
 			write("L", f.holder.User)
+			endSet()
 		}
 		write("f", func() string { return f.fd })
 		write("t", func() string { return fileType(f) })
+		if f.socket != nil {
+			write("P", func() string { return strings.ToUpper(f.socket.Proto) })
+		}
 		write("n", func() string { return r.fileName(f) })
+		if f.socket != nil && f.socket.Proto == "tcp" {
+			write("T", func() string { return "ST=" + strings.ToUpper(f.socket.State) })
+		}
+		endSet()
 	}
 	return out.String()
 }

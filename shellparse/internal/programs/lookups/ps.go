@@ -127,6 +127,8 @@ func (l psList) selects(p *topology.Process) bool {
 			return p.Session() == number
 		case "pgid":
 			return p.Group() == number
+		case "gid":
+			return idsOf(p).GID == number
 		case "comm":
 			return p.Name() == clip(value, 15) || p.Name() == value
 		case "tty":

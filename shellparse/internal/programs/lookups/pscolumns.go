@@ -50,6 +50,9 @@ var psColumns = []psSpelling{
 	{"stime", psColumn{"stime", "STIME", -5}}, {"start_time", psColumn{"stime", "START", -5}},
 	{"ni,nice", psColumn{"ni", "NI", 3}}, {"opri", psColumn{"opri", "PRI", 3}},
 	{"pri", psColumn{"pri", "PRI", 3}}, {"priority", psColumn{"priority", "PRI", 3}}, {"psr", psColumn{"0", "PSR", 3}},
+	{"ruid", psColumn{"ruid", "RUID", 5}}, {"rgid", psColumn{"gid", "RGID", 5}}, {"egid", psColumn{"gid", "EGID", 5}},
+	{"group", psColumn{"user", "GROUP", -8}}, // most accounts have a group of their own name
+	{"cls", psColumn{"TS", "CLS", 3}}, {"class", psColumn{"TS", "CLS", -3}}, {"cgroup", psColumn{"cgroup", "CGROUP", -27}},
 	{"wchan", psColumn{"-", "WCHAN", -6}}, {"f,flag,flags", psColumn{"0", "F", 1}},
 }
 
@@ -59,7 +62,7 @@ var darwinColumns = []psSpelling{
 	{"args", psColumn{"args", "ARGS", -64}}, {"command", psColumn{"args", "COMMAND", -16}},
 	{"tty", psColumn{"tty", "TTY", -8}}, {"tt", psColumn{"tty", "TT", 4}},
 	{"time,cputime", psColumn{"time", "TIME", 9}}, {"start", psColumn{"clock", "STARTED", 7}}, {"stime", psColumn{"clock", "STIME", 7}},
-	{"sess", psColumn{"0", "SESS", 4}}, {"jobc", psColumn{"0", "JOBC", 4}},
+	{"sess", psColumn{"0", "SESS", 4}}, {"cpu", psColumn{"0", "CPU", 4}}, {"jobc", psColumn{"0", "JOBC", 4}},
 }
 
 func (r *psRun) column(name string) (psColumn, bool) {
@@ -168,12 +171,16 @@ func (r *psRun) cell(column psColumn, row psRow) string {
 		return itoa(p.Session())
 	case "comm", "args", "argv0":
 		return row.indent + printable(r.command(column.name, p))
+	case "cgroup":
+		return cmp.Or(strings.Join(strings.Fields(p.Cgroup()), ","), "-")
 	case "exe":
 		return printable(cmp.Or(p.Exe(), "-"))
 	case "user":
 		return p.User()
 	case "uid":
 		return itoa(idsOf(p).UID)
+	case "ruid":
+		return itoa(idsOf(p).RealUID)
 	case "gid":
 		return itoa(idsOf(p).GID)
 	case "tty":
@@ -206,7 +213,7 @@ func (r *psRun) cell(column psColumn, row psRow) string {
 		return itoa(20 + usageOf(p).Nice)
 	case "pri":
 		return itoa(19 - usageOf(p).Nice)
-	case "0", "-":
+	case "0", "-", "TS":
 		return column.name
 	}
 	return r.timeCell(column.name, p)

@@ -10,10 +10,10 @@ import (
 // The grammars of ps. A letter that means one thing after a dash and another without has the dash in its name.
 const (
 	psSharedGrammar = "w pid,p,q,quick-pid= user,U,User= tty,t= format,o= O= "
-	psUnixGrammar   = psSharedGrammar + "-e,e,A -a,a -d,d -f,f -F,F -H,H -j,j -l,l -L,L -N,N,deselect -T,T -y,y -x,x,h " +
-		"comm,C= user,u= sid,s,g= ppid= sort= forest headers width,cols,columns= no-headers,no-headings,noheaders,noheadings"
+	psUnixGrammar   = psSharedGrammar + "-e,e,A -a,a -c,c -d,d -f,f -F,F -H,H -j,j -l,l -L,L -N,N,deselect -T,T -y,y -x,x,h " +
+		"comm,C= user,u= sid,s,g= gid,G,Group,group= ppid= sort= forest headers width,cols,columns= no-headers,no-headings,noheaders,noheadings"
 	psBSDGrammar        = psSharedGrammar + "a x c j l u v H env,e forest,f no-headers,h sort,k="
-	psDarwinGrammar     = psSharedGrammar + "-e,e,A a x c f j l m r env,E user,u= pgid,g="
+	psDarwinGrammar     = psSharedGrammar + "-e,e,A a x c f j l m r env,E user,u= pgid,g= gid,G="
 	psDarwinBareGrammar = psSharedGrammar + "-e,A a x c j l m r u env,e,E"
 )
 
@@ -38,11 +38,11 @@ func parsePS(args []string, darwin, forceBSD bool) psRequest {
 		rest = r.parseArgument(rest[0], rest[1:], forceBSD)
 	}
 	for _, option := range r.List {
-		if engine.IsListed(option.Name, "pid,ppid,sid,pgid,comm,user,tty") {
+		if engine.IsListed(option.Name, "pid,ppid,sid,pgid,gid,comm,user,tty") {
 			r.addList(option)
 		}
 	}
-	if !darwin && !forceBSD && (r.Invalid != "" && r.Lacked == "" || r.Has("-x")) {
+	if !darwin && !forceBSD && (r.Invalid != "" && r.Lacked == "" || r.Has("-x") || r.Has("-c") && r.Has("format", "O")) {
 		return parsePS(args, darwin, true)
 	}
 	return r
@@ -88,7 +88,7 @@ func (r *psRequest) addList(option engine.Option) {
 	values := splitList(option.Value)
 	named := slices.ContainsFunc(values, func(value string) bool { return !engine.IsDigits(value) })
 	switch {
-	case option.Name == "sid" && named: // -g also takes the names of groups
+	case engine.IsListed(option.Name, "sid,gid") && named: // these also take the names of groups
 		r.Lacked = option.Name
 	case len(values) == 0 || strings.HasSuffix(option.Name, "id") && (named || strings.HasSuffix(option.Value, ",")):
 		r.Invalid = option.Name
@@ -131,8 +131,9 @@ func (r *psRequest) format() string {
 	flagged := long && !r.Has("-y")
 	return when(flagged, "f ") + when(long, "s ") + when(full, "user=UID ") + when(long && !full, "uid ") +
 		"pid " + when(r.Has("-T"), "spid ") + when(full || long, "ppid ") +
-		when(r.Has("-j"), "pgid sid ") + when(r.Has("-L"), "lwp ") + when(full || long, "c ") + when(full && r.Has("-L"), "nlwp ") +
-		when(long, "opri ni ") + when(flagged, "wchan:4=ADDR ") + when(long && !flagged, "rss ") + when(long, "sz wchan ") +
+		when(r.Has("-j"), "pgid sid ") + when(r.Has("-L"), "lwp ") + when((full || long) && !r.Has("-c"), "c ") + when(full && r.Has("-L"), "nlwp ") +
+		when(r.Has("-c"), "class pri ") + when(long && !r.Has("-c"), "opri ni ") +
+		when(flagged, "wchan:4=ADDR ") + when(long && !flagged, "rss ") + when(long, "sz wchan ") +
 		when(r.Has("-F"), when(!long, "sz ")+"rss psr ") + when(full, "stime ") + "tname " +
 		when(r.bsd, "stat bsdtime args") + when(r.bsd && (full || long), "=CMD") + when(!r.bsd && full, "time cmd") + when(!r.bsd && !full, "time ucmd")
 }

@@ -20,10 +20,16 @@ func ss(c engine.Call) engine.Result {
 	if len(words) > 1 && words[0] == "state" {
 		states = ssStates(words[1])
 		words = words[2:]
+	} else if len(words) > 1 && words[0] == "exclude" {
+		states = ssStates("all")
+	}
+	for len(words) > 1 && words[0] == "exclude" && ssStates(words[1]) != nil {
+		states = slices.DeleteFunc(states, func(state string) bool { return slices.Contains(ssStates(words[1]), state) })
+		words = words[2:]
 	}
 	terms, status := parseSSFilter(c.Context, words)
 	switch {
-	case o.Invalid != "" || states == nil || status == engine.Undecided:
+	case o.Invalid != "" || len(states) == 0 || status == engine.Undecided:
 		return engine.Unmodelled()
 	case status == engine.Failure:
 		return engine.Exit(status)
@@ -107,11 +113,12 @@ const maxFilterWords = 512
 
 // An ssTerm tests one end of a socket.
 type ssTerm struct {
-	either bool // "or" joins it to what precedes it
-	remote bool
-	host   netip.Addr
-	port   int
-	orders string // those of "<=>" that pass
+	either  bool // "or" joins it to what precedes it
+	negated bool
+	remote  bool
+	host    netip.Addr
+	port    int
+	orders  string // those of "<=>" that pass
 }
 
 // parseSSFilter reads terms that "and" and "or" join. The status is Failure if ss would refuse them, and Undecided if they are not modelled.
@@ -129,6 +136,7 @@ func parseSSFilter(c engine.Context, words []string) (terms []ssTerm, status eng
 	for len(words) > 0 {
 		term := ssTerm{either: accept("or,|,||"), orders: "="}
 		accept("and,&,&&")
+		term.negated = accept("not,!")
 		var subject, operand string
 		subject, words = engine.Shift(words)
 		switch {
@@ -171,6 +179,7 @@ func passes(s topology.Socket, terms []ssTerm) bool {
 		if passed != term.either {
 			order := "<=>"[1+cmp.Compare(port, term.port)]
 			passed = strings.IndexByte(term.orders, order) >= 0 && (!term.host.IsValid() || parseAddr(host) == term.host)
+			passed = passed != term.negated
 		}
 	}
 	return passed
