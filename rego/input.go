@@ -28,6 +28,7 @@ func requestTerm(r model.Request) *ast.Term {
 		text("dialect", string(r.Dialect)).
 		text("cwd", r.Dir).
 		number("runtime_pid", r.RuntimePID).
+		number("shell_pid", r.ShellPID).
 		flag("own_process_group", r.OwnGroup).
 		text("path", r.Path).
 		flag("delete", r.Delete).

@@ -38,6 +38,7 @@ type record struct {
 	State     string            `json:"state,omitempty"`
 	Exe       string            `json:"exe,omitempty"`
 	Cwd       string            `json:"cwd,omitempty"`
+	Title     string            `json:"title,omitempty"`
 	Threads   []int             `json:"threads,omitempty"`
 	Sockets   []Socket          `json:"sockets,omitempty"`
 	Files     []OpenFile        `json:"files,omitempty"`

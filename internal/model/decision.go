@@ -24,6 +24,9 @@ type Decision struct {
 	// Suggestion is a command that stops only the agent's own matches, and that passes the guard.
 	Suggestion string `json:"suggestion,omitempty"`
 
+	// Retry is the whole command with only the refused kill replaced. It passes the guard too.
+	Retry string `json:"retry,omitempty"`
+
 	// Warnings are troubles that changed no verdict, such as a log that cannot be written.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -52,6 +55,7 @@ type Denial struct {
 const (
 	RuleProtectedProcess  = "protected-process"
 	RuleSweptHelper       = "swept-helper"
+	RuleSweptBystander    = "swept-bystander"
 	RuleOwnShell          = "own-shell"
 	RuleUnknownTarget     = "unknown-target"
 	RulePower             = "power"

@@ -90,6 +90,13 @@ type Target struct {
 	Argv    []string  `json:"argv"`
 	User    string    `json:"user,omitempty"`
 	Role    Role      `json:"role"`
+	Owner   Owner     `json:"owner,omitempty"`
+
+	// InProject says that it works in the runtime's project, or the command's.
+	InProject bool `json:"in_project,omitempty"`
+
+	// Client says that it was found by a port that it only connects to.
+	Client bool `json:"client,omitempty"`
 
 	// Why completes "it is hit because": `its name matches "node"`.
 	Why string `json:"why,omitempty"`
@@ -118,4 +125,15 @@ const (
 	RoleShell     Role = "shell" // the shell that will run the command
 	RoleTask      Role = "task"
 	RoleOther     Role = "other"
+)
+
+// Owner says who started a process.
+type Owner string
+
+// The owners.
+const (
+	OwnerThis  Owner = "this"  // this session
+	OwnerPeer  Owner = "peer"  // another session that is alive
+	OwnerEnded Owner = "ended" // a session that has ended: the process is a leftover
+	OwnerNone  Owner = "none"  // the user or the system
 )

@@ -33,6 +33,9 @@ type Profile struct {
 	// ShellStays says that the runtime has its shell run more after the command, so the last program never replaces it.
 	ShellStays bool
 
+	// StopCommands are the runtime's own ways to stop or restart itself.
+	StopCommands []StopCommand
+
 	// GuardFiles lists the files, in every scope, that may keep this runtime's guard on
 	// for a command run in dir. It reads none of them. It may be nil.
 	GuardFiles func(dir string) []GuardFile
@@ -40,6 +43,20 @@ type Profile struct {
 	// RoutedShell returns the program that the runtime will use as the request's shell, and the
 	// settings file that says so. It returns nothing when in doubt. It reads files, and may be nil.
 	RoutedShell func(request Request) (program, settingsFile string)
+}
+
+// A StopCommand is a command that stops one of a runtime's processes.
+type StopCommand struct {
+	Words string // between spaces; options may come between them
+
+	// Hits reports whether the command is aimed at that process of the runtime. Nil means always.
+	Hits func(command, process Invocation) bool
+}
+
+// An Invocation is how a program was started.
+type Invocation struct {
+	Argv   []string
+	Getenv func(name string) string
 }
 
 // A GuardFile is a file whose content decides whether a runtime calls the guard.

@@ -56,6 +56,10 @@ type Request struct {
 	// RuntimePID is the process to protect. When zero it is the caller.
 	RuntimePID int `json:"runtime_pid,omitempty"`
 
+	// ShellPID is the shell that will run the command, if it persists between commands. It is protected,
+	// and its variables, functions and directory carry over within a Session.
+	ShellPID int `json:"shell_pid,omitempty"`
+
 	// OwnGroup says that commands start in a process group of their own, so
 	// that `kill 0` cannot reach the runtime.
 	OwnGroup bool `json:"own_process_group,omitempty"`

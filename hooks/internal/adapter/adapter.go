@@ -9,7 +9,9 @@ import (
 )
 
 // All lists the runtimes.
-var All = []*Adapter{&claudeCode, &codePuppy, &codex, &gemini, &openCode, &copilot, &cursor, &pi, &qwen, &grok}
+var All = []*Adapter{
+	&claudeCode, &codePuppy, &codex, &gemini, &openCode, &copilot, &cursor, &pi, &qwen, &grok,
+}
 
 // An Adapter describes one runtime.
 type Adapter struct {
@@ -18,6 +20,9 @@ type Adapter struct {
 	Title string
 	Tools []tool.Tool
 	Reply Reply
+
+	// Tested lists the versions that the end-to-end tests drive. It is empty for a runtime that has never run.
+	Tested []string
 
 	// ClipsReason says that the model gets only the first 256 characters of a reason.
 	ClipsReason bool

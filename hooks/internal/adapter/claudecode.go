@@ -24,7 +24,8 @@ var claudeCode = Adapter{
 		// It appends a step that records the working directory.
 		ShellStays: true,
 	},
-	Title: "Claude Code",
+	Title:  "Claude Code",
+	Tested: []string{"2.1.358"},
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell},
 		{Name: "Monitor", Kind: tool.Monitor},

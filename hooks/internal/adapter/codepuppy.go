@@ -20,7 +20,8 @@ var codePuppy = Adapter{
 		// Its default, since it also runs the hook in a project's Claude Code settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
 	},
-	Title: "Code Puppy",
+	Title:  "Code Puppy",
+	Tested: []string{"0.0.946"},
 	Tools: []tool.Tool{
 		{Name: puppyShell, Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
 		{Name: "universal_constructor", Kind: tool.Constructor},

@@ -24,6 +24,7 @@ var codex = Adapter{
 		HookTimeout:    installedTimeout,
 	},
 	Title:      "Codex",
+	Tested:     []string{"0.177.3"},
 	SessionVar: "CODEX_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell, OnWindows: model.PowerShell},

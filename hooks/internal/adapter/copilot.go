@@ -17,6 +17,7 @@ var copilot = Adapter{
 		HookTimeout: installedTimeout,
 	},
 	Title:      "Copilot CLI",
+	Tested:     []string{"1.0.102"},
 	SessionVar: "COPILOT_AGENT_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell},

@@ -17,7 +17,8 @@ var gemini = Adapter{
 		Markers:     []string{"GEMINI_CLI=1"},
 		HookTimeout: installedTimeout,
 	},
-	Title: "Gemini CLI",
+	Title:  "Gemini CLI",
+	Tested: []string{"0.72.0"},
 	Tools: []tool.Tool{
 		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.PowerShell},
 		{Name: "write_file", Kind: tool.Edit},

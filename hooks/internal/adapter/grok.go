@@ -22,6 +22,7 @@ var grok = Adapter{
 		HookTimeout: 5 * time.Second,
 	},
 	Title:       "Grok CLI",
+	Tested:      []string{"1.0.41"},
 	ClipsReason: true,
 	SessionVar:  "GROK_SESSION_ID",
 	Tools: []tool.Tool{

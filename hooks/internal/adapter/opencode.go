@@ -20,7 +20,8 @@ var openCode = Adapter{
 		PIDVars:     []string{"OPENCODE_PID"},
 		HookTimeout: installedTimeout,
 	},
-	Title: "OpenCode",
+	Title:  "OpenCode",
+	Tested: []string{"1.19.5"},
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell, OnWindows: model.PowerShell},
 		{Name: "task", Kind: tool.Inert}, // its "command" is a label

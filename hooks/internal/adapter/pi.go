@@ -16,7 +16,8 @@ var pi = Adapter{
 		Markers:     []string{"PI_CODING_AGENT=true"},
 		HookTimeout: installedTimeout,
 	},
-	Title: "Pi",
+	Title:  "Pi",
+	Tested: []string{"1.10.0"},
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell},
 		{Name: "powershell", Kind: tool.Shell, Dialect: model.PowerShell},

@@ -18,6 +18,7 @@ var qwen = Adapter{
 		HookTimeout: installedTimeout,
 	},
 	Title:      "Qwen Code",
+	Tested:     []string{"0.24.4"},
 	SessionVar: "QWEN_CODE_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.Cmd},

@@ -4,13 +4,10 @@
 package inspect
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -19,7 +16,6 @@ import (
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/shellparse"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // configLife is how long a loaded configuration is used before the files are read again.
@@ -135,22 +131,6 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, found f
 	return f
 }
 
-// shellStays reports whether the runtime has its shell run more after the command. It goes by the mark on the
-// command's environment and not by the request's runtime, since other runtimes speak the same protocol.
-func (in *Inspector) shellStays(request model.Request, table *topology.Table) bool {
-	isSet := func(marker string) bool {
-		name, want, _ := strings.Cut(marker, "=")
-		if request.Env != nil && !table.Recorded() {
-			return request.Env[name] == want
-		}
-		value, _ := table.LookupEnv(name)
-		return value == want
-	}
-	return slices.ContainsFunc(in.options.Profiles, func(p model.Profile) bool {
-		return p.ShellStays && slices.ContainsFunc(p.Markers, isSet)
-	})
-}
-
 // profilesOf returns the profile of a request's runtime. A person who asks without naming one may mean any.
 func (in *Inspector) profilesOf(request model.Request) []model.Profile {
 	all := in.options.Profiles
@@ -161,23 +141,4 @@ func (in *Inspector) profilesOf(request model.Request) []model.Profile {
 		return all
 	}
 	return nil
-}
-
-func (in *Inspector) table(request model.Request, settings config.Config) (*topology.Table, error) {
-	options := topology.Options{
-		RuntimePID:      request.RuntimePID,
-		CalledByRuntime: in.options.Caller == Hook,
-		Runtime:         request.Runtime,
-		Profiles:        in.options.Profiles,
-		Declared:        settings.Protect,
-		Boundary:        boundaryFor(request),
-		BeforeSweep:     in.options.BeforeSweep,
-	}
-	if in.options.Snapshot != nil {
-		return topology.Load(bytes.NewReader(in.options.Snapshot), options)
-	}
-	if in.options.Caller == InProcess {
-		options.RuntimePID = cmp.Or(options.RuntimePID, os.Getpid())
-	}
-	return topology.Live(options), nil
 }

@@ -1,0 +1,30 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/topology"
+)
+
+func (in *Inspector) table(request model.Request, settings config.Config) (*topology.Table, error) {
+	options := topology.Options{
+		RuntimePID:      request.RuntimePID,
+		CalledByRuntime: in.options.Caller == Hook,
+		Runtime:         request.Runtime,
+		Profiles:        in.options.Profiles,
+		Declared:        settings.Protect,
+		Boundary:        boundaryFor(request),
+		BeforeSweep:     in.options.BeforeSweep,
+	}
+	if in.options.Snapshot != nil {
+		return topology.Load(bytes.NewReader(in.options.Snapshot), options)
+	}
+	if in.options.Caller == InProcess {
+		options.RuntimePID = cmp.Or(options.RuntimePID, os.Getpid())
+	}
+	return topology.Live(options), nil
+}
