@@ -62,6 +62,7 @@ func (c Context) isHarmless(program string) bool {
 		}
 		found := c.locate(c.named(program), program)
 		isConfigured := func(command string) bool { return strings.Contains(command, found.name) }
-		return found.Run == nil && found.script == "" && !slices.ContainsFunc(slices.Concat(c.m.Wrappers, c.m.StopCommands), isConfigured)
+		configured := slices.Concat(c.m.Wrappers, c.m.StopCommands, c.m.Processes.StopCommands())
+		return found.Run == nil && found.script == "" && !slices.ContainsFunc(configured, isConfigured)
 	})
 }

@@ -86,7 +86,9 @@ func (c Context) ProgramName(program string) string {
 }
 
 func (c Context) dispatch(named located, argv []string) Result {
-	c.reportStopCommand(named.name, argv)
+	if c.reportStopCommand(named.name, argv) {
+		return Unmodelled() // its launcher script would only lead to the same effect
+	}
 	found := c.locate(named, argv[0])
 	if found.Is(AsksDaemon) {
 		c.Self = c.Self.AskingDaemon()
@@ -144,26 +146,23 @@ func (c Context) RunFirstModelled(args []string) Result {
 	return Unmodelled()
 }
 
-// reportStopCommand matches the commands that the user says stop the runtime, whatever options come between their words.
-func (c Context) reportStopCommand(name string, argv []string) {
+// reportStopCommand matches the commands that stop a runtime: those in the configuration, and its own.
+// It returns whether one of the latter hits a protected process.
+func (c Context) reportStopCommand(name string, argv []string) bool {
+	report := func(command string, matches []topology.Match) {
+		c.Report(Hit{Action: model.ActionStop, Words: Join(argv), By: model.ByCommand, Value: command, Matches: matches})
+	}
 	for _, command := range c.m.StopCommands {
-		words := strings.Fields(command)
-		if len(words) == 0 || c.ProgramName(words[0]) != name || slices.Contains(argv, "--help") {
-			continue
-		}
-		words = words[1:]
-		for i, arg := range argv[1:] {
-			if len(words) > 0 && arg == words[0] {
-				words = words[1:]
-			} else if !strings.HasPrefix(arg, "-") && !strings.HasPrefix(argv[i], "-") {
-				break
-			}
-		}
-		if len(words) == 0 {
-			runtime := topology.Match{Process: c.m.Processes.Runtime(), Why: "the configuration says that this command stops it"}
-			c.Report(Hit{Action: model.ActionStop, Words: Join(argv), By: model.ByCommand, Value: command, Matches: []topology.Match{runtime}})
+		program, subcommands := Shift(strings.Fields(command))
+		if c.ProgramName(program) == name && topology.HasSubcommands(argv[1:], subcommands) {
+			report(command, c.m.Processes.TheRuntime("the configuration says that this command stops it"))
 		}
 	}
+	command, matches := c.m.Processes.ByStopCommand(c.Self, c.Getenv, c.Inherited)
+	if len(matches) > 0 {
+		report(command, matches)
+	}
+	return len(matches) > 0
 }
 
 // Shell evaluates a command line as system(3) runs it: with sh, or on Windows with cmd.
