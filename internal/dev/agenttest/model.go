@@ -30,10 +30,15 @@ type model struct {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request any
+	var request object
 	format, ok := formatOf(r.URL.Path)
 	if !ok || json.NewDecoder(r.Body).Decode(&request) != nil {
 		http.NotFound(w, r)
+		return
+	}
+	if format.whole != nil && request["stream"] != true {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, encode(format.whole(m.next(request, format))))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -10,6 +10,7 @@ type wireFormat struct {
 	result func(object) (any, bool)
 	events func(call *Call, id string) []object
 	end    string
+	whole  func(call *Call, id string) object // the answer to a request that wants no stream; may be nil
 }
 
 const lastWord = "The script is over."
@@ -21,7 +22,7 @@ func formatOf(path string) (wireFormat, bool) {
 	case strings.HasSuffix(path, "/responses"):
 		return wireFormat{result: member("type", "function_call_output", "output"), events: responsesEvents}, true
 	case strings.HasSuffix(path, "/chat/completions"):
-		return wireFormat{result: chatResult, events: chatEvents, end: "data: [DONE]\n\n"}, true
+		return wireFormat{result: chatResult, events: chatEvents, end: "data: [DONE]\n\n", whole: chatCompletion}, true
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		return wireFormat{events: geminiEvents, result: func(o object) (any, bool) {
 			result, ok := o["functionResponse"]
@@ -79,19 +80,33 @@ func responsesEvents(call *Call, id string) []object {
 }
 
 func chatEvents(call *Call, id string) []object {
-	delta, finish := object{"role": "assistant", "content": lastWord}, "stop"
-	if call != nil {
-		function := object{"name": call.Tool, "arguments": encode(call.Args)}
-		delta = object{"role": "assistant", "tool_calls": []any{object{"index": 0, "id": id, "type": "function", "function": function}}}
-		finish = "tool_calls"
+	message, finish := chatMessage(call, id)
+	return []object{
+		chatObject("chat.completion.chunk", id, object{"delta": message}),
+		chatObject("chat.completion.chunk", id, object{"delta": object{}, "finish_reason": finish}),
 	}
-	chunk := func(choice object) object {
-		choice["index"] = 0
-		return object{"id": "chat_" + id, "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": []any{choice}}
+}
+
+func chatCompletion(call *Call, id string) object {
+	message, finish := chatMessage(call, id)
+	return chatObject("chat.completion", id, object{"message": message, "finish_reason": finish})
+}
+
+func chatMessage(call *Call, id string) (message object, finish string) {
+	if call == nil {
+		return object{"role": "assistant", "content": lastWord}, "stop"
 	}
-	last := chunk(object{"delta": object{}, "finish_reason": finish})
-	last["usage"] = object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-	return []object{chunk(object{"delta": delta}), last}
+	function := object{"name": call.Tool, "arguments": encode(call.Args)}
+	return object{"role": "assistant", "tool_calls": []any{object{"index": 0, "id": id, "type": "function", "function": function}}}, "tool_calls"
+}
+
+func chatObject(kind, id string, choice object) object {
+	choice["index"] = 0
+	answer := object{"id": "chat_" + id, "object": kind, "created": 1, "model": "scripted", "choices": []any{choice}}
+	if choice["finish_reason"] != nil {
+		answer["usage"] = object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+	}
+	return answer
 }
 
 func geminiEvents(call *Call, _ string) []object {
