@@ -21,6 +21,9 @@ type (
 		text      string
 		redirects []redirect
 		line      int
+
+		source     string // its line, with the variables replaced
+		start, end int    // in source; end is zero if it goes on in the next line
 	}
 
 	redirect struct {
@@ -57,7 +60,8 @@ type (
 
 // A parser reads one statement. It asks for lines as it needs them, with their variables already replaced.
 type parser struct {
-	rest   string
+	source string // the present line
+	rest   string // of source
 	more   func() (line string, number int, ok bool)
 	line   int
 	blocks int
@@ -81,6 +85,7 @@ func (p *parser) fail(message string) {
 func (p *parser) nextLine() (ok bool) {
 	if p.err == nil {
 		p.rest, p.line, ok = p.more()
+		p.source = p.rest
 	}
 	return ok
 }
@@ -149,7 +154,7 @@ func (p *parser) unit() node {
 	case p.keyword("for", "/"):
 		return p.loop()
 	}
-	c := &command{line: p.line}
+	c := &command{line: p.line, source: p.source, start: len(p.source) - len(p.rest)}
 	var text strings.Builder
 	for more := true; more; more = p.redirect(&c.redirects) {
 		start := len(p.rest)
@@ -159,6 +164,9 @@ func (p *parser) unit() node {
 		}))
 	}
 	c.text = strings.TrimLeft(text.String(), separators+"@")
+	if p.line == c.line {
+		c.end = len(p.source) - len(p.rest)
+	}
 	return c
 }
 

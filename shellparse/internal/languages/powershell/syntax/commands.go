@@ -19,7 +19,7 @@ func (p *parser) chain() Node {
 }
 
 func (p *parser) pipeline() Node {
-	pipeline := &Pipeline{Line: p.line()}
+	pipeline := &Pipeline{Line: p.line(), Source: p.text, Start: p.at}
 	if p.startsExpression() {
 		first := Stage{Value: p.expression()}
 		if operator, found := p.assignmentOperator(); found {
@@ -39,6 +39,7 @@ func (p *parser) pipeline() Node {
 		pipeline.Stages = append(pipeline.Stages, p.command())
 	}
 	p.skipSpace()
+	pipeline.End = p.at
 	pipeline.Background = !p.has("&&") && p.take("&")
 	return pipeline
 }

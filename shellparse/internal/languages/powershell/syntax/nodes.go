@@ -31,6 +31,8 @@ type (
 		Stages     []Stage
 		Background bool
 		Line       int
+		Source     string // the whole text that was parsed
+		Start, End int    // in Source, with any blanks and comment that follow
 	}
 
 	// A Stage has either a Value or Elements, of which the first names the command.
