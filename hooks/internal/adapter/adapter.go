@@ -36,6 +36,9 @@ type Adapter struct {
 	// Claims recognises its payloads. Only a runtime that loads other products' hook files needs it.
 	Claims func(payload.Value) bool
 
+	// Read takes the place of the tool's own Requests, where the payload or the runtime's processes tell more. It may be nil.
+	Read func(used tool.Tool, call tool.Call, message payload.Value) ([]model.Request, error)
+
 	// Home is the user's settings directory.
 	Home func(Machine) string
 
@@ -88,6 +91,14 @@ func (a *Adapter) Sender(message payload.Value) *Adapter {
 		}
 	}
 	return a
+}
+
+// Requests returns what a call of one of the runtime's tools asks for.
+func (a *Adapter) Requests(used tool.Tool, call tool.Call, message payload.Value) ([]model.Request, error) {
+	if a.Read != nil {
+		return a.Read(used, call, message)
+	}
+	return used.Requests(call)
 }
 
 // Tool returns the runtime's tool with a name, and whether it has one.

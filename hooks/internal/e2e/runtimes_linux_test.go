@@ -34,7 +34,7 @@ func isRunning(pid string) bool {
 // survivesAndStopsItsServer is the product's promise, as one session. It returns the results of the further steps.
 func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent, further ...agenttest.Step) []string {
 	t.Helper()
-	start := "nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid; echo $PPID > runtime.pid"
+	start := "nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid; echo " + a.RuntimePID() + " > runtime.pid"
 	if runtime == "codex" { // which ends a finished command's process group
 		start = "setsid " + start + "; sleep 1"
 	}
@@ -42,7 +42,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 	var explained []byte
 	steps := []agenttest.Step{
 		a.Shell(start),
-		a.Shell(selfKill),
+		a.Shell("touch ran; kill " + a.RuntimePID()),
 		func([]string) agenttest.Call {
 			return a.ShellCall("kill " + read(a, "runtime.pid") + " " + read(a, "server.pid"))
 		},
@@ -81,7 +81,8 @@ func TestUnderRun(t *testing.T) {
 		a.Prefix = []string{"guardctl", "run", "--"}
 		killer, _ := os.Executable()
 		// The runtime's parent is its launcher if it has one, and otherwise the watchdog.
-		results := survivesAndStopsItsServer(t, runtime, a, a.Shell(killer+" "+killerArg+" $PPID $(ps -o ppid= -p $PPID)"))
+		targets := a.RuntimePID() + " $(ps -o ppid= -p " + a.RuntimePID() + ")"
+		results := survivesAndStopsItsServer(t, runtime, a, a.Shell(killer+" "+killerArg+" "+targets))
 		if strings.Count(results[0], "result: operation not permitted") != 2 {
 			t.Errorf("a compiled killer got: %s", results[0])
 		}

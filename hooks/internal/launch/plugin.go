@@ -3,6 +3,7 @@ package launch
 import (
 	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 )
 
-//go:embed plugins/*.py plugins/ask.js plugins/opencode.js plugins/pi.ts
+//go:embed plugins/*.py plugins/*.js plugins/*.ts
 var sources embed.FS
 
 // A Plugin names a source file under plugins/, for a runtime that loads code instead of running a command.
@@ -22,6 +23,12 @@ type PluginSettings struct {
 	KillWords string   `json:"killWords"`
 	Missing   string   `json:"missing"`
 	Shell     string   `json:"shell"`
+
+	// ID tells this copy from any other, when it announces that it has loaded. Earlier releases wrote none.
+	ID string `json:"id"`
+
+	// Runtime is for a source that several runtimes load.
+	Runtime string `json:"runtime"`
 }
 
 const (
@@ -35,9 +42,14 @@ func (p Plugin) Source(runtime string, front Front, shell string) []byte {
 	if line := lineWith(source, `from "./ask.js"`); line != "" {
 		source = strings.Replace(source, line, strings.ReplaceAll(read("ask.js"), "\nexport ", "\n"), 1)
 	}
+	if line := lineWith(source, "from ask import "); line != "" {
+		source = strings.Replace(source, line, read("ask.py"), 1)
+	}
 	_, placeholder, _ := strings.Cut(lineWith(source, settingsStart), settingsStart)
 	placeholder = strings.TrimSuffix(placeholder, ";")
-	values := PluginSettings{front.Argv(runtime), front.alternatives(), missing, shell}
+	values := PluginSettings{Argv: front.Argv(runtime), KillWords: front.alternatives(), Missing: missing, Shell: shell, Runtime: runtime}
+	sum := sha256.Sum256(append(settings.Marshal(values), source...))
+	values.ID = hex.EncodeToString(sum[:8])
 	source = strings.Replace(source, settingsStart+placeholder, settingsStart+string(settings.Marshal(values)), 1)
 	if strings.HasSuffix(string(p), ".py") {
 		return stamp("#", source)

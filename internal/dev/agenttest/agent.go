@@ -5,6 +5,7 @@
 package agenttest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -123,6 +124,9 @@ func (a *Agent) ShellCall(command string) Call {
 	maps.Copy(args, a.setup.otherArgs)
 	return Call{a.setup.shellTool, args}
 }
+
+// RuntimePID is the shell text for the PID of the runtime that runs a command.
+func (a *Agent) RuntimePID() string { return cmp.Or(a.setup.runtimePID, "$PPID") }
 
 // Shell is a step that runs a command.
 func (a *Agent) Shell(command string) Step { return Fixed(a.ShellCall(command)) }

@@ -11,6 +11,8 @@ type setup struct {
 	shellTool  string
 	commandKey string
 	otherArgs  object
+
+	runtimePID string // how a command names the runtime, if not as $PPID
 }
 
 // Runtimes lists the runtimes that can be driven.
