@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -33,7 +35,8 @@ type Call struct {
 	// Err says why the payload is unreadable. Such a call must be denied.
 	Err error
 
-	sender  *adapter.Adapter // nil for Generic
+	sender  *adapter.Adapter                    // nil for Generic
+	shells  func(model.ShellCall) []model.Shell // of the tool that was called; may be nil
 	started time.Time
 }
 
@@ -62,7 +65,7 @@ func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error)
 		named, outline := call.sender, payload.Value(call.Payload).Outline()
 		call.sender = named.Sender(outline)
 		call.Runtime = call.sender.Name
-		call.Requests, call.Err = decode(call.Payload, outline, call.sender, named)
+		call.Requests, call.Err = call.decode(outline, named)
 	}
 	return call, nil
 }
@@ -71,7 +74,11 @@ func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error)
 func (c Call) Profiles() []model.Profile {
 	profiles := Profiles()
 	for i := range profiles {
-		if adapter.All[i] == c.sender && c.sender.SessionVar != "" && len(c.Requests) > 0 && c.Requests[0].Session != "" {
+		if adapter.All[i] != c.sender {
+			continue
+		}
+		profiles[i].Shells = c.shells
+		if c.sender.SessionVar != "" && len(c.Requests) > 0 && c.Requests[0].Session != "" {
 			profiles[i].SessionMarker = c.sender.SessionVar + "=" + c.Requests[0].Session
 		}
 	}
@@ -92,13 +99,14 @@ func (c Call) Judge(check func(model.Request) model.Decision) model.Decision {
 	return decision
 }
 
-// decode reads the fields under every name that a runtime gives them. message is the outline of whole.
-func decode(whole, message payload.Value, sender, named *adapter.Adapter) ([]model.Request, error) {
-	event := message.Get("hook_event_name").Text()
+// decode reads the fields under every name that a runtime gives them. message is the payload's outline.
+func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Request, error) {
+	whole, sender := payload.Value(c.Payload), c.sender
+	event := message.Get("hook_event_name", "event_type").Text()
 	call := tool.Call{
 		Name: message.Get("tool_name", "toolName").Text(),
 		Args: whole.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
-		Dir:  message.Get("cwd").Text(),
+		Dir:  message.Get("cwd", "working_dir").Text(),
 	}
 	session := message.Get("session_id", "sessionId", "conversation_id").Text()
 	switch {
@@ -123,12 +131,26 @@ func decode(whole, message payload.Value, sender, named *adapter.Adapter) ([]mod
 	if !known {
 		used, _ = named.Tool(call.Name)
 	}
+	c.shells = sender.ShellsOf(used, call)
 	requests, err := used.Requests(call)
 	for i := range requests {
 		r := &requests[i]
 		r.Version, r.Runtime, r.Tool, r.Session = model.Version, sender.Name, call.Name, session
+		r.Dialect = c.likeliestDialect(*r)
 	}
 	return requests, err
+}
+
+// likeliestDialect names one dialect for the request. The guard also judges the others that the runtime may use.
+func (c *Call) likeliestDialect(r model.Request) model.Dialect {
+	if c.shells == nil || r.Kind != model.KindShell || r.Dialect != model.Bash || r.ShellPID != 0 {
+		return r.Dialect
+	}
+	shells := c.shells(model.ShellCall{Tool: r.Tool, Text: r.Text, Dir: r.Dir, OS: runtime.GOOS, Getenv: os.Getenv})
+	if len(shells) == 0 {
+		return r.Dialect
+	}
+	return shells[0].Dialect
 }
 
 // precedesTool is false for a hook set on another event, where a denial would mean something else.

@@ -16,6 +16,9 @@ type Profile struct {
 	// Markers are NAME=VALUE pairs that the runtime adds to its commands' environment.
 	Markers []string
 
+	// SessionVar names the variable in which commands inherit their conversation's id.
+	SessionVar string
+
 	// SessionMarker is a NAME=VALUE pair that only the present agent's commands have, if one is known.
 	SessionMarker string
 
@@ -32,6 +35,10 @@ type Profile struct {
 
 	// ShellStays says that the runtime has its shell run more after the command, so the last program never replaces it.
 	ShellStays bool
+
+	// Shells lists the ways in which the runtime may run a command: one if it is known, else the likeliest first.
+	// It may be nil, or return nothing, for a runtime that runs DIALECT -c TEXT in its tool's dialect.
+	Shells func(ShellCall) []Shell
 
 	// StopCommands are the runtime's own ways to stop or restart itself.
 	StopCommands []StopCommand

@@ -23,9 +23,11 @@ var claudeCode = Adapter{
 
 		// It appends a step that records the working directory.
 		ShellStays: true,
+		Shells:     claudeShells,
 	},
-	Title:  "Claude Code",
-	Tested: []string{"2.1.358"},
+	Title:      "Claude Code",
+	Tested:     []string{"2.1.358"},
+	SessionVar: "CLAUDE_CODE_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell},
 		{Name: "Monitor", Kind: tool.Monitor},

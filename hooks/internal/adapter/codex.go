@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -22,12 +23,13 @@ var codex = Adapter{
 		DaemonArg:      "--managed-daemon",
 		FirewallNotice: codexFirewallNotice,
 		HookTimeout:    installedTimeout,
+		Shells:         codexShells,
 	},
 	Title:      "Codex",
 	Tested:     []string{"0.177.3"},
 	SessionVar: "CODEX_SESSION_ID",
 	Tools: []tool.Tool{
-		{Name: "Bash", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "Bash", Kind: tool.Shell},
 		{Name: "apply_patch", Kind: tool.Patch},
 	},
 	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
@@ -48,6 +50,26 @@ func codexFirewallNotice(argv []string) string {
 		return ""
 	}
 	return "Codex runs commands in a shared daemon, which may be outside the firewall; give it --no-daemon"
+}
+
+// codexShells goes by the account's shell, and not by $SHELL. Where the account cannot be read, $SHELL is only a hint.
+func codexShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return anyShell(call, "powershell.exe")
+	}
+	usual := "/bin/bash"
+	if call.OS == "darwin" {
+		usual = "/bin/zsh"
+	}
+	account := accountShell(call)
+	program := cmp.Or(account, call.Getenv("SHELL"))
+	if !slices.Contains([]string{"bash", "zsh", "sh", "pwsh"}, filepath.Base(program)) {
+		program = usual
+	}
+	if account != "" {
+		return anyShell(call, program)
+	}
+	return anyShell(call, program, usual)
 }
 
 func codexHome(m Machine) string { return m.dir("CODEX_HOME", ".codex") }

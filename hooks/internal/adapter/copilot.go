@@ -15,6 +15,7 @@ var copilot = Adapter{
 		Programs:    []string{"copilot", "@github/copilot/"},
 		Markers:     []string{"COPILOT_CLI=1"},
 		HookTimeout: installedTimeout,
+		Shells:      copilotShells,
 	},
 	Title:      "Copilot CLI",
 	Tested:     []string{"1.0.102"},
@@ -39,6 +40,13 @@ var copilot = Adapter{
 	Entries:     copilotEntries,
 	Switches:    copilotSwitches,
 	ProjectStep: "Copilot runs a project's hooks once you have trusted the folder",
+}
+
+func copilotShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return nil
+	}
+	return []model.Shell{{Dialect: model.Bash, Argv: []string{"/bin/bash", "--norc", "--noprofile", "-c", call.Text}}}
 }
 
 func copilotHome(m Machine) string { return m.dir("COPILOT_HOME", ".copilot") }

@@ -15,10 +15,11 @@ var cursor = Adapter{
 		Programs:    []string{"cursor-agent", "/cursor-agent/versions/"},
 		Markers:     []string{"CURSOR_AGENT=1"},
 		HookTimeout: installedTimeout,
+		Shells:      cursorShells,
 	},
 	Title: "Cursor",
 	Tools: []tool.Tool{
-		{Name: CursorShell, Kind: tool.Shell, OnWindows: model.PowerShell, SharesGroup: true},
+		{Name: CursorShell, Kind: tool.Shell, SharesGroup: true},
 	},
 	Reply:  Permission,
 	Sample: `{"hook_event_name":"beforeShellExecution","cursor_version":"1","command":%[1]s,"cwd":%[2]s}`,
@@ -38,6 +39,14 @@ const (
 
 // CursorNoObjection stands for silence, which a fail-closed hook may not keep. It does not skip approval.
 const CursorNoObjection = `{"permission":"allow"}`
+
+// cursorShells names every likely shell, since the terminal profile by which the editor chooses is not known here.
+func cursorShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return anyShell(call, "powershell.exe", call.Getenv("SHELL"))
+	}
+	return anyShell(call, call.Getenv("SHELL"), "bash")
+}
 
 func cursorHome(m Machine) string { return filepath.Join(m.Home, ".cursor") }
 

@@ -16,6 +16,7 @@ var gemini = Adapter{
 		Programs:    []string{"gemini", "@google/gemini-cli/"},
 		Markers:     []string{"GEMINI_CLI=1"},
 		HookTimeout: installedTimeout,
+		Shells:      geminiShells,
 	},
 	Title:  "Gemini CLI",
 	Tested: []string{"0.72.0"},
@@ -29,6 +30,15 @@ var gemini = Adapter{
 	Entries:     geminiEntries,
 	Switches:    geminiSwitches,
 	ProjectStep: "Gemini CLI runs a project's hooks once you have trusted the folder",
+}
+
+// geminiShells has the command in a subshell, after which the shell lists its jobs.
+func geminiShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return nil
+	}
+	script := "(\n" + call.Text + "\n)\n__code=$?\nexit $__code"
+	return []model.Shell{{Dialect: model.Bash, Argv: []string{"bash", "-c", script}, Stays: true}}
 }
 
 func geminiHome(m Machine) string { return filepath.Join(m.dir("GEMINI_CLI_HOME"), ".gemini") }

@@ -3,6 +3,7 @@ package adapter
 import (
 	"bytes"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
@@ -20,14 +21,15 @@ var grok = Adapter{
 
 		// Its default, since it also runs the hook in Claude Code's settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
+		Shells:      grokShells,
 	},
 	Title:       "Grok CLI",
 	Tested:      []string{"1.0.41"},
 	ClipsReason: true,
 	SessionVar:  "GROK_SESSION_ID",
 	Tools: []tool.Tool{
-		{Name: "run_terminal_command", Kind: tool.Shell, OnWindows: model.PowerShell},
-		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.PowerShell},
+		{Name: "run_terminal_command", Kind: tool.Shell},
+		{Name: "monitor", Kind: tool.Monitor},
 		{Name: "search_replace", Kind: tool.Edit},
 		{Name: "write", Kind: tool.Edit},
 	},
@@ -37,6 +39,35 @@ var grok = Adapter{
 	Entries:     grokEntries,
 	Switches:    grokSwitches,
 	ProjectStep: "Grok runs a project's hooks after /hooks-trust, or with --trust",
+}
+
+// grokShells takes the kind of shell from $SHELL. Outside Windows, GROK_SHELL only says where one of that kind is.
+func grokShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return grokWindowsShells(call)
+	}
+	const script = `snap=$(command cat <&3); builtin export GROK_AGENT=1; builtin eval "$__grok_user_cmd" 2>&1`
+	shell := model.Shell{Dialect: model.Bash, Argv: []string{"bash", "-O", "extglob", "-c", script, "--", call.Text}, Stays: true}
+	if strings.Contains(call.Getenv("SHELL"), "zsh") {
+		shell.Dialect = model.Zsh
+		shell.Argv = []string{"zsh", "-c", script, "--", call.Text}
+	}
+	for _, name := range []string{"SHELL", "GROK_SHELL"} {
+		if program := call.Getenv(name); filepath.Base(program) == string(shell.Dialect) {
+			shell.Argv[0] = program
+		}
+	}
+	return []model.Shell{shell}
+}
+
+func grokWindowsShells(call model.ShellCall) []model.Shell {
+	switch strings.ToLower(strings.TrimSpace(call.Getenv("GROK_SHELL"))) {
+	case "cmd", "cmd.exe":
+		return anyShell(call, "cmd.exe")
+	case "bash", "gitbash", "git-bash": // if it finds Git Bash
+		return anyShell(call, "bash.exe", "powershell.exe")
+	}
+	return anyShell(call, "powershell.exe")
 }
 
 func grokHome(m Machine) string { return m.dir("GROK_HOME", ".grok") }

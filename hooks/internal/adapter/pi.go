@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/guardctl/guardctl/hooks/internal/settings"
@@ -15,9 +16,11 @@ var pi = Adapter{
 		PIDVars:     []string{pluginPIDVar},
 		Markers:     []string{"PI_CODING_AGENT=true"},
 		HookTimeout: installedTimeout,
+		Shells:      piShells,
 	},
-	Title:  "Pi",
-	Tested: []string{"1.10.0"},
+	Title:      "Pi",
+	Tested:     []string{"1.10.0"},
+	SessionVar: "PI_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "bash", Kind: tool.Shell},
 		{Name: "powershell", Kind: tool.Shell, Dialect: model.PowerShell},
@@ -29,6 +32,17 @@ var pi = Adapter{
 	Entries:     piEntries,
 	Shell:       piShell,
 	ProjectStep: "Pi skips a project's extensions, without a word, until you have trusted the project",
+}
+
+// piShells adds the project's shellPath to the user's, since it counts only once the project is trusted.
+func piShells(call model.ShellCall) []model.Shell {
+	m := Here(call.Dir)
+	m.Getenv = call.Getenv
+	shellIn := func(dir string) string {
+		file, _ := settings.Load(filepath.Join(dir, "settings.json"))
+		return settings.ReadJSON(file.Content).Get("shellPath").Text()
+	}
+	return anyShell(call, cmp.Or(shellIn(piHome(m)), "/bin/bash"), shellIn(m.inProject(".pi")))
 }
 
 func piHome(m Machine) string { return m.dir("PI_CODING_AGENT_DIR", ".pi", "agent") }

@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
@@ -16,13 +17,14 @@ var qwen = Adapter{
 		Programs:    []string{"qwen", "@qwen-code/qwen-code/"},
 		Markers:     []string{"QWEN_CODE=1"},
 		HookTimeout: installedTimeout,
+		Shells:      qwenShells,
 	},
 	Title:      "Qwen Code",
 	Tested:     []string{"0.24.4"},
 	SessionVar: "QWEN_CODE_SESSION_ID",
 	Tools: []tool.Tool{
-		{Name: "run_shell_command", Kind: tool.Shell, OnWindows: model.Cmd},
-		{Name: "monitor", Kind: tool.Monitor, OnWindows: model.Cmd},
+		{Name: "run_shell_command", Kind: tool.Shell},
+		{Name: "monitor", Kind: tool.Monitor},
 		{Name: "write_file", Kind: tool.Edit},
 		{Name: "edit", Kind: tool.Edit},
 	},
@@ -31,6 +33,19 @@ var qwen = Adapter{
 	Entries:     qwenEntries,
 	Switches:    qwenSwitches,
 	ProjectStep: "Qwen Code runs a project's hooks once you have trusted the folder",
+}
+
+func qwenShells(call model.ShellCall) []model.Shell {
+	system, terminal := call.Getenv("MSYSTEM"), call.Getenv("TERM")
+	fromGitBash := strings.HasPrefix(system, "MINGW") || strings.HasPrefix(system, "MSYS") ||
+		strings.Contains(terminal, "msys") || strings.Contains(terminal, "cygwin")
+	switch {
+	case call.OS != "windows" || fromGitBash:
+		return anyShell(call, "bash")
+	case shellDialect(call.Getenv("ComSpec")) == model.PowerShell:
+		return anyShell(call, call.Getenv("ComSpec"))
+	}
+	return anyShell(call, "cmd.exe")
 }
 
 func qwenHome(m Machine) string { return m.dir("QWEN_HOME", ".qwen") }
