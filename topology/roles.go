@@ -43,6 +43,9 @@ func (t *Table) findRole(p *Process) model.Role {
 		return p.record.Role
 	}
 	line := append([]*Process{p}, p.Ancestors()...)
+	if t.startedByShell(line[1:]) {
+		return model.RoleTask
+	}
 	if at := slices.Index(line, runtime); at > 0 {
 		if t.isHelper(line[at-1]) {
 			return model.RoleHelper
@@ -68,7 +71,11 @@ func (t *Table) findKin() *kin {
 	}
 	t.kin.ancestors[1] = t.os != Windows // also when it is no parent, as under `docker exec`
 	t.protectAncestors(t.Runtime())
-	for _, companion := range t.findCompanions() {
+	companions := t.findCompanions()
+	if shell := t.PersistentShell(); shell != nil {
+		companions = append(companions, shell)
+	}
+	for _, companion := range companions {
 		t.kin.companions[companion.PID()] = true
 		t.protectAncestors(companion)
 	}

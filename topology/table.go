@@ -28,6 +28,9 @@ type Options struct {
 	// RuntimePID names the runtime. When zero it is a snapshot's host, or else this process's parent.
 	RuntimePID int
 
+	// ShellPID names the shell that persists between commands, if one does. It is a companion.
+	ShellPID int
+
 	// CalledByRuntime is set in a hook, where short-lived shells may stand between the runtime and this process.
 	CalledByRuntime bool
 

@@ -44,7 +44,10 @@ func (f *front) judge(ctx context.Context) model.Decision {
 	if f.call.Err != nil {
 		return f.decide(inspect.Unreadable(model.Request{Runtime: f.call.Runtime}, f.call.Err))
 	}
-	return f.call.Judge(func(request model.Request) model.Decision { return f.decide(f.inspect(ctx, request)) })
+	return f.call.Judge(func(request model.Request) model.Decision {
+		found := f.inspect(ctx, request)
+		return found.Settle(f.decide(found))
+	})
 }
 
 // inspect hands over as soon as a request is bound to need judging, so that little is done twice,

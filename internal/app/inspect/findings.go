@@ -19,6 +19,19 @@ type Findings struct {
 
 	// Processes is the table that the effects refer to. It is nil if the analyser did not return.
 	Processes *topology.Table
+
+	keepShellState func() error // nil unless the request runs in a shell that persists
+}
+
+// Settle is given the final decision. If the command may run, it notes what that leaves in a shell that persists.
+func (f Findings) Settle(d model.Decision) model.Decision {
+	if f.keepShellState == nil || d.Denied() {
+		return d
+	}
+	if err := f.keepShellState(); err != nil {
+		d.Warnings = append(d.Warnings, err.Error())
+	}
+	return d
 }
 
 // Quiet reports whether there is nothing to judge or to log. Such a request is allowed.

@@ -13,6 +13,7 @@ import (
 func (in *Inspector) table(request model.Request, settings config.Config) (*topology.Table, error) {
 	options := topology.Options{
 		RuntimePID:      request.RuntimePID,
+		ShellPID:        request.ShellPID,
 		CalledByRuntime: in.options.Caller == Hook,
 		Runtime:         request.Runtime,
 		Profiles:        in.options.Profiles,
