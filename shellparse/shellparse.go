@@ -59,6 +59,7 @@ type Report struct {
 	Effects  []model.Effect
 	Failures []model.Failure
 	Gaps     []model.Gap
+	Trails   []model.Trail
 }
 
 // Analyze evaluates a request. A crash, a limit or the end of ctx shows as a failure, beside the effects found so far.
@@ -85,6 +86,7 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
 	}
 	report := newReport(machine.Effects(), machine.Gaps())
+	report.Trails = machine.Trails()
 	if err := options.Processes.Err(); err != nil {
 		report.Failures = append(report.Failures, model.Failure{Kind: model.FailProcesses, Message: err.Error(), NamesKill: NamesKill(request.Text)})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/shellparse"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // configLife is how long a loaded configuration is used before the files are read again.
@@ -92,6 +93,17 @@ func (in *Inspector) Inspect(ctx context.Context, request model.Request) Finding
 	return f
 }
 
+// Reinspect finds what another request would do among the processes that an inspection has already read.
+// It is for advice that may never run, so it stores nothing.
+func (in *Inspector) Reinspect(ctx context.Context, request model.Request, table *topology.Table) Findings {
+	analyse := func(ctx context.Context, found func(model.Effect)) Findings {
+		return in.analyseAmong(ctx, request, table, found)
+	}
+	f := supervise(ctx, request, analyse, nil)
+	f.fillLists()
+	return f
+}
+
 func (in *Inspector) loadConfig() config.Config {
 	loaded := in.config.Load()
 	if loaded == nil || time.Since(loaded.at) > configLife {
@@ -102,11 +114,15 @@ func (in *Inspector) loadConfig() config.Config {
 }
 
 func (in *Inspector) analyse(ctx context.Context, request model.Request, found func(model.Effect)) Findings {
-	settings := in.loadConfig()
-	table, err := in.table(request, settings)
+	table, err := in.table(request, in.loadConfig())
 	if err != nil {
 		return Unreadable(request, err)
 	}
+	return in.analyseAmong(ctx, request, table, found)
+}
+
+func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, table *topology.Table, found func(model.Effect)) Findings {
+	settings := in.loadConfig()
 	report := shellparse.Analyze(ctx, request, shellparse.Options{
 		Processes:    table,
 		Wrappers:     settings.Wrappers,

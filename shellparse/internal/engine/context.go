@@ -30,6 +30,7 @@ type Context struct {
 	depth      int
 	line       int
 	route      *step
+	site       *site
 	keys       *keystrokes
 	calls      *activation
 	startedAt  int     // the steps before Self began its program

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 )
@@ -17,7 +18,7 @@ func (f frame) execute(n node) (succeeds engine.Status) {
 	}
 	switch n := n.(type) {
 	case *command:
-		f.c = f.c.AtLine(n.line)
+		f.c = f.c.AtLine(n.line).At(model.Cmd, f.run.script.source.Text, 0, 0).At(model.Cmd, n.source, n.start, n.end)
 		f.redirected(n.redirects, func(f frame) {
 			var results []engine.Status
 			forAlternatives(f, func(p *picker) string { return p.late(n.text) }, func(text string) { results = append(results, f.command(text, false)) })

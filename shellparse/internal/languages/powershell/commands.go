@@ -3,6 +3,7 @@ package powershell
 import (
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
@@ -12,7 +13,7 @@ const maxAliasHops = 8
 
 // pipeline runs each stage on all the output of the one before.
 func (f frame) pipeline(p *syntax.Pipeline) {
-	f.c = f.c.AtLine(p.Line)
+	f.c = f.c.AtLine(p.Line).At(model.PowerShell, p.Source, p.Start, p.End)
 	if p.Background {
 		f.inBackground(func(f frame) { f.stages(p.Stages, call{}) })
 		return

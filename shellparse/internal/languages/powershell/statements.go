@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 )
@@ -76,7 +77,7 @@ func (f frame) valueOf(node syntax.Node) value {
 		return f.assignment(s)
 	case *syntax.Pipeline:
 		if only := s.Stages[0]; len(s.Stages) == 1 && only.Value != nil && only.Redirects == nil {
-			f.c = f.c.AtLine(s.Line)
+			f.c = f.c.AtLine(s.Line).At(model.PowerShell, s.Source, s.Start, s.End)
 			return f.eval(only.Value)
 		}
 	}

@@ -23,6 +23,7 @@ func (s *shell) statement(c engine.Context, statement *syntax.Stmt, final bool) 
 	c.Spend(1)
 	c.NextCommand()
 	c = c.Visit(statement).AtLine(int(statement.Pos().Line()))
+	c = c.At(s.dialect, s.text, int(statement.Pos().Offset()), int(statement.End().Offset()))
 	c.Env = environment{s}
 	if dir := s.get(dirKey); len(dir.bindings) > 1 {
 		each(s, c, dir.bindings, func(b binding) {
