@@ -11,6 +11,7 @@ import (
 // All lists the runtimes.
 var All = []*Adapter{
 	&claudeCode, &codePuppy, &codex, &gemini, &openCode, &copilot, &cursor, &pi, &qwen, &grok,
+	&droid, &crush,
 }
 
 // An Adapter describes one runtime.

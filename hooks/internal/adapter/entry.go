@@ -21,7 +21,7 @@ type Entry struct {
 	Remove  func(content []byte) ([]byte, error)
 
 	// Check returns why the entry does not work. For a Hook that works, it returns the arguments that run it.
-	// It is nil for a Pin.
+	// It is nil for a Pin and for a former place.
 	Check func(content []byte) ([]string, error)
 }
 
@@ -54,6 +54,9 @@ type Switch struct {
 	Path string
 	Name string
 	IsOn func(content []byte) bool
+
+	// Fix is what to do, where removing Name is not it.
+	Fix string
 
 	// StopsManaged says that a hook in managed scope does not withstand it.
 	StopsManaged bool
@@ -154,4 +157,14 @@ func hasText(array payload.Value, text string) bool {
 		}
 	}
 	return false
+}
+
+// formerPlace is an entry for a file where the hook may have been left. Installation and removal both take it out.
+func formerPlace(hook Entry) Entry {
+	return Entry{Path: hook.Path, Remove: hook.Remove, Add: func(content []byte, _ Setup) ([]byte, error) {
+		if _, err := hook.Check(content); err != nil {
+			return content, nil
+		}
+		return hook.Remove(content)
+	}}
 }

@@ -32,6 +32,7 @@ type groups struct {
 
 	shellTool string // a matcher written by hand must match this
 	rejects   settings.Quirks
+	topLevel  bool // the events are the file's own members, with no "hooks" round them
 }
 
 type group struct {
@@ -66,8 +67,15 @@ func (g groups) inJSON(path string) Entry {
 	}
 }
 
+func (g groups) eventPath() []string {
+	if g.topLevel {
+		return []string{g.event}
+	}
+	return []string{"hooks", g.event}
+}
+
 func (g groups) handlersPath() []string {
-	return []string{"hooks", g.event, settings.Each, "hooks", settings.Each}
+	return append(g.eventPath(), settings.Each, "hooks", settings.Each)
 }
 
 func (g groups) addJSON(content []byte, setup Setup) ([]byte, error) {
@@ -78,7 +86,7 @@ func (g groups) addJSON(content []byte, setup Setup) ([]byte, error) {
 		if found := g.find(doc.Data()); len(found) != 1 || !g.ownsGroup(found[0].group) {
 			doc.Remove(g.handlersPath(), g.owns)
 		}
-		return doc.Put([]string{"hooks", g.event}, group{[]handler{fresh}}, g.ownsGroup)
+		return doc.Put(g.eventPath(), group{[]handler{fresh}}, g.ownsGroup)
 	})
 }
 
@@ -124,7 +132,7 @@ type placed struct {
 func (g groups) find(data payload.Value) []placed {
 	var found []placed
 	var at placed
-	for at.group = range elements(lookup(data, "hooks", g.event)) {
+	for at.group = range elements(lookup(data, g.eventPath()...)) {
 		at.handlerIndex = 0
 		for at.handler = range elements(at.group.Get("hooks")) {
 			if g.owns(at.handler) {
@@ -188,6 +196,9 @@ func (g groups) fault(found placed) error {
 		if matches, _ := regexp.MatchString("^(?:"+matcher+")$", g.shellTool); !matches {
 			return fmt.Errorf("the hook's matcher leaves out %s", g.shellTool)
 		}
+	}
+	if found.group.Get("commandRegex").Text() != "" {
+		return errors.New("the hook's commandRegex leaves out some commands")
 	}
 	return handlerFault(found.handler, g.handler.Timeout/timeoutSeconds)
 }

@@ -1,12 +1,14 @@
 package adapter
 
 import (
+	"strings"
+
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 )
 
-// lists is the layout of Copilot and Cursor:
+// lists is the layout of Copilot, Cursor and Crush:
 //
 //	{"version": 1, "hooks": {EVENT: [HANDLER]}}
 type lists struct {
@@ -14,17 +16,24 @@ type lists struct {
 	events  []string // the first is the one for shell commands
 	lineKey string   // the handler's member that holds this machine's command line
 	handler func(launch.Front) any
+
+	preamble    string // what the handler puts before the command line
+	unversioned bool   // the file has no "version"
 }
 
 func (l lists) inJSON(path string) Entry {
 	return Entry{Path: path, Add: l.add, Remove: l.remove, Check: l.check}
 }
 
-func (l lists) owns(handler payload.Value) bool { return l.command.Owns(handler.Get(l.lineKey).Text()) }
+func (l lists) line(handler payload.Value) string {
+	return strings.TrimPrefix(handler.Get(l.lineKey).Text(), l.preamble)
+}
+
+func (l lists) owns(handler payload.Value) bool { return l.command.Owns(l.line(handler)) }
 
 func (l lists) add(content []byte, setup Setup) ([]byte, error) {
 	return editJSON(content, func(doc *settings.JSON) error {
-		if doc.Data().Get("version") == nil {
+		if !l.unversioned && doc.Data().Get("version") == nil {
 			if err := doc.Set([]string{"version"}, 1); err != nil {
 				return err
 			}
@@ -44,7 +53,7 @@ func (l lists) remove(content []byte) ([]byte, error) {
 		for _, event := range l.events {
 			doc.Remove([]string{"hooks", event, settings.Each}, l.owns)
 		}
-		if after := string(doc.Data()); after != before && after == `{"version":1}` {
+		if after := string(doc.Data()); !l.unversioned && after != before && after == `{"version":1}` {
 			doc.Remove([]string{"version"}, func(payload.Value) bool { return true })
 		}
 		return nil
@@ -61,7 +70,7 @@ func (l lists) check(content []byte) ([]string, error) {
 		if !l.owns(handler) {
 			continue
 		}
-		line := handler.Get(l.lineKey).Text()
+		line := l.line(handler)
 		if !l.command.Works(line) {
 			err = errEdited
 		} else if err = handlerFault(handler, 1); err == nil {

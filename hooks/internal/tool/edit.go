@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,7 +18,7 @@ var (
 	contentKeys = []string{"content", "file_text", "contents"}
 	oldKeys     = []string{"old_string", "old_str", "oldString", "oldText", "snippet", "delete_snippet"}
 	newKeys     = []string{"new_string", "new_str", "newString", "newText"}
-	allKeys     = []string{"replace_all", "replaceAll", "allow_multiple"}
+	allKeys     = []string{"replace_all", "replaceAll", "allow_multiple", "change_all"}
 )
 
 // maxEditWork bounds the bytes searched for one file. Settings files never come near it.
@@ -34,24 +35,40 @@ func edit(call Call) []model.Request {
 		args = inner
 	}
 	path := args.Get(pathKeys...).Text()
-	if path == "" {
-		return nil
-	}
-	if content := args.Get(contentKeys...); content.IsString() {
+	if content := args.Get(contentKeys...); path != "" && content.IsString() {
 		return write(call.Dir, path, content.Text())
 	}
 	list := args.Get("edits", "replacements").Unwrap()
 	if list == nil {
 		list = args
 	}
-	draft := open(resolve(call.Dir, path))
+	return replaceIn(call.Dir, path, list)
+}
+
+// replaceIn makes replacements in the file at path, or else in the one that each names.
+// Files past the first maxRequests go unjudged, since no edit is refused for its size.
+func replaceIn(dir, path string, list payload.Value) []model.Request {
+	var paths []string
+	drafts := map[string]*draft{}
 	for item := range list.Items() {
-		draft.replace(readReplacement(item.Unwrap()))
+		item = item.Unwrap()
+		name := cmp.Or(path, item.Get(pathKeys...).Text())
+		if drafts[name] == nil {
+			if name == "" || len(paths) == maxRequests {
+				continue
+			}
+			drafts[name] = new(open(resolve(dir, name)))
+			paths = append(paths, name)
+		}
+		drafts[name].replace(readReplacement(item))
 	}
-	if !draft.changed {
-		return nil
+	var requests []model.Request
+	for _, name := range paths {
+		if drafts[name].changed {
+			requests = append(requests, write(dir, name, drafts[name].text)...)
+		}
 	}
-	return write(call.Dir, path, draft.text)
+	return requests
 }
 
 func readReplacement(v payload.Value) replacement {

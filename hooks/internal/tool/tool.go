@@ -41,6 +41,7 @@ const (
 	Inert                   // runs nothing, whatever its arguments look like
 	Shell                   // runs a command
 	Monitor                 // runs a command, or watches something else
+	Input                   // types into a terminal, where a shell may be reading
 	Edit                    // writes a file, or replaces text in one
 	Delete                  // removes a file
 	Patch                   // applies a patch in the "*** Begin Patch" format
@@ -56,6 +57,8 @@ func (t Tool) Requests(call Call) ([]model.Request, error) {
 	switch t.Kind {
 	case Shell, Monitor:
 		return t.command(call)
+	case Input:
+		requests = t.input(call)
 	case Edit:
 		requests = edit(call)
 	case Delete:
@@ -93,6 +96,16 @@ func (t Tool) command(call Call) ([]model.Request, error) {
 	return []model.Request{request}, nil
 }
 
+// input reads keystrokes as a command. Devin spells out the keys that are not text.
+func (t Tool) input(call Call) []model.Request {
+	text := call.Args.Get("command", "text_input").Text()
+	text += strings.NewReplacer("<CR>", "\n", "<LF>", "\n", "<C-c>", "\n").Replace(call.Args.Get("bytes_input").Text())
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	return []model.Request{{Kind: model.KindShell, Dialect: t.dialect(), Text: text, Dir: call.Dir, OwnGroup: true}}
+}
+
 func (t Tool) dialect() model.Dialect {
 	switch {
 	case runtime.GOOS == "windows" && t.OnWindows != "":
@@ -105,7 +118,7 @@ func (t Tool) dialect() model.Dialect {
 
 // workDir is the directory in which the call's command starts.
 func (c Call) workDir() string {
-	return resolve(c.Dir, c.Args.Get("cwd", "workdir", "dir_path", "directory", "working_directory", "workingDirectory").Text())
+	return resolve(c.Dir, c.Args.Get("cwd", "workdir", "working_dir", "dir_path", "directory", "working_directory", "workingDirectory").Text())
 }
 
 func resolve(dir, path string) string {
