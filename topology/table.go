@@ -72,6 +72,7 @@ type Table struct {
 	byPID        map[int]*Process
 	all          []*Process
 	listed       bool
+	hidden       map[int]bool // see Hide
 	err          error
 	plannedCount int
 	parentAsked  int

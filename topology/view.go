@@ -34,7 +34,16 @@ func (t *Table) View(self *Process, others []*Process) View {
 }
 
 // All lists the processes in PID order.
-func (v View) All() []*Process { return slices.Concat(v.Table.All(), v.planned) }
+func (v View) All() []*Process {
+	if v.hidden != nil {
+		return slices.DeleteFunc(slices.Clone(v.Table.All()), func(p *Process) bool { return v.hidden[p.PID()] })
+	}
+	return slices.Concat(v.Table.All(), v.planned)
+}
+
+// Hide keeps some PIDs, and the command's own processes, out of every search until it is called with nil.
+// That shows what a lookup that takes only its first match would have found next.
+func (t *Table) Hide(pids map[int]bool) { t.hidden = pids }
 
 // Get returns the process with a PID, or nil.
 func (v View) Get(pid int) *Process {

@@ -16,6 +16,7 @@ type Findings struct {
 	Gaps     []model.Gap
 	Failures []model.Failure
 	Warnings []string
+	Trails   []model.Trail
 
 	// Processes is the table that the effects refer to. It is nil if the analyser did not return.
 	Processes *topology.Table

@@ -11,6 +11,7 @@ import (
 func Masked(d model.Decision) model.Decision {
 	var x redactor
 	d.Request.Text = x.text(d.Request.Text, maxText)
+	d.Retry = x.text(d.Retry, maxText)
 	d.Effects = changeEach(d.Effects, func(e *model.Effect) {
 		e.Words = x.phrase(e.Words)
 		e.Selector.Value = x.phrase(e.Selector.Value)

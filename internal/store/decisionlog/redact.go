@@ -46,6 +46,7 @@ func redact(r Record) Record {
 		}
 	}
 	r.Warnings = redactList(&x, r.Warnings, x.phrase)
+	r.Retry = x.text(r.Retry, maxText)
 	r.Reason = x.text(r.Reason, maxText)
 	r.Message = x.text(r.Message, maxText)
 	r.Shortened = x.shortened

@@ -69,7 +69,9 @@ func (c Context) Report(h Hit) Status {
 	if harmful && slices.ContainsFunc(effect.Targets, func(t model.Target) bool { return !t.Planned }) {
 		c.Work()
 	}
-	if index := c.record(effect); harmful {
+	index := c.record(effect)
+	if harmful {
+		c.noteTrail(index)
 		c.noteVictims(index, effect.Targets)
 	}
 	return status
