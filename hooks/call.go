@@ -74,7 +74,7 @@ func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error)
 func (c Call) Profiles() []model.Profile {
 	profiles := Profiles()
 	for i := range profiles {
-		if adapter.All[i] != c.sender {
+		if c.sender == nil || profiles[i].Name != c.sender.Name {
 			continue
 		}
 		profiles[i].Shells = c.shells
@@ -132,7 +132,7 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 		used, _ = named.Tool(call.Name)
 	}
 	c.shells = sender.ShellsOf(used, call)
-	requests, err := used.Requests(call)
+	requests, err := sender.Requests(used, call, whole)
 	for i := range requests {
 		r := &requests[i]
 		r.Version, r.Runtime, r.Tool, r.Session = model.Version, sender.Name, call.Name, session

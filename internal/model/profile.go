@@ -6,6 +6,9 @@ import "time"
 type Profile struct {
 	Name string
 
+	// Borrows names the runtimes whose installed hook guards this one, which has none of its own.
+	Borrows []string
+
 	// Programs recognise its processes: a base name of the executable or of the
 	// script an interpreter runs, or, with a slash, a part of that path.
 	Programs []string
