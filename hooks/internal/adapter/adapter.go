@@ -86,6 +86,9 @@ func Find(name string) *Adapter {
 
 // Sender returns the runtime that sent a payload to a's hook.
 func (a *Adapter) Sender(message payload.Value) *Adapter {
+	if guest := a.guest(message); guest != nil {
+		return guest
+	}
 	for _, other := range All {
 		if other != a && other.Claims != nil && other.Claims(message) {
 			return other

@@ -16,8 +16,8 @@ import (
 var (
 	pathKeys    = []string{"file_path", "filePath", "path", "target_file"}
 	contentKeys = []string{"content", "file_text", "contents"}
-	oldKeys     = []string{"old_string", "old_str", "oldString", "oldText", "snippet", "delete_snippet"}
-	newKeys     = []string{"new_string", "new_str", "newString", "newText"}
+	oldKeys     = []string{"old_string", "old_str", "oldString", "oldText", "old_text", "snippet", "delete_snippet"}
+	newKeys     = []string{"new_string", "new_str", "newString", "newText", "new_text"}
 	allKeys     = []string{"replace_all", "replaceAll", "allow_multiple", "change_all"}
 )
 
