@@ -36,6 +36,9 @@ type Options struct {
 	// ShellStays says that the runtime has its shell run more after the command.
 	ShellStays bool
 
+	// ShellArgv is how the process table will show that shell. When nil it is DIALECT -c TEXT.
+	ShellArgv []string
+
 	// Found, if set, is told of each effect at once, for a caller that may stop waiting.
 	Found func(model.Effect)
 }
@@ -81,7 +84,7 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 		settings.Uninstalls = options.Guarded.Uninstalls
 	}
 	machine := engine.NewMachine(ctx, request.Text, settings)
-	machine.Protect(func() { evaluate(machine, request) })
+	machine.Protect(func() { evaluate(machine, request, options.ShellArgv) })
 	if options.Guarded != nil {
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
 	}
@@ -115,7 +118,7 @@ func directory(request model.Request) string {
 	return filepath.ToSlash(filepath.Clean(dir))
 }
 
-func evaluate(machine *engine.Machine, request model.Request) {
+func evaluate(machine *engine.Machine, request model.Request, shellArgv []string) {
 	dialect := cmp.Or(request.Dialect, model.Bash)
 	source := engine.Source{Dialect: dialect, Text: request.Text, Name: string(dialect)}
 	switch request.Kind {
@@ -135,7 +138,10 @@ func evaluate(machine *engine.Machine, request model.Request) {
 		}
 		c.ReportPIDs(engine.Hit{Signal: signal, Words: "kill -s " + signal + " " + pid}, pid)
 	default:
-		machine.Start([]string{string(dialect), "-c", request.Text}, request.OwnGroup).Eval(source)
+		if shellArgv == nil {
+			shellArgv = []string{string(dialect), "-c", request.Text}
+		}
+		machine.Start(shellArgv, request.OwnGroup).Eval(source)
 	}
 }
 

@@ -123,7 +123,7 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, found f
 
 func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, table *topology.Table, found func(model.Effect)) Findings {
 	settings := in.loadConfig()
-	report := shellparse.Analyze(ctx, request, shellparse.Options{
+	report := in.analyseInEachShell(ctx, request, shellparse.Options{
 		Processes:    table,
 		Wrappers:     settings.Wrappers,
 		StopCommands: settings.StopCommands,
