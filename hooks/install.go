@@ -120,13 +120,14 @@ func (in Installer) job(name string) (installer.Job, error) {
 	}
 	return installer.Job{
 		Adapter: a, Machine: machine, Scope: in.Scope,
-		Front:    launch.Front{Program: filepath.ToSlash(in.front()), KillWords: in.KillWords},
+		Front:    launch.Front{Program: filepath.ToSlash(in.Program()), KillWords: in.KillWords},
 		StandIn:  boundary.StandIn{Guardctl: in.Guardctl, Mechanism: in.Isolate, Shell: realBash()},
 		StateDir: in.StateDir, DryRun: in.DryRun,
 	}, nil
 }
 
-func (in Installer) front() string {
+// Program is what the hook will call.
+func (in Installer) Program() string {
 	if guardhook, err := exec.LookPath(filepath.Join(filepath.Dir(in.Guardctl), "guardhook")); err == nil {
 		return guardhook
 	}

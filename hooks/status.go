@@ -1,12 +1,16 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
 	"github.com/guardctl/guardctl/hooks/internal/installer"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/store/config"
 )
 
 // A Status says how far one runtime is guarded on this machine.
@@ -22,6 +26,39 @@ func Inspect(dir string) []Status {
 		statuses[i] = installer.Inspect(a, adapter.Here(dir))
 	}
 	return statuses
+}
+
+// InstalledAt returns when a hook was last changed, or else the latest that it can have been.
+func InstalledAt(hook Hook) time.Time {
+	return installer.InstalledAt(ReceiptsDir(hook.Scope), hook.Path)
+}
+
+// ReceiptsDir is where installation keeps its receipts for a scope. It is empty if there is no home directory.
+func ReceiptsDir(scope Scope) string {
+	if scope == Managed {
+		// Under sudo, HOME may still be the user's, where files of root's would do harm.
+		return config.Dirs()[0].Path
+	}
+	dir, _ := config.StateDir()
+	return dir
+}
+
+// Reads reports whether an agent that was started in dir, with an environment, looks for its hook where that one is.
+// An empty environment is one that could not be read, and is taken to be like this process's.
+func Reads(runtime string, hook Hook, dir string, env map[string]string) bool {
+	machine := adapter.Here(dir)
+	if len(env) > 0 && machine.OS != "windows" { // where names differ in case
+		machine.Home = cmp.Or(env["HOME"], machine.Home)
+		machine.Getenv = func(name string) string { return env[name] }
+	}
+	entries := adapter.Find(runtime).Entries(machine, hook.Scope)
+	return len(entries) > 0 && isSameFile(entries[0].Path, hook.Path)
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // Sample returns the payload that a runtime sends for a shell command, or nil for an unknown runtime.

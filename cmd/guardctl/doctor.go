@@ -21,8 +21,10 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Prove which layers of protection work here",
 		Long: `For each agent runtime on this machine, find out whether the hook is installed,
 enabled and trusted and when it last fired, and put a sample self-kill to the
-installed command. Check the configuration, policy and log, and try each kernel
-mechanism. Every finding comes with its fix.
+installed command. Warn of a major version that was never tested, a plugin that
+has not loaded, a running agent that is older than its hook, and a managed hook
+whose program a user can replace. Check the configuration, policy and log, and
+try each kernel mechanism. Every finding comes with its fix.
 
 The exit status is 0 for healthy, 1 for a warning and 2 for broken.`,
 		Example: `  $ guardctl install && guardctl doctor`,

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/app/doctor"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
@@ -81,11 +81,7 @@ func (f installFlags) installer() (hooks.Installer, error) {
 	if !slices.Contains([]hooks.Scope{hooks.User, hooks.Project, hooks.Managed}, in.Scope) {
 		return in, withHint(fmt.Errorf("unknown scope %q", f.scope), "use user, project or managed")
 	}
-	in.StateDir, _ = config.StateDir() // without one, the installer warns
-	if in.Scope == hooks.Managed {
-		// Under sudo, HOME may still be the user's, where files of root's would do harm.
-		in.StateDir = config.Dirs()[0].Path
-	}
+	in.StateDir = hooks.ReceiptsDir(in.Scope) // without one, the installer warns
 	var err error
 	if in.Dir, err = os.Getwd(); err != nil {
 		return in, err
@@ -117,7 +113,7 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 	if flags.print {
 		return printInline(cmd, in, names, flags)
 	}
-	run := settingsRun{cmd: cmd, change: "installed", same: "already installed", dryRun: flags.dryRun, named: len(names) > 0}
+	run := settingsRun{cmd: cmd, change: "installed", where: "in", same: "already installed", dryRun: flags.dryRun, named: len(names) > 0}
 	if !run.named {
 		if names = foundRuntimes(in.Dir); len(names) == 0 {
 			return withHint(errors.New("found no agent runtime on PATH or in the home directory"),
@@ -142,10 +138,16 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 // placeWarnings objects to where guardctl itself lies.
 func placeWarnings(in hooks.Installer) []string {
 	const separator = string(filepath.Separator)
-	switch home, err := os.UserHomeDir(); {
-	case strings.Contains(in.Guardctl, separator+"go-build"):
+	if strings.Contains(in.Guardctl, separator+"go-build") {
 		return []string{in.Guardctl + " is a temporary build; use `go install`, and run that guardctl"}
-	case err == nil && in.Scope == hooks.Managed && strings.HasPrefix(in.Guardctl, home+separator):
+	}
+	if in.Scope != hooks.Managed {
+		return nil
+	}
+	if err := doctor.CheckManaged(in.Program()); err != nil {
+		return []string{err.Error() + "; " + doctor.ManagedFix}
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(in.Guardctl, home+separator) {
 		return []string{in.Guardctl + " is in a home directory; for managed scope, put it where all can run it and only an administrator can replace it"}
 	}
 	return nil
@@ -177,7 +179,7 @@ func uninstall(cmd *cobra.Command, names []string, flags installFlags) error {
 	if err != nil {
 		return err
 	}
-	run := settingsRun{cmd: cmd, change: "removed", same: "not installed", dryRun: flags.dryRun, named: len(names) > 0}
+	run := settingsRun{cmd: cmd, change: "removed", where: "from", same: "not installed", dryRun: flags.dryRun, named: len(names) > 0}
 	if !run.named {
 		names, run.same = hooks.Runtimes(), ""
 	}
@@ -194,6 +196,7 @@ func uninstall(cmd *cobra.Command, names []string, flags installFlags) error {
 type settingsRun struct {
 	cmd           *cobra.Command
 	change, same  string // what to say of a runtime that changed, and of one that did not
+	where         string // what joins the change to its files
 	dryRun, named bool
 	changed       bool
 }
@@ -201,13 +204,12 @@ type settingsRun struct {
 // each carries on past a runtime that fails, so that one bad file leaves the others guarded.
 func (r *settingsRun) each(names []string, edit func(string) (hooks.Outcome, error)) error {
 	var result error
+	var skipped []string
 	for _, name := range names {
 		outcome, err := edit(name)
 		switch {
 		case errors.Is(err, hooks.ErrNoScope) && !r.named:
-			if r.same != "" {
-				newPrinter(r.cmd).linef("%s: skipped, as it has no such scope", name)
-			}
+			skipped = append(skipped, name)
 		case err != nil:
 			report(r.cmd, explainFailure(name, err))
 			result = exitWith(statusError, nil)
@@ -217,6 +219,9 @@ func (r *settingsRun) each(names []string, edit func(string) (hooks.Outcome, err
 		default:
 			r.show(name, r.change, outcome)
 		}
+	}
+	if len(skipped) > 0 && r.same != "" {
+		newPrinter(r.cmd).linef("%s: skipped, for lack of such a scope", strings.Join(skipped, ", "))
 	}
 	return result
 }
@@ -238,7 +243,11 @@ func (r *settingsRun) show(name, state string, outcome hooks.Outcome) {
 	case len(outcome.Changes) > 0 && r.dryRun:
 		p.linef("%s: would be %s", name, state)
 	case len(outcome.Changes) > 0:
-		p.line(span{plain, name + ": "}, span{green, state})
+		var paths []string
+		for _, change := range outcome.Changes {
+			paths = append(paths, change.Path)
+		}
+		p.line(span{plain, name + ": "}, span{green, state}, span{plain, " " + r.where + " " + strings.Join(paths, ", ")})
 	case r.same != "":
 		p.linef("%s: %s", name, r.same)
 	}
@@ -247,8 +256,6 @@ func (r *settingsRun) show(name, state string, outcome hooks.Outcome) {
 		if r.dryRun {
 			diff := udiff.Unified(diffLabel(change.Path, change.Before), diffLabel(change.Path, change.After), string(change.Before), string(change.After))
 			p.block("", strings.ReplaceAll(diff, "\r\n", "\n"))
-		} else {
-			p.linef("  %s", change.Path)
 		}
 	}
 	for _, warning := range outcome.Warnings {

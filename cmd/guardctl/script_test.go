@@ -19,12 +19,18 @@ func TestMain(m *testing.M) {
 
 // In a script, the test process is the parent of each command, and so the runtime: $RUNTIME.
 func TestScripts(t *testing.T) {
+	params := scriptParams(t)
+	params.Dir = "testdata/script"
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T) testscript.Params {
+	t.Helper()
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+	return testscript.Params{
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
@@ -45,7 +51,7 @@ func TestScripts(t *testing.T) {
 
 			"only-guardctl-on-path": scriptBarePath,
 		},
-	})
+	}
 }
 
 // scriptStatus is `status N PROGRAM ARG...`: exec, expecting that exit status.

@@ -40,8 +40,9 @@ type Change struct {
 	Path          string
 	Before, After []byte
 
-	file settings.File
-	mode fs.FileMode
+	file    settings.File
+	mode    fs.FileMode
+	emptied []byte // what a file that is to go holds instead, if it cannot be removed
 }
 
 func (c *Change) isEmpty() bool {
@@ -83,6 +84,11 @@ func (j Job) run(plan planner) (Outcome, error) {
 	if !filepath.IsAbs(entries[0].Path) {
 		return Outcome{}, fmt.Errorf("cannot tell where %s is: set HOME, and give any settings directory as an absolute path", entries[0].Path)
 	}
+	if !j.DryRun {
+		if err := j.tidy(entries); err != nil {
+			return Outcome{}, err
+		}
+	}
 	var outcome Outcome
 	for attempt := 1; ; attempt++ {
 		err := j.attempt(plan, entries, &outcome)
@@ -90,6 +96,25 @@ func (j Job) run(plan planner) (Outcome, error) {
 			return outcome, err
 		}
 	}
+}
+
+// tidy clears up after a run that was killed.
+func (j Job) tidy(entries []adapter.Entry) error {
+	settings.Sweep(j.StateDir)
+	for _, entry := range entries {
+		file, err := settings.Load(entry.Path)
+		if err != nil {
+			continue // planning reports it
+		}
+		settings.Sweep(filepath.Dir(file.Target))
+		if j.StateDir == "" {
+			continue
+		}
+		if err := file.Recover(j.journalPath(file)); err != nil {
+			return fmt.Errorf("%s: %w", entry.Path, err)
+		}
+	}
+	return nil
 }
 
 func (j Job) attempt(plan planner, entries []adapter.Entry, outcome *Outcome) error {
@@ -110,14 +135,20 @@ func (j Job) attempt(plan planner, entries []adapter.Entry, outcome *Outcome) er
 	if j.DryRun {
 		return nil
 	}
-	stateMode := fs.FileMode(0o700)
-	if j.Scope == adapter.Managed {
-		stateMode = 0o755 // every user's guard looks there for configuration
+	if len(outcome.Changes) > 0 {
+		book.noteTime(entries[0].Path)
 	}
-	if err := book.close(stateMode); err != nil {
+	if err := book.close(j.stateMode()); err != nil {
 		outcome.Warnings = append(outcome.Warnings, "cannot keep a receipt, so uninstall may tidy up differently: "+err.Error())
 	}
 	return err
+}
+
+func (j Job) stateMode() fs.FileMode {
+	if j.Scope == adapter.Managed {
+		return 0o755 // every user's guard looks there for configuration
+	}
+	return 0o700
 }
 
 func (j Job) apply(change *Change, book *receipts) error {
@@ -128,10 +159,31 @@ func (j Job) apply(change *Change, book *receipts) error {
 	} else if err = book.makeDirs(filepath.Dir(change.file.Target), 0o755); err == nil {
 		err = change.file.Save(change.After, change.mode)
 	}
+	if errors.Is(err, settings.ErrMounted) {
+		err = j.overwrite(change, book)
+	}
 	if err == nil {
 		book.commit(change.Path)
 	}
 	return err
+}
+
+// overwrite changes a file that is a mount point, as one that is shared with a container is.
+func (j Job) overwrite(change *Change, book *receipts) error {
+	if j.StateDir == "" {
+		return fmt.Errorf("%w, and there is no state directory to keep its content safe in; set XDG_STATE_HOME", settings.ErrMounted)
+	}
+	if err := book.makeDirs(j.StateDir, j.stateMode()); err != nil {
+		return fmt.Errorf("%w, and its content cannot be kept safe: %w", settings.ErrMounted, err)
+	}
+	if change.After == nil {
+		change.After = append([]byte{}, change.emptied...)
+	}
+	return change.file.Overwrite(change.After, j.journalPath(change.file))
+}
+
+func (j Job) journalPath(file settings.File) string {
+	return filepath.Join(j.StateDir, "overwriting-"+checksum([]byte(file.Target))[:16]+".json")
 }
 
 // removeBytecode removes what Python has compiled from a plugin, which would keep its directory from going.
@@ -249,6 +301,7 @@ func (j Job) planUninstall(entries []adapter.Entry, book *receipts) ([]*Change, 
 		}
 		if !bytes.Equal(stripped, change.Before) {
 			change.After = book.restore(change, stripped)
+			change.emptied = stripped
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b *Change) int { return int(a.mode) - int(b.mode) })

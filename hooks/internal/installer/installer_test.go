@@ -112,7 +112,7 @@ func TestEveryRuntimeScopeAndSystem(t *testing.T) {
 						job.StandIn = boundary.StandIn{Guardctl: "/bin/guardctl", Mechanism: boundary.PIDNS, Shell: "/bin/bash"}
 					}
 					roundTrip(t, job, func() {
-						if hook := job.hook(); !hook.Live() || len(hook.Argv) == 0 || hook.Isolated != (system == "linux" && job.CanIsolate()) {
+						if hook := job.hook(); !hook.Live() || len(hook.Argv) == 0 || hook.Program != job.Front.Program || hook.Isolated != (system == "linux" && job.CanIsolate()) {
 							t.Errorf("%+v", hook)
 						}
 					})

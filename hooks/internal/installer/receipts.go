@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/internal/model"
@@ -30,6 +31,9 @@ type receipts struct {
 type receipt struct {
 	Created bool `json:"created"`
 	Pinned  bool `json:"pinned,omitempty"`
+
+	// Installed is when the hook in this file was last changed. The runtime may rewrite the file at any time.
+	Installed time.Time `json:"installed,omitzero"`
 
 	// A file that has this Sum once the entries are out was, before installation,
 	// its first Head bytes, then Middle, then its last Tail bytes.
@@ -112,6 +116,34 @@ func (b *receipts) commit(path string) {
 	} else if ok {
 		b.forget(path)
 	}
+}
+
+// noteTime records that the hook in a file has just been installed, if it is there.
+func (b *receipts) noteTime(path string) {
+	if r := b.Files[path]; r != nil {
+		r.Installed = time.Now().UTC()
+	}
+}
+
+// installedAt returns when the hook in a file was installed, or, with no record of that, the latest that it can have been.
+func (b *receipts) installedAt(path string) time.Time {
+	r := b.Files[path]
+	if r != nil && !r.Installed.IsZero() {
+		return r.Installed
+	}
+	written := modified(path)
+	if receipted := modified(b.path); r != nil && receipted.Before(written) {
+		return receipted
+	}
+	return written
+}
+
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // makeDirs makes dir and its parents with mode, whatever the umask, and records those that are new.

@@ -1,14 +1,17 @@
 package installer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks/internal/adapter"
+	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/boundary"
@@ -18,6 +21,8 @@ import (
 type Status struct {
 	Runtime string
 	Title   string
+	Command string   // what people type to start it
+	Tested  []string // the versions that guardctl was tested with, oldest first
 
 	// Found says that its command is on PATH, or that it has a settings directory.
 	Found bool
@@ -33,6 +38,14 @@ type Hook struct {
 
 	// Argv runs the installed command, with a payload on stdin. It is nil unless Installed.
 	Argv []string
+
+	// Program is what that command calls if it is there.
+	Program string
+
+	// IsPlugin says that the runtime loads the file as code. PluginID is the name under which it announces that.
+	// A plugin of the first release has none.
+	IsPlugin bool
+	PluginID string
 
 	// The runtime calls the hook when all three hold. Problems says why any does not.
 	Installed, Enabled, Trusted bool
@@ -53,7 +66,7 @@ type Problem struct {
 
 // Inspect reads a runtime's settings in every scope.
 func Inspect(a *adapter.Adapter, m adapter.Machine) Status {
-	status := Status{Runtime: a.Name, Title: a.Title, Found: Found(a, m)}
+	status := Status{Runtime: a.Name, Title: a.Title, Command: a.Programs[0], Tested: a.Tested, Found: Found(a, m)}
 	for _, scope := range adapter.Scopes {
 		hook, ok := inspect(a, m, scope)
 		// In the home directory, a project's file is the user's.
@@ -88,6 +101,7 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 		return hook, true
 	}
 	hook.Installed = true
+	hook.identify(a.Name)
 	for _, entry := range entries[1:] {
 		if entry.Purpose != adapter.Consent {
 			continue
@@ -100,12 +114,32 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 	for _, off := range switches(a, m) {
 		if file, err := settings.Load(off.Path); err == nil && (scope != adapter.Managed || off.StopsManaged) && off.IsOn(file.Content) {
 			hook.Enabled = false
-			hook.Problems = append(hook.Problems, Problem{off.Path + " switches the hook off", "remove " + off.Name + " from it"})
+			hook.Problems = append(hook.Problems, Problem{off.Path + " switches the hook off", cmp.Or(off.Fix, "remove "+off.Name+" from it")})
 		}
 	}
 	hook.Problems = slices.Compact(hook.Problems)
 	return hook, true
 }
+
+func (h *Hook) identify(runtime string) {
+	file, _ := settings.Load(h.Path)
+	h.IsPlugin = launch.IsPlugin(file.Content)
+	if !h.IsPlugin {
+		h.Program = launch.ProgramIn(h.Argv[len(h.Argv)-1])
+		return
+	}
+	h.Program = h.Argv[0]
+	h.PluginID = launch.ReadPlugin(file.Content).ID
+	if _, err := os.Stat(h.Program); err == nil {
+		return
+	}
+	if _, err := exec.LookPath("guardctl"); err == nil { // which the plugin tries next
+		h.Argv = launch.Front{Program: "guardctl"}.Argv(runtime)
+	}
+}
+
+// InstalledAt returns when the hook in a file was last changed, or else the latest that it can have been.
+func InstalledAt(stateDir, path string) time.Time { return openReceipts(stateDir).installedAt(path) }
 
 func check(entry adapter.Entry) (argv []string, err error) {
 	file, err := settings.Load(entry.Path)

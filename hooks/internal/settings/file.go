@@ -3,7 +3,6 @@ package settings
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,41 +73,10 @@ func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
-	return err
-}
-
-// Save replaces the content in one step: a reader, or a crash, finds all of the old or all of the new.
-// An existing file keeps its mode and owner, and a new one gets mode.
-func (f File) Save(content []byte, mode fs.FileMode) error {
-	temp, err := os.CreateTemp(filepath.Dir(f.Target), ".guardctl-*.tmp")
-	if err != nil {
-		return fmt.Errorf("cannot write in its directory: %w", cause(err))
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if f.Exists {
-		mode = f.info.Mode()
-		err = errors.Join(err, keepOwner(temp, f.info))
-	}
-	if err := errors.Join(cause(err), temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := f.checkUnchanged(); err != nil {
-		return err
-	}
-	err = os.Rename(temp.Name(), f.Target)
-	if link, ok := errors.AsType[*os.LinkError](err); ok {
-		return fmt.Errorf("cannot replace it: %w", link.Err)
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
-}
-
-// Delete removes the file, unless it has changed.
-func (f File) Delete() error {
-	if err := f.checkUnchanged(); err != nil {
-		return err
-	}
-	return cause(os.Remove(f.Target))
 }
 
 func (f File) checkUnchanged() error {

@@ -62,9 +62,10 @@ type Check struct {
 
 // Examine runs every check. It takes dir for the project, and guardctl for the path of that program.
 func Examine(ctx context.Context, dir, guardctl string) Report {
+	agents := runningAgents()
 	kernel := checkKernel(ctx, guardctl)
 	canIsolate := slices.ContainsFunc(kernel, func(c Check) bool { return c.Name != firewallName && c.Status == Healthy })
-	checks := slices.Concat(checkRuntimes(ctx, dir, canIsolate), checkGuard(), kernel)
+	checks := slices.Concat(checkRuntimes(ctx, dir, agents, canIsolate), checkGuard(), kernel)
 
 	report := Report{Version: model.Version, Status: Healthy, Checks: checks}
 	for _, status := range []Status{Warning, Broken} {
