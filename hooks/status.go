@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -26,6 +27,27 @@ func Inspect(dir string) []Status {
 		statuses[i] = installer.Inspect(a, adapter.Here(dir))
 	}
 	return statuses
+}
+
+// A Guest is a runtime that loads another's hook, so that it has none of its own.
+type Guest struct {
+	Runtime string
+	Title   string
+	Borrows []string // whose hooks it loads; the first is the one to install
+	Found   bool     // on PATH
+}
+
+// Guests lists those runtimes.
+func Guests() []Guest {
+	guests := make([]Guest, len(adapter.Guests))
+	for i, a := range adapter.Guests {
+		guests[i] = Guest{Runtime: a.Name, Title: a.Title, Borrows: a.Borrows}
+		if len(a.Programs) > 0 {
+			_, err := exec.LookPath(a.Programs[0])
+			guests[i].Found = err == nil
+		}
+	}
+	return guests
 }
 
 // InstalledAt returns when a hook was last changed, or else the latest that it can have been.

@@ -40,7 +40,8 @@ func newInstallCommand() *cobra.Command {
 		Long: `Add the hook to the settings of the named runtimes, or of every one found on this machine.
 All else in those settings stays as it is. Run it again after moving guardctl.
 
-RUNTIME is one of: ` + strings.Join(hooks.Runtimes(), ", ") + ".",
+RUNTIME is one of: ` + strings.Join(hooks.Runtimes(), ", ") + `.
+For vscode and devin it installs the hook of claude-code, which they load.`,
 		Example: `  $ guardctl install --dry-run
   $ guardctl install claude-code codex
   $ sudo guardctl install claude-code --scope managed
@@ -67,13 +68,41 @@ func newUninstallCommand() *cobra.Command {
 	return cmd
 }
 
-func knownRuntimes(_ *cobra.Command, names []string) error {
+func knownRuntimes(cmd *cobra.Command, names []string) error {
 	for _, name := range names {
-		if !slices.Contains(hooks.Runtimes(), name) {
+		if host := hostOf(name); host != "" && cmd.Name() == "uninstall" {
+			return withHint(fmt.Errorf("%s has no hook of its own, and loads that of %s", name, host), "to leave both unguarded: guardctl uninstall %s", host)
+		}
+		if !slices.Contains(hooks.Runtimes(), name) && hostOf(name) == "" {
 			return withHint(fmt.Errorf("unknown runtime %q", name), "the runtimes are %s", strings.Join(hooks.Runtimes(), ", "))
 		}
 	}
 	return nil
+}
+
+// hostOf returns the runtime whose hook a guest loads, or nothing for any other name.
+func hostOf(name string) string {
+	for _, guest := range hooks.Guests() {
+		if guest.Runtime == name {
+			return guest.Borrows[0]
+		}
+	}
+	return ""
+}
+
+// withHosts puts its host in each guest's place, and names no runtime twice.
+func withHosts(cmd *cobra.Command, names []string) []string {
+	var hosts []string
+	for _, name := range names {
+		if host := hostOf(name); host != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: loads the hook of %s\n", name, host)
+			name = host
+		}
+		if !slices.Contains(hosts, name) {
+			hosts = append(hosts, name)
+		}
+	}
+	return hosts
 }
 
 func (f installFlags) installer() (hooks.Installer, error) {
@@ -111,7 +140,7 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 		return err
 	}
 	if flags.print {
-		return printInline(cmd, in, names, flags)
+		return printInline(cmd, in, withHosts(cmd, names), flags)
 	}
 	run := settingsRun{cmd: cmd, change: "installed", where: "in", same: "already installed", dryRun: flags.dryRun, named: len(names) > 0}
 	if !run.named {
@@ -126,7 +155,7 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 		}
 	}
 	printWarnings(cmd, placeWarnings(in))
-	if err := run.each(names, in.Install); err != nil {
+	if err := run.each(withHosts(cmd, names), in.Install); err != nil {
 		return err
 	}
 	if run.changed && !flags.dryRun {
@@ -158,6 +187,11 @@ func foundRuntimes(dir string) []string {
 	for _, status := range hooks.Inspect(dir) {
 		if status.Found {
 			names = append(names, status.Runtime)
+		}
+	}
+	for _, guest := range hooks.Guests() {
+		if guest.Found {
+			names = append(names, guest.Runtime)
 		}
 	}
 	return names

@@ -68,7 +68,9 @@ func checkRuntimes(ctx context.Context, dir string, agents []agent, canIsolate b
 		})
 	}
 	group.Wait()
-	if checks := slices.Concat(found...); len(checks) > 0 {
+	checks := slices.Concat(found...)
+	checks = append(checks, checkGuests(checks)...)
+	if len(checks) > 0 {
 		return checks
 	}
 	return []Check{{
