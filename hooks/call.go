@@ -63,6 +63,7 @@ func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error)
 		call.Requests, call.Err = decodeGeneric(call.Payload)
 	default:
 		named, outline := call.sender, payload.Value(call.Payload).Outline()
+		noteLoad(runtime, outline)
 		call.sender = named.Sender(outline)
 		call.Runtime = call.sender.Name
 		call.Requests, call.Err = call.decode(outline, named)

@@ -21,7 +21,7 @@ func (a *Adapter) ShellsOf(used tool.Tool, call tool.Call) func(model.ShellCall)
 		return nil
 	case used.Kind == tool.Other && !strings.Contains(strings.ToLower(call.Name), "bash"):
 		return foreignShells
-	case (used.Kind == tool.Shell || used.Kind == tool.Monitor) && used.Dialect == "":
+	case (used.Kind == tool.Shell || used.Kind == tool.Monitor || used.Kind == tool.Input) && used.Dialect == "":
 		return a.Shells
 	}
 	return nil
