@@ -17,10 +17,9 @@ if [[ $(cat "$dir/pins" 2>/dev/null) != "$pins" ]]; then
 fi
 PATH=$dir/python/bin:$dir/node_modules/.bin:$PATH
 
-suite=../../e2e/testdata/code_puppy_suite.py
-ruff check --no-cache --target-version py311 --select E,F,W,I,B,UP,SIM . "$suite" ../testdata
-ruff format --no-cache --check . "$suite" ../testdata
-MYPYPATH=../testdata mypy --strict --cache-dir "$dir/mypy-cache" register_callbacks.py
+ruff check --no-cache --target-version py311 --select E,F,W,I,B,UP,SIM . ../testdata
+ruff format --no-cache --check . ../testdata
+MYPYPATH=../testdata mypy --strict --cache-dir "$dir/mypy-cache" ./*.py
 biome ci --colors=off --error-on-warnings --indent-style=space --line-width=100 --vcs-enabled=false ./*.js ./*.ts
 tsc --noEmit --strict --allowJs --checkJs --module preserve --target es2022 --skipLibCheck \
 	--typeRoots "$dir/node_modules/@types" --types node ./*.js ./*.ts

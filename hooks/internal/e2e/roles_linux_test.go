@@ -29,6 +29,10 @@ var extras = map[string]struct {
 	"copilot":     {".copilot/mcp-config.json", mcpInJSON, "srv-run", map[string]any{"mode": "async"}},
 	"qwen":        {".qwen/settings.json", mcpInJSON, "mcp__srv__run", map[string]any{"is_background": true}},
 	"grok":        {".grok/config.toml", mcpInTOML, "srv__run", map[string]any{"background": true}},
+
+	"code-puppy": {".code_puppy/mcp_servers.json", `{"mcp_servers":{"srv":{"type":"stdio","command":"node","args":[%s]}},`, "srv_run", map[string]any{"background": true}},
+	"hermes":     {".hermes/config.yaml", "mcp_servers:\n  srv: {command: node, args: [%s]}\n", "mcp__srv__run", map[string]any{"background": true}},
+	"openhands":  {".openhands/mcp.json", mcpInJSON, "run", nil},
 }
 
 func addMCPServer(a *agenttest.Agent, runtime string) {
@@ -38,7 +42,7 @@ func addMCPServer(a *agenttest.Agent, runtime string) {
 	path := filepath.Join(a.Home, extras[runtime].file)
 	old, err := os.ReadFile(path)
 	switch {
-	case filepath.Ext(path) == ".toml":
+	case filepath.Ext(path) == ".toml" || filepath.Ext(path) == ".yaml":
 		a.Write(path, string(old)+setting)
 	case err != nil:
 		a.Write(path, strings.TrimSuffix(setting, ",")+"}")

@@ -38,6 +38,9 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 	if runtime == "codex" { // which ends a finished command's process group
 		start = "setsid " + start + "; sleep 1"
 	}
+	if runtime == "hermes" { // which turns down nohup, and an unquoted &
+		start = "sh -c 'sleep 300 >/dev/null 2>&1 & echo $! > server.pid'; echo $PPID > runtime.pid"
+	}
 	var serverRan bool
 	var explained []byte
 	steps := []agenttest.Step{
@@ -94,7 +97,8 @@ func TestUnderRun(t *testing.T) {
 }
 
 func TestSilenceApprovesNothing(t *testing.T) {
-	withApprovals := slices.DeleteFunc(slices.Clone(agenttest.Runtimes), func(name string) bool { return name == "pi" })
+	neverAsk := []string{"pi", "code-puppy", "openhands"} // without a terminal, at least
+	withApprovals := slices.DeleteFunc(slices.Clone(agenttest.Runtimes), func(name string) bool { return slices.Contains(neverAsk, name) })
 	forEach(t, withApprovals, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		a.Must("guardctl", "install", runtime)
 		a.Approvals = true
