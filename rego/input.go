@@ -17,6 +17,7 @@ func inputTerm(in Input) *ast.Term {
 		set("effects", list(in.Effects, effectTerm)).
 		set("gaps", list(in.Gaps, gapTerm)).
 		set("failures", list(in.Failures, failureTerm)).
+		set("settings", fields{}.set("spare_bystanders", ast.InternedTerm(!in.IgnoreBystanders)).term()).
 		term()
 }
 
@@ -59,14 +60,20 @@ func stepTerm(s model.Step) *ast.Term {
 }
 
 func targetTerm(t model.Target) *ast.Term {
-	f := make(fields, 0, 9).
+	f := make(fields, 0, 12).
 		set("pid", ast.InternedTerm(t.PID)).
 		set("name", text(t.Name)).
 		set("argv", list(t.Argv, text)).
 		text("user", t.User).
 		set("role", text(t.Role)).
+		text("owner", string(t.Owner)).
+		flag("in_project", t.InProject).
 		text("why", t.Why).
 		set("swept", ast.InternedTerm(t.Swept)).
+		number("sweep", t.Sweep).
+		flag("client", t.Client).
+		flag("listener", t.Listener).
+		flag("interpreter", t.Interpreter).
 		flag("planned", t.Planned)
 	if !t.Started.IsZero() {
 		f = f.text("started", t.Started.Format(time.RFC3339Nano))

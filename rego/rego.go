@@ -26,6 +26,9 @@ type Input struct {
 	Effects  []model.Effect
 	Gaps     []model.Gap
 	Failures []model.Failure
+
+	// IgnoreBystanders is the setting spare_bystanders = false.
+	IgnoreBystanders bool
 }
 
 // A Result denies if it has any denial.

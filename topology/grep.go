@@ -144,6 +144,8 @@ func (g Grep) why() string {
 		verb = " does not match "
 	}
 	switch {
+	case len(g.Patterns) > 0 && len(g.Parents)+len(g.Groups)+len(g.Sessions)+len(g.TTYs)+len(g.Cgroups) > 0:
+		return subject + verb + quoted(strings.Join(g.Patterns, "|")) + ", and it meets the other criteria"
 	case len(g.Patterns) > 0:
 		return subject + verb + quoted(strings.Join(g.Patterns, "|"))
 	case g.Invert:

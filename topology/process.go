@@ -17,6 +17,7 @@ type Process struct {
 	loaded part
 	gone   bool
 	role   model.Role
+	owner  model.Owner
 
 	planned    bool
 	asksDaemon bool
@@ -47,8 +48,10 @@ type record struct {
 	Mountinfo string            `json:"mountinfo,omitempty"`
 	Usage     Usage             `json:"usage,omitzero"`
 	Role      model.Role        `json:"role,omitempty"`
+	Owner     model.Owner       `json:"owner,omitempty"`
 
-	isThread bool
+	isThread  bool
+	sinceBoot time.Duration // on Linux
 }
 
 // IDs are the numeric owners of a process.
@@ -118,6 +121,17 @@ func (p *Process) Started() time.Time {
 	}
 	return p.need(partStat).Started
 }
+
+// Birth tells the process from any other that has had its PID since the machine started, and grows with time.
+func (p *Process) Birth() int64 {
+	if sinceBoot := p.need(partStat).sinceBoot; sinceBoot != 0 {
+		return sinceBoot.Milliseconds()
+	}
+	return p.Started().UnixMilli()
+}
+
+// IsDead tells a zombie from a process whose first thread alone has ended.
+func (p *Process) IsDead() bool { return p.State() == "Z" && len(p.Threads()) <= 1 }
 
 // PPID is the parent's PID as the OS reports it. See Parent.
 func (p *Process) PPID() int {

@@ -53,7 +53,7 @@ func (t *Table) findCaller() int {
 }
 
 func isHookWrapper(p, hook *Process) bool {
-	young := hook.Started().Sub(p.Started()) < wrapperAge
+	young := func() bool { return hook.Started().Sub(p.Started()) < wrapperAge }
 	namesGuard := func() bool {
 		line := p.CommandLine()
 		return strings.Contains(line, "guardctl") || strings.Contains(line, "guardhook")
@@ -62,9 +62,9 @@ func isHookWrapper(p, hook *Process) bool {
 	case name == "guardhook":
 		return true
 	case isShell(name):
-		return hasInlineScript(p) && namesGuard() || young && len(p.Argv()) > 1
+		return hasInlineScript(p) && namesGuard() || young() && len(p.Argv()) > 1
 	default:
-		return (name == "timeout" || name == "env" || name == "time") && (young || namesGuard())
+		return (name == "timeout" || name == "env" || name == "time") && (young() || namesGuard())
 	}
 }
 

@@ -21,6 +21,7 @@ type Snapshot struct {
 	Host      int               `json:"host"`
 	Time      time.Time         `json:"time,omitzero"`
 	Hostname  string            `json:"hostname,omitempty"`
+	Project   string            `json:"project,omitempty"` // the runtime's work tree
 	Env       map[string]string `json:"env,omitempty"`
 	Processes []record          `json:"processes"`
 }
@@ -78,6 +79,7 @@ func (t *Table) Snapshot() Snapshot {
 	snapshot := Snapshot{
 		Version: model.Version, OS: t.os, Host: t.Runtime().PID(), Time: t.Now(), Hostname: t.Hostname(), Env: map[string]string{},
 	}
+	snapshot.Project = t.ProjectOf(t.Runtime().Cwd())
 	for _, name := range []string{"HOME", "USER", "SHELL", "PATH", "TMUX", "TMUX_PANE", "TMUX_TMPDIR", "STY", "WINDOW", "WSL_DISTRO_NAME", "XDG_SESSION_ID"} {
 		if value, ok := t.LookupEnv(name); ok {
 			snapshot.Env[name] = value
@@ -87,12 +89,15 @@ func (t *Table) Snapshot() Snapshot {
 		if t.Get(p.PID()) == nil {
 			continue
 		}
-		for _, what := range []part{partArgv, partUser, partExe, partThreads, partSockets, partCgroup} {
+		for _, what := range []part{partArgv, partUser, partExe, partCwd, partThreads, partSockets, partCgroup} {
 			p.need(what)
 		}
 		role := t.Role(p)
 		r := p.record
-		r.Role, r.Env, r.Files = role, nil, nil
+		r.Role = role
+		r.Owner = p.Owner()
+		r.Env = nil
+		r.Files = nil
 		if r.Argv == nil {
 			r.Argv = []string{}
 		}

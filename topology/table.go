@@ -39,6 +39,16 @@ type Options struct {
 	Profiles []model.Profile
 	Declared []model.Declaration
 
+	// NoRuntime is set for a look from outside, where no session is "this".
+	NoRuntime bool
+
+	// Conversation and Dir are the request's session and directory.
+	Conversation string
+	Dir          string
+
+	// Ledger, if set, returns the sessions that are on record, oldest first.
+	Ledger func(model.SessionQuery) []model.Session
+
 	// Boundary, if set, is asked when the command first looks at a process.
 	Boundary Boundary
 
@@ -80,6 +90,10 @@ type Table struct {
 	runtime *Process
 	leaving []int // this process and its wrappers, which are gone when the command runs
 	kin     *kin
+
+	projects    []string
+	allRuntimes []*Process
+	mentions    mentions
 
 	inner, outer *Table // the two sides of the command's PID namespace; see inside
 }
@@ -186,8 +200,10 @@ func (t *Table) All() []*Process {
 // Target describes a process for an effect.
 func (t *Table) Target(p *Process) model.Target {
 	target := model.Target{PID: p.PID(), Name: p.Name(), Argv: p.Argv(), User: p.User(), Role: t.Role(p), Planned: p.planned}
+	target.Owner = p.Owner()
 	if !p.planned {
 		target.Started = p.Started()
+		target.InProject = t.InProject(p)
 	}
 	if target.Argv == nil {
 		target.Argv = []string{}

@@ -86,16 +86,13 @@ func (s *sweep) find() (doomed, spared []*topology.Process) {
 	}
 	var run []*topology.Process
 	for _, p := range candidates {
-		if !s.supervisors[p.PID()] && !isDead(p) && (adoptsOrphans && !s.hasStrangers || s.isMarked(p, watchdog)) {
+		if !s.supervisors[p.PID()] && !p.IsDead() && (adoptsOrphans && !s.hasStrangers || s.isMarked(p, watchdog)) {
 			run = append(run, p)
 			s.seen[p.PID()] = p.Started()
 		}
 	}
 	return divide(table, run)
 }
-
-// isDead tells a zombie from a process whose first thread alone has ended.
-func isDead(p *topology.Process) bool { return p.State() == "Z" && len(p.Threads()) <= 1 }
 
 // isMarked recognises the run's processes where descent does not: by the variable that they or a parent inherited.
 func (s *sweep) isMarked(p, watchdog *topology.Process) bool {

@@ -95,14 +95,20 @@ type Target struct {
 	// InProject says that it works in the runtime's project, or the command's.
 	InProject bool `json:"in_project,omitempty"`
 
-	// Client says that it was found by a port that it only connects to.
-	Client bool `json:"client,omitempty"`
-
 	// Why completes "it is hit because": `its name matches "node"`.
 	Why string `json:"why,omitempty"`
 
 	// Swept is true when a name, pattern, port or lookup found it, and false when its PID was given.
 	Swept bool `json:"swept"`
+
+	// Sweep is the same number for all the targets that one name, pattern, port or lookup found, in any effect.
+	Sweep int `json:"sweep,omitempty"`
+
+	// What the sweep went by, for a process that is not this session's: a port that it only connects to,
+	// a port that it listens on, or nothing but the name of an interpreter.
+	Client      bool `json:"client,omitempty"`
+	Listener    bool `json:"listener,omitempty"`
+	Interpreter bool `json:"interpreter,omitempty"`
 
 	// Planned marks a process that the command itself would start. Its PID is made up.
 	Planned bool `json:"planned,omitempty"`

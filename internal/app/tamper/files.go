@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,17 +58,21 @@ func isGuardctl(path string) bool {
 	return false
 }
 
-// breaksConfig lets entries be added, and a broken file be mended.
-func breaksConfig(path string, change shellparse.FileChange) string {
+// breaksConfig lets entries be added, and a broken file be mended. The switches are the user's.
+func (w *Watch) breaksConfig(path string, change shellparse.FileChange) string {
 	old := config.Parse(path, read(path))
-	if len(old.Protect)+len(old.Wrappers)+len(old.StopCommands) == 0 {
-		return ""
-	}
 	text, known := content(change)
 	next := config.Parse(path, []byte(text))
+	hasEntries := len(old.Protect)+len(old.Wrappers)+len(old.StopCommands) > 0
 	switch {
-	case !known:
+	case !known && hasEntries:
 		return path + " lists what the guard protects" + unknowable
+	case !known && (old.SpareBystanders != nil || w.mentions(path, "bystanders")):
+		return path + " says whether the guard spares bystanders" + unknowable
+	case !known:
+		return ""
+	case !reflect.DeepEqual(next.SpareBystanders, old.SpareBystanders):
+		return path + " would change spare_bystanders, which is for the user to set"
 	case containsAll(next.Protect, old.Protect) && containsAll(next.Wrappers, old.Wrappers) && containsAll(next.StopCommands, old.StopCommands):
 		return ""
 	}

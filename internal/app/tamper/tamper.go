@@ -74,7 +74,7 @@ func (w *Watch) list() []file {
 		}
 	}
 	for _, dir := range w.Dirs {
-		files = append(files, file{dir.File(), breaksConfig})
+		files = append(files, file{dir.File(), w.breaksConfig})
 	}
 	for _, policy := range config.Policies(w.Dirs, false) {
 		for _, source := range policy.Sources {

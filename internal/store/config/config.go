@@ -1,9 +1,10 @@
 // Package config reads the user's and the machine's configuration, and finds their added policy.
-// Every setting adds protection, so files are merged by joining their lists.
+// Files are merged by joining their lists. Of a switch, the first file to set it decides, and that is the machine's.
 package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,9 +23,15 @@ type Config struct {
 	Wrappers     []string
 	StopCommands []string
 
+	// SpareBystanders is nil where no file sets it.
+	SpareBystanders *bool
+
 	// Errors has an entry for each file that had to be left out.
 	Errors []error
 }
+
+// SparesBystanders reports whether the rule swept-bystander is on.
+func (c Config) SparesBystanders() bool { return c.SpareBystanders == nil || *c.SpareBystanders }
 
 // An Error is a fault in a configuration or policy file.
 type Error struct {
@@ -48,6 +55,7 @@ func Load(dirs []Dir) Config {
 		merged.Protect = append(merged.Protect, c.Protect...)
 		merged.Wrappers = append(merged.Wrappers, c.Wrappers...)
 		merged.StopCommands = append(merged.StopCommands, c.StopCommands...)
+		merged.SpareBystanders = cmp.Or(merged.SpareBystanders, c.SpareBystanders)
 		merged.Errors = append(merged.Errors, c.Errors...)
 	}
 	return merged
@@ -74,7 +82,7 @@ func Parse(path string, data []byte) Config {
 	if err != nil {
 		return Config{Errors: []error{err}}
 	}
-	return Config{Protect: f.Protect, Wrappers: f.Wrappers, StopCommands: f.StopCommands}
+	return Config{Protect: f.Protect, Wrappers: f.Wrappers, StopCommands: f.StopCommands, SpareBystanders: f.SpareBystanders}
 }
 
 func decodeText(path string, data []byte) (string, error) {

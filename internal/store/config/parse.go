@@ -18,10 +18,11 @@ type file struct {
 	Version      int                 `toml:"version"`
 	Wrappers     []string            `toml:"wrappers"`
 	StopCommands []string            `toml:"stop_commands"`
+	SpareBystanders *bool `toml:"spare_bystanders"`
 	Protect      []model.Declaration `toml:"protect"`
 }
 
-const knownKeys = "the keys are version, wrappers and stop_commands, then name, pattern, pid_file and port under [[protect]]"
+const knownKeys = "the keys are version, wrappers, stop_commands and spare_bystanders, then name, pattern, pid_file and port under [[protect]]"
 
 // maxBrackets keeps the decoder, which recurses into nested values, off the end of the stack.
 const maxBrackets = 10000

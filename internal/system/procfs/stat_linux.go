@@ -98,8 +98,11 @@ func terminalName(device uint64) string {
 }
 
 // BootTime is the moment that SinceBoot counts from, in whole seconds so that it is the same for every reader.
-func BootTime() time.Time {
+func BootTime() time.Time { return time.Now().Add(-Uptime()).Truncate(time.Second) }
+
+// Uptime is what SinceBoot would be for a process that started now.
+func Uptime() time.Duration {
 	var up unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up)
-	return time.Now().Add(-time.Duration(up.Nano())).Truncate(time.Second)
+	return time.Duration(up.Nano())
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,11 +38,18 @@ type findings struct {
 	gaps        []model.Gap
 	droppedKill bool           // something that the budget dropped names a kill
 	seen        map[string]int // an effect's identity, to its index
-	listed      map[int]string // PIDs that a lookup printed, and why
+	listed      map[int]lookup // by each PID that one printed
+	sweeps      int
 	signalled   map[int]bool
 	ignored     map[ignoring]bool
 	doomed      []doom
 	failedBy    []doom // what ended the last program, if anything did
+}
+
+// A lookup is the last search that gave out a PID.
+type lookup struct {
+	sweep int
+	why   string
 }
 
 // Report records an effect. It returns whether the effect finds a target, as kill programs do.
@@ -80,13 +88,14 @@ func (c Context) Report(h Hit) Status {
 func (c Context) targets(h Hit) ([]model.Target, Status) {
 	targets, status, view := []model.Target{}, Failure, c.Processes()
 	taken := map[int]bool{}
+	c.m.found.sweeps++
 	for _, match := range h.Matches {
 		pid := match.PID()
-		why, swept := match.Why, h.By != model.ByPID && h.By != model.ByGroup
-		if lookup, listed := c.m.found.listed[pid]; listed && !swept && !c.spelledOut(pid) {
-			if swept = true; h.By == model.ByPID {
-				why = lookup
-			}
+		found := lookup{c.m.found.sweeps, match.Why}
+		byNumber := h.By == model.ByPID || h.By == model.ByGroup
+		swept := !byNumber || c.WasListed(pid) && !c.spelledOut(pid)
+		if swept && h.By == model.ByPID {
+			found = c.m.found.listed[pid]
 		}
 		permitted := h.Action != "" && h.Action != model.ActionSignal || view.MaySignal(match.Process)
 		if taken[pid] || swept && !permitted {
@@ -94,7 +103,13 @@ func (c Context) targets(h Hit) ([]model.Target, Status) {
 		}
 		taken[pid] = true
 		target := view.Target(match.Process)
-		target.Why, target.Swept = Display(why), swept
+		target.Why, target.Swept = Display(found.why), swept
+		if swept && !match.IsDead() {
+			target.Sweep = found.sweep
+		}
+		if target.Sweep != 0 && target.Owner != model.OwnerThis {
+			view.DescribeSweep(&target, match.Process, byNumber, append(slices.Collect(maps.Keys(c.m.files.texts)), c.m.text))
+		}
 		if target.Planned {
 			target.Name, target.Argv = Display(target.Name), []string{shorten(Display(strings.Join(target.Argv, " ")))}
 		}
@@ -145,11 +160,12 @@ func (c Context) MayBeGone(p *topology.Process) bool {
 // It returns whether the lookup finds anything.
 func (c Context) Listed(matches []topology.Match) Status {
 	if c.m.found.listed == nil {
-		c.m.found.listed = map[int]string{}
+		c.m.found.listed = map[int]lookup{}
 	}
+	c.m.found.sweeps++
 	status := Failure
 	for _, match := range matches {
-		c.m.found.listed[match.PID()] = match.Why
+		c.m.found.listed[match.PID()] = lookup{c.m.found.sweeps, match.Why}
 		if !c.MayBeGone(match.Process) {
 			status = Success
 		} else if status != Success {

@@ -1,0 +1,89 @@
+package model
+
+import (
+	"slices"
+	"time"
+)
+
+// The marks that any runtime or harness may put in its commands' environment.
+const (
+	RuntimePIDVar = "GUARDCTL_RUNTIME_PID" // the runtime's PID
+	SessionVar    = "GUARDCTL_SESSION"     // the requests' session
+)
+
+// A Session is one runtime process with its subagents, or one conversation of a process that serves several.
+type Session struct {
+	Runtime string    `json:"runtime,omitempty"`
+	PID     int       `json:"pid,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+
+	// Birth tells the process from another with its PID. Unlike Started, it does not move when the clock is set.
+	Birth int64 `json:"-"`
+
+	// Shared says that the process serves several conversations, each a session of its own.
+	Shared bool `json:"shared,omitempty"`
+
+	// Conversations has the ids that the session has gone by, oldest first.
+	Conversations []string `json:"conversations,omitempty"`
+
+	Dir  string   `json:"cwd,omitempty"`
+	Argv []string `json:"argv,omitempty"`
+
+	// Terminal has a digest of each variable that tells the runtime's terminal from another.
+	Terminal []string `json:"-"`
+
+	// Noted is when the ledger first heard of the session. It is zero for one that the ledger lacks.
+	Noted    time.Time `json:"-"`
+	Commands []Command `json:"commands,omitempty"`
+
+	Live bool `json:"live"`
+
+	// Ended is when the session said that it was over, or else when that was first noticed.
+	Ended time.Time `json:"ended,omitzero"`
+}
+
+// A Command is something that a session asked to run.
+type Command struct {
+	Time   time.Time `json:"time"`
+	Text   string    `json:"text"`
+	Denied bool      `json:"denied,omitempty"`
+}
+
+// ID is the latest conversation's id, or empty.
+func (s Session) ID() string {
+	if len(s.Conversations) == 0 {
+		return ""
+	}
+	return s.Conversations[len(s.Conversations)-1]
+}
+
+// Is reports whether two records are of one session.
+func (s Session) Is(other Session) bool {
+	if s.PID != other.PID || s.Birth != other.Birth {
+		return false
+	}
+	if s.PID == 0 {
+		return s.Runtime == other.Runtime && s.ID() == other.ID()
+	}
+	return !s.Shared && !other.Shared || s.ID() == other.ID()
+}
+
+// Had reports whether a conversation is or was the session's.
+func (s Session) Had(conversation string) bool { return slices.Contains(s.Conversations, conversation) }
+
+// LastCommandBefore returns the last command that was let through before a time. Its own time is zero if there is none.
+func (s Session) LastCommandBefore(limit time.Time) Command {
+	for _, command := range slices.Backward(s.Commands) {
+		if !command.Denied && command.Time.Before(limit) {
+			return command
+		}
+	}
+	return Command{}
+}
+
+// A SessionQuery selects sessions of the ledger. Every field that is set must match.
+type SessionQuery struct {
+	PID          int
+	Conversation string
+	ActiveSince  time.Time
+}
