@@ -38,6 +38,7 @@ func requestTerm(r model.Request) *ast.Term {
 		text("runtime", r.Runtime).
 		text("tool", r.Tool).
 		text("session", r.Session).
+		flag("ends_session", r.EndsSession).
 		term()
 }
 

@@ -34,6 +34,9 @@ func (t *Table) findOwner(p *Process) model.Owner {
 	case p.record.Owner != "" && t.recorded.Host == t.Runtime().PID():
 		return p.record.Owner
 	}
+	if t.startedByShell(p.Ancestors()) {
+		return model.OwnerThis
+	}
 	claims := t.claimsOn(p)
 	isOwnRole := role == model.RoleTask || role == model.RoleHelper
 	switch {

@@ -22,12 +22,20 @@ func (t *Table) runtimeProfile() model.Profile {
 
 // ProfileOf returns the profile of the runtime that p runs, or nil.
 func (t *Table) ProfileOf(p *Process) *model.Profile {
+	if known, asked := t.profiles[p]; asked {
+		return known
+	}
+	if t.profiles == nil {
+		t.profiles = map[*Process]*model.Profile{}
+	}
+	t.profiles[p] = nil
 	for i, profile := range t.options.Profiles {
 		if runs(p, profile) {
-			return &t.options.Profiles[i]
+			t.profiles[p] = &t.options.Profiles[i]
+			break
 		}
 	}
-	return nil
+	return t.profiles[p]
 }
 
 // runs reports whether p is a process of the profile's runtime.

@@ -91,6 +91,7 @@ type Table struct {
 	leaving []int // this process and its wrappers, which are gone when the command runs
 	kin     *kin
 
+	profiles    map[*Process]*model.Profile
 	projects    []string
 	allRuntimes []*Process
 	mentions    mentions

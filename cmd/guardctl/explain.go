@@ -58,7 +58,7 @@ The exit status is 0 for allow, 1 for deny and 2 for an error.`,
 	flags.StringVar(&f.cwd, "cwd", "", "the `directory` that the command would run in")
 	flags.StringVar(&f.snapshot, "snapshot", "", "judge against the process table in this `file`, from tree --json")
 	flags.StringVar(&f.runtime, "runtime", "", "the runtime's `name`, to apply its process profile and tamper rule")
-	flags.BoolVar(&f.last, "last", false, "show the latest logged decision")
+	flags.BoolVar(&f.last, "last", false, "show the latest logged decision; inside a session, that session's")
 	flags.StringVar(&f.id, "id", "", "show the logged record with this `ID`")
 	shells := []string{"bash", "zsh", "sh", "powershell", "cmd"}
 	_ = cmd.RegisterFlagCompletionFunc("shell", cobra.FixedCompletions(shells, cobra.ShellCompDirectiveNoFileComp))
@@ -162,12 +162,27 @@ func (f *explainFlags) lookUp(cmd *cobra.Command, args []string) (decisionlog.Re
 	if len(args) > 0 || judging || f.last && cmd.Flags().Changed("id") {
 		return decisionlog.Record{}, usageError(cmd, errors.New("--last and --id each stand alone, with --json at most"))
 	}
-	keep := func(r decisionlog.Record) bool { return strings.EqualFold(r.ID, f.id) }
-	missing := withHint(fmt.Errorf("the log has no record %q", f.id), "`guardctl log` lists the IDs")
 	if f.last {
-		keep = func(r decisionlog.Record) bool { return r.Verdict != "" }
-		missing = withHint(errors.New("no decision has been logged yet"), "only commands that affect processes are logged; `guardctl doctor` shows whether the hook fires")
+		return lastDecision()
 	}
+	missing := withHint(fmt.Errorf("the log has no record %q", f.id), "`guardctl log` lists the IDs")
+	return lastRecord(func(r decisionlog.Record) bool { return strings.EqualFold(r.ID, f.id) }, missing)
+}
+
+// lastDecision is the caller's session's. It is anyone's for a caller in no session, or in one that has never called the guard.
+func lastDecision() (decisionlog.Record, error) {
+	const hint = "only commands that affect processes are logged; `guardctl doctor` shows whether the hook fires"
+	if session, isInside := newSurveyor().Own(); isInside {
+		missing := withHint(errors.New("no decision has been logged for this session yet"), hint)
+		record, err := lastRecord(func(r decisionlog.Record) bool { return r.Verdict != "" && isOfSession(r, session) }, missing)
+		if err == nil || !session.Noted.IsZero() {
+			return record, err
+		}
+	}
+	return lastRecord(func(r decisionlog.Record) bool { return r.Verdict != "" }, withHint(errors.New("no decision has been logged yet"), hint))
+}
+
+func lastRecord(keep recordTest, missing error) (decisionlog.Record, error) {
 	records, _, err := decisionlog.Log{}.Read(decisionlog.Query{Keep: keep, Last: 1})
 	if err != nil {
 		return decisionlog.Record{}, err

@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,17 +22,22 @@ type logFlags struct {
 	denied bool
 	follow bool
 	count  int
+
+	session  string
+	project  string
+	since    string
+	projects projects
 }
 
 func newLogCommand() *cobra.Command {
-	var f logFlags
+	f := logFlags{projects: projects{}}
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List decisions, firewall blocks and watchdog events",
 		Long: `List decisions, firewall blocks and watchdog events, oldest first. A command is
 logged only if it affects a process or could not be checked in full.`,
 		Example: `  $ guardctl log --denied -n 1
-  2026-12-01 09:14:03  K3QX7M2A  DENY   claude-code  pkill node  [protected-process]
+  2026-12-01 09:14:03  K3QX7M2A  DENY   claude-code  pkill node  [protected-process]  (in shop, session 3f2a9c1e-77b0)
   $ guardctl explain --id K3QX7M2A`,
 		Args: noArgs,
 		RunE: f.run,
@@ -38,6 +45,9 @@ logged only if it affects a process or could not be checked in full.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&f.denied, "denied", false, "list only denials and firewall blocks")
+	flags.StringVar(&f.session, "session", "", "list only the session whose `ID` starts so")
+	flags.StringVar(&f.project, "project", "", "list only the project that has this `directory`")
+	flags.StringVar(&f.since, "since", "", "list only what came after `WHEN`: 2h, 3d, yesterday, 09:30, 2026-12-01")
 	flags.IntVarP(&f.count, "lines", "n", 0, "list only the last `N` records")
 	flags.BoolVarP(&f.follow, "follow", "f", false, "wait for new records")
 	return cmd
@@ -47,10 +57,11 @@ func (f *logFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.count < 0 {
 		return usageError(cmd, errors.New("-n cannot be negative"))
 	}
-	query := decisionlog.Query{Last: f.count}
-	if f.denied {
-		query.Keep = decisionlog.Record.Denied
+	keep, err := f.filter(cmd)
+	if err != nil {
+		return usageError(cmd, err)
 	}
+	query := decisionlog.Query{Keep: keep, Last: f.count}
 	skipOld := f.count == 0 && cmd.Flags().Changed("lines")
 	for {
 		records, end, err := decisionlog.Log{}.Read(query)
@@ -77,7 +88,7 @@ func (f *logFlags) print(cmd *cobra.Command, records []decisionlog.Record) error
 	}
 	for _, r := range records {
 		if !f.json {
-			printLogLine(p, r)
+			printLogLine(p, r, f.projects.of(r.Request.Dir))
 		} else if err := printJSON(p.out, r, false); err != nil {
 			return err
 		}
@@ -85,7 +96,7 @@ func (f *logFlags) print(cmd *cobra.Command, records []decisionlog.Record) error
 	return nil
 }
 
-func printLogLine(p printer, r decisionlog.Record) {
+func printLogLine(p printer, r decisionlog.Record, project string) {
 	verdict := outcome(r)
 	verdict.text = fmt.Sprintf("%-5s", verdict.text)
 	source := r.Request.Runtime
@@ -96,8 +107,22 @@ func printLogLine(p printer, r decisionlog.Record) {
 		span{faint, r.Time.Local().Format(time.DateTime) + "  " + r.ID + "  "},
 		verdict,
 		span{plain, fmt.Sprintf("  %-11s  %s", source, termtext.Brief(subject(r), textWidth))},
-		span{faint, note(r)},
+		span{faint, note(r) + whereabouts(r.Request.Session, project)},
 	)
+}
+
+func whereabouts(session, project string) string {
+	var parts []string
+	if project != "" {
+		parts = append(parts, "in "+filepath.Base(project))
+	}
+	if session != "" {
+		parts = append(parts, "session "+shortID(session))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "  (" + strings.Join(parts, ", ") + ")"
 }
 
 // note names the rule that denied a request, or else what kept it from being checked in full.

@@ -24,6 +24,8 @@ func commands() []*cobra.Command {
 		newInstallCommand(),
 		newUninstallCommand(),
 		newDoctorCommand(),
+		newPSCommand(),
+		newCleanCommand(),
 		newExplainCommand(),
 		newLogCommand(),
 		newTreeCommand(),

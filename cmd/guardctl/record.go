@@ -28,7 +28,7 @@ const (
 func printRecord(p printer, r decisionlog.Record) {
 	p.line(outcome(r), span{plain, "  "}, span{bold, termtext.Brief(subject(r), textWidth)})
 	if r.ID != "" {
-		context := []string{r.ID, r.Time.Local().Format(time.DateTime), r.Request.Runtime, r.Request.Tool, r.Request.Dir}
+		context := []string{r.ID, r.Time.Local().Format(time.DateTime), r.Request.Runtime, r.Request.Session, r.Request.Tool, r.Request.Dir}
 		p.line(span{faint, "logged as " + strings.Join(slices.DeleteFunc(context, isEmpty), ", ")})
 	}
 	printEvent(p, r)
@@ -51,6 +51,11 @@ func printRecord(p printer, r decisionlog.Record) {
 		p.line()
 		p.line(span{bold, "The agent is told:"})
 		p.block("  ", r.Reason)
+	}
+	if r.Retry != "" && !strings.Contains(r.Reason, r.Retry) {
+		p.line()
+		p.line(span{bold, "The whole command, with the kill replaced:"})
+		p.block("  ", r.Retry)
 	}
 	if r.Shortened {
 		p.line()
@@ -223,6 +228,12 @@ func targetRows(targets []model.Target, protected []int) [][]span {
 		pid, role := strconv.Itoa(t.PID), span{plain, string(t.Role)}
 		if t.Planned {
 			pid = "new"
+		}
+		if t.Role == model.RoleOther && t.Owner == model.OwnerPeer {
+			role.text = "a peer's"
+		}
+		if t.Role == model.RoleOther && t.Owner == model.OwnerEnded {
+			role.text = "leftover"
 		}
 		if slices.Contains(protected, t.PID) {
 			role.style = red

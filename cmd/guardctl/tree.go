@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/internal/text/secrets"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -19,12 +20,14 @@ func newTreeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tree",
 		Short: "Show the processes, and what each is to the agent",
-		Long: `Show the process tree with each process's role. The shell that you call it from
-stands for the agent runtime, unless --pid names one.
+		Long: `Show the process tree with each process's role and owner. The shell that you call it
+from stands for the agent runtime, unless --pid names one.
 
 Protected always: runtime, ancestor, companion, declared.
 Protected from a name, pattern or port, but not from its PID: helper, peer.
-Not protected: task (started by the agent's commands), other.`,
+Not protected: task (started by the agent's commands), other.
+
+The owner started it: this session, a peer that is alive, one that has ended, or none.`,
 		Example: `  $ guardctl tree --pid 4120 --json > before.json
   $ guardctl explain --snapshot before.json -- 'pkill node'`,
 		Args: noArgs,
@@ -47,7 +50,7 @@ func runTree(cmd *cobra.Command, pid int, asJSON bool) error {
 	for _, err := range settings.Errors {
 		printWarnings(cmd, []string{err.Error()})
 	}
-	table := topology.Live(topology.Options{RuntimePID: pid, Profiles: profiles(), Declared: settings.Protect})
+	table := topology.Live(topology.Options{RuntimePID: pid, Profiles: profiles(), Declared: settings.Protect, Ledger: ledger.Ledger{}.Reader()})
 	table.Runtime()
 	table.All()
 	if err := table.Err(); err != nil {
@@ -83,16 +86,16 @@ func printTree(p printer, table *topology.Table) {
 		children[parent] = append(children[parent], process)
 	}
 
-	p.line(span{faint, fmt.Sprintf(columns+"%-9s  COMMAND", "PID", "ROLE")})
+	p.line(span{faint, fmt.Sprintf(columns+"%-9s  %-5s  COMMAND", "PID", "ROLE", "OWNER")})
 	var walk func(parent *topology.Process, depth int)
 	walk = func(parent *topology.Process, depth int) {
 		for _, process := range children[parent] {
 			role, indent, ports := table.Role(process), strings.Repeat("  ", min(depth, maxDepth)), portsNote(process)
-			width := max(cmp.Or(p.width, textWidth)-len("1234567  companion  ")-len(indent)-len(ports), 20)
+			width := max(cmp.Or(p.width, textWidth)-len("1234567  companion  ended  ")-len(indent)-len(ports), 20)
 			p.line(
 				span{plain, fmt.Sprintf(columns, process.PID())},
 				span{roleStyle(role), fmt.Sprintf("%-9s", role)},
-				span{plain, "  " + indent + commandLine(process.Name(), process.Argv(), width)},
+				span{plain, fmt.Sprintf("  %-5s  ", process.Owner()) + indent + commandLine(process.Name(), process.Argv(), width)},
 				span{faint, ports},
 			)
 			walk(process, depth+1)

@@ -69,8 +69,13 @@ type Request struct {
 	PID    int    `json:"pid,omitempty"`    // KindSignal, as kill(2) reads it
 	Signal string `json:"signal,omitempty"` // KindSignal: a name or number, TERM when empty
 
-	// Runtime selects a process profile. Tool and Session only label the log.
+	// Runtime selects a process profile. Tool only labels the log.
 	Runtime string `json:"runtime,omitempty"`
 	Tool    string `json:"tool,omitempty"`
+
+	// Session is the conversation's id. Those of a harness own what they start, if it marks their commands with SessionVar.
 	Session string `json:"session,omitempty"`
+
+	// EndsSession says that this is the session's last request, so that what it leaves running is a leftover.
+	EndsSession bool `json:"ends_session,omitempty"`
 }

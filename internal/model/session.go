@@ -71,6 +71,14 @@ func (s Session) Is(other Session) bool {
 // Had reports whether a conversation is or was the session's.
 func (s Session) Had(conversation string) bool { return slices.Contains(s.Conversations, conversation) }
 
+// LastActive is when the session last called the guard with a command, or else when it first did.
+func (s Session) LastActive() time.Time {
+	if len(s.Commands) == 0 {
+		return s.Noted
+	}
+	return s.Commands[len(s.Commands)-1].Time
+}
+
 // LastCommandBefore returns the last command that was let through before a time. Its own time is zero if there is none.
 func (s Session) LastCommandBefore(limit time.Time) Command {
 	for _, command := range slices.Backward(s.Commands) {

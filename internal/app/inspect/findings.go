@@ -21,11 +21,19 @@ type Findings struct {
 	// Processes is the table that the effects refer to. It is nil if the analyser did not return.
 	Processes *topology.Table
 
-	keepShellState func() error // nil unless the request runs in a shell that persists
+	// IgnoreBystanders is the setting spare_bystanders = false.
+	IgnoreBystanders bool
+
+	noteSession    func(denied bool) // nil where nothing is written
+	keepShellState func() error      // nil unless the request runs in a shell that persists
 }
 
-// Settle is given the final decision. If the command may run, it notes what that leaves in a shell that persists.
+// Settle is given the final decision. It notes the call in the ledger and, if the command may run,
+// what that leaves in a shell that persists.
 func (f Findings) Settle(d model.Decision) model.Decision {
+	if f.noteSession != nil {
+		f.noteSession(d.Denied())
+	}
 	if f.keepShellState == nil || d.Denied() {
 		return d
 	}

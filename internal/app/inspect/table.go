@@ -18,6 +18,9 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		Runtime:         request.Runtime,
 		Profiles:        in.options.Profiles,
 		Declared:        settings.Protect,
+		Conversation:    request.Session,
+		Dir:             request.Dir,
+		Ledger:          in.ledger().Reader(),
 		Boundary:        boundaryFor(request),
 		BeforeSweep:     in.options.BeforeSweep,
 	}

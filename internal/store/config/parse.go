@@ -15,11 +15,11 @@ import (
 
 // A file is one config.toml.
 type file struct {
-	Version      int                 `toml:"version"`
-	Wrappers     []string            `toml:"wrappers"`
-	StopCommands []string            `toml:"stop_commands"`
-	SpareBystanders *bool `toml:"spare_bystanders"`
-	Protect      []model.Declaration `toml:"protect"`
+	Version         int                 `toml:"version"`
+	Wrappers        []string            `toml:"wrappers"`
+	StopCommands    []string            `toml:"stop_commands"`
+	SpareBystanders *bool               `toml:"spare_bystanders"`
+	Protect         []model.Declaration `toml:"protect"`
 }
 
 const knownKeys = "the keys are version, wrappers, stop_commands and spare_bystanders, then name, pattern, pid_file and port under [[protect]]"

@@ -16,6 +16,7 @@ const (
 	KindDecision Kind = "decision" // the guard judged a request
 	KindFirewall Kind = "firewall" // the firewall blocked a signal
 	KindWatchdog Kind = "watchdog" // something happened to a supervised agent
+	KindClean    Kind = "clean"    // a leftover was ended
 )
 
 // A Record is one line of the log. Every kind has a version, an ID and a time. A firewall block

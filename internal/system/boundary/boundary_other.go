@@ -27,3 +27,6 @@ func ProbeArgs() []string { return nil }
 
 // Routed is false: no command is isolated here.
 func Routed(int, string, string) (keeper int, routed bool) { return 0, false }
+
+// InUse is false too.
+func InUse(int) bool { return false }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,4 +90,13 @@ func (p process) isNewerThan(file string) bool {
 	}
 	age := time.Duration(uptime.Nano()) - (p.SinceBoot + procfs.Tick)
 	return time.Since(time.Unix(stat.Ctim.Unix())) > age
+}
+
+// InUse reports whether a runtime's commands have a boundary now, of any mechanism.
+func InUse(runtimePID int) bool {
+	runtime, ok := findProcess(runtimePID)
+	return ok && slices.ContainsFunc(socketDirs(), func(dir string) bool {
+		sockets, _ := filepath.Glob(fmt.Sprintf("%s/%s-*.?", dir, runtime.identity()))
+		return checkPrivate(dir) == nil && slices.ContainsFunc(sockets, func(socket string) bool { return listenerOf(socket) != 0 })
+	})
 }

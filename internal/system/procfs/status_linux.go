@@ -16,6 +16,8 @@ type Status struct {
 	RealUID, UID, SavedUID, GID int
 	Capabilities                uint64 // the effective ones
 
+	SeccompFilters int
+
 	// Signal N is bit N-1.
 	Blocked, Ignored, Caught uint64
 }
@@ -35,6 +37,8 @@ func parseStatus(text string) Status {
 		switch key, value, _ := strings.Cut(line, ":\t"); key {
 		case "State":
 			s.State = (value + "?")[0]
+		case "Seccomp_filters":
+			s.SeccompFilters = numberAt(value, 0)
 		case "Tgid":
 			s.TGID = numberAt(value, 0)
 		case "PPid":

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sessions
+
+func filters(int) int { return 0 }

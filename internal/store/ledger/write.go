@@ -1,0 +1,188 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/regularfile"
+	"github.com/guardctl/guardctl/internal/text/secrets"
+	"github.com/guardctl/guardctl/internal/text/termtext"
+)
+
+// A Call is one request of a session.
+type Call struct {
+	Key
+	Command string // empty for a request that runs nothing
+	Denied  bool
+	IsLast  bool // the session says that it ends
+
+	// Describe is asked only for a session that has no file yet.
+	Describe func() model.Session
+
+	// Lives reports whether a runtime is still there, for the choice of what to forget.
+	Lives func(pid int, birth int64) bool
+}
+
+// Note records a call.
+func (l Ledger) Note(call Call) error {
+	dir, err := l.dir()
+	if err == nil {
+		err = note(dir, call)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the ledger: %w", err)
+	}
+	return nil
+}
+
+func note(dir string, call Call) error {
+	path := filepath.Join(dir, call.fileName())
+	line := appendEvent(nil, event{time.Now().UnixMilli(), masked(call.Command), call.Denied, call.IsLast})
+	appended, err := appendToSound(path, line)
+	if appended || err != nil && !regularfile.Missing(err) {
+		return err
+	}
+	if err != nil {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		forgetOldest(dir, call.Lives)
+	}
+	return rewrite(path, call, line)
+}
+
+// appendToSound appends to a file if that has a whole header and is not full.
+func appendToSound(path string, line []byte) (appended bool, err error) {
+	f, info, err := regularfile.Open(path, os.O_RDWR|os.O_APPEND|regularfile.NoFollow)
+	if err != nil {
+		return false, err
+	}
+	defer f.Close()
+	var start [maxHeaderBytes]byte
+	n, _ := f.Read(start[:])
+	first, _, isWhole := bytes.Cut(start[:n], []byte("\n"))
+	if !isWhole || !bytes.HasPrefix(first, []byte(`{"version":`)) || !bytes.HasSuffix(first, []byte(`Z"}`)) || info.Size() > maxFileBytes {
+		return false, nil
+	}
+	_, err = f.Write(line)
+	return true, err
+}
+
+// rewrite starts a file, mends it, or cuts it back to its last commands. It works in place, so a
+// hook that is killed leaves nothing behind, and at worst an empty file that the next one fills.
+func rewrite(path string, call Call, line []byte) error {
+	f, info, err := regularfile.Open(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|regularfile.NoFollow)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	head, events, isSound := readFile(path)
+	if !isSound {
+		head = newHeader(call)
+	}
+	content, err := encodeHeader(head)
+	if err != nil {
+		return err
+	}
+	for _, e := range events[max(0, len(events)-maxCommands):] {
+		content = appendEvent(content, e)
+	}
+	if info.Size() > 0 {
+		if err := os.Truncate(path, 0); err != nil {
+			return err
+		}
+	}
+	_, err = f.Write(append(content, line...))
+	return err
+}
+
+func newHeader(call Call) header {
+	session := call.Describe()
+	argv := slices.Clone(session.Argv)
+	for i, arg := range argv {
+		argv[i] = termtext.Cut(arg, maxText+maskMargin)
+	}
+	argv = new(secrets.Masker).Argv(argv)
+	for i, arg := range argv {
+		argv[i] = termtext.Cut(arg, maxText)
+	}
+	return header{
+		Version: model.Version, Scope: scope(), Runtime: termtext.Cut(session.Runtime, maxText), PID: call.PID, Birth: call.Birth,
+		Started: session.Started.UTC(), Shared: session.Shared, Conversation: call.Conversation, Dir: session.Dir,
+		Argv: argv, Terminal: session.Terminal, Noted: time.Now().UTC(),
+	}
+}
+
+// encodeHeader drops arguments from the end until the line fits.
+func encodeHeader(head header) ([]byte, error) {
+	for {
+		line, err := json.Marshal(head)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(line) < maxHeaderBytes:
+			return append(line, '\n'), nil
+		case len(head.Argv) == 0:
+			return nil, errors.New("the session's id or directory is too long")
+		}
+		head.Argv = head.Argv[:len(head.Argv)/2]
+	}
+}
+
+// maskMargin is how much more than is kept goes through the masker, since half of a secret is not recognised.
+const maskMargin = 16 << 10
+
+func masked(command string) string {
+	return termtext.Brief(new(secrets.Masker).Text(termtext.Cut(command, maxText+maskMargin)), maxText)
+}
+
+// appendEvent spares the hook the start of encoding/json. The line starts with a line break, which ends one that was torn.
+func appendEvent(line []byte, e event) []byte {
+	line = strconv.AppendInt(append(line, "\n{\"at\":"...), e.UnixMilli, 10)
+	if e.Command != "" {
+		escaped := strings.ReplaceAll(strings.ReplaceAll(termtext.Line(e.Command), `\`, `\\`), `"`, `\"`)
+		line = append(line, `,"command":"`+escaped+`"`...)
+	}
+	if e.Denied {
+		line = append(line, `,"denied":true`...)
+	}
+	if e.Ended {
+		line = append(line, `,"ended":true`...)
+	}
+	return append(line, '}')
+}
+
+// NoteEnd records that a session was found to have ended.
+func (l Ledger) NoteEnd(session model.Session) {
+	dir, err := l.dir()
+	if err != nil {
+		return
+	}
+	path := filepath.Join(dir, Key{session.PID, session.Birth, session.ID()}.fileName())
+	_, _ = appendToSound(path, appendEvent(nil, event{UnixMilli: time.Now().UnixMilli(), Ended: true})) // the table will tell again
+}
+
+// forgetOldest makes room for a file. A session that is alive goes only when there are too many of those alone.
+func forgetOldest(dir string, lives func(pid int, birth int64) bool) {
+	files := listFiles(dir)
+	if len(files) < maxFiles {
+		return
+	}
+	slices.SortFunc(files, func(a, b *file) int { return a.modified().Compare(b.modified()) })
+	left := len(files)
+	for _, f := range files {
+		if left >= 2*maxFiles || left >= maxFiles && !lives(f.pid, f.birth) {
+			_ = os.Remove(f.path) // another hook may have been first
+			left--
+		}
+	}
+}
