@@ -38,6 +38,9 @@ func Profiles() []model.Profile {
 			profiles[i].RoutedShell = func(r model.Request) (string, string) { return a.Shell(adapter.Here(r.Dir), r.Tool) }
 		}
 	}
+	for _, guest := range adapter.Guests {
+		profiles = append(profiles, guest.Profile)
+	}
 	return profiles
 }
 
