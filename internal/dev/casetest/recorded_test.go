@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/guard"
+	"github.com/guardctl/guardctl/hooks"
 )
 
 const casesDir = "../../../testdata/cases"
@@ -60,7 +61,7 @@ func newStage(t *testing.T, c Case, home string) *stage {
 			t.Fatal(err)
 		}
 	}
-	return &stage{guard.New(guard.Options{Snapshot: snapshot, NoLog: true, ConfigDir: home}), filepath.Join(home, "shop"), fill}
+	return &stage{guard.New(guard.Options{Snapshot: snapshot, Profiles: hooks.Profiles(), NoLog: true, ConfigDir: home}), filepath.Join(home, "shop"), fill}
 }
 
 func (s *stage) judge(t *testing.T, c Case) {
