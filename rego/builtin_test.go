@@ -60,7 +60,11 @@ func TestEveryRuleFiresAloneAndIsDescribedAndTested(t *testing.T) {
 	}
 	ownShell := kill("TERM", model.RoleShell)
 	ownShell.Effects[0].WorkFollows = true
+	bystander := kill("TERM", model.RoleOther)
+	bystander.Effects[0].Targets[0].Owner = model.OwnerPeer
+	bystander.Effects[0].Targets[0].Sweep = 1
 	inputs := map[string]Input{
+		model.RuleSweptBystander:    bystander,
 		model.RuleProtectedProcess:  kill(model.UnknownSignal, model.RoleTask, model.RoleRuntime),
 		model.RuleSweptHelper:       kill("KILL", model.RoleHelper),
 		model.RuleOwnShell:          ownShell,
@@ -128,7 +132,8 @@ func TestInputIsTheJSONFormWithoutEnvironmentOrPorts(t *testing.T) {
 	var in Input
 	fill(reflect.ValueOf(&in).Elem())
 	in.Effects[0].Targets[0].Ports = nil
-	encoded, _ := json.Marshal(map[string]any{"version": 1, "request": in.Request, "effects": in.Effects, "gaps": in.Gaps, "failures": in.Failures})
+	encoded, _ := json.Marshal(map[string]any{"version": 1, "request": in.Request, "effects": in.Effects, "gaps": in.Gaps, "failures": in.Failures,
+		"settings": map[string]bool{"spare_bystanders": false}})
 	in.Request.Env = map[string]string{"TOKEN": "secret"}
 	if got, want := inputTerm(in), ast.MustParseTerm(string(encoded)); !got.Equal(want) {
 		t.Errorf("got  %v\nwant %v", got, want)

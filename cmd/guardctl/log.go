@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,7 @@ func newLogCommand() *cobra.Command {
 		Long: `List decisions, firewall blocks and watchdog events, oldest first. A command is
 logged only if it affects a process or could not be checked in full.`,
 		Example: `  $ guardctl log --denied -n 1
-  2026-12-01 09:14:03  K3QX7M2A  DENY   claude-code  pkill node  [protected-process]  (in shop, session 3f2a9c1e-77b0)
+  2026-12-01 09:14:03  K3QX7M2A  DENY   claude-code  3f2a9c1e-77b0  shop  pkill node  [protected-process]
   $ guardctl explain --id K3QX7M2A`,
 		Args: noArgs,
 		RunE: f.run,
@@ -106,23 +105,22 @@ func printLogLine(p printer, r decisionlog.Record, project string) {
 	p.line(
 		span{faint, r.Time.Local().Format(time.DateTime) + "  " + r.ID + "  "},
 		verdict,
-		span{plain, fmt.Sprintf("  %-11s  %s", source, termtext.Brief(subject(r), textWidth))},
-		span{faint, note(r) + whereabouts(r.Request.Session, project)},
+		span{plain, fmt.Sprintf("  %-11s  ", source)},
+		span{faint, whereabouts(r.Request.Session, project)},
+		span{plain, termtext.Brief(subject(r), textWidth)},
+		span{faint, note(r)},
 	)
 }
 
 func whereabouts(session, project string) string {
-	var parts []string
-	if project != "" {
-		parts = append(parts, "in "+filepath.Base(project))
-	}
+	text := ""
 	if session != "" {
-		parts = append(parts, "session "+shortID(session))
+		text = shortID(session) + "  "
 	}
-	if len(parts) == 0 {
-		return ""
+	if project != "" {
+		text += filepath.Base(project) + "  "
 	}
-	return "  (" + strings.Join(parts, ", ") + ")"
+	return text
 }
 
 // note names the rule that denied a request, or else what kept it from being checked in full.

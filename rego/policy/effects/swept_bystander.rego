@@ -11,6 +11,7 @@ import data.guardctl.lib
 deny contains {"effect": i, "pids": pids, "message": "it would sweep up a process that is not this session's"} if {
 	input.settings.spare_bystanders
 	some i, effect in lib.harmful
+	not hits_protected(effect)
 	pids := {target.pid |
 		some target in effect.targets
 		target.sweep
@@ -19,6 +20,9 @@ deny contains {"effect": i, "pids": pids, "message": "it would sweep up a proces
 	}
 	pids != set()
 }
+
+# hits_protected holds for an effect that protected-process denies, which says more.
+hits_protected(effect) if effect.targets[_].role in {"runtime", "ancestor", "companion", "declared"}
 
 bystander(target) if target.owner == "peer"
 

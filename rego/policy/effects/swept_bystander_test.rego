@@ -41,3 +41,5 @@ test_can_be_turned_off if {
 	off := {"settings": {"spare_bystanders": false}}
 	count(rule.deny) == 0 with input as object.union(given.effect({"targets": [swept(7, "peer", {})]}), off)
 }
+
+test_leaves_a_sweep_of_the_runtime_to_its_own_rule if spared([swept(7, "peer", {}), swept(8, "this", {"role": "runtime"})]) == set()
