@@ -47,7 +47,7 @@ func (t *Table) findRole(p *Process) model.Role {
 		return model.RoleTask
 	}
 	if at := slices.Index(line, runtime); at > 0 {
-		if t.isHelper(line[at-1]) {
+		if t.inHelper(line[:at]) {
 			return model.RoleHelper
 		}
 		return model.RoleTask

@@ -29,6 +29,9 @@ type Profile struct {
 	// When the runtime is one, the same user's other processes of this profile are its companions.
 	DaemonArg string
 
+	// Spawners are parts of the paths of the scripts through which the runtime starts other processes. They are helpers.
+	Spawners []string
+
 	// FirewallNotice says what the firewall would miss if argv starts this runtime, or returns "". It may be nil.
 	FirewallNotice func(argv []string) string
 
