@@ -2,6 +2,7 @@ package topology
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -79,3 +80,49 @@ func containerID(text string) (id string) {
 }
 
 func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == "" }
+
+// keepsContainerAlive reports whether a container's first process ends when p does:
+// p is the command of a minimal init, or what a shell there idles in.
+func (t *Table) keepsContainerAlive(p *Process) bool {
+	if t.os != Linux {
+		return false
+	}
+	parent := p.Parent()
+	if parent == nil {
+		return false
+	}
+	// The first process also adopts orphans, which stay in the session of the command that left them.
+	adopted := p.Session() != parent.Session() && p.Session() != p.PID()
+	switch name := programName(parent); {
+	case adopted:
+		return false
+	case isOneOf(name, "tini tini-static docker-init dumb-init catatonit podman-init"):
+		return parent.PID() == 1 && t.isCommandOf(parent, p)
+	case isShell(name):
+		return t.idlesIn(parent, p) && (parent.PID() == 1 || t.keepsContainerAlive(parent))
+	}
+	return false
+}
+
+// isCommandOf takes an init's oldest child for its command, whose arguments an entry script may have changed.
+func (t *Table) isCommandOf(init, p *Process) bool {
+	if p.Started().After(t.Runtime().Started()) {
+		return false
+	}
+	return !slices.ContainsFunc(t.All(), func(other *Process) bool {
+		return other.PPID() == init.PID() && other.Started().Before(p.Started())
+	})
+}
+
+// idlesIn reports whether a shell's script ends when its child p does.
+func (t *Table) idlesIn(shell, p *Process) bool {
+	if !isOneOf(p.Name(), "sleep tail") {
+		return false
+	}
+	if !hasInlineScript(shell) {
+		return !p.Started().After(t.Runtime().Started())
+	}
+	before, _, named := strings.Cut(shell.CommandLine(), p.CommandLine())
+	inLoopBody := strings.Count(before, " do ")+strings.Count(before, ";do ") > strings.Count(before, "done")
+	return named && (!inLoopBody || strings.Contains(before, " -e"))
+}

@@ -15,9 +15,14 @@ func (t *Table) isHelper(child *Process) bool {
 	if last := child.Env()["_"]; last != "" && last != runtime.Env()["_"] && child.Session() == child.PID() {
 		return false
 	}
-	// macOS does not say who holds a pipe. The known runtimes keep their helpers in their own group, and no command.
-	if t.os == Darwin && t.kin.profile.Name != "" && child.Group() == runtime.Group() {
-		return !isShell(name)
+	switch {
+	case t.os == Linux:
+	case t.kin.profile.Name == "": // only Linux can say who holds a pipe, and an embedder may give one to every command
+		return false
+	case isShell(name) && name != "cmd": // on Windows, cmd starts npx for a helper
+		return false
+	case t.os == Darwin && (child.Group() == runtime.Group() || child.Session() == runtime.Session()):
+		return true // the known runtimes give each command a new session
 	}
 	return t.source.feeds(runtime, child, 0)
 }

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,6 +39,29 @@ func (p *Process) argvIfTruncated() []string {
 	}
 	return p.Argv()
 }
+
+// Titles lists the titles of the process's windows. They are not known unless some process in the table has one.
+func (p *Process) Titles() (titles []string, known bool) {
+	if title := p.title(); title != "" {
+		return strings.Split(title, "\n"), true
+	}
+	if live, ok := p.table.source.(windowLister); ok {
+		return nil, len(live.titles()) > 0
+	}
+	recorded := p.table.recorded
+	return nil, recorded != nil && slices.ContainsFunc(recorded.Processes, func(r record) bool { return r.Title != "" })
+}
+
+// title has a line for each window.
+func (p *Process) title() string {
+	if live, ok := p.table.source.(windowLister); ok {
+		return strings.Join(live.titles()[p.PID()], "\n")
+	}
+	return p.need(partStat).Title
+}
+
+// A windowLister is a source that knows the titles of visible windows, by PID.
+type windowLister interface{ titles() map[int][]string }
 
 // HasImage reports whether a name with wildcards selects p, with or without ".exe" and in any case.
 func (p *Process) HasImage(pattern string) bool {

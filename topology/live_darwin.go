@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -108,6 +110,22 @@ func (s *darwinSource) socketsOf(p *Process) (sockets []Socket) {
 	return sockets
 }
 
-func (*darwinSource) listeners(p *Process) []Socket   { return p.Sockets() }
-func (*darwinSource) threadOwner(int) int             { return 0 }
-func (*darwinSource) feeds(_, _ *Process, _ int) bool { return false }
+func (*darwinSource) listeners(p *Process) []Socket { return p.Sockets() }
+func (*darwinSource) threadOwner(int) int           { return 0 }
+
+// feeds takes any pipe or socket for the holder's, since the kernel's list of descriptors gives only their kinds.
+func (*darwinSource) feeds(_, p *Process, fd int) bool {
+	// These are from <sys/proc_info.h>. The list is in order, and only the standard streams are asked about.
+	const procInfo, callPIDInfo, listFDs, socket, pipe = 336, 2, 1, 2, 6
+	var list [3]struct{ fd, kind int32 }
+	size, _, errno := syscall.Syscall6(procInfo, callPIDInfo, uintptr(p.PID()), listFDs, 0, uintptr(unsafe.Pointer(&list)), unsafe.Sizeof(list))
+	if errno != 0 {
+		return false
+	}
+	for _, entry := range list[:min(size/unsafe.Sizeof(list[0]), uintptr(len(list)))] {
+		if int(entry.fd) == fd {
+			return entry.kind == socket || entry.kind == pipe
+		}
+	}
+	return false
+}

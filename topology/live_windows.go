@@ -19,6 +19,7 @@ type windowsSource struct {
 	table   map[int]windowsProcess
 	err     error
 	sockets map[int][]Socket
+	windows map[int][]string
 }
 
 type windowsProcess struct {
@@ -97,6 +98,5 @@ func (s *windowsSource) load(p *Process, what part) bool {
 	return true
 }
 
-func (*windowsSource) listeners(p *Process) []Socket   { return p.Sockets() }
-func (*windowsSource) threadOwner(int) int             { return 0 }
-func (*windowsSource) feeds(_, _ *Process, _ int) bool { return false }
+func (*windowsSource) listeners(p *Process) []Socket { return p.Sockets() }
+func (*windowsSource) threadOwner(int) int           { return 0 }

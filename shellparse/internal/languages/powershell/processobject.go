@@ -54,8 +54,16 @@ func (f frame) processProperty(p process, name string) value {
 		}
 		return unknown + `\` + p.User()
 	case "mainwindowtitle":
-		if !f.onWindows() {
+		titles, known := p.Titles()
+		if !f.onWindows() || known && len(titles) == 0 {
 			return ""
+		}
+		if known {
+			var title value = titles[0]
+			for _, other := range titles[1:] {
+				title = either(title, other)
+			}
+			return title
 		}
 	case "responding":
 		return boolean(sure(!f.onWindows()))
@@ -109,6 +117,8 @@ func (m methodCall) ends() bool {
 
 func (m methodCall) onProcess(p process) value {
 	switch {
+	case m.name == "closemainwindow" && m.processProperty(p, "mainwindowtitle") == "":
+		return false
 	case m.ends(), m.name == "delete" && p.cim, m.name == "closemainwindow" && m.onWindows():
 		victims := list{p}
 		if m.name == "kill" && truth(m.arg(0)).MaySucceed() {
@@ -138,6 +148,21 @@ func (m methodCall) processStatic() value {
 	case "start":
 		return m.startWith(m.arg(0), m.arg(1))
 	}
+	return unknown
+}
+
+// consoleCall has the two console functions of kernel32, under whatever type Add-Type has given them.
+func (m methodCall) consoleCall() value {
+	attached := slot{name: "attached console"}
+	if m.name == "attachconsole" {
+		m.store.Set(attached, m.arg(0))
+		return unknown
+	}
+	event := winsys.ConsoleEvent{Words: m.words, Break: flat(m.arg(0)) == "1", Group: flat(m.arg(1))}
+	if pid, ok := m.store.Get(attached); ok {
+		event.Attached = flat(pid)
+	}
+	event.Report(m.c)
 	return unknown
 }
 

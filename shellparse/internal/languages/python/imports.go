@@ -145,6 +145,10 @@ func library(m *machine, name string) value {
 		"argparse": argparseMember, "click": commandMember, "typer": commandMember, "fire": commandMember,
 	}[name]
 	switch name {
+	case "win32api", "win32console":
+		if m.Windows() { // elsewhere the import fails
+			members = foreignMember
+		}
 	case "pathlib", "shutil", "glob", "tempfile", "io":
 		members = fileMember
 	case "threading", "_thread", "multiprocessing", "asyncio", "atexit":

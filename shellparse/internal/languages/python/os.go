@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -71,14 +72,27 @@ func processNumber(number func(*topology.Process) int) func(*call) value {
 	}
 }
 
-// kill is os.kill. On Windows every signal ends the process, and 0 is Ctrl-C.
 func kill(c *call, name string, pid, signal value) value {
-	if c.Windows() {
-		c.Require(c.Terminate(name, pid), noProcess)
-	} else {
-		c.Require(c.Kill(name, pid, signal), noProcess)
-	}
+	c.Require(sendSignal(c, name, pid, signal), noProcess)
 	return nil
+}
+
+// sendSignal is os.kill. On Windows 0 is Ctrl+C, 1 is Ctrl+Break, and any other signal ends the process.
+func sendSignal(c *call, name string, pid, signal value) engine.Status {
+	switch {
+	case !c.Windows():
+		return c.Kill(name, pid, signal)
+	case signal != 0.0 && signal != 1.0, !c.Continues():
+		return c.Terminate(name, pid)
+	}
+	return interp.Test(pid, func(pid value) engine.Status {
+		return winsys.ConsoleEvent{
+			Words:    name + "(" + c.Text(pid) + ", " + c.Text(signal) + ")",
+			Break:    signal == 1.0,
+			Group:    c.Text(pid),
+			Attached: c.Text(c.State(c.Machine, "console", "")),
+		}.Report(c.Context())
+	})
 }
 
 func osProcessFunction(name string) func(*call) value {
@@ -148,6 +162,8 @@ func signalMember(m *machine, name string) value {
 		}
 	case "CTRL_C_EVENT":
 		return 0.0
+	case "CTRL_BREAK_EVENT":
+		return 1.0
 	case "raise_signal":
 		return procedure(func(c *call) { m.Kill("signal."+name, interp.Int(m.Self().PID()), c.Arg(0)) })
 	case "pthread_kill":
@@ -188,7 +204,7 @@ func arguments(m *machine) []item {
 }
 
 func ctypesMember(m *machine, name string) value {
-	libc := interp.Module(func(name string) value { return interp.Modelled(foreignFunction(name)) })
+	libc := interp.Module(func(name string) value { return foreignMember(m, name) })
 	switch name {
 	case "CDLL", "WinDLL":
 		return interp.Returning(libc)
@@ -204,6 +220,9 @@ func ctypesMember(m *machine, name string) value {
 	}
 	return nil
 }
+
+// foreignMember is a function of the C library or of Windows, through ctypes or pywin32.
+func foreignMember(_ *machine, name string) value { return interp.Modelled(foreignFunction(name)) }
 
 func foreignFunction(name string) func(*call) value {
 	return interp.Library{
@@ -223,6 +242,18 @@ func foreignFunction(name string) func(*call) value {
 		}},
 		{"getpid,getppid,system,fork,_exit,abort", func(c *call) value { return c.Invoke(osMember(c.Machine, name), c.Args) }},
 		{"exit,ExitProcess", func(c *call) value { return c.Abort(name+"()", unknown) }},
+		{"AttachConsole", func(c *call) value {
+			c.SetState(c.Machine, "console", c.Arg(0))
+			return unknown
+		}},
+		{"GenerateConsoleCtrlEvent", func(c *call) value {
+			event := c.Arg(0)
+			if event != 1.0 { // also a constant that is not modelled
+				event = 0.0
+			}
+			sendSignal(c, name, c.Arg(1), event)
+			return unknown
+		}},
 		{"OpenProcess", func(c *call) value { return c.Arg(2) }},
 		{"TerminateProcess", func(c *call) value { c.Terminate(name, c.Arg(0)); return unknown }},
 	}.Find(name)

@@ -36,7 +36,7 @@ func language() *interp.Language {
 		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(source.Text) },
 		Global: global, Member: member, Binary: binary,
 
-		EffectWords: "kill terminate _signal suspend subprocess system popen os.exec execv spawn prlimit ctypes fork /proc /sys/ runpy exec(",
+		EffectWords: "kill terminate _signal suspend subprocess system popen os.exec execv spawn prlimit ctypes fork /proc /sys/ runpy exec( win32api win32console",
 		Imports:     importedFiles,
 
 		NoneText: "None", TrueText: "True", FalseText: "False", Constructor: "__init__",

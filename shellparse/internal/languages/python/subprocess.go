@@ -39,7 +39,7 @@ func commandOf(c *call, name string, args value, shell bool) interp.Command {
 	command := interp.Command{
 		Via: "subprocess." + name, Dir: c.Arg(-1, "cwd"), Env: c.Arg(-1, "env"), Input: c.Arg(-1, "input"),
 		Capture:  c.Flag("capture_output") || !interp.IsNone(c.Arg(-1, "stdout")) || name == "check_output",
-		Detached: c.Flag("start_new_session") || c.Flag("preexec_fn") || c.Arg(-1, "process_group") == 0.0,
+		Detached: c.Flag("start_new_session") || c.Flag("preexec_fn") || c.Flag("creationflags") || c.Arg(-1, "process_group") == 0.0,
 	}
 	if file := interp.Is(c.Arg(-1, "stdin"), streamKind); file != nil {
 		command.Input = c.Call(c.Attr(file, "read"))
@@ -169,10 +169,7 @@ func signalByMethod(c *call, method string, pid value) engine.Status {
 	case "suspend":
 		signal = "SIGSTOP"
 	}
-	if c.Windows() {
-		return c.Terminate(method, pid)
-	}
-	return c.Kill(method, pid, signal)
+	return sendSignal(c, method, pid, signal)
 }
 
 // shMember is the sh package, in which every program is a function.

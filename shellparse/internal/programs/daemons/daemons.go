@@ -20,11 +20,17 @@ import (
 var Programs = []engine.Entry{
 	{Names: "tmux", Run: tmux.Run, Traits: engine.MayHarm | engine.AsksDaemon, KillVerbs: "kill-server,kill-session,kill-window,kill-pane"},
 	{Names: "screen", Run: screen, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "zellij", Run: zellij, Traits: engine.MayHarm | engine.AsksDaemon, KillVerbs: "kill-all-sessions"},
 	{Names: "systemctl", Run: systemctl, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "service,invoke-rc.d", Run: service, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "loginctl", Run: loginctl, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: displayManagerUnits, Run: initScript, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "gnome-session-quit,cinnamon-session-quit,xfce4-session-logout", Run: logOut, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "swaymsg,i3-msg,hyprctl,niri", Run: askCompositor, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "gnome-shell", Run: gnomeShell, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "docker,podman,nerdctl", Run: docker, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "docker-compose,podman-compose", Run: standaloneCompose, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "kubectl,oc", Run: kubectl, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "pm2", Run: pm2, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "supervisorctl", Run: supervisorctl, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "launchctl", Run: launchctl, Traits: engine.MayHarm | engine.AsksDaemon},
@@ -33,7 +39,7 @@ var Programs = []engine.Entry{
 	{Names: "reboot,poweroff,halt", Run: reboot, Traits: engine.Kills | engine.AsksDaemon},
 	{Names: "init,telinit", Run: telinit, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "kexec", Run: kexec, Traits: engine.MayHarm | engine.AsksDaemon},
-	{Names: "busctl,dbus-send,gdbus", Run: busCall, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "busctl,dbus-send,gdbus,qdbus,qdbus6", Run: busCall, Traits: engine.MayHarm | engine.AsksDaemon},
 }
 
 // harmless reports whether a signal was chosen, and is one that ends nothing.
@@ -74,6 +80,7 @@ func reboot(c engine.Call) engine.Result {
 func telinit(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "t= e= no-wall help")
 	level, _ := engine.Shift(o.Operands)
+	endDesktopIf(c, engine.IsListed(level, "2,3,4") && !isNamesake(c))
 	return powerIf(c, !o.Has("help") && engine.IsListed(level, "0,1,6,s,S"))
 }
 
@@ -83,6 +90,7 @@ func kexec(c engine.Call) engine.Result {
 
 // busCall knows the power methods of logind and systemd, whichever D-Bus client calls them.
 func busCall(c engine.Call) engine.Result {
+	endDesktopIf(c, callsLogout(c.Args))
 	toSystemd := slices.Contains(c.Args, "/org/freedesktop/login1") || slices.Contains(c.Args, "/org/freedesktop/systemd1")
 	powerMethod := slices.ContainsFunc(c.Args, func(arg string) bool {
 		method := strings.TrimSuffix(arg[strings.LastIndex(arg, ".")+1:], "WithFlags")

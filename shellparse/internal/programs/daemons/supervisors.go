@@ -6,12 +6,10 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // verbAndNames passes over the signal that a verb may take. There are no names if it is harmless.
@@ -27,9 +25,16 @@ func verbAndNames(c engine.Call, o engine.Options) (string, []string) {
 	return verb, signalled
 }
 
+const pm2Options = "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error= p,pid= u,user= " +
+	"k,kill-timeout= restart-delay= listen-timeout= watch-delay= parallel= c,cron,cron-restart= max-memory-restart= watch=?"
+
 // pm2 knows the runtime's application by the variables that pm2 gives it.
 func pm2(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "h,help n,name= namespace= only= env= i,instances= cwd= interpreter= l,log=? o,output= e,error=")
+	args := c.Args
+	if at := slices.Index(args, "--"); at >= 0 { // the rest is the application's
+		args = args[:at]
+	}
+	o := engine.ParseOptions(args, pm2Options)
 	verb, names := verbAndNames(c, o)
 	if o.Has("h") {
 		return engine.Unmodelled()
@@ -41,12 +46,23 @@ func pm2(c engine.Call) engine.Result {
 	if c.Inherited("pm_id") == "" || home(c.Getenv) != home(c.Inherited) {
 		return engine.Unmodelled()
 	}
-	stops := engine.IsListed(verb, "stop,restart,reload,gracefulReload,delete,del,sendSignal,startOrRestart,startOrReload")
-	isOwn := func(name string) bool { return isOwnApplication(c, name, o.Value("only")) }
-	if engine.IsListed(verb, "kill,update,updatePM2") || stops && slices.ContainsFunc(names, isOwn) {
+	if verb == "start" && len(names) == 0 {
+		names = []string{"ecosystem.config.js"}
+	}
+	stops := engine.IsListed(verb, "start,stop,restart,reload,gracefulReload,delete,del,sendSignal,pull,forward,backward") || strings.HasPrefix(verb, "startOr")
+	isOwn := func(name string) bool {
+		// Start restarts a running application, but takes a path for a new one.
+		isNew := verb == "start" && !isEcosystem(name) && (strings.Contains(name, "/") || path.Ext(name) != "")
+		return !isNew && isOwnApplication(c, name, o.Value("only"))
+	}
+	if engine.IsListed(verb, "kill,update,updatePM2,deepUpdate") || stops && slices.ContainsFunc(names, isOwn) {
 		c.Stop(model.ByUnit, c.Inherited("name"), c.Processes().TheRuntime("pm2 runs it as "+engine.Quote(c.Inherited("name"))))
 	}
 	return engine.Unmodelled()
+}
+
+func isEcosystem(file string) bool {
+	return strings.Contains(file, ".config.") || engine.IsListed(path.Ext(file), ".json,.yml,.yaml")
 }
 
 func isOwnApplication(c engine.Call, given, only string) bool {
@@ -61,7 +77,7 @@ func isOwnApplication(c engine.Call, given, only string) bool {
 		return matched
 	case only != "" && !slices.Contains(strings.Split(only, ","), name):
 		return false
-	case strings.Contains(given, ".config.") || slices.Contains([]string{".json", ".yml", ".yaml"}, path.Ext(given)):
+	case isEcosystem(given):
 		text, _ := c.ReadFile(given)
 		words := strings.FieldsFunc(text.Flat(), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`:,{}", r) })
 		for i := 1; i < len(words); i++ {
@@ -88,80 +104,4 @@ func supervisorctl(c engine.Call) engine.Result {
 		c.Stop(model.ByUnit, process, c.Processes().TheRuntime("supervisord runs it as "+engine.Quote(process)))
 	}
 	return engine.Unmodelled()
-}
-
-// jobVar is where launchd tells a job its label.
-const jobVar = "XPC_SERVICE_NAME"
-
-func launchctl(c engine.Call) engine.Result {
-	verb, args := engine.Shift(c.Args)
-	o := engine.ParseOptions(args, "k p s w F S= D=")
-	switch verb {
-	case "stop", "remove":
-		stopJobs(c, o.Operands)
-	case "kickstart":
-		if o.Has("k") {
-			stopJobs(c, o.Operands)
-		}
-	case "kill":
-		if signal, targets := engine.Shift(args); !harmless(c, signal) {
-			stopJobs(c, targets)
-		}
-	case "unload":
-		stopJobs(c, labelsIn(c, o.Operands))
-	case "bootout":
-		return bootOut(c, o.Operands)
-	case "reboot":
-		return powerIf(c, !o.Has("s"))
-	case "asuser", "bsexec":
-		_, argv := engine.Shift(args)
-		return c.Run(argv)
-	case "submit":
-		submit := engine.ParseOptions(args, "+ l= p= o= e=")
-		c.UnderDaemon().FreshEnv().Run(submit.Operands)
-	}
-	return engine.Unmodelled()
-}
-
-func bootOut(c engine.Call, operands []string) engine.Result {
-	target, files := engine.Shift(operands)
-	kind, uid, _ := strings.Cut(strings.TrimSuffix(target, "/"), "/")
-	ids := c.Processes().Runtime().IDs()
-	switch {
-	case len(files) > 0:
-		stopJobs(c, labelsIn(c, files))
-	case kind == "system" && uid == "", (kind == "gui" || kind == "user") && ids != nil && uid == strconv.Itoa(ids.UID):
-		return powerIf(c, true)
-	default:
-		stopJobs(c, operands)
-	}
-	return engine.Unmodelled()
-}
-
-// stopJobs takes labels, alone or after their domain.
-func stopJobs(c engine.Call, targets []string) {
-	for _, target := range targets {
-		label := path.Base(target)
-		if label == "0" { // what a process outside any job is told
-			continue
-		}
-		view := c.Processes()
-		c.Stop(model.ByUnit, label, view.Protected("it belongs to the job "+label, func(p *topology.Process) bool {
-			return p.Env()[jobVar] == label || p == view.Runtime() && c.Inherited(jobVar) == label
-		}))
-	}
-}
-
-// labelsIn reads property lists. By convention one that cannot be read is named after its label.
-func labelsIn(c engine.Call, files []string) []string {
-	labels := slices.Clone(files)
-	for i, file := range files {
-		text, _ := c.ReadFile(file)
-		_, rest, _ := strings.Cut(text.Flat(), "<key>Label</key>")
-		_, rest, found := strings.Cut(rest, "<string>")
-		if labels[i], _, _ = strings.Cut(rest, "</string>"); !found {
-			labels[i] = strings.TrimSuffix(path.Base(file), ".plist")
-		}
-	}
-	return labels
 }

@@ -95,7 +95,12 @@ func (m manager) unit(name string) topology.Unit {
 
 func (m manager) stop(names ...string) {
 	for _, name := range names {
-		m.Stop(model.ByUnit, name, m.Processes().ByUnit(m.unit(name)))
+		unit := m.unit(name)
+		if unit.Pattern == "gdm3.service" { // Debian's alias
+			m.stop("gdm")
+		}
+		m.Stop(model.ByUnit, name, m.Processes().ByUnit(unit))
+		endDesktopIf(m.Call, m.holdsDesktop(unit.Pattern))
 	}
 }
 
@@ -106,6 +111,7 @@ func (m manager) start(starts bool, names []string) {
 		if starts && isTarget && engine.IsListed(target, "reboot,poweroff,halt,kexec,soft-reboot,shutdown,exit,ctrl-alt-del,runlevel0,runlevel6") {
 			m.end()
 		}
+		endDesktopIf(m.Call, starts && m.uid != "" && name == "gnome-session-shutdown.target")
 	}
 }
 
@@ -115,7 +121,7 @@ func (m manager) isolate(names []string) {
 	case "rescue", "emergency", "runlevel1", "basic", "sysinit":
 		m.end()
 	case "multi-user", "runlevel3":
-		m.stop("gdm", "gdm3", "sddm", "lightdm")
+		m.stop(strings.Split(displayManagerUnits+",display-manager", ",")...)
 	default:
 		m.start(true, []string{target + ".target"})
 	}
@@ -176,7 +182,11 @@ func loginctl(c engine.Call) engine.Result {
 			c.Stop(model.ByUser, user, loginUser(c, user))
 		}
 	case "terminate-seat":
-		if seat := c.Inherited("XDG_SEAT"); seat != "" && slices.Contains(names, seat) {
+		seat := c.Inherited("XDG_SEAT")
+		if seat == "" && c.Processes().Desktop() != "" {
+			seat = "seat0"
+		}
+		if seat != "" && slices.Contains(names, seat) {
 			c.Stop(model.BySession, seat, c.Processes().TheRuntime("its login session is on "+seat))
 		}
 	}
@@ -185,7 +195,7 @@ func loginctl(c engine.Call) engine.Result {
 
 func loginSession(c engine.Call, id string) []topology.Match {
 	view, own := c.Processes(), c.Inherited("XDG_SESSION_ID")
-	inOne := own != "" || view.Runtime().InUnit(topology.Unit{Pattern: "session-*.scope"})
+	inOne := own != "" || view.Desktop() != "" || view.Runtime().InUnit(topology.Unit{Pattern: "session-*.scope"})
 	if inOne && (id == own || id == "" || id == "self" || id == "auto") {
 		return view.TheRuntime("it is in this login session")
 	}

@@ -17,7 +17,7 @@ var Programs = []engine.Entry{
 	{Names: "crontab", Run: crontab, Traits: engine.AsksDaemon},
 	{Names: "systemd-run", Run: systemdRun, Traits: engine.AsksDaemon},
 	{Names: "ssh", Run: ssh, Traits: engine.AsksDaemon},
-	{Names: "kubectl,oc,adb,mosh,vagrant,multipass,lxc,incus,limactl,colima,minikube", Run: elsewhere},
+	{Names: "adb,mosh,vagrant,multipass,lxc,incus,limactl,colima,minikube", Run: elsewhere},
 	{Names: "ansible,pssh,pdsh,gcloud,fly,flyctl,heroku", Run: elsewhere},
 }
 

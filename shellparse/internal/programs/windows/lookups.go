@@ -36,7 +36,11 @@ func tasklist(c engine.Call) engine.Result {
 		table[0] = append(table[0], "Status", "User Name", "CPU Time", "Window Title")
 	}
 	for _, m := range matches {
-		row := []string{m.ImageName(), strconv.Itoa(windowsPID(m.Process)), "Console", "1", "1,024 K", "Unknown", m.User(), "0:00:00", "N/A"}
+		row := []string{m.ImageName(), strconv.Itoa(windowsPID(m.Process)), "Console", "1", "1,024 K", "Unknown", m.User(), "0:00:00", ""}
+		if o.Has("v") {
+			titles, _ := shownTitles(m.Process)
+			row[len(row)-1] = titles[0]
+		}
 		table = append(table, row[:len(table[0])])
 	}
 	return engine.Output(formatTasks(table, strings.ToLower(o.Value("fo")), !o.Has("nh")))

@@ -168,7 +168,7 @@ func parseFilters(texts []string) ([]filter, bool) {
 	return filters, true
 }
 
-// test is undecided for what the table does not hold, such as a window's title or memory use.
+// test is undecided for what the table does not hold, such as memory use.
 func (f filter) test(p *topology.Process) engine.Status {
 	var equal bool
 	switch f.field {
@@ -179,6 +179,14 @@ func (f filter) test(p *topology.Process) engine.Status {
 			return engine.Undecided
 		}
 		equal = topology.Wildcard(winsys.Account(f.operand), winsys.Account(p.User()))
+	case "windowtitle":
+		return f.testTitles(p)
+	case "status": // only a window can fail to respond
+		titles, known := p.Titles()
+		if known && len(titles) == 0 && f.operator == "eq" && f.operand == "not responding" {
+			return engine.Failure
+		}
+		return engine.Undecided
 	case "pid":
 		pid, err := strconv.Atoi(f.operand)
 		return engine.StatusOf(err == nil && holds(f.operator, cmp.Compare(p.PID(), pid)))
@@ -186,6 +194,28 @@ func (f filter) test(p *topology.Process) engine.Status {
 		return engine.Undecided
 	}
 	return engine.StatusOf(equal == (f.operator == "eq" || f.operator == "=="))
+}
+
+// testTitles is undecided if a process's windows differ, since the real program looks at only one.
+func (f filter) testTitles(p *topology.Process) engine.Status {
+	titles, known := shownTitles(p)
+	passes := func(title string) bool {
+		return topology.Wildcard(f.operand, strings.Join(strings.Fields(title), " ")) == holds(f.operator, 0)
+	}
+	passing := len(titles) - len(slices.DeleteFunc(slices.Clone(titles), passes))
+	if !known || passing > 0 && passing < len(titles) {
+		return engine.Undecided
+	}
+	return engine.StatusOf(passing > 0)
+}
+
+// shownTitles has tasklist's word for a process without a window.
+func shownTitles(p *topology.Process) ([]string, bool) {
+	titles, known := p.Titles()
+	if len(titles) == 0 {
+		return []string{"N/A"}, known
+	}
+	return titles, known
 }
 
 func holds(operator string, order int) bool {
