@@ -103,7 +103,7 @@ func TestEveryRuntimeScopeAndSystem(t *testing.T) {
 				t.Run(fmt.Sprint(a.Name, "/", scope, "/", system), func(t *testing.T) {
 					job := newJob(t, a.Name, scope)
 					if job.Machine.OS = system; len(job.entries()) == 0 {
-						if _, err := job.Install(); !errors.Is(err, ErrNoScope) || scope != adapter.Managed {
+						if _, err := job.Install(); !errors.Is(err, ErrNoScope) || scope == adapter.User {
 							t.Errorf("Install: %v", err)
 						}
 						return
@@ -139,6 +139,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			for i, entry := range entries {
 				// Each file once, and fewer where files are slow to make.
 				if i > 0 && entry.Path == entries[0].Path || runtime.GOOS == "windows" && scope == adapter.Managed {
+					continue
+				}
+				if strings.HasSuffix(entry.Path, ".plugin.json") { // a manifest, which is guardctl's alone
 					continue
 				}
 				for _, sample := range samples[filepath.Ext(entry.Path)] {
@@ -177,6 +180,9 @@ func TestRemovalKeepsLaterEdits(t *testing.T) {
 func TestRemovalWithoutAReceipt(t *testing.T) {
 	for _, a := range adapter.All {
 		job := newJob(t, a.Name, adapter.Project)
+		if len(job.entries()) == 0 {
+			job.Scope = adapter.User
+		}
 		do(t, job.Install)
 		testenv.Must(t, os.RemoveAll(job.StateDir))
 		do(t, job.Uninstall)
