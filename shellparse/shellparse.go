@@ -39,6 +39,9 @@ type Options struct {
 	// ShellArgv is how the process table will show that shell. When nil it is DIALECT -c TEXT.
 	ShellArgv []string
 
+	// Persistent, if set, is the existing shell that will run a command. The analysis fills in its Changes.
+	Persistent *Persistent
+
 	// Found, if set, is told of each effect at once, for a caller that may stop waiting.
 	Found func(model.Effect)
 }
@@ -50,6 +53,12 @@ type Guarded interface {
 	// Uninstalls does the same for a run of `guardctl uninstall`.
 	Uninstalls(Uninstall) (why string)
 }
+
+// A Persistent is a shell that outlives its commands.
+type Persistent = engine.Persistent
+
+// Unknown stands, inside a value that such a shell keeps, for any text.
+const Unknown = engine.Unknown
 
 // A FileChange is the state in which a request may leave a path.
 type FileChange = engine.FileChange
@@ -75,10 +84,12 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	settings := engine.Settings{
 		Library: &library, Processes: options.Processes, Dir: directory(request),
 		Wrappers: options.Wrappers, StopCommands: options.StopCommands,
-		ShellStays: options.ShellStays, Found: options.Found,
+		ShellStays: options.ShellStays, Persistent: options.Persistent, Found: options.Found,
 	}
 	if request.Env != nil && !options.Processes.Recorded() {
 		settings.Env = engine.MapEnv(request.Env)
+	} else if shell := options.Persistent; shell != nil && len(shell.Process.Env()) > 0 {
+		settings.Env = engine.MapEnv(shell.Process.Env())
 	}
 	if options.Guarded != nil {
 		settings.Uninstalls = options.Guarded.Uninstalls
@@ -138,6 +149,10 @@ func evaluate(machine *engine.Machine, request model.Request, shellArgv []string
 		}
 		c.ReportPIDs(engine.Hit{Signal: signal, Words: "kill -s " + signal + " " + pid}, pid)
 	default:
+		if machine.Persistent != nil {
+			machine.Resume().Eval(source)
+			return
+		}
 		if shellArgv == nil {
 			shellArgv = []string{string(dialect), "-c", request.Text}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/store/shellstate"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -38,7 +39,7 @@ type Options struct {
 	Profiles []model.Profile
 	Dirs     []config.Dir     // config.Dirs when nil
 	Snapshot []byte           // the live table when nil
-	Log      *decisionlog.Log // where a Hook notes that it fired; nowhere when nil
+	Log      *decisionlog.Log // beside it a Hook notes that it fired, and shells keep their state; nothing is written when nil
 
 	// BeforeSweep, if set, is called before all processes are listed.
 	BeforeSweep func()
@@ -51,6 +52,7 @@ type Options struct {
 type Inspector struct {
 	options Options
 	config  atomic.Pointer[loadedConfig]
+	shells  shellstate.Store
 }
 
 type loadedConfig struct {
@@ -63,7 +65,13 @@ func New(options Options) *Inspector {
 	if options.Dirs == nil {
 		options.Dirs = config.Dirs()
 	}
-	return &Inspector{options: options}
+	in := &Inspector{options: options}
+	if options.Log == nil {
+		in.shells.InMemory = true
+	} else {
+		in.shells.Dir = options.Log.Dir
+	}
+	return in
 }
 
 // Dirs lists the directories that configure it.
@@ -123,12 +131,14 @@ func (in *Inspector) analyse(ctx context.Context, request model.Request, found f
 
 func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, table *topology.Table, found func(model.Effect)) Findings {
 	settings := in.loadConfig()
+	shell, warnings := in.resumeShell(&request, table)
 	report := in.analyseInEachShell(ctx, request, shellparse.Options{
 		Processes:    table,
 		Wrappers:     settings.Wrappers,
 		StopCommands: settings.StopCommands,
 		Guarded:      &tamper.Watch{Request: request, Profiles: in.profilesOf(request), Dirs: in.options.Dirs, Program: in.options.Caller != InProcess},
 		ShellStays:   in.shellStays(request, table),
+		Persistent:   shell.Persistent,
 		Found: func(effect model.Effect) {
 			found(effect)
 			if in.options.OnEffect != nil {
@@ -137,6 +147,8 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 		},
 	})
 	f := Findings{Request: request, Effects: report.Effects, Gaps: report.Gaps, Failures: report.Failures, Processes: table}
+	f.Warnings = warnings
+	f.keepShellState = shell.keep
 	for _, err := range settings.Errors {
 		if len(f.Effects) == 0 {
 			f.Warnings = append(f.Warnings, "commands that affect processes are refused until this is fixed: "+err.Error())
@@ -147,11 +159,13 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 	return f
 }
 
-// profilesOf returns the profile of a request's runtime. A person who asks without naming one may mean any.
+// profilesOf returns the profile of a request's runtime, and of those whose hooks it loads.
+// A person who asks without naming one may mean any.
 func (in *Inspector) profilesOf(request model.Request) []model.Profile {
 	all := in.options.Profiles
 	if i := slices.IndexFunc(all, func(p model.Profile) bool { return p.Name == request.Runtime }); i >= 0 {
-		return all[i : i+1]
+		isUnrelated := func(p model.Profile) bool { return p.Name != request.Runtime && !slices.Contains(all[i].Borrows, p.Name) }
+		return slices.DeleteFunc(slices.Clone(all), isUnrelated)
 	}
 	if in.options.Caller == Child {
 		return all

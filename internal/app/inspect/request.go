@@ -35,9 +35,15 @@ func normalise(r model.Request) (model.Request, error) {
 	if r.RuntimePID < 0 {
 		return r, fmt.Errorf("runtime_pid %d is not a PID", r.RuntimePID)
 	}
+	if r.ShellPID < 0 {
+		return r, fmt.Errorf("shell_pid %d is not a PID", r.ShellPID)
+	}
 
 	switch r.Kind {
 	case model.KindShell:
+		if r.Dialect == "" && r.ShellPID != 0 { // the shell itself will tell
+			break
+		}
 		r.Dialect = cmp.Or(r.Dialect, model.Bash)
 		if !IsShell(r.Dialect) {
 			return r, fmt.Errorf("%.40q is not a shell dialect; use bash, sh, zsh, powershell or cmd", r.Dialect)

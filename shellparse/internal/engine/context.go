@@ -133,7 +133,15 @@ func (c Context) Exec() Context {
 
 // Fork returns the context of a new child that runs the same program, as after fork(2).
 func (c Context) Fork() Context {
-	c.Self, c.final = c.Self.Fork(c.Self.Argv()), false
+	child := c.ForkInGroup()
+	child.Self = c.inJobGroup(child.Self)
+	return child
+}
+
+// ForkInGroup is Fork for a child that is no job, such as a command substitution.
+func (c Context) ForkInGroup() Context {
+	c.Self = c.Self.Fork(c.Self.Argv())
+	c.final = false
 	c.m.newestPID = c.Self.PID()
 	c.m.firstChildPID = cmp.Or(c.m.firstChildPID, c.Self.PID())
 	return c

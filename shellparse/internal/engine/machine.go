@@ -20,6 +20,7 @@ type Settings struct {
 	StopCommands []string
 
 	ShellStays bool
+	Persistent *Persistent // nil unless the shell exists already
 	Found      func(model.Effect)
 
 	// Uninstalls, if set, says why an uninstallation would switch the running agent's guard off.

@@ -68,9 +68,10 @@ func (c Context) ReportPIDs(h Hit, operands ...string) Status {
 		}
 	}
 	report := func(by model.SelectorKind, value string, matches []topology.Match) {
-		h.By, h.Value, h.Matches = by, value, matches
-		if s := c.Report(h); status == Success {
-			status = s
+		h.By, h.Value, h.Matches = by, value, c.withoutIgnoringShell(h.Signal, matches)
+		found := c.Report(h)
+		if status == Success && len(h.Matches) == len(matches) {
+			status = found
 		}
 	}
 	if len(pids)+len(unknown) > 0 {

@@ -188,6 +188,9 @@ func (f frame) exit(args []string) {
 			f.status = engine.Undecided
 		}
 	}
+	if f.exits == f.processEnd && (!slices.Contains(args, "/b") || !f.inBatch()) {
+		f.c.EndShell(engine.ByExit, "exit")
+	}
 	if slices.Contains(args, "/b") {
 		f.continueAt(len(f.run.script.lines))
 	} else {

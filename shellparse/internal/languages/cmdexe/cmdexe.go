@@ -32,9 +32,41 @@ func evaluate(c engine.Context, source engine.Source, delayed bool) engine.Resul
 		f.set(delayedKey, engine.Text("on"))
 	}
 	f.exits = f.paths.Junction()
+	f.processEnd = f.exits
+	shell := c.Persistent()
+	if shell != nil {
+		f.restore(shell.Before)
+	}
+	start := f.paths.Mark()
 	f.runScript(scriptOf(c, source), 0, append([]string{source.Name}, source.Args...))
 	f.land(f.exits)
+	if shell != nil {
+		f.keep(start)
+	}
 	return engine.Result{Out: engine.Text(f.out.String()), Status: f.status}
+}
+
+// restore takes up the variables and directory of a shell that persists.
+func (f frame) restore(before model.ShellState) {
+	for name, kept := range before.Names {
+		if kept.Kind == model.KeptUnknown {
+			kept.Text = engine.Unknown
+		}
+		f.set(name, engine.Text(kept.Text))
+	}
+	if len(before.Dirs) > 0 {
+		f.set(dirKey, engine.Text(before.Dirs[0]))
+	}
+}
+
+func (f frame) keep(since engine.Mark) {
+	names := map[string]model.Kept{}
+	for s := range f.paths.Changes(since) {
+		if s.level == 0 && !strings.HasPrefix(s.name, "=") {
+			names[s.name] = model.Kept{Text: f.variable(s.name).Flat()}
+		}
+	}
+	f.c.Keep(names, f.variable(dirKey))
 }
 
 func launch(c engine.Call) engine.Result {

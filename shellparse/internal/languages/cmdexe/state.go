@@ -37,6 +37,8 @@ type junction = engine.Junction[slot, engine.Value, engine.Status]
 type machine struct {
 	paths  engine.Paths[slot, engine.Value, engine.Status]
 	status engine.Status
+
+	processEnd *junction
 }
 
 // A frame is a place in the machine. It is passed by value.

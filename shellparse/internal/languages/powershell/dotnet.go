@@ -38,6 +38,8 @@ func (m methodCall) static(of typeName, isCall bool) value {
 		return m.comparison("ne", false, nil, parsed)
 	}
 	switch string(of) + "::" + m.name {
+	case "environment::exit", "environment::failfast":
+		m.c.EndShell(engine.ByExit, "[Environment]::"+m.name)
 	case "environment::processid":
 		return m.variable("pid")
 	case "environment::getenvironmentvariable":

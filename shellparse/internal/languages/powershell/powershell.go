@@ -45,7 +45,11 @@ func (e edition) evaluate(c engine.Context, source engine.Source) engine.Result 
 	}
 	f := newSession(c, e)
 	f.scriptPath = source.Path
-	f.call(closure{script, c.Home()}, call{args: commandLineArguments(source.Args), input: lines(c.Stdin.Rest())})
+	if shell := c.Persistent(); shell != nil {
+		f.resume(script, shell.Before)
+	} else {
+		f.call(closure{script, c.Home()}, call{args: commandLineArguments(source.Args), input: lines(c.Stdin.Rest())})
+	}
 	status := f.store.Land(f.end, f.status)
 	if f.mayExit {
 		status = engine.Undecided

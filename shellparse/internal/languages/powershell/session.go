@@ -22,6 +22,8 @@ type session struct {
 	trapped bool          // the script may go on after a throw
 	console *sink
 
+	forgetful bool // earlier commands may have set variables that are not known
+
 	methods map[string]closure // of classes, by name alone
 }
 
@@ -159,6 +161,9 @@ func (f frame) automatic(name string) value {
 	case "ismacos":
 		return f.c.OS() == topology.Darwin
 	case "host", "pshome", "profile", "psversiontable", "psedition", "error", "pscmdlet", "executioncontext", "this", "event", "foreach":
+		return unknown
+	}
+	if f.forgetful && name != "null" && !strings.Contains(name, ":") {
 		return unknown
 	}
 	return nil

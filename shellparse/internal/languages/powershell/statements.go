@@ -286,6 +286,9 @@ func (f frame) jump(s *syntax.Jump) {
 	default:
 		f.valueOf(s.Value)
 		f.mayExit = true
+		if f.exits == f.end { // in a script it ends only that
+			f.c.EndShell(engine.ByExit, "exit")
+		}
 		f.leave(f.exits)
 	}
 }

@@ -72,6 +72,8 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 		s.trap(c, args)
 	case "break", "continue":
 		s.leaveLoop(name, args)
+	case "suspend":
+		s.endShell(c, engine.ByExit, name)
 	case "exec":
 		s.exec(c, args)
 	case "command", "builtin", "noglob", "nocorrect", "type":
@@ -108,6 +110,9 @@ func (s *shell) transfer(c engine.Context, name string, args []string) {
 	case name == "return" && s.function != nil && s.function.exit == s.exit:
 		s.jump(s.function.end)
 	default:
+		if name != "return" {
+			s.endShell(c, engine.ByExit, engine.Join(append([]string{name}, args...)))
+		}
 		s.leave(c)
 	}
 }
@@ -129,6 +134,7 @@ func (s *shell) leaveLoop(name string, args []string) {
 
 func (s *shell) exec(c engine.Context, args []string) {
 	if argv := engine.ParseOptions(args, "+ c l a=").Operands; len(argv) > 0 {
+		s.endShell(c, engine.ByExec, "exec "+engine.Join(argv))
 		s.finish(c, c.Exec().Run(argv))
 		s.jump(s.exit)
 	} else if len(s.outer) > 0 { // `exec > file` sends all later output there

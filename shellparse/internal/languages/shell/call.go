@@ -37,13 +37,24 @@ func (s *shell) simple(c engine.Context, call *syntax.CallExpr, final bool) {
 		switch {
 		case in.failed:
 			s.status = engine.Failure
-			s.leave(c)
+			s.failExpansion(c, call)
 		case len(in.argv) == 0:
 			s.status = in.status
 		default:
 			s.withVariables(in.temporary, func() { s.invoke(c, call.Args[0], in.argv, final) })
 		}
+		if c.Typed() {
+			s.blameFile()
+		}
 	})
+}
+
+// failExpansion ends a shell on ${unset:?}. An interactive one only gives up the line.
+func (s *shell) failExpansion(c engine.Context, call *syntax.CallExpr) {
+	if shell := c.Persistent(); shell == nil || !shell.Interactive {
+		s.endShell(c, engine.ByExit, s.sourceOf(call))
+		s.leave(c)
+	}
 }
 
 func (s *shell) withVariables(temporary map[string]variable, evaluate func()) {
@@ -71,7 +82,7 @@ func (s *shell) invoke(c engine.Context, first *syntax.Word, argv []string, fina
 	}
 	each(s, c, bindings, func(b binding) {
 		// A line is read whole before any of it runs.
-		if b.values == nil || b.values[1] == s.lineID(c) {
+		if len(b.values) == 0 || slices.Contains(b.values[1:], s.lineID(c)) {
 			s.invokeUnaliased(c, argv, final)
 			return
 		}

@@ -134,7 +134,7 @@ func (e *expander) substitute(node *syntax.CmdSubst) string {
 			content, exists := c.ReadProduct(e.literal(node.Stmts[0].Redirs[0].Word))
 			return engine.Result{Out: content, Status: exists}
 		}
-		return e.subshell(c.Fork(), node.Stmts)
+		return e.subshell(c.ForkInGroup(), node.Stmts)
 	})
 	e.lastExit = result.Status
 	return e.c.Own(strings.TrimRight(strings.ReplaceAll(e.pick(result.Out), "\x00", ""), "\n"))
@@ -143,7 +143,7 @@ func (e *expander) substitute(node *syntax.CmdSubst) string {
 func (e *expander) substituteProcess(node *syntax.ProcSubst) string {
 	return e.once(node, "<(...)", func(c engine.Context) engine.Result {
 		if node.Op != syntax.CmdOut {
-			return engine.Output(c.Pipe(e.subshell(c.Fork(), node.Stmts).Out))
+			return engine.Output(c.Pipe(e.subshell(c.ForkInGroup(), node.Stmts).Out))
 		}
 		path := "/dev/shm/pipe." + c.UniqueName()
 		e.readers = append(e.readers, reader{path, node.Stmts})

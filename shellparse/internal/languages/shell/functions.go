@@ -3,6 +3,7 @@ package shell
 import (
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -10,6 +11,16 @@ type function struct {
 	body       *syntax.Stmt
 	home       engine.Home
 	text, file string // as in shell, where it was defined
+
+	kept model.Kept // stands for body and text until a function of an earlier command is called
+}
+
+// source returns the text of the body.
+func (f *function) source() string {
+	if f.body == nil {
+		return f.kept.Text
+	}
+	return (&shell{text: f.text}).sourceOf(f.body)
 }
 
 // An activation is a running function or sourced file.
@@ -59,7 +70,7 @@ func exportedName(function string) string { return "BASH_FUNC_" + function + "%%
 func (s *shell) exportFunction(name string) {
 	for _, b := range s.get(functionsKey + name).bindings {
 		if f := b.function; f != nil {
-			definition := "() " + (&shell{text: f.text}).sourceOf(f.body)
+			definition := "() " + f.source()
 			s.vars.Set(exportedName(name), variable{bindings: []binding{scalar(definition)}, attributes: exported})
 		}
 	}
@@ -77,6 +88,9 @@ func (s *shell) importFunction(c engine.Context, name string) {
 }
 
 func (s *shell) call(c engine.Context, f *function, argv []string) {
+	if f.body == nil {
+		s.parseKept(c, f)
+	}
 	callee := engine.Callee[string]{Body: f.body, Name: argv[0], Same: engine.Equal[string], Vague: !engine.AllKnown(argv), State: &s.vars}
 	for _, arg := range argv[1:] {
 		callee.Args = append(callee.Args, c.Own(arg))

@@ -104,6 +104,9 @@ func (s *shell) pipeline(c engine.Context, command *syntax.BinaryCmd) {
 		child, last := children[i], i == len(stages)-1
 		if last && (s.dialect == model.Zsh || s.option("lastpipe")) {
 			each(s, c, result.Out.Alternatives(), func(text string) { s.statement(c.WithStdin(text), stages[i], false) })
+			if s.option("pipefail") && s.status.MaySucceed() {
+				s.status = s.status.AllOf(failed)
+			}
 			return
 		}
 		if !last {

@@ -55,7 +55,7 @@ func (s *shell) carriedTo(j junction) carried {
 	return carried{s.out, s.status}
 }
 
-func (s *shell) resume(from carried) {
+func (s *shell) carryOn(from carried) {
 	s.out = from.out
 	s.status = from.status
 }
@@ -64,7 +64,7 @@ func (s *shell) send(j junction) { s.vars.Send(j.Junction, s.carriedTo(j)) }
 
 func (s *shell) jump(j junction) { s.vars.Jump(j.Junction, s.carriedTo(j)) }
 
-func (s *shell) land(j junction) { s.resume(s.vars.Land(j.Junction, s.carriedTo(j))) }
+func (s *shell) land(j junction) { s.carryOn(s.vars.Land(j.Junction, s.carriedTo(j))) }
 
 // either evaluates n paths of which one will be taken.
 func (s *shell) either(c engine.Context, n int, path func(i int)) {
@@ -72,8 +72,8 @@ func (s *shell) either(c engine.Context, n int, path func(i int)) {
 		return
 	}
 	before := carried{s.out, s.status}
-	s.resume(s.vars.Fork(c, n, func(i int) carried {
-		s.resume(before)
+	s.carryOn(s.vars.Fork(c, n, func(i int) carried {
+		s.carryOn(before)
 		path(i)
 		return carried{s.out, s.status}
 	}))

@@ -56,6 +56,9 @@ func (e *expander) special(name string) (string, bool) {
 	case "0":
 		return e.name, true
 	case "-":
+		if e.persistent != nil && e.persistent.Interactive {
+			return "himBHs", true
+		}
 		return "hBc", true
 	case "?":
 		if e.status == engine.Undecided || e.status == someFailure {

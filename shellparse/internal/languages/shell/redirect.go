@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -27,6 +28,9 @@ func (s *shell) redirected(c engine.Context, statement *syntax.Stmt, final bool)
 		s.command(c, statement.Cmd, final)
 	} else {
 		each(s, c, expandAll(s, c, func(e *expander) []redirection { return e.redirections(statement.Redirs) }), func(list []redirection) {
+			if replacesInput(statement, list) {
+				s.endShell(c, engine.ByExec, s.sourceOf(statement))
+			}
 			s.withRedirections(c, list, func(c engine.Context) { s.command(c, statement.Cmd, final) })
 		})
 	}
@@ -41,6 +45,13 @@ func (s *shell) redirected(c engine.Context, statement *syntax.Stmt, final bool)
 			s.print(c, c.ForEach(written, read).Out)
 		}
 	}
+}
+
+// replacesInput recognises `exec <file`, after which a shell reads no more commands from whoever drives it.
+func replacesInput(statement *syntax.Stmt, list []redirection) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	isInput := func(r redirection) bool { return r.descriptor == "0" && r.word != "0" && r.word != "/dev/tty" }
+	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" && slices.ContainsFunc(list, isInput)
 }
 
 func (e *expander) redirections(list []*syntax.Redirect) []redirection {

@@ -33,6 +33,10 @@ type shell struct {
 
 	descriptors map[string]*engine.Input
 	readers     []reader
+
+	persistent   *engine.Persistent // nil unless the shell outlives the command
+	awaitsSignal bool               // a handler is being evaluated that may never run
+	endInFile    func()             // reports the place where a file on disk has ended it
 }
 
 // ownState is what a subshell starts afresh with.
@@ -46,6 +50,9 @@ type ownState struct {
 
 // Evaluate is the engine.Language of the POSIX shells.
 func Evaluate(c engine.Context, source engine.Source) engine.Result {
+	if persistent := c.Persistent(); persistent != nil {
+		return newShell(c, source).resume(c, source, persistent)
+	}
 	return newShell(c, source).main(c, source)
 }
 

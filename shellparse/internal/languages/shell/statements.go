@@ -59,14 +59,19 @@ func (s *shell) asTest(evaluate func()) {
 
 // exitOnError is `set -e`. Once an opaque program has run, no failure is certain enough to end the analysis on.
 func (s *shell) exitOnError(c engine.Context, statement *syntax.Stmt) {
-	_, simple := statement.Cmd.(*syntax.CallExpr)
-	if !simple || s.vars.Ended() || s.inTest > 0 || !s.status.MayFail() {
+	if s.vars.Ended() || s.inTest > 0 || !s.status.MayFail() || !failsOnItsOwn(statement.Cmd) {
 		return
 	}
-	if s.option("errexit") {
-		c.StopOnFailure()
+	s.mayHaveFailed = true
+	certain := !s.status.MaySucceed() && !c.OpaqueRan()
+	if s.get(optionsKey+"errexit").mayBeSet() && (certain || c.Typed()) {
+		s.endShell(c, engine.ByErrexit, s.sourceOf(statement.Cmd))
 	}
-	if s.mayHaveFailed = true; !s.status.MaySucceed() && s.option("errexit") && !c.OpaqueRan() {
+	if !s.option("errexit") {
+		return
+	}
+	c.StopOnFailure()
+	if _, simple := statement.Cmd.(*syntax.CallExpr); simple && certain {
 		s.leave(c)
 	}
 }

@@ -62,6 +62,9 @@ func (s *shell) runTrap(c engine.Context, name string) {
 			return
 		}
 		c := c.Enter("trap on "+name, b.function.home)
+		awaited := s.awaitsSignal
+		s.awaitsSignal = name != "ERR"
+		defer func() { s.awaitsSignal = awaited }()
 		if name == exitTrap {
 			s.eval(c, b.first())
 			return

@@ -164,6 +164,9 @@ func (s *shell) get(name string) variable {
 		return variable{bindings: []binding{{values: values}}}
 	}
 	value, ok := s.env.Lookup(name)
+	if !ok && s.persistent != nil && s.persistent.Before.Incomplete {
+		return anyOf([]string{engine.Unknown})
+	}
 	if !ok {
 		return unset
 	}

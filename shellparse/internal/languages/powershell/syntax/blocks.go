@@ -120,12 +120,17 @@ func (p *parser) function(isFilter bool) *Function {
 	p.skipLines()
 	f := &Function{Name: p.takeWhile(func(r rune) bool { return !endsWord(r) })}
 	var params []Param
-	if p.skipLines(); p.peek() == '(' {
+	header := ""
+	p.skipLines()
+	if start := p.at; p.peek() == '(' {
 		params = p.params()
+		header = "param" + p.text[start:p.at] + "\n"
 	}
 	f.Body = p.block()
+	f.Body.Text = header + f.Body.Text
 	f.Body.Params = append(params, f.Body.Params...)
 	if isFilter && f.Body.Process == nil {
+		f.Body.Text = header + "process {" + f.Body.Text[len(header):] + "}"
 		f.Body.Process, f.Body.End = f.Body.End, nil
 	}
 	return f

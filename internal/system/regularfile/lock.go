@@ -1,0 +1,26 @@
+package regularfile
+
+import (
+	"errors"
+	"os"
+	"time"
+)
+
+// lockWait bounds the wait for a process that was stopped while it held a lock.
+const lockWait = 500 * time.Millisecond
+
+// Lock takes the lock at path if it can, and holds it until unlock is called or the process ends.
+func Lock(path string) (unlock func(), locked bool) {
+	f, _, err := Open(path, os.O_RDWR|os.O_CREATE|noFollow)
+	if err != nil {
+		return func() {}, false
+	}
+	deadline := time.Now().Add(lockWait)
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
+		err := tryLock(f)
+		if !errors.Is(err, errBusy) || time.Now().After(deadline) {
+			return func() { f.Close() }, err == nil
+		}
+		time.Sleep(pause)
+	}
+}
