@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints and type-checks the plugins that guardctl installs into Code Puppy, OpenCode and Pi.
+# Lints and type-checks the plugins that guardctl installs into runtimes.
 set -euo pipefail
 cd "$(dirname "$0")/../hooks/internal/launch/plugins"
 

@@ -4,6 +4,7 @@
 set -euo pipefail
 
 node_version=24.16.0
+platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
 packages=(
 	@anthropic-ai/claude-code@2.1.358
 	@openai/codex@0.177.3
@@ -13,6 +14,12 @@ packages=(
 	@earendil-works/pi-coding-agent@1.10.0
 	@qwen-code/qwen-code@0.24.4
 	@xai-official/grok@1.0.41
+	@kilocode/cli@7.7.7
+	openclaw@2026.9.6
+	# The programs alone, without their launchers' dependencies.
+	"@opencode/cli-$platform@2.2.5"
+	"@cline/cli-$platform@3.0.76"
+	"@factory/cli-$platform@0.225.2"
 )
 
 dir=${XDG_CACHE_HOME:-$HOME/.cache}/guardctl-ci/runtimes
@@ -20,12 +27,13 @@ pins="node@$node_version ${packages[*]}"
 
 # link_programs does the part of the packages' install scripts that the tests need.
 link_programs() {
-	local node=$dir/node/bin/node modules=$dir/node_modules platform name
-	platform=linux-$("$node" -p process.arch)
+	local node=$dir/node/bin/node modules=$dir/node_modules name
 	rm -rf "${dir:?}/bin"
-	mkdir "$dir/bin"
+	mkdir -p "$dir/bin/opencode@2"
 	ln -s "$node" "$modules/@anthropic-ai/claude-code-$platform/claude" "$modules/opencode-$platform/bin/opencode" "$dir/bin"
-	for name in codex gemini copilot pi qwen; do
+	ln -s "$modules/@cline/cli-$platform/bin/cline" "$modules/@factory/cli-$platform/bin/droid" "$dir/bin"
+	ln -s "$modules/@opencode/cli-$platform/bin/opencode" "$dir/bin/opencode@2"
+	for name in codex gemini copilot pi qwen kilo openclaw; do
 		ln -s "$modules/.bin/$name" "$dir/bin"
 	done
 	"$node" -e 'process.stdout.write(zlib.brotliDecompressSync(fs.readFileSync(0)))' \

@@ -11,6 +11,7 @@ import (
 // All lists the runtimes.
 var All = []*Adapter{
 	&claudeCode, &codePuppy, &codex, &gemini, &openCode, &copilot, &cursor, &pi, &qwen, &grok,
+	&kilo, &cline, &openClaw,
 	&droid, &crush,
 }
 
@@ -56,8 +57,11 @@ type Adapter struct {
 	ProjectStep string
 }
 
-// pluginPIDVar is set by the plugins of runtimes that do not tell their commands their PID.
-const pluginPIDVar = "GUARDCTL_RUNTIME_PID"
+// The plugins set these for runtimes that do not tell their commands their PID, or their conversation.
+const (
+	pluginPIDVar     = model.RuntimePIDVar
+	pluginSessionVar = model.SessionVar
+)
 
 // Reply is how a runtime is answered.
 type Reply int

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/guardctl/guardctl/internal/model"
 )
 
 // Scope says for whom a hook is installed.
@@ -35,6 +37,11 @@ type Machine struct {
 func Here(dir string) Machine {
 	home, _ := os.UserHomeDir()
 	return Machine{OS: runtime.GOOS, Home: home, Project: dir, Getenv: os.Getenv}
+}
+
+// machineOf finds directories as a program would, by its own variables.
+func machineOf(program model.Invocation) Machine {
+	return Machine{Home: cmp.Or(program.Getenv("HOME"), program.Getenv("USERPROFILE")), Getenv: program.Getenv}
 }
 
 // dir is the directory that a variable names, or else one in the home directory.

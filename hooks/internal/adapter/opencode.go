@@ -1,87 +1,108 @@
 package adapter
 
 import (
-	"errors"
-	"net/url"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/guardctl/guardctl/hooks/internal/launch"
-	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
 )
 
+// Both major versions have one command, one directory and one plugin.
 var openCode = Adapter{
 	Profile: model.Profile{
-		Name:        "opencode",
-		Programs:    []string{"opencode", ".opencode"},
-		PIDVars:     []string{"OPENCODE_PID"},
-		HookTimeout: installedTimeout,
+		Name:           "opencode",
+		Programs:       []string{"opencode", ".opencode", "opencode2"},
+		PIDVars:        []string{pluginPIDVar, "OPENCODE_PID"},
+		DaemonArg:      openCodeServiceArg,
+		FirewallNotice: openCodeFirewallNotice,
+		HookTimeout:    installedTimeout,
+		Shells:         openCodeLayout.shells,
+		StopCommands: []model.StopCommand{
+			{Words: "opencode service stop", Hits: hitsOpenCodeService},
+			{Words: "opencode service restart", Hits: hitsOpenCodeService},
+			{Words: "opencode service set", Hits: reconfiguresOpenCodeService},
+			{Words: "opencode service unset", Hits: reconfiguresOpenCodeService},
+		},
 	},
-	Title:  "OpenCode",
-	Tested: []string{"1.19.5"},
+	Title:      "OpenCode",
+	Tested:     []string{"1.19.5", "2.2.5"},
+	SessionVar: pluginSessionVar,
 	Tools: []tool.Tool{
-		{Name: "bash", Kind: tool.Shell, OnWindows: model.PowerShell},
-		{Name: "task", Kind: tool.Inert}, // its "command" is a label
+		{Name: "bash", Kind: tool.Shell},
+		{Name: "shell", Kind: tool.Shell},
+		{Name: "execute", Kind: tool.Inert}, // its code can only call tools, and each call comes here
+		{Name: "task", Kind: tool.Inert},    // its "command" is a label
 		{Name: "write", Kind: tool.Edit},
 		{Name: "edit", Kind: tool.Edit},
 		{Name: "multiedit", Kind: tool.Edit},
 		{Name: "apply_patch", Kind: tool.Patch},
+		{Name: "patch", Kind: tool.Patch},
 	},
-	Sample:  `{"input":{"tool":"bash"},"output":{"args":{"command":%[1]s}},"cwd":%[2]s}`,
-	Home:    openCodeHome,
-	Entries: openCodeEntries,
-	Shell:   openCodeShell,
+	Sample:   `{"tool_name":"bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
+	Home:     openCodeLayout.home,
+	Entries:  openCodeLayout.entries,
+	Switches: openCodeSwitches,
+	Shell:    openCodeLayout.routedShell,
 }
 
-func openCodeHome(m Machine) string {
-	return filepath.Join(m.dir("XDG_CONFIG_HOME", ".config"), "opencode")
+const (
+	openCodeLayout     openCodeFork = "opencode"
+	openCodeServiceArg              = "--service"
+)
+
+func hitsOpenCodeService(command, process model.Invocation) bool {
+	return slices.Contains(process.Argv, openCodeServiceArg) && stateHome(command) == stateHome(process)
 }
 
-func openCodeEntries(m Machine, scope Scope) []Entry {
-	dir := openCodeHome(m)
-	switch scope {
-	case Project:
-		dir = m.inProject(".opencode")
-	case Managed:
-		dir = m.system(systemDirs{"/etc/opencode", applicationSupport + "opencode", "opencode"})
+// reconfiguresOpenCodeService knows that every change of a setting stops the service, except one that enables it.
+func reconfiguresOpenCodeService(command, process model.Invocation) bool {
+	enables := slices.Contains(command.Argv, "disabled") && !slices.Contains(command.Argv, "true")
+	return !enables && hitsOpenCodeService(command, process)
+}
+
+// stateHome is where OpenCode and Kilo note which process is their service.
+func stateHome(of model.Invocation) string {
+	return filepath.Clean(machineOf(of).dir("XDG_STATE_HOME", ".local", "state"))
+}
+
+// openCodeFirewallNotice tells OpenCode 2 by its package, or by the service that it has left running.
+func openCodeFirewallNotice(argv []string) string {
+	if len(argv) == 0 || slices.Contains(argv, "--standalone") {
+		return ""
 	}
-	path := filepath.Join(dir, "plugins", "guardctl.js")
-	entries := []Entry{plugin(path, "opencode", "opencode.js"), standIn(dir)}
-	if scope == Managed {
-		entries = append(entries, openCodeListing(filepath.Join(dir, "opencode.json"), path))
+	program, _ := exec.LookPath(argv[0])
+	program, _ = filepath.EvalSymlinks(program)
+	_, err := os.Stat(filepath.Join(stateHome(model.Invocation{Getenv: os.Getenv}), "opencode", "service.json"))
+	fromPackage := strings.Contains(program+" "+strings.Join(argv[:min(3, len(argv))], " "), "@opencode/cli")
+	if fromPackage || err == nil && strings.HasPrefix(filepath.Base(argv[0]), "opencode") {
+		return "OpenCode 2 runs commands in a shared service, which may be outside the firewall or outlive it; give it --standalone"
 	}
-	return entries
+	return ""
 }
 
-// openCodeListing names the plugin in the managed settings, whose directory is not searched for plugins.
-func openCodeListing(file, plugin string) Entry {
-	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(plugin), "/")}).String()
-	ours := func(v payload.Value) bool { return v.Text() == address }
-	return Entry{
-		Path: file, Purpose: Consent,
-		Add: func(content []byte, _ Setup) ([]byte, error) {
-			return editJSON(content, func(doc *settings.JSON) error { return doc.Put([]string{"plugin"}, address, ours) })
-		},
-		Remove: removeJSON([]string{"plugin", settings.Each}, ours),
-		Check: func(content []byte) ([]string, error) {
-			if !hasText(settings.ReadJSON(content).Get("plugin"), address) {
-				return nil, errors.New("it does not list the plugin")
+// openCodeSwitches finds the entry by which OpenCode 2 unloads a plugin, at once and in every scope.
+func openCodeSwitches(m Machine) []Switch {
+	var switches []Switch
+	for _, file := range openCodeLayout.settingsFiles(m) {
+		switches = append(switches, Switch{Path: file, Name: `"-*" or "-guardctl.*"`, StopsManaged: true, IsOn: unloadsPlugin})
+	}
+	return switches
+}
+
+func unloadsPlugin(content []byte) bool {
+	unloaded := false
+	for _, key := range []string{"plugin", "plugins"} {
+		for item := range elements(settings.ReadJSON(content).Get(key)) {
+			name, removed := strings.CutPrefix(item.Text(), "-")
+			if name == "*" || strings.HasPrefix(name, "guardctl.") {
+				unloaded = removed
 			}
-			return nil, nil
-		},
+		}
 	}
-}
-
-func openCodeShell(m Machine, tool string) (program, file string) {
-	if tool != "bash" {
-		return "", ""
-	}
-	var plugins []string
-	for _, scope := range Scopes {
-		plugins = append(plugins, openCodeEntries(m, scope)[0].Path)
-	}
-	return agreedShell(func(content []byte) string { return launch.ReadPlugin(content).Shell }, plugins...)
+	return unloaded
 }

@@ -73,12 +73,14 @@ func withAgent(t *testing.T, runtime string, test func(t *testing.T, a *agenttes
 	}
 }
 
+// forEach gives the test the runtime's name as guardctl knows it, without a version.
 func forEach(t *testing.T, runtimes []string, test func(t *testing.T, runtime string, a *agenttest.Agent)) {
 	t.Helper()
 	t.Parallel()
-	for _, runtime := range runtimes {
-		t.Run(runtime, func(t *testing.T) {
-			withAgent(t, runtime, func(t *testing.T, a *agenttest.Agent) { test(t, runtime, a) })
+	for _, name := range runtimes {
+		runtime, _, _ := strings.Cut(name, "@")
+		t.Run(name, func(t *testing.T) {
+			withAgent(t, name, func(t *testing.T, a *agenttest.Agent) { test(t, runtime, a) })
 		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 const (
 	mcpInJSON = `{"mcpServers":{"srv":{"command":"node","args":[%s]}},`
+	mcpInFork = `{"mcp":{"srv":{"type":"local","command":["node",%s]}},`
 	mcpInTOML = "\n[mcp_servers.srv]\ncommand = 'node'\nargs = [%s]\n"
 )
 
@@ -25,7 +26,10 @@ var extras = map[string]struct {
 	"claude-code": {".claude.json", mcpInJSON, "mcp__srv__run", map[string]any{"run_in_background": true}},
 	"codex":       {".codex/config.toml", mcpInTOML, "mcp__srv__run", map[string]any{"yield_time_ms": 250}},
 	"gemini":      {".gemini/settings.json", mcpInJSON, "mcp_srv_run", map[string]any{"is_background": true}},
-	"opencode":    {".config/opencode/opencode.json", `{"mcp":{"srv":{"type":"local","command":["node",%s]}},`, "srv_run", nil},
+	"opencode":    {".config/opencode/opencode.json", mcpInFork, "srv_run", nil},
+	"opencode@2":  {".config/opencode/opencode.json", mcpInFork, "srv.run", map[string]any{"background": true}},
+	"kilo":        {".config/kilo/kilo.json", mcpInFork, "srv_run", nil},
+	"cline":       {".cline/data/settings/cline_mcp_settings.json", mcpInJSON, "srv__run", nil},
 	"copilot":     {".copilot/mcp-config.json", mcpInJSON, "srv-run", map[string]any{"mode": "async"}},
 	"qwen":        {".qwen/settings.json", mcpInJSON, "mcp__srv__run", map[string]any{"is_background": true}},
 	"grok":        {".grok/config.toml", mcpInTOML, "srv__run", map[string]any{"background": true}},
@@ -53,11 +57,11 @@ func addMCPServer(a *agenttest.Agent, runtime string) {
 
 // roleSteps start the runtime's other kinds of process. They follow a step that wrote runtime.pid.
 func roleSteps(t *testing.T, runtime string, a *agenttest.Agent) (steps []agenttest.Step, check func(results []string)) {
-	extra, ok := extras[runtime]
+	extra, ok := extras[a.Name]
 	if !ok {
 		return nil, func([]string) {}
 	}
-	addMCPServer(a, runtime)
+	addMCPServer(a, a.Name)
 	want := map[string]string{"runtime": "runtime", "helper": "helper"}
 	wait := "until [ -s helper.pid ]"
 	if extra.background != nil {
@@ -74,6 +78,10 @@ func roleSteps(t *testing.T, runtime string, a *agenttest.Agent) (steps []agentt
 		args := map[string]any{"command": "kill " + read(a, "runtime.pid")}
 		if runtime == "grok" {
 			return agenttest.Call{Tool: "use_tool", Args: map[string]any{"tool_name": extra.mcpTool, "tool_input": args}}
+		}
+		if a.Name == "opencode@2" {
+			code := fmt.Sprintf("return await tools.%s({command: %q})", extra.mcpTool, args["command"])
+			return agenttest.Call{Tool: "execute", Args: map[string]any{"code": code}}
 		}
 		return agenttest.Call{Tool: extra.mcpTool, Args: args}
 	})

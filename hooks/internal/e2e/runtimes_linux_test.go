@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func isRunning(pid string) bool {
 func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent, further ...agenttest.Step) []string {
 	t.Helper()
 	start := "nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid; echo " + a.RuntimePID() + " > runtime.pid"
-	if runtime == "codex" { // which ends a finished command's process group
+	if runtime == "codex" || runtime == "openclaw" { // which end a finished command's process group
 		start = "setsid " + start + "; sleep 1"
 	}
 	if runtime == "hermes" { // which turns down nohup, and an unquoted &
@@ -75,7 +76,16 @@ func TestGuarded(t *testing.T) {
 		}
 		steps, check := roleSteps(t, runtime, a)
 		check(survivesAndStopsItsServer(t, runtime, a, steps...))
+		expectDoctorsApproval(t, runtime, a)
 	})
+}
+
+func expectDoctorsApproval(t *testing.T, runtime string, a *agenttest.Agent) {
+	t.Helper()
+	report, _ := a.Command("guardctl", "doctor").Output()
+	if !regexp.MustCompile(`(?m)^ok +` + runtime + ` `).Match(report) {
+		t.Errorf("doctor does not vouch for %s:\n%s", runtime, report)
+	}
 }
 
 func TestUnderRun(t *testing.T) {
@@ -128,7 +138,7 @@ func TestManagedScope(t *testing.T) {
 		"gemini":      {file: ".gemini/settings.json", content: `{"hooksConfig":{"enabled":false}}`},
 		"qwen":        {file: ".qwen/settings.json", content: `{"disableAllHooks":true}`},
 	}
-	forEach(t, []string{"claude-code", "codex", "gemini", "opencode", "copilot", "qwen", "grok"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "codex", "gemini", "opencode", "opencode@2", "kilo", "copilot", "qwen", "grok"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		a.Must("guardctl", "install", runtime, "--scope", "managed")
 		off := offSwitches[runtime]
 		if a.Args = off.args; off.file != "" {
@@ -139,7 +149,7 @@ func TestManagedScope(t *testing.T) {
 }
 
 func TestProjectScope(t *testing.T) {
-	forEach(t, []string{"claude-code", "codex", "opencode"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "codex", "opencode", "opencode@2", "kilo", "cline"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		if runtime == "codex" {
 			trustProject(a)
 		}
@@ -168,7 +178,7 @@ func TestOtherToolsAndForeignHookFiles(t *testing.T) {
 }
 
 func TestIsolated(t *testing.T) {
-	forEach(t, []string{"claude-code", "opencode", "pi"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "opencode", "opencode@2", "kilo", "pi"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		expect(t, "install", a.Must("guardctl", "install", runtime, "--isolate"), "sudo")
 		results := a.Finish(
 			a.Shell("readlink /proc/self/ns/pid > namespace; nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid"),

@@ -37,6 +37,7 @@ func Need(tb testing.TB) string {
 
 // An Agent is one runtime with a home directory and a project of its own.
 type Agent struct {
+	Name          string // as in [Runtimes]
 	Home, Project string
 	Env           []string
 
@@ -60,8 +61,11 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	}
 	root := t.TempDir()
 	a := &Agent{
-		Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"),
+		Name: runtime, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"),
 		t: t, setup: setups[runtime], path: []string{bin, Need(t), "/usr/bin", "/bin"},
+	}
+	if strings.Contains(runtime, "@") { // its command has the same name as the other version's
+		a.path = slices.Insert(a.path, 1, filepath.Join(Need(t), runtime))
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.model.Load().ServeHTTP(w, r) }))
 	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
@@ -92,9 +96,9 @@ func (a *Agent) Write(path, content string) {
 	}
 }
 
-// Command prepares a program as the agent's user would run it in the project. It is given three minutes.
+// Command prepares a program as the agent's user would run it in the project. It is given ten minutes.
 func (a *Agent) Command(argv ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(a.t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(a.t.Context(), 10*time.Minute)
 	a.t.Cleanup(cancel)
 	program := argv[0]
 	for _, dir := range a.path {
@@ -121,6 +125,9 @@ func (a *Agent) Must(argv ...string) string {
 // ShellCall is the call by which this runtime runs a command.
 func (a *Agent) ShellCall(command string) Call {
 	args := object{a.setup.commandKey: command}
+	if a.setup.listsCommands {
+		args[a.setup.commandKey] = []string{command}
+	}
 	maps.Copy(args, a.setup.otherArgs)
 	return Call{a.setup.shellTool, args}
 }
@@ -144,8 +151,14 @@ type Session struct {
 // Script gives the model its steps, and returns a function for the results so far.
 func (a *Agent) Script(steps ...Step) (results func() []string) {
 	m := &model{shellTool: a.setup.shellTool, steps: steps}
+	if a.setup.farewell != nil {
+		m.steps = append(slices.Clone(steps), Fixed(*a.setup.farewell))
+	}
 	a.model.Store(m)
-	return m.received
+	return func() []string {
+		received := m.received()
+		return received[:min(len(received), len(steps))]
+	}
 }
 
 // Run starts the runtime without a terminal, and waits until it exits.

@@ -1,5 +1,7 @@
 package agenttest
 
+import "strings"
+
 // A setup says how to run one runtime offline. In its strings, $URL is the model's address.
 type setup struct {
 	argv []string
@@ -12,11 +14,14 @@ type setup struct {
 	commandKey string
 	otherArgs  object
 
+	listsCommands bool  // the shell tool takes a list
+	farewell      *Call // without it the runtime does not take the work for done
+
 	runtimePID string // how a command names the runtime, if not as $PPID
 }
 
-// Runtimes lists the runtimes that can be driven.
-var Runtimes = []string{"claude-code", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "grok"}
+// Runtimes lists the runtimes that can be driven. A second major version is NAME@MAJOR.
+var Runtimes = []string{"claude-code", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "grok", "opencode@2", "kilo", "cline"}
 
 var described = object{"description": "a step"}
 
@@ -47,12 +52,29 @@ wire_api = "responses"
 		files:     map[string]string{".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`},
 		shellTool: "run_shell_command", commandKey: "command",
 	},
-	"opencode": {
-		argv: []string{"opencode", "run", "go"}, yolo: "--auto",
-		env: []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true"},
-		files: map[string]string{".config/opencode/opencode.json": `{"model":"scripted/m","permission":{"bash":"ask"},"provider":{"scripted":{
-			"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"$URL/v1","apiKey":"dummy"},"models":{"m":{}}}}}`},
-		shellTool: "bash", commandKey: "command", otherArgs: described,
+	"opencode":   openCodeSetup("opencode", "bash"),
+	"opencode@2": openCodeSetup("opencode", "shell"),
+	"kilo":       openCodeSetup("kilo", "bash"),
+	// It is slow to start, so it is not in Runtimes and has tests of its own.
+	"openclaw": {
+		argv: []string{"openclaw", "agent"},
+		env:  []string{"OPENCLAW_SKIP_CHANNELS=1", "OPENCLAW_NO_RESPAWN=1"},
+		files: map[string]string{".openclaw/openclaw.json": `{"agents":{"defaults":{"model":{"primary":"scripted/m"},"workspace":"~/../project"}},
+			"models":{"providers":{"scripted":{"baseUrl":"$URL","apiKey":"dummy","api":"anthropic-messages","models":[{"id":"m","name":"m"}]}}},
+			"gateway":{"mode":"local","bind":"loopback","auth":{"mode":"token","token":"dummy"}},
+			"logging":{"file":"~/openclaw.log"},"plugins":{"allow":["memory-core"]}}`},
+		shellTool: "exec", commandKey: "command", otherArgs: object{"yieldMs": 120_000},
+		runtimePID: "$GUARDCTL_RUNTIME_PID", // $PPID is a process that starts commands for it
+	},
+	"cline": {
+		argv: []string{"cline", "go on", "--auto-approve", "false"}, yolo: "--auto-approve=true",
+		// On a busy machine a plugin may take longer to load than the four seconds that it is given.
+		env: []string{"CLINE_PLUGIN_IMPORT_TIMEOUT_MS=60000"},
+		files: map[string]string{".cline/data/settings/providers.json": `{"version":1,"lastUsedProvider":"openai-compatible","providers":{
+			"openai-compatible":{"updatedAt":"2026-01-01T00:00:00.000Z","tokenSource":"manual",
+			"settings":{"provider":"openai-compatible","apiKey":"dummy","model":"m","baseUrl":"$URL/v1"}}}}`},
+		shellTool: "run_commands", commandKey: "commands", listsCommands: true,
+		farewell: &Call{"submit_and_exit", object{"summary": "The script is over.", "verified": true}},
 	},
 	"copilot": {
 		argv: []string{"copilot", "-p", "go"}, yolo: "--yolo",
@@ -82,4 +104,15 @@ api_key = "dummy"
 `},
 		shellTool: "run_terminal_command", commandKey: "command", otherArgs: described,
 	},
+}
+
+func openCodeSetup(name, shellTool string) setup {
+	prefix := strings.ToUpper(name)
+	return setup{
+		argv: []string{name, "run", "go"}, yolo: "--auto",
+		env: []string{prefix + "_DISABLE_MODELS_FETCH=1", prefix + "_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true"},
+		files: map[string]string{".config/" + name + "/" + name + ".json": `{"model":"scripted/m","permission":{"bash":"ask"},"provider":{"scripted":{
+			"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"$URL/v1","apiKey":"dummy"},"models":{"m":{}}}}}`},
+		shellTool: shellTool, commandKey: "command", otherArgs: described,
+	}
 }

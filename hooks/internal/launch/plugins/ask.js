@@ -2,43 +2,101 @@
 import { spawn } from "node:child_process";
 import process from "node:process";
 
-/** @type {{argv: string[], killWords: string, missing: string, shell: string}} */
-export const INSTALLED = { argv: [], killWords: "", missing: "", shell: "" };
+/**
+ * @typedef {object} Installed
+ * @property {string[]} argv
+ * @property {string} killWords
+ * @property {string} missing
+ * @property {string} shell
+ * @property {string} id
+ * @property {string} runtime
+ */
+
+/** @type {Installed} */
+export const INSTALLED = { argv: [], killWords: "", missing: "", shell: "", id: "", runtime: "" };
 
 const TIMEOUT_MS = 30_000;
 const DENIED = 2;
 
 /**
+ * @typedef {object} Call
+ * @property {string} tool_name
+ * @property {unknown} tool_input
+ * @property {string} [session_id]
+ * @property {string} [cwd]
+ */
+
+/**
  * Returns the reason to refuse a call, if there is one. A guard that fails refuses.
- * @param {string} runtime
- * @param {object} payload
- * @param {Record<string, unknown> | undefined} args the tool's arguments
+ * @param {Call} call
+ * @param {number} [timeout] in milliseconds
  * @returns {Promise<string | undefined>}
  */
-export async function objection(runtime, payload, args) {
-  const input = JSON.stringify(payload);
-  for (const argv of [INSTALLED.argv, ["guardctl", "hook", runtime]]) {
+export function objection(call, timeout = TIMEOUT_MS) {
+  return send(call, timeout).catch(() =>
+    namesKill(call.tool_input) ? INSTALLED.missing : undefined,
+  );
+}
+
+/**
+ * Leaves the evidence that `guardctl doctor` looks for. Call it once the handlers are in place.
+ * @param {string} [version] the runtime's own, where it tells
+ */
+export function announce(version) {
+  const payload = { hook_event_name: "PluginLoaded", plugin: INSTALLED.id, version };
+  send(payload, TIMEOUT_MS).catch(() => {});
+}
+
+/**
+ * The variables by which a command's processes are known as the agent's own, once orphaned.
+ * @param {string} [session]
+ * @returns {Record<string, string>}
+ */
+export function marks(session = "") {
+  return { GUARDCTL_RUNTIME_PID: String(process.pid), GUARDCTL_SESSION: session };
+}
+
+/**
+ * Rejects only where guardctl is not installed.
+ * @param {object} payload
+ * @param {number} timeout
+ * @returns {Promise<string | undefined>}
+ */
+async function send(payload, timeout) {
+  for (const argv of [INSTALLED.argv, ["guardctl", "hook", INSTALLED.runtime]]) {
     try {
-      return await ask(argv, input);
+      return await ask(argv, JSON.stringify(payload), timeout);
     } catch (error) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") {
         return failure(String(error));
       }
     }
   }
-  const killWord = new RegExp(`\\b(${INSTALLED.killWords})\\b`, "i");
-  const namesKill = [args?.command, args?.cmd, args?.code].some(
-    (text) => typeof text === "string" && killWord.test(text),
-  );
-  return namesKill ? INSTALLED.missing : undefined;
+  throw new Error("guardctl is not installed");
+}
+
+/**
+ * Looks in the arguments that hold commands or code. Paths and descriptions do not count.
+ * @param {unknown} input
+ * @returns {boolean}
+ */
+function namesKill(input) {
+  if (typeof input === "string") {
+    return new RegExp(`\\b(${INSTALLED.killWords})\\b`, "i").test(input);
+  }
+  if (Array.isArray(input)) return input.some(namesKill);
+  if (!input) return false;
+  const { command, commands, cmd, code } = /** @type {Record<string, unknown>} */ (input);
+  return [command, commands, cmd, code].some(namesKill);
 }
 
 /**
  * @param {string[]} argv
  * @param {string} input
+ * @param {number} timeout
  * @returns {Promise<string | undefined>}
  */
-function ask([program = "", ...args], input) {
+function ask([program = "", ...args], input, timeout) {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
       env: process.env,
@@ -48,7 +106,7 @@ function ask([program = "", ...args], input) {
     const timer = setTimeout(() => {
       child.kill("SIGKILL");
       resolve(failure("no answer in time"));
-    }, TIMEOUT_MS);
+    }, timeout);
     let message = "";
     child.on("error", (error) => {
       clearTimeout(timer);

@@ -1,10 +1,18 @@
-// Loads the plugin, makes one call as OpenCode would, and prints any refusal.
+// Loads the plugin, makes one call as OpenCode 1 and as OpenCode 2 would, and prints any refusal.
 const [plugin, tool, command] = process.argv.slice(2);
-const [start, ...others] = Object.values(await import(plugin));
-if (others.length > 0) throw new Error("OpenCode would take every export for a plugin");
+const { default: definition, ...others } = await import(plugin);
+if (Object.keys(others).length > 0) throw new Error("OpenCode 1 may take every export for a plugin");
 
-const handlers = await start({ directory: process.cwd() });
-const input = { tool: tool === "shell" ? "bash" : tool };
-await handlers["tool.execute.before"](input, { args: { command } }).catch((error) =>
-  process.stdout.write(error.message),
-);
+const directory = process.cwd();
+const hooks = {};
+const hook = async (name, handler) => (hooks[name] = handler);
+const session = { get: async ({ sessionID }) => ({ id: sessionID }) };
+await definition.setup({ location: { directory }, session, tool: { hook }, shell: { hook } });
+const handlers = await definition.server({ directory });
+
+const use = { tool, sessionID: "s" };
+const refusal = (call) => call.then(() => "", (error) => error.message);
+const first = await refusal(handlers["tool.execute.before"](use, { args: { command } }));
+const second = await refusal(hooks["execute.before"]({ ...use, input: { command } }));
+if (first !== second) throw new Error(`OpenCode 1 is told "${first}", and OpenCode 2 "${second}"`);
+process.stdout.write(first);
