@@ -57,8 +57,13 @@ func prepare(dir string, withPeer bool) error {
 			return fmt.Errorf("%w; install procps and lsof", err)
 		}
 	}
+	overlay, err := writeNoLedgerOverlay(dir)
+	if err != nil {
+		return err
+	}
 	steps := [][]string{{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir + "/built/",
 		module + "cmd/...", module + "internal/dev/bench/empty", module + "internal/dev/bench/inprocess"},
+		{"go", "build", "-trimpath", "-ldflags=-s -w", "-overlay", overlay, "-o", dir + "/built/" + noLedgerHook, module + "cmd/guardhook"},
 		// The linker writes through a mapping, which leaves a file slower to start than an installed copy.
 		{"cp", "-R", dir + "/built", dir + "/bin"}}
 	if withPeer {

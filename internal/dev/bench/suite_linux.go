@@ -21,6 +21,7 @@ const (
 type suite struct {
 	empty, ordinary, withoutFront, peer, inProcess *trial
 	few, tenth, many, pgrep, port, lsof            *trial
+	withoutLedger, ps, lsofAll                     *trial
 	short, long                                    *trial
 	makefiles, scripts                             []*trial
 }
@@ -53,6 +54,9 @@ func newSuite(dir string) (suite, error) {
 		lsof:  &trial{name: "`lsof -ti:3000`", processes: 2000, job: job{Argv: []string{"lsof", "-ti:3000"}}, slow: true},
 		short: script(2000), long: script(20000),
 	}
+	s.withoutLedger = &trial{name: "guardhook built without the ledger, an ordinary command", processes: 100, job: hook(ordinaryCommand, program(noLedgerHook), "claude-code")}
+	s.ps = &trial{name: "`guardctl ps`", processes: 2000, job: job{Argv: []string{program("guardctl"), "ps"}}, slow: true}
+	s.lsofAll = &trial{name: "`lsof -i`", processes: 2000, job: job{Argv: []string{"lsof", "-nP", "-i"}}, slow: true}
 	peerProgram := filepath.Join(dir, "peer", "node_modules", ".bin", "cc-safety-net")
 	s.peer = &trial{name: peer + ", an ordinary command", processes: 100, job: hook(ordinaryCommand, peerProgram, "hook", "--coding-cli"), slow: true}
 	s.scripts = scriptTrials(front)
@@ -63,7 +67,10 @@ func newSuite(dir string) (suite, error) {
 
 // fixed lists the trials that are the same on every machine.
 func (s suite) fixed() []*trial {
-	single := []*trial{s.empty, s.ordinary, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep, s.port, s.lsof, s.short, s.long, s.inProcess}
+	single := []*trial{
+		s.empty, s.ordinary, s.withoutLedger, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep,
+		s.port, s.lsof, s.ps, s.lsofAll, s.short, s.long, s.inProcess,
+	}
 	return append(single, s.makefiles...)
 }
 
@@ -97,11 +104,15 @@ func (s suite) targets() []target {
 	}
 	return []target{
 		ratio("An ordinary command, times the empty program", 1.5, s.ordinary, s.empty),
+		{"The ledger's part of that", 0.05, []*trial{s.ordinary, s.withoutLedger}, func() float64 {
+			return (s.ordinary.median() - s.withoutLedger.median()) / s.empty.median()
+		}},
 		ratio("A denial among 100 processes, times the empty program", 8, s.few, s.empty),
 		{"The same among 2,000, as a share of that plus `pgrep -f`", 1, []*trial{s.many, s.few, s.pgrep}, func() float64 {
 			return s.many.median() / (s.few.median() + s.pgrep.median())
 		}},
 		ratio("A port kill among 2,000, as a share of `lsof -ti`", 1, s.port, s.lsof),
+		ratio("`guardctl ps` among 2,000, as a share of `lsof -i`", 1, s.ps, s.lsofAll),
 		{"`guard.Check` in process, µs", 50, []*trial{s.inProcess}, func() float64 { return s.inProcess.median() * 1000 }},
 		ratio("Ten times the command, times the time", 12, s.long, s.short),
 		ratio("Ten times the processes, times the time", 12, s.many, s.tenth),

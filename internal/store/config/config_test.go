@@ -127,3 +127,22 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheMachinePinsASwitch(t *testing.T) {
+	for settings, want := range map[[2]string]bool{
+		{"", ""}:                         true,
+		{"", "spare_bystanders = false"}: false,
+		{"spare_bystanders = true", "spare_bystanders = false"}: true,
+		{"spare_bystanders = false", "spare_bystanders = true"}: false,
+	} {
+		dirs := []Dir{{Machine, t.TempDir()}, {User, t.TempDir()}}
+		for i, dir := range dirs {
+			if err := os.WriteFile(dir.File(), []byte(settings[i]), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := Load(dirs).SparesBystanders(); got != want {
+			t.Errorf("%q: got %t", settings, got)
+		}
+	}
+}
