@@ -167,7 +167,7 @@ func (t *Table) sessionByPID(m mark, task *Process) model.Session {
 	}
 	session := m.unknownSession()
 	for _, noted := range t.noted(model.SessionQuery{PID: m.pid}) {
-		if noted.Birth <= task.Birth() && (!noted.Shared || noted.Had(m.conversation)) {
+		if noted.Birth <= task.Birth() && (!noted.Shared || m.conversation == "" || noted.Had(m.conversation)) {
 			session = noted
 		}
 	}

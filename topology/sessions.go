@@ -79,12 +79,16 @@ func (t *Table) notedAt(runtime *Process) []model.Session {
 // sessionAt returns the session of a live runtime. The conversation counts only where the process serves several.
 func (t *Table) sessionAt(runtime *Process, conversation string) model.Session {
 	session := t.describe(runtime)
-	for _, noted := range t.notedAt(runtime) {
-		if !noted.Shared || noted.Had(conversation) {
+	onRecord := t.notedAt(runtime)
+	for _, noted := range onRecord {
+		isOnlyOne := conversation == "" && len(onRecord) == 1 && noted.Live && !t.isOwnRuntime(runtime)
+		if !noted.Shared || noted.Had(conversation) || isOnlyOne {
 			return noted
 		}
 		session.Runtime = noted.Runtime
 		session.Shared = true
+		session.Noted = noted.Noted
+		session.Terminal = noted.Terminal
 	}
 	if session.Shared {
 		session.Conversations = nil
