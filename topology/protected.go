@@ -19,6 +19,8 @@ func (t *Table) Protected(why string, test func(*Process) bool) []Match {
 				pids = append(pids, p.PID())
 			}
 		}
+	} else {
+		pids = append(pids, t.loginProcesses()...)
 	}
 	slices.Sort(pids)
 	var matches []Match

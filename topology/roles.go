@@ -41,6 +41,8 @@ func (t *Table) findRole(p *Process) model.Role {
 		return model.RoleDeclared
 	case p.record.Role != "" && t.recorded.Host == runtime.PID():
 		return p.record.Role
+	case t.supportsSession(p):
+		return model.RoleCompanion
 	}
 	line := append([]*Process{p}, p.Ancestors()...)
 	if t.startedByShell(line[1:]) {
@@ -85,7 +87,7 @@ func (t *Table) findKin() *kin {
 func (t *Table) protectAncestors(p *Process) {
 	top := p
 	for _, top = range append([]*Process{p}, p.Ancestors()...) {
-		if top != p {
+		if top != p && !t.outlivedByChildren(top) {
 			t.kin.ancestors[top.PID()] = true
 		}
 	}

@@ -80,7 +80,8 @@ func (t *Table) Snapshot() Snapshot {
 		Version: model.Version, OS: t.os, Host: t.Runtime().PID(), Time: t.Now(), Hostname: t.Hostname(), Env: map[string]string{},
 	}
 	snapshot.Project = t.ProjectOf(t.Runtime().Cwd())
-	for _, name := range []string{"HOME", "USER", "SHELL", "PATH", "TMUX", "TMUX_PANE", "TMUX_TMPDIR", "STY", "WINDOW", "WSL_DISTRO_NAME", "XDG_SESSION_ID"} {
+	for _, name := range []string{"HOME", "USER", "SHELL", "PATH", "TMUX", "TMUX_PANE", "TMUX_TMPDIR", "STY", "WINDOW", "WSL_DISTRO_NAME", "XDG_SESSION_ID",
+		"XDG_SESSION_TYPE", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "KUBERNETES_SERVICE_HOST", "POD_NAME", "POD_NAMESPACE", "NODE_NAME"} {
 		if value, ok := t.LookupEnv(name); ok {
 			snapshot.Env[name] = value
 		}
@@ -94,6 +95,7 @@ func (t *Table) Snapshot() Snapshot {
 		}
 		role := t.Role(p)
 		r := p.record
+		r.Title = p.title()
 		r.Role = role
 		r.Owner = p.Owner()
 		r.Env = nil
