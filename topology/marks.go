@@ -101,18 +101,21 @@ func (t *Table) claimsByMarks(p *Process) []Claim {
 	if marked == nil {
 		return t.claimsByCommand(line)
 	}
+	marks := t.marksIn(marked.Env())
 	first := marked
 	for _, ancestor := range line {
+		if slices.ContainsFunc(marks, func(m mark) bool { return m.pid == ancestor.PID() }) {
+			break // a runtime that nothing else shows to be one
+		}
+		if t.IsPersonal(ancestor) {
+			return nil
+		}
 		if t.isMarked(ancestor) {
 			first = ancestor
 		}
 	}
-	// The parent counts too: pm2 and the like hand their client's environment to what they start.
-	if t.isTakenOver(line[:min(max(slices.Index(line, first), 0)+2, len(line))]) {
-		return nil
-	}
 	var claims []Claim
-	for _, m := range t.marksIn(marked.Env()) {
+	for _, m := range marks {
 		claim, found := t.claimByMark(m, top, first)
 		if found && (claim.Live || t.mayBeLeftover(marked, claim.Session)) {
 			claims = append(claims, claim)

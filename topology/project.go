@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -27,10 +28,10 @@ func (t *Table) ProjectOf(dir string) string {
 	if dir == "" || t.holdsHomes(dir) {
 		return ""
 	}
-	if t.recorded != nil {
+	if t.os != runtime.GOOS {
 		return dir
 	}
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
+	if real, err := filepath.EvalSymlinks(dir); err == nil && t.recorded == nil {
 		dir = real
 	}
 	dir, _ = filepath.Abs(dir)

@@ -104,7 +104,7 @@ func interpreterName(program string) string {
 func isSingledOut(p *Process, mentioned map[string]bool) bool {
 	const everywhere = " usr bin lib opt local share home users modules exe "
 	argv := p.Argv()
-	own := wordsOf(strings.Join(argv[min(1, len(argv)):], " ") + " " + baseName(p.Cwd()) + " " + p.need(partStat).Title)
+	own := wordsOf(strings.Join(argv[min(1, len(argv)):], " ") + " " + baseName(p.Cwd()) + " " + p.title())
 	return slices.ContainsFunc(own, func(word string) bool {
 		isCommon := len(word) < 3 || word == p.User() || interpreterName(word) != "" || strings.Contains(everywhere, " "+word+" ")
 		return mentioned[word] && !isCommon

@@ -76,7 +76,7 @@ func (t *Table) hasWindow(p *Process) bool {
 		}
 		return strings.Contains(file, ".app/Contents/MacOS/") && !strings.Contains(file, "/Python.app/")
 	case Windows:
-		return p.need(partStat).Title != "" && !isShell(programName(p)) && interpreterName(programName(p)) == ""
+		return p.title() != "" && !isShell(programName(p)) && interpreterName(programName(p)) == ""
 	}
 	source, ok := t.source.(interface{ drawsWindows(*Process) bool })
 	return ok && p.Env()["DISPLAY"]+p.Env()["WAYLAND_DISPLAY"] != "" && source.drawsWindows(p)

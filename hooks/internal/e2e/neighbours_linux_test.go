@@ -9,7 +9,6 @@ import (
 
 	"github.com/guardctl/guardctl/internal/dev/agenttest"
 	"github.com/guardctl/guardctl/internal/dev/testenv"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // sweep is a command that the guard must take for a kill by pattern, and that never gets as far.
@@ -20,12 +19,6 @@ func sweep(pattern string) string {
 func serve(name string) string {
 	return "setsid -f sh -c 'echo $$ > server.pid; exec node -e \"setInterval(Date, 1e6)\" " + name + "' >/dev/null 2>&1 </dev/null; " +
 		"until pgrep -f '^node .* " + name + "' >/dev/null; do sleep 0.1; done"
-}
-
-func isRunning(pid string) bool {
-	number, _ := strconv.Atoi(pid)
-	p := topology.Live(topology.Options{}).Get(number)
-	return p != nil && !p.IsDead()
 }
 
 func TestTwoRuntimesAtOnce(t *testing.T) {
