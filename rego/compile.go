@@ -37,10 +37,11 @@ func embeddedSource(path string) config.Source {
 	return config.Source{Path: path, Text: string(text)}
 }
 
-// The built-in rules come in two groups, so that the usual decision does not compile those about failures.
+// The built-in rules come in groups, so that the usual decision does not compile those about bystanders or failures.
 var (
-	effectRules  = sync.OnceValues(func() (*program, error) { return compileBuiltin("effects") })
-	failureRules = sync.OnceValues(func() (*program, error) { return compileBuiltin("failures") })
+	effectRules    = sync.OnceValues(func() (*program, error) { return compileBuiltin("effects") })
+	bystanderRules = sync.OnceValues(func() (*program, error) { return compileBuiltin("bystanders") })
+	failureRules   = sync.OnceValues(func() (*program, error) { return compileBuiltin("failures") })
 )
 
 // Prepare compiles the rules about effects now, for a caller that has something else to do meanwhile.

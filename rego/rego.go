@@ -68,6 +68,9 @@ func (e *Evaluator) Judge(ctx context.Context, in Input) Result {
 	if len(in.Effects) > 0 {
 		denials = judgeBuiltin(ctx, effectRules, input, len(in.Effects))
 	}
+	if slices.ContainsFunc(in.Effects, sweepsUpOthers) {
+		denials = append(denials, judgeBuiltin(ctx, bystanderRules, input, len(in.Effects))...)
+	}
 	if len(in.Effects)+len(in.Gaps) > 0 {
 		var failures []model.Failure
 		added, failures = e.judgeAdded(ctx, input, len(in.Effects))
@@ -80,6 +83,10 @@ func (e *Evaluator) Judge(ctx context.Context, in Input) Result {
 		denials = append(denials, judgeBuiltin(ctx, failureRules, input, len(in.Effects))...)
 	}
 	return Result{Denials: append(denials, added...), Failures: in.Failures}
+}
+
+func sweepsUpOthers(effect model.Effect) bool {
+	return slices.ContainsFunc(effect.Targets, func(t model.Target) bool { return t.Sweep != 0 && t.Owner != model.OwnerThis })
 }
 
 // judgeBuiltin denies when the built-in rules cannot be evaluated, the one verdict that Rego cannot give.

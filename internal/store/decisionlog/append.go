@@ -20,10 +20,7 @@ const (
 	rotateBytes = 4 << 20
 	generations = 4 // the current file and three older ones
 
-	appendFlags = os.O_RDWR | os.O_APPEND | os.O_CREATE | noFollow
-
-	// lockWait bounds the wait for a writer that was stopped while it held the lock.
-	lockWait = 500 * time.Millisecond
+	appendFlags = os.O_RDWR | os.O_APPEND | os.O_CREATE | regularfile.NoFollow
 )
 
 // A Log is a directory of log files. The zero value is the user's log. It is safe for concurrent use,
@@ -83,7 +80,8 @@ func (l Log) append(r Record) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	unlock, locked := lock(filepath.Join(dir, "log.lock"))
+	// Without the lock a record is still appended, in one write.
+	unlock, locked := regularfile.Lock(filepath.Join(dir, "log.lock"))
 	defer unlock()
 	if locked {
 		rotate(dir)
@@ -106,22 +104,6 @@ func encode(r Record) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(redact(r))
 	return termtext.JSON(line.Bytes()), err
-}
-
-// lock takes the writers' lock if it can. Without it a record is still appended, in one write.
-func lock(path string) (unlock func(), locked bool) {
-	f, _, err := regularfile.Open(path, os.O_RDWR|os.O_CREATE|noFollow)
-	if err != nil {
-		return func() {}, false
-	}
-	deadline := time.Now().Add(lockWait)
-	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
-		err := tryLock(f)
-		if !errors.Is(err, errBusy) || time.Now().After(deadline) {
-			return func() { f.Close() }, err == nil
-		}
-		time.Sleep(pause)
-	}
 }
 
 // rotate starts a new file once the current one is full. If a rename fails, the current file grows on.

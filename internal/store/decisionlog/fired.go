@@ -20,7 +20,7 @@ func (l Log) MarkFired(runtime string) {
 	if !regularfile.Missing(os.Chtimes(path, now, now)) || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
-	if f, _, err := regularfile.Open(path, os.O_WRONLY|os.O_CREATE|noFollow); err == nil {
+	if f, _, err := regularfile.Open(path, os.O_WRONLY|os.O_CREATE|regularfile.NoFollow); err == nil {
 		f.Close()
 	}
 }

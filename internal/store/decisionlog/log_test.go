@@ -11,6 +11,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
 func event(message string) Record { return Record{Kind: KindWatchdog, Message: message} }
@@ -114,7 +115,7 @@ func TestRotationKeepsOrderAndPositions(t *testing.T) {
 
 func TestAStuckWriterDelaysButLosesNothing(t *testing.T) {
 	l := Log{t.TempDir()}
-	unlock, locked := lock(filepath.Join(l.Dir, "log.lock"))
+	unlock, locked := regularfile.Lock(filepath.Join(l.Dir, "log.lock"))
 	defer unlock()
 	testenv.Must(t, l.Append(event("a")))
 	if got, _ := messages(t, l, Query{}); !locked || !slices.Equal(got, []string{"a"}) {

@@ -26,8 +26,10 @@ type Masker struct {
 // Text returns s with its secrets masked.
 func (m *Masker) Text(s string) string {
 	lower := strings.ToLower(s)
-	s = m.maskInput(s, lower)
-	s = m.maskShapes(s, lower, shapes())
+	if hasAnyClue(lower) {
+		s = m.maskInput(s, lower)
+		s = m.maskShapes(s, lower, shapes())
+	}
 	s = m.maskAssignments(s)
 	for _, secret := range m.found {
 		s = strings.ReplaceAll(s, secret, placeholder)

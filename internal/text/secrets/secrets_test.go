@@ -185,3 +185,14 @@ func TestCommandLine(t *testing.T) {
 		}
 	}
 }
+
+func TestNoShapeMatchesWithoutAClue(t *testing.T) {
+	for _, shape := range append(slices.Clone(shapes()), readerShape()) {
+		isCovered := func(clues []string) bool {
+			return !slices.ContainsFunc(clues, func(clue string) bool { return !hasAnyClue(clue) })
+		}
+		if !slices.ContainsFunc(shape.clues, isCovered) {
+			t.Errorf("hasAnyClue lacks one of %q", shape.clues)
+		}
+	}
+}

@@ -35,6 +35,20 @@ func (s shape) mayMatch(lower string) bool {
 	return true
 }
 
+// hasAnyClue spares most commands the making of the shapes, since every hook masks its command for the ledger.
+// A test checks that no shape can match without it.
+func hasAnyClue(lower string) bool {
+	const clues = "pass,pw,key,token,secret,auth,sig,jwt,id=,code=,://,bearer,credential,cookie,identified,securestring,http-basic," +
+		"sudo,su ,stdin,vault,kinit,cryptsetup,curl,mysql,mariadb, login,redis-cli,openssl," +
+		"sk-,k_live,k_test,ghp_,gho_,ghu_,ghs_,ghr_,_pat_,glpat-,xox,xai-,npm_,hf_,pypi-,aiza,akia,asia,eyj"
+	for clue := range strings.SplitSeq(clues, ",") {
+		if strings.Contains(lower, clue) {
+			return true
+		}
+	}
+	return false
+}
+
 const (
 	keyName    = `(?:api|access|private|secret|encryption|master|subscription|license)[_-]?key`
 	secretName = `(?:token(?:_\w+)?\b|secret|passw(?:or)?d|passphrase|[_-]pass\b|_pwd\b|` + keyName + `|signing[_-]?key|_key\b|credentials?|[_-]auth\b|cookie)`
