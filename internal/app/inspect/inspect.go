@@ -95,6 +95,7 @@ func (in *Inspector) Inspect(ctx context.Context, request model.Request) Finding
 	analyse := func(ctx context.Context, found func(model.Effect)) Findings { return in.analyse(ctx, request, found) }
 	f := supervise(ctx, request, analyse, outOfMemory)
 	f.fillLists()
+	f.noteSession = in.sessionNoter(f)
 	if !f.Quiet() && f.Request.Dir == "" {
 		f.Request.Dir, _ = os.Getwd()
 	}
@@ -148,6 +149,8 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 	})
 	f := Findings{Request: request, Effects: report.Effects, Gaps: report.Gaps, Failures: report.Failures, Processes: table}
 	f.Warnings = warnings
+	f.IgnoreBystanders = !settings.SparesBystanders()
+	f.Trails = report.Trails
 	f.keepShellState = shell.keep
 	for _, err := range settings.Errors {
 		if len(f.Effects) == 0 {

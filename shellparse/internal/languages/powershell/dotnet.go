@@ -20,6 +20,8 @@ func (m methodCall) static(of typeName, isCall bool) value {
 		return m.construct(of, m.args)
 	case of == "process":
 		return m.processStatic()
+	case m.onWindows() && (m.name == "generateconsolectrlevent" || m.name == "attachconsole"):
+		return m.consoleCall()
 	case of == "regex":
 		return m.regex()
 	case of == "file":
