@@ -92,7 +92,8 @@ func (g *Guard) Check(ctx context.Context, request Request) Decision {
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	return g.decide(ctx, g.inspector.Inspect(ctx, request))
+	found := g.inspector.Inspect(ctx, request)
+	return found.Settle(g.decide(ctx, found))
 }
 
 // Unreadable refuses and logs a payload that could not be made into a request, for the given cause.
@@ -125,7 +126,10 @@ func (g *Guard) judge(ctx context.Context, found inspect.Findings) rego.Result {
 	}
 	evaluator := g.evaluator
 	g.mu.Unlock()
-	return evaluator.Judge(ctx, rego.Input{Request: found.Request, Effects: found.Effects, Gaps: found.Gaps, Failures: found.Failures})
+	return evaluator.Judge(ctx, rego.Input{
+		Request: found.Request, Effects: found.Effects, Gaps: found.Gaps, Failures: found.Failures,
+		IgnoreBystanders: found.IgnoreBystanders,
+	})
 }
 
 func samePolicy(a, b config.Policy) bool {

@@ -27,6 +27,7 @@ type (
 	Step     = model.Step
 	Target   = model.Target
 	Role     = model.Role
+	Owner    = model.Owner
 	Denial   = model.Denial
 	Gap      = model.Gap
 	Failure  = model.Failure
@@ -36,6 +37,20 @@ type (
 const (
 	Allow = model.Allow
 	Deny  = model.Deny
+)
+
+// The owners of a target.
+const (
+	OwnerThis  = model.OwnerThis  // this session
+	OwnerPeer  = model.OwnerPeer  // another session that is alive
+	OwnerEnded = model.OwnerEnded // a session that has ended
+	OwnerNone  = model.OwnerNone  // the user or the system
+)
+
+// A harness sets these variables for each command, so that what the command starts is known as its session's.
+const (
+	SessionVar    = model.SessionVar    // to the request's Session
+	RuntimePIDVar = model.RuntimePIDVar // to the runtime's PID
 )
 
 // The kinds of request.
