@@ -11,7 +11,7 @@ const lockWait = 500 * time.Millisecond
 
 // Lock takes the lock at path if it can, and holds it until unlock is called or the process ends.
 func Lock(path string) (unlock func(), locked bool) {
-	f, _, err := Open(path, os.O_RDWR|os.O_CREATE|noFollow)
+	f, _, err := Open(path, os.O_RDWR|os.O_CREATE|NoFollow)
 	if err != nil {
 		return func() {}, false
 	}

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-const (
-	noFollow = syscall.O_NOFOLLOW
-	errBusy  = syscall.EWOULDBLOCK
-)
+// NoFollow is the flag that keeps Open from following a symbolic link.
+const NoFollow = syscall.O_NOFOLLOW
+
+const errBusy = syscall.EWOULDBLOCK
 
 func tryLock(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }

@@ -6,10 +6,10 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const (
-	noFollow = 0
-	errBusy  = windows.ERROR_LOCK_VIOLATION
-)
+// NoFollow does nothing here.
+const NoFollow = 0
+
+const errBusy = windows.ERROR_LOCK_VIOLATION
 
 func tryLock(f *os.File) error {
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
