@@ -30,7 +30,7 @@ func Measure(ctx context.Context, sessions []Session) {
 // listeningPorts asks once for the whole machine, since each question reads all its sockets.
 func listeningPorts(ctx context.Context) map[int][]int {
 	ports := map[int][]int{}
-	connections, _ := net.ConnectionsWithoutUidsWithContext(ctx, "tcp")
+	connections, _ := net.ConnectionsWithContext(ctx, "tcp")
 	for _, connection := range connections {
 		if connection.Status == "LISTEN" {
 			ports[int(connection.Pid)] = append(ports[int(connection.Pid)], int(connection.Laddr.Port))
