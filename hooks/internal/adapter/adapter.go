@@ -13,6 +13,7 @@ var All = []*Adapter{
 	&claudeCode, &codePuppy, &codex, &gemini, &openCode, &copilot, &cursor, &pi, &qwen, &grok,
 	&kilo, &cline, &openClaw,
 	&droid, &crush,
+	&hermes, &openHands,
 }
 
 // An Adapter describes one runtime.

@@ -1,7 +1,9 @@
 package adapter
 
 import (
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/topology"
 )
 
 var codePuppy = Adapter{
@@ -22,7 +25,10 @@ var codePuppy = Adapter{
 	},
 	Title:  "Code Puppy",
 	Tested: []string{"0.0.946"},
+
+	SessionVar: "GUARDCTL_SESSION",
 	Tools: []tool.Tool{
+		{Name: "shell", Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
 		{Name: puppyShell, Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
 		{Name: "universal_constructor", Kind: tool.Constructor},
 		{Name: "create_file", Kind: tool.Edit},
@@ -33,15 +39,39 @@ var codePuppy = Adapter{
 	},
 	Sample: `{"hook_event_name":"PreToolUse","tool_name":"agent_run_shell_command","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Claims: func(message payload.Value) bool {
-		return message.Get("session_id").Text() == "codepuppy-session" || message.Get("tool_name").Text() == puppyShell
+		return message.Get("session_id").Text() == puppyHookSession || message.Get("tool_name").Text() == puppyShell
 	},
+	Read:        readPuppy,
 	Home:        puppyHome,
 	Entries:     puppyEntries,
 	Switches:    puppySwitches,
 	ProjectStep: "Code Puppy loads a project's plugin once you have approved it under /plugins",
 }
 
-const puppyShell = "agent_run_shell_command"
+const (
+	puppyShell       = "agent_run_shell_command" // the plugin's name for every shell tool
+	puppyHookSession = "codepuppy-session"       // in every payload for a command hook
+)
+
+// readPuppy leaves a call that came through Claude Code's hook file to the plugin, if that will see it next.
+// A hook's refusal would tell the model to give up, where the plugin's lets it follow the advice.
+func readPuppy(used tool.Tool, call tool.Call, message payload.Value) ([]model.Request, error) {
+	if message.Get("session_id").Text() == puppyHookSession && puppyPluginIsOn() {
+		return nil, nil
+	}
+	return used.Requests(call)
+}
+
+// puppyPluginIsOn reports whether the calling runtime has loaded the plugin, and not disabled it since.
+func puppyPluginIsOn() bool {
+	caller := topology.Live(topology.Options{CalledByRuntime: true}).Runtime()
+	if os.Getenv(pluginPIDVar) != strconv.Itoa(caller.PID()) {
+		return false
+	}
+	off := puppySwitches(Here(""))[0]
+	config, err := settings.Load(off.Path)
+	return err == nil && !off.IsOn(config.Content)
+}
 
 // puppyHome holds the plugins, even where XDG_CONFIG_HOME has moved the settings.
 func puppyHome(m Machine) string { return filepath.Join(m.Home, ".code_puppy") }

@@ -1,4 +1,4 @@
-"""A stand-in for the one part of Code Puppy that the plugin imports."""
+"""A stand-in for Code Puppy's registry of callbacks."""
 
 from collections.abc import Callable
 from typing import Any

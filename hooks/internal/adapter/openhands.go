@@ -1,0 +1,163 @@
+package adapter
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/hooks/internal/launch"
+	"github.com/guardctl/guardctl/hooks/internal/payload"
+	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/topology"
+)
+
+var openHands = Adapter{
+	Profile: model.Profile{
+		Name:        "openhands",
+		Programs:    []string{"openhands", "openhands-acp", "openhands_cli.entrypoint", "openhands.agent_server"},
+		HookTimeout: installedTimeout,
+	},
+	Title:  "OpenHands",
+	Tested: []string{"1.16.0"},
+	Tools: []tool.Tool{
+		{Name: "terminal", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "file_editor", Kind: tool.Edit},
+		{Name: "planning_file_editor", Kind: tool.Edit},
+		{Name: "apply_patch", Kind: tool.Patch},
+		{Name: "task_tracker", Kind: tool.Inert},
+		{Name: "delegate", Kind: tool.Inert},
+	},
+	Sample:   `{"event_type":"PreToolUse","tool_name":"terminal","tool_input":{"command":%[1]s},"working_dir":%[2]s}`,
+	Read:     readOpenHands,
+	Home:     openHandsHome,
+	Entries:  openHandsEntries,
+	Switches: openHandsSwitches,
+
+	ProjectStep: "OpenHands reads a project's hooks instead of those in ~/.openhands/hooks.json; copy any that you need",
+}
+
+func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Request, error) {
+	if call.Args.Get("kind").Text() == "MCPToolAction" {
+		call.Args = call.Args.Get("data")
+		used.Kind = tool.Other
+	}
+	if used.Kind == tool.Edit && call.Args.Get("command").Text() == "view" {
+		return nil, nil
+	}
+	requests, err := used.Requests(call)
+	if used.Kind != tool.Shell || err != nil {
+		return requests, err
+	}
+	table := topology.Live(topology.Options{CalledByRuntime: true})
+	shell := openHandsShell(table, call.Dir)
+	if shell == nil {
+		return requests, nil
+	}
+	request := &requests[0]
+	if job := foregroundJob(table, shell); job != nil && call.Args.Get("is_input").IsTrue() {
+		return typedInto(table, job, request.Text), nil
+	}
+	if slices.Contains([]string{"c-d", "ctrl-d", "ctrl+d"}, strings.ToLower(strings.TrimSpace(request.Text))) {
+		request.Text = "exit" // as bash reads the end of its input
+	}
+	request.ShellPID = shell.PID()
+	return requests, nil
+}
+
+// openHandsShell finds the terminal's shell, which no payload names. It is the runtime's child, or else
+// a pane of the tmux server that all of the user's sessions share. A subagent's shell is a later one.
+func openHandsShell(table *topology.Table, dir string) *topology.Process {
+	runtime := table.Runtime()
+	var shell *topology.Process
+	for _, p := range table.All() {
+		if p.Started().Before(runtime.Started()) || p.ShellDialect() == "" || !p.IsInteractiveShell() {
+			continue
+		}
+		isOurs := p.Parent() == runtime || isOpenHandsPane(p) && startedFrom(p, runtime, dir)
+		if isOurs && (shell == nil || p.Started().Before(shell.Started())) {
+			shell = p
+		}
+	}
+	return shell
+}
+
+func isOpenHandsPane(p *topology.Process) bool {
+	server := p.Parent()
+	if server == nil || server.Program() != "tmux" {
+		return false
+	}
+	return strings.Contains(server.CommandLine(), " -Lopenhands ") || strings.Contains(server.CommandLine(), " -L openhands ")
+}
+
+// startedFrom reports whether a pane has the runtime's environment and directory, as far as they can be read.
+func startedFrom(pane, runtime *topology.Process, dir string) bool {
+	env := pane.Env()
+	if len(env) == 0 {
+		return true
+	}
+	for name, value := range runtime.Env() {
+		got, inherited := env[name]
+		setByTmux := strings.HasPrefix(name, "TMUX") || strings.HasPrefix(name, "TERM") ||
+			slices.Contains([]string{"PWD", "OLDPWD", "PATH", "SHELL", "SHLVL", "COLORTERM", "LD_LIBRARY_PATH", "_"}, name)
+		if inherited && !setByTmux && got != value {
+			return false
+		}
+	}
+	return env["PWD"] == "" || sameDir(env["PWD"], dir)
+}
+
+func sameDir(a, b string) bool {
+	a, _ = filepath.EvalSymlinks(a)
+	b, _ = filepath.EvalSymlinks(b)
+	return a == b
+}
+
+func openHandsHome(m Machine) string { return filepath.Join(m.Home, ".openhands") }
+
+func openHandsEntries(m Machine, scope Scope) []Entry {
+	switch scope {
+	case Project:
+		return []Entry{openHandsHook(m.inProject(".openhands", "hooks.json"))}
+	case Managed:
+		return nil
+	}
+	return []Entry{openHandsHook(filepath.Join(openHandsHome(m), "hooks.json"))}
+}
+
+// openHandsHook keeps to the layout that the file has. Of a mixture, OpenHands drops a part or rejects the whole.
+func openHandsHook(path string) Entry {
+	layout := func(content []byte) Entry {
+		hook := groups{
+			command: launch.Command{Runtime: "openhands"},
+			event:   "PreToolUse", shellTool: "terminal", rejects: settings.AllQuirks,
+			handler: handler{Timeout: timeoutSeconds},
+		}
+		events := settings.ReadJSON(content).Get("hooks")
+		if events == nil {
+			events = settings.ReadJSON(content)
+			hook.topLevel = true
+		}
+		if events.Get("pre_tool_use") != nil {
+			hook.event = "pre_tool_use"
+		}
+		return hook.inJSON(path)
+	}
+	return Entry{
+		Path:   path,
+		Add:    func(content []byte, setup Setup) ([]byte, error) { return layout(content).Add(content, setup) },
+		Remove: func(content []byte) ([]byte, error) { return layout(content).Remove(content) },
+		Check:  func(content []byte) ([]string, error) { return layout(content).Check(content) },
+	}
+}
+
+// openHandsSwitches knows that a project's file, whatever is in it, replaces the user's.
+func openHandsSwitches(m Machine) []Switch {
+	project := openHandsEntries(m, Project)[0]
+	lacksHook := func(content []byte) bool {
+		_, err := project.Check(content)
+		return len(content) > 0 && err != nil
+	}
+	return []Switch{{Path: project.Path, Fix: "run: guardctl install openhands --scope project", IsOn: lacksHook}}
+}
