@@ -40,7 +40,7 @@ func (t *Table) findOwner(p *Process) model.Owner {
 	claims := t.claimsOn(p)
 	isOwnRole := role == model.RoleTask || role == model.RoleHelper
 	switch {
-	case slices.ContainsFunc(claims, t.isThisSession):
+	case slices.ContainsFunc(claims, t.isThisSession), len(claims) > 0 && t.actsFor(claims[0]):
 		return model.OwnerThis
 	case len(claims) > 0 && claims[0].Live:
 		return model.OwnerPeer
@@ -61,6 +61,18 @@ func (t *Table) isThisSession(claim Claim) bool {
 		return false
 	}
 	return !claim.Shared || claim.ID() == "" || t.options.Conversation == "" || claim.ID() == t.options.Conversation
+}
+
+// actsFor reports whether what stands for the runtime is only a part of the session around it: the shell
+// from which an agent calls `explain`, a wrapper round its hook, or the worker behind its launcher.
+func (t *Table) actsFor(claim Claim) bool {
+	runtime := t.Runtime()
+	if t.ProfileOf(runtime) != nil {
+		parent := runtime.Parent()
+		return parent != nil && parent.PID() == claim.PID && t.Launches(parent, runtime)
+	}
+	around := slices.DeleteFunc(t.claimsOn(runtime), t.isThisSession)
+	return len(around) > 0 && around[0].Is(claim.Session)
 }
 
 // ClaimOn returns the session that started p, and whether any did. Of nested ones, it is the innermost that is alive.

@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -113,8 +114,26 @@ func (t *Table) heirOf(session model.Session) model.Session {
 				return heir
 			}
 		}
+		if resumer := t.resumerOf(conversation); resumer != nil {
+			return t.sessionAt(resumer, conversation)
+		}
 	}
 	return session
+}
+
+// resumerOf finds an agent that was started with a conversation's id, and may not have called the hook yet.
+// Only a look from outside asks, since it reads the whole table.
+func (t *Table) resumerOf(conversation string) *Process {
+	if !t.options.NoRuntime {
+		return nil
+	}
+	namesIt := func(arg string) bool { return arg == conversation || strings.HasSuffix(arg, "="+conversation) }
+	for _, runtime := range t.runtimes() {
+		if slices.ContainsFunc(runtime.Argv(), namesIt) {
+			return runtime
+		}
+	}
+	return nil
 }
 
 // Sessions lists the sessions of the ledger, and those of the agents that are running without it.

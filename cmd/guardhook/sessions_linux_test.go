@@ -60,6 +60,12 @@ func TestAConversationMayChangeOrBeResumed(t *testing.T) {
 
 		first.exit()
 		d.expectListed(server, "after ended")
+		resumed := exec.Command("bash", "-s", "resume", "before")
+		resumed.Args[0] = "codex"
+		_, err := resumed.StdinPipe()
+		must(d.t, err)
+		must(d.t, resumed.Start())
+		d.expectListed(server, fmt.Sprint(resumed.Process.Pid, " live"))
 		d.start("codex", "shop", "before", marks).expect("", "true")
 		d.expectListed(server, "before live")
 		other.expect(bystander, "pkill -f server")
@@ -198,6 +204,12 @@ func TestTheLogKnowsSessionsAndProjects(t *testing.T) {
 		b.expect(model.RulePower, "reboot # by b")
 		if out := a.run(program(d.t, "guardctl") + " explain --last"); !strings.Contains(out, "by a") {
 			d.t.Errorf("inside a session: %s", out)
+		}
+		a.detach("server-a")
+		b.detach("server-b")
+		explain := `bash -c '"$0" explain "pkill -f [s]erver-$1" >/dev/null; echo $?' ` + program(d.t, "guardctl")
+		if out := a.run(explain + " a; " + explain + " b"); out != "0\n1" {
+			d.t.Errorf("an agent's own explain takes its server, and a peer's, for %q", out)
 		}
 		for args, want := range map[string]string{
 			"explain --last":                 "by b",

@@ -16,7 +16,7 @@ func (in *Inspector) ledger() ledger.Ledger {
 // sessionNoter returns the function that records a request's call, or nil where nothing is to be written.
 func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 	table := f.Processes
-	if in.options.Log == nil || table == nil || table.Recorded() {
+	if in.options.Log == nil || table == nil || table.Recorded() || f.Request.Kind == model.KindSignal { // the firewall asks about those
 		return nil
 	}
 	return func(denied bool) {
