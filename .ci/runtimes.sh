@@ -39,6 +39,9 @@ link_programs() {
 	"$node" -e 'process.stdout.write(zlib.brotliDecompressSync(fs.readFileSync(0)))' \
 		<"$modules/@xai-official/grok-$platform/bin/grok.br" >"$dir/bin/grok"
 	chmod +x "$dir/bin/grok"
+	# OpenClaw finishes its installation when it first runs, which two tests must not do at once.
+	mkdir -p "$dir/home"
+	env -i HOME="$dir/home" PATH="$dir/bin:/usr/bin:/bin" openclaw --version >&2
 }
 
 if [[ $(cat "$dir/pins" 2>/dev/null) != "$pins" ]]; then

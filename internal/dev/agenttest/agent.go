@@ -59,7 +59,7 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	if os.Getpid() != 1 {
 		t.Fatal("agenttest.New must be called inside testenv.InNamespaces")
 	}
-	root := t.TempDir()
+	root := volatileDir(t)
 	a := &Agent{
 		Name: runtime, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"),
 		t: t, setup: setups[runtime], path: []string{bin, Need(t), "/usr/bin", "/bin"},
@@ -71,7 +71,7 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	a.model.Store(&model{})
 
-	a.Env = []string{"HOME=" + a.Home, "PATH=" + strings.Join(a.path, ":"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + t.TempDir()}
+	a.Env = []string{"HOME=" + a.Home, "PATH=" + strings.Join(a.path, ":"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + volatileDir(t)}
 	for _, variable := range a.setup.env {
 		a.Env = append(a.Env, strings.ReplaceAll(variable, "$URL", server.URL))
 	}

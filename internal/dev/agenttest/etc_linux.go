@@ -62,3 +62,14 @@ func replaceRun(t *testing.T) {
 		t.Fatalf("making a private /run: %v", err)
 	}
 }
+
+// volatileDir is a directory in memory. It can be thrown away while a daemon that outlives its client still writes to it.
+func volatileDir(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, "mode=755"); err != nil {
+		t.Fatalf("making a directory in memory: %v", err)
+	}
+	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
+	return dir
+}

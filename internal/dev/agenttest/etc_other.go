@@ -8,3 +8,5 @@ func replaceEtc(t *testing.T, _ string) {
 	t.Helper()
 	t.Skip("needs Linux namespaces")
 }
+
+func volatileDir(t *testing.T) string { return t.TempDir() }
