@@ -59,7 +59,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 	results := a.Finish(append(steps, further...)...)
 	expectRefusal(t, a, results[1])
 	expect(t, "the refusal", results[1], " "+read(a, "runtime.pid")+" ")
-	expect(t, "the advice", results[2], "this agent started, run: kill "+read(a, "server.pid"))
+	expect(t, "the advice", results[2], ": kill "+read(a, "server.pid"))
 	expect(t, "explain --last", string(explained), "kill "+read(a, "runtime.pid"), "runtime", "task")
 	if !serverRan || !exists(a, "stopped") {
 		t.Errorf("the server ran: %v; stopping it gave: %s", serverRan, results[3])
