@@ -59,15 +59,20 @@ func (c Call) deny(decision model.Decision, stdout, stderr io.Writer) int {
 	return statusDenied
 }
 
-// frontLoad moves what the model can act on to the start of a reason: what to run, and where the details are.
+// frontLoad shortens a reason's first line, so that its second, which says what to run, is not cut off.
+// Half of a command could kill the wrong PID, so one that cannot fit is left to `explain`.
 func frontLoad(reason string, decision model.Decision) string {
+	const kept, leastVerdict, mostVerdict = 256, 40, 120
 	verdict, rest, _ := strings.Cut(reason, "\n")
-	lines := []string{termtext.Cut(verdict, 120)}
-	if decision.Suggestion != "" {
-		lines = append(lines, "To stop only what this agent started, run: "+decision.Suggestion)
-	}
+	advice, rest, _ := strings.Cut(rest, "\n")
+	details := "Details: guardctl explain --last"
 	if decision.ID != "" {
-		lines = append(lines, "Details: guardctl explain --id "+decision.ID)
+		details = "Details: guardctl explain --id " + decision.ID
 	}
-	return strings.Join(append(lines, rest), "\n")
+	room := kept - len(advice) - len("\n\n")
+	if room < leastVerdict || strings.HasSuffix(advice, "lines instead:") {
+		return termtext.Cut(verdict, mostVerdict) + "\nNo part of the command ran. The details say what to run instead.\n" + details
+	}
+	width := min(max(room-len(details), leastVerdict), mostVerdict)
+	return strings.Join([]string{termtext.Cut(verdict, width), advice, details, rest}, "\n")
 }
