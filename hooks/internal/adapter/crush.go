@@ -59,8 +59,8 @@ type crushHandler struct {
 }
 
 // Crush copies the call's arguments into these variables. With a long command in one,
-// no program can start, and Crush would run the command unjudged.
-const crushPreamble = "unset CRUSH_TOOL_INPUT_COMMAND CRUSH_TOOL_INPUT_FILE_PATH; "
+// no program can start, and Crush would run the command unjudged. Its `unset` leaves them in the environment.
+const crushPreamble = "export CRUSH_TOOL_INPUT_COMMAND= CRUSH_TOOL_INPUT_FILE_PATH=; "
 
 func crushEntries(m Machine, scope Scope) []Entry {
 	command := launch.Command{Runtime: "crush"}
