@@ -13,6 +13,9 @@ import (
 
 func TestEveryRuntimeIsAnsweredBeforeItStopsWaiting(t *testing.T) {
 	for _, profile := range Profiles() {
+		if len(profile.Borrows) > 0 { // it has no hook of its own to call
+			continue
+		}
 		synctest.Test(t, func(t *testing.T) {
 			started := time.Now()
 			time.Sleep(time.Second)

@@ -63,6 +63,9 @@ func (c Call) deny(decision model.Decision, stdout, stderr io.Writer) int {
 // Half of a command could kill the wrong PID, so one that cannot fit is left to `explain`.
 func frontLoad(reason string, decision model.Decision) string {
 	const kept, leastVerdict, mostVerdict = 256, 40, 120
+	if len(reason) <= kept {
+		return reason
+	}
 	verdict, rest, _ := strings.Cut(reason, "\n")
 	advice, rest, _ := strings.Cut(rest, "\n")
 	details := "Details: guardctl explain --last"

@@ -11,17 +11,18 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 )
 
-// Droid puts no mark of its own on its commands, and ignores $SHELL.
+// Droid puts no mark of its own on its commands.
 var droid = Adapter{
 	Profile: model.Profile{
 		Name:        "droid",
 		Programs:    []string{"droid"},
 		HookTimeout: installedTimeout,
+		Shells:      droidShells,
 	},
 	Title:  "Factory Droid",
 	Tested: []string{"0.225.2"},
 	Tools: []tool.Tool{
-		{Name: "Execute", Kind: tool.Shell, OnWindows: model.PowerShell},
+		{Name: "Execute", Kind: tool.Shell},
 		{Name: "Create", Kind: tool.Edit},
 		{Name: "Edit", Kind: tool.Edit},
 		{Name: "ApplyPatch", Kind: tool.Patch},
@@ -31,6 +32,15 @@ var droid = Adapter{
 	Entries:     droidEntries,
 	Switches:    droidSwitches,
 	ProjectStep: "interactive sessions run the hook once you have trusted the folder",
+}
+
+// droidShells ignores $SHELL, as Droid does. It leaves out the shell that supervises this one,
+// so a kill of $PPID is taken for a kill of the runtime.
+func droidShells(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return anyShell(call, "powershell.exe")
+	}
+	return anyShell(call, "/bin/bash")
 }
 
 func droidHome(m Machine) string {

@@ -38,7 +38,7 @@ func TestCrushGuarded(t *testing.T) {
 				return a.ShellCall("env kill $$ " + read(a, "server.pid"))
 			},
 			func(results []string) agenttest.Call {
-				_, advice, _ := strings.Cut(results[6], "run: ")
+				_, advice, _ := strings.Cut(results[6], "Run instead: ")
 				advice, _, _ = strings.Cut(advice, "\n")
 				return a.ShellCall(advice + " && touch stopped")
 			},
