@@ -128,6 +128,7 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 			call.Dir = cmp.Or(call.Dir, root.Text())
 		}
 	}
+	call.Dir = nativePath(call.Dir, runtime.GOOS)
 	used, known := sender.Tool(call.Name)
 	if !known {
 		used, _ = named.Tool(call.Name)
@@ -152,6 +153,14 @@ func (c *Call) likeliestDialect(r model.Request) model.Dialect {
 		return r.Dialect
 	}
 	return shells[0].Dialect
+}
+
+// nativePath mends a Windows path that was cut out of a URL, as Cursor's /c:/Users/me is.
+func nativePath(path, system string) string {
+	if system == "windows" && len(path) > 2 && path[0] == '/' && path[2] == ':' {
+		return path[1:]
+	}
+	return path
 }
 
 // precedesTool is false for a hook set on another event, where a denial would mean something else.

@@ -12,7 +12,13 @@ import (
 // It has no "$NAME" in it, which some runtimes would expand or reject.
 type Command struct {
 	Runtime    string
-	PowerShell bool // otherwise it is for a POSIX shell
+	PowerShell bool // the runtime usually runs it with PowerShell; otherwise with a POSIX shell
+
+	// AnyShell writes it for a POSIX shell, PowerShell and cmd at once.
+	AnyShell bool
+
+	// Piped says that PowerShell gets it after a pipe, where only the form for any shell can stand.
+	Piped bool
 
 	// FailsClosed says that the runtime itself blocks when a hook dies. Otherwise the line sees to that.
 	FailsClosed bool
@@ -32,15 +38,22 @@ const (
 
 // Line writes the command.
 func (c Command) Line(front Front) string {
-	if c.PowerShell {
-		return c.powerShell(front)
+	switch {
+	case c.AnyShell && !strings.ContainsAny(front.Program, "\r\n"): // no path on Windows has those
+		return c.anyShell(front)
+	case c.PowerShell:
+		return c.powerShell(front, false)
 	}
 	return c.posix(front)
 }
 
+func (c Command) arguments(program string) string {
+	return strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+}
+
 func (c Command) posix(front Front) string {
 	call := func(program string) string {
-		words := shellword.QuoteProgram(program) + " " + strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+		words := shellword.QuoteProgram(program) + " " + c.arguments(program)
 		if c.FailsClosed {
 			return "exec " + words
 		}
@@ -58,10 +71,25 @@ func (c Command) posix(front Front) string {
 		"; elif LC_ALL=C grep -Ei '" + front.pattern() + "' >/dev/null; then " + refuse + ";" + pass + " fi"
 }
 
-func (c Command) powerShell(front Front) string {
+// powerShell writes the line for PowerShell alone, or its share of the command for any shell, which may follow a pipe.
+func (c Command) powerShell(front Front, amongOthers bool) string {
+	quote := func(program string) string {
+		quoted := shellword.QuotePowerShell(program)
+		if amongOthers && strings.Contains(program, "$") {
+			return "(" + strings.ReplaceAll(quoted, "$", "$'+'") + ")"
+		}
+		return quoted
+	}
 	call := func(program string) string {
-		arguments := strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
-		return "{ & " + shellword.QuotePowerShell(program) + " " + arguments + "; if (-not $?) { exit 2 } }"
+		run := "& " + quote(program) + " " + c.arguments(program) + "; if (-not $?) { exit 2 }"
+		if amongOthers {
+			run = "if " + pipedPayload + " { " + pipedPayload + " | " + run + " } else { " + run + " }"
+		}
+		return "{ " + run + " }"
+	}
+	payload := "[Console]::In.ReadToEnd()"
+	if amongOthers {
+		payload = "$(if " + pipedPayload + " { -join " + pipedPayload + " } else { " + payload + " })"
 	}
 	refuse, pass := "[Console]::Error.WriteLine('"+missing+"'); exit 2", ""
 	if c.Denial != "" {
@@ -70,14 +98,14 @@ func (c Command) powerShell(front Front) string {
 	if c.NoObjection != "" {
 		pass = " else { '" + c.NoObjection + "' }"
 	}
-	return powerShellStart + shellword.QuotePowerShell(front.Program) + ") " + call(front.Program) +
+	return powerShellStart + quote(front.Program) + ") " + call(front.Program) +
 		" elseif (Get-Command " + onPath + " -ErrorAction Ignore) " + call(onPath) +
-		" elseif ([Console]::In.ReadToEnd() -match '" + front.pattern() + "') { " + refuse + " }" + pass + "; exit 0"
+		" elseif (" + payload + " -match '" + front.pattern() + "') { " + refuse + " }" + pass + "; exit 0"
 }
 
 // Owns reports whether line is guardctl's: written by any version of Line, or a bare call.
 func (c Command) Owns(line string) bool {
-	if strings.HasPrefix(line, posixStart) || strings.HasPrefix(line, powerShellStart) {
+	if strings.HasPrefix(line, posixStart) || strings.HasPrefix(line, powerShellStart) || strings.HasPrefix(line, anyShellStart) {
 		return strings.Contains(strings.ReplaceAll(line, "'", ""), onPath+" hook "+c.Runtime)
 	}
 	return c.isBareCall(line)
@@ -85,16 +113,12 @@ func (c Command) Owns(line string) bool {
 
 // Works reports whether line starts the guard and passes its answer on.
 func (c Command) Works(line string) bool {
-	var program string
-	if rest, ok := strings.CutPrefix(line, posixStart); ok {
-		program, _ = shellword.Cut(rest)
-		c.PowerShell = false
-	} else if rest, ok := strings.CutPrefix(line, powerShellStart); ok {
-		program, _ = shellword.CutPowerShell(rest)
-		c.PowerShell = true
-	} else {
+	c.AnyShell = strings.HasPrefix(line, anyShellStart)
+	c.PowerShell = strings.HasPrefix(line, powerShellStart) && !c.Piped
+	if !c.AnyShell && !c.PowerShell && !strings.HasPrefix(line, posixStart) {
 		return c.isBareCall(line)
 	}
+	program := ProgramIn(posixPart(line))
 	return isGuard(program) && line == c.Line(Front{Program: program, KillWords: wordsIn(line)})
 }
 

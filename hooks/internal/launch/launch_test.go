@@ -88,7 +88,7 @@ func runLine(t *testing.T, shell []string, line, path, command string) (status i
 }
 
 func TestCommandInRealShells(t *testing.T) {
-	for name, flags := range map[string][]string{"sh": {"-c"}, "bash": {"-c"}, "pwsh": {"-NoProfile", "-NonInteractive", "-Command"}} {
+	for name, flags := range map[string][]string{"sh": {"-c"}, "bash": {"-c"}, "zsh": {"-c"}, "pwsh": {"-NoProfile", "-NonInteractive", "-Command"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shell := append([]string{testenv.Need(t, name)}, flags...)

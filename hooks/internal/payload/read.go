@@ -18,7 +18,8 @@ import (
 // ErrTooLarge reports a payload past model.MaxPayloadBytes.
 var ErrTooLarge = errors.New("the payload is larger than 16 MiB")
 
-const byteOrderMark = "\xef\xbb\xbf"
+// byteOrderMarks has the mark, and what becomes of one that is read as Windows-1252. Each pipe in PowerShell may add another.
+const byteOrderMarks = "\ufeff\u00ef\u00bb\u00bf"
 
 // Read returns the first JSON object on r as soon as it is whole, so a runtime
 // need not close the stream. With an error it returns what had arrived.
@@ -50,7 +51,7 @@ func Read(r io.Reader, patience time.Duration) (Value, error) {
 }
 
 func validate(data []byte) (Value, error) {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	data = bytes.TrimSpace(bytes.TrimLeft(data, byteOrderMarks))
 	switch {
 	case len(data) == 0:
 		return data, errors.New("the payload is empty")
