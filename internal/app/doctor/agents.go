@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -23,10 +24,10 @@ type agent struct {
 	env     map[string]string
 }
 
-// runningAgents lists each agent once, by its outermost process.
-func runningAgents() []agent {
+// silentAgents lists those that have never called the hook. One that has is guarded, however old: some reload their settings.
+func silentAgents() []agent {
 	now := time.Now()
-	table := topology.Live(topology.Options{Profiles: hooks.Profiles()})
+	table := topology.Live(topology.Options{NoRuntime: true, Profiles: hooks.Profiles(), Ledger: ledger.Ledger{}.Reader()})
 	self := table.Get(os.Getpid())
 	if self == nil {
 		return nil
@@ -34,15 +35,12 @@ func runningAgents() []agent {
 	// This process began just now, which shows how far off the table is.
 	clockError := min(max(now.Sub(self.Started()), 0), maxClockError)
 	var agents []agent
-	for _, p := range table.All() {
-		profile := table.ProfileOf(p)
-		if profile == nil || p.User() != self.User() {
+	for _, session := range table.Sessions() {
+		p := table.Get(session.PID)
+		if p == nil || !session.Noted.IsZero() || p.User() != self.User() {
 			continue
 		}
-		if parent := p.Parent(); parent != nil && table.ProfileOf(parent) == profile {
-			continue
-		}
-		agents = append(agents, agent{runtime: profile.Name, pid: p.PID(), started: p.Started().Add(clockError), dir: p.Cwd(), env: p.Env()})
+		agents = append(agents, agent{runtime: session.Runtime, pid: p.PID(), started: p.Started().Add(clockError), dir: p.Cwd(), env: p.Env()})
 	}
 	return agents
 }
@@ -66,7 +64,7 @@ func noteOlderAgents(checks []Check, status hooks.Status, agents []agent) {
 	}
 	for i := range checks {
 		if pids := checks[i].Hook.OlderAgents; len(pids) > 0 {
-			cause := fmt.Sprintf("a running %s started before the hook was installed, and may be unguarded: PID %s", status.Title, joinPIDs(pids))
+			cause := fmt.Sprintf("a running %s started before the hook was installed, and has never called it: PID %s", status.Title, joinPIDs(pids))
 			checks[i].note(Warning, cause, "restart it")
 		}
 	}

@@ -62,7 +62,7 @@ type Check struct {
 
 // Examine runs every check. It takes dir for the project, and guardctl for the path of that program.
 func Examine(ctx context.Context, dir, guardctl string) Report {
-	agents := runningAgents()
+	agents := silentAgents()
 	kernel := checkKernel(ctx, guardctl)
 	canIsolate := slices.ContainsFunc(kernel, func(c Check) bool { return c.Name != firewallName && c.Status == Healthy })
 	checks := slices.Concat(checkRuntimes(ctx, dir, agents, canIsolate), checkGuard(), kernel)
