@@ -12,7 +12,7 @@ func ProgramIn(line string) string {
 		program, _ := shellword.CutPowerShell(rest)
 		return program
 	}
-	rest := strings.TrimPrefix(strings.TrimSpace(line), posixStart)
+	rest := strings.TrimPrefix(strings.TrimSpace(posixPart(line)), posixStart)
 	program, _ := shellword.Cut(strings.TrimPrefix(rest, "exec "))
 	return program
 }
