@@ -33,11 +33,13 @@ func ExampleOptions_snapshot() {
 		{"pid": 4377, "ppid": 4120, "name": "node", "argv": ["node", "server.js"], "user": "dev",
 		 "sockets": [{"proto": "tcp", "state": "listen", "local_port": 3000}]}]}`
 	g := guard.New(guard.Options{Snapshot: []byte(snapshot), NoLog: true})
-	fmt.Println(g.Check(context.Background(), guard.Request{Text: "pkill node"}).Reason)
+	fmt.Println(g.Check(context.Background(), guard.Request{Text: "pkill node; npm start"}).Reason)
 	// Output:
 	// Blocked: `pkill node` would send SIGTERM to the agent that is running this command.
+	// No part of the command ran. Run instead: kill 4377; npm start
+	// It would hit:
 	//   4120  node /opt/agent/cli.js  the agent runtime; its name matches "node"
-	// To stop only the match that this agent started, run: kill 4377
-	//   4377  node server.js  listening on 3000
+	// The command above stops only:
+	//   4377  node server.js  started by this agent; listening on 3000
 	// Approval and YOLO mode do not lift this.
 }

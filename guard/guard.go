@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardctl/guardctl/guard/internal/advice"
 	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
@@ -134,26 +133,6 @@ func (g *Guard) judge(ctx context.Context, found inspect.Findings) rego.Result {
 
 func samePolicy(a, b config.Policy) bool {
 	return a.Err == nil && b.Err == nil && a.Dir == b.Dir && slices.Equal(a.Sources, b.Sources)
-}
-
-// advise writes a denial's reason. A command is suggested only after it has passed the guard itself.
-func (g *Guard) advise(ctx context.Context, d *Decision, found inspect.Findings) {
-	if table := found.Processes; table != nil && len(d.Effects) > 0 {
-		advice.AddPorts(*d, func(pid int) []int {
-			if p := table.Get(pid); p != nil {
-				return p.ListeningPorts()
-			}
-			return nil
-		})
-		if command, dialect := advice.Suggest(*d, table.OS()); command != "" && len(d.Failures) == 0 {
-			request := found.Request
-			request.Kind, request.Text, request.Dialect = KindShell, command, dialect
-			if len(g.judge(ctx, g.inspector.Inspect(ctx, request)).Denials) == 0 {
-				d.Suggestion = command
-			}
-		}
-	}
-	d.Reason = advice.Reason(*d)
 }
 
 // record logs a decision. Only one that is in the log gets an ID, and points its reader there.

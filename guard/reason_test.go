@@ -10,14 +10,14 @@ import (
 func TestReasonsGiveAWayForward(t *testing.T) {
 	f := newFixture(t, "linux", map[string]string{"project/stop.sh": "#!/bin/sh\npkill node\n"})
 	for command, wanted := range map[string][]string{
-		"pkill node":                               {"4120  node /opt/agent/cli.js  the agent runtime", "run: kill 4377\n", "5000  node blog.js --token ***  listening on 5173"},
-		"./stop.sh":                                {"stop.sh, line 2)", "run: kill 4377\n"},
+		"pkill node":                               {"4120  node /opt/agent/cli.js  the agent runtime", "Run instead: kill 4377\n", "5000  node blog.js --token ***  the user's, outside this project; listening on 5173"},
+		"./stop.sh":                                {"stop.sh, line 2)", "Run instead: kill 4377\n"},
 		"kill 4000":                                {"a process that this agent runs inside", "ask the user"},
 		"fuser -k 4096/tcp":                        {"Port 4096 belongs to process 4120", "Use another port."},
-		"lsof -ti:8080 | xargs kill -9":            {"only a client of port 8080", "run: kill -9 4400\n"},
+		"lsof -ti:8080 | xargs kill -9":            {"a client of port 8080", "Run instead: kill -9 4400\n"},
 		"pkill mcp":                                {"a helper that this agent depends on", "give its PID"},
 		"kill $(./find-pid)":                       {"cannot be known", "Look the process up"},
-		"pkill -f api.py; python3 api.py &":        {"silently never run", "Split the command", "run: kill 4400\n"},
+		"pkill -f api.py; python3 api.py &":        {"silently never run", "Run instead: kill 4400; python3 api.py &\n"},
 		`kill 4377; echo "unterminated`:            {"does not parse", "Fix the syntax"},
 		"reboot":                                   {"shut down the machine", "ask the user"},
 		":(){ :|:& };:":                            {"without limit"},
@@ -25,7 +25,7 @@ func TestReasonsGiveAWayForward(t *testing.T) {
 		"TOKEN=abcdef123; pkill -f \"$TOKEN|cli\"": {"'***|cli'"},
 	} {
 		reason := f.check(command).Reason
-		for _, want := range append(wanted, "Blocked: ", "Approval and YOLO mode do not lift this.") {
+		for _, want := range append(wanted, "Blocked: ", "\nNo part of the command ran.", "Approval and YOLO mode do not lift this.") {
 			if !strings.Contains(reason, want) {
 				t.Errorf("%s: the reason lacks %q:\n%s", command, want, reason)
 			}
@@ -69,7 +69,7 @@ func TestSuggestionsHoldOnlyTasksAndPassTheGuard(t *testing.T) {
 func TestNothingIsSuggestedThatAddedPolicyWouldRefuse(t *testing.T) {
 	f := newFixture(t, "linux", map[string]string{"user/policy/a.rego": `package a
 deny contains "no kills by PID" if input.effects[_].selector.kind == "pid"`})
-	if d := f.check("pkill node"); d.Suggestion != "" || strings.Contains(d.Reason, "run: ") || !strings.Contains(d.Reason, "4377") {
+	if d := f.check("pkill node"); d.Suggestion != "" || d.Retry != "" || strings.Contains(d.Reason, "kill 4377") || !strings.Contains(d.Reason, "4377") {
 		t.Errorf("got %s", d.Reason)
 	}
 	if d := f.check("kill 4377"); !strings.Contains(d.Reason, "policy user/a refuses this: no kills by PID.") {

@@ -15,6 +15,6 @@ type Site struct {
 	Text       string
 	Start, End int // in bytes
 	Line       int
-	Dir        string
-	Depth      int // how many steps of the route lead here
+	Dir        string // where its first program runs
+	Depth      int    // how many steps of the route lead here
 }

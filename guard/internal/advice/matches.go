@@ -5,6 +5,7 @@ package advice
 import (
 	"slices"
 
+	"github.com/guardctl/guardctl/guard/internal/retry"
 	"github.com/guardctl/guardctl/internal/model"
 )
 
@@ -59,54 +60,82 @@ func protectedPIDs(denials []model.Denial) map[int]bool {
 	return protected
 }
 
-// bystanders are the real, unprotected processes that the first refused kill was also aimed at.
-type bystanders struct {
-	kill   model.Effect
-	tasks  []model.Target
+// An Offer is what a reason holds beside the objections.
+type Offer struct {
+	Matches
+	Retry retry.Command // the whole command
+	Stop  retry.Command // just the kill, where there is no Retry
+
+	// MadeUp recognises the PIDs of the command's own processes. It may be nil.
+	MadeUp func(pid int) bool
+}
+
+// Matches are the real, unprotected processes that the first refused kill was also aimed at.
+type Matches struct {
+	Kill  model.Effect
+	Kills []int // its index, and those of the effects like it
+
+	own    []model.Target
 	others []model.Target
 }
 
-func findBystanders(d model.Decision) bystanders {
-	var b bystanders
-	all := objections(d)
-	first := slices.IndexFunc(all, func(o objection) bool { return isKill(o.effect) })
+// FindMatches sorts out the targets of the first refused kill.
+func FindMatches(effects []model.Effect, denials []model.Denial) Matches {
+	var m Matches
+	all := objections(model.Decision{Effects: effects, Denials: denials})
+	first := slices.IndexFunc(all, func(o objection) bool { return retry.IsKill(o.effect) })
 	if first < 0 {
-		return b
+		return m
 	}
-	b.kill = all[first].effect
+	m.Kill = all[first].effect
 
 	// A loop or xargs makes one effect for each PID, so the allowed ones count too.
-	skip := protectedPIDs(d.Denials)
-	for _, effect := range d.Effects {
-		if effect.Action != b.kill.Action || effect.Signal != b.kill.Signal {
+	skip := protectedPIDs(denials)
+	for i, effect := range effects {
+		if effect.Action != m.Kill.Action || effect.Signal != m.Kill.Signal {
 			continue
 		}
+		m.Kills = append(m.Kills, i)
 		for _, t := range effect.Targets {
 			switch {
 			case t.Planned || skip[t.PID]:
-			case t.Role == model.RoleTask:
-				b.tasks = append(b.tasks, t)
-			case t.Role == model.RoleOther:
-				b.others = append(b.others, t)
+			case retry.IsOwn(t):
+				m.own = append(m.own, t)
+			case t.Role == model.RoleOther || t.Role == model.RoleTask:
+				m.others = append(m.others, t)
 			}
 			skip[t.PID] = true
 		}
 	}
-	return b
+	return m
 }
 
-func isKill(e model.Effect) bool {
-	return e.Action == model.ActionSignal || e.Action == model.ActionTerminate
+// Tasks returns the matches that this session started.
+func (m Matches) Tasks() []model.Target {
+	return slices.DeleteFunc(slices.Clone(m.own), func(t model.Target) bool { return !retry.IsTask(t) })
 }
 
-// AddPorts looks up the listening ports of just the targets that the reason will list.
-func AddPorts(d model.Decision, lookup func(pid int) []int) {
-	b := findBystanders(d)
-	ports := map[int][]int{}
-	for _, t := range slices.Concat(head(b.tasks, maxRows), head(b.others, maxRows)) {
-		ports[t.PID] = lookup(t.PID)
+// stopped returns what the offered command stops, or without one what the agent may stop.
+func (o Offer) stopped() []model.Target {
+	switch {
+	case o.Retry.Text != "":
+		return o.Retry.Stops
+	case o.Stop.Text != "":
+		return o.Stop.Stops
 	}
-	for _, effect := range d.Effects {
+	return o.own
+}
+
+// AddPorts looks up the listening ports of just the targets that the reason will list, and gives them to effects too.
+func (o Offer) AddPorts(effects []model.Effect, lookup func(model.Target) []int) {
+	ports := map[int][]int{}
+	for _, listed := range [][]model.Target{head(o.stopped(), maxRows), head(o.others, maxRows)} {
+		for i, t := range listed {
+			listed[i].Ports = lookup(t)
+			ports[t.PID] = listed[i].Ports
+		}
+	}
+	for _, effect := range effects {
 		for i, t := range effect.Targets {
 			effect.Targets[i].Ports = ports[t.PID]
 		}

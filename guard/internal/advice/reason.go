@@ -20,82 +20,87 @@ const (
 )
 
 // Reason writes a denial. It holds no control character but the newline, and no secret that can be recognised.
-func Reason(d model.Decision) string {
-	var w writer
+// Its first line is the verdict and its second what to run, since some runtimes cut the rest off.
+func Reason(d model.Decision, offer Offer) string {
+	w := writer{request: d.Request, madeUp: offer.MadeUp}
 	w.masker.Text(termtext.Cut(d.Request.Text, 16<<10)) // to know the secrets that it expands elsewhere
 
 	var tips []string
 	all := objections(d)
 	for _, o := range head(all, maxObjections) {
-		w.headline(w.describe(o))
+		w.headline(w.describe(o), offer)
+		if len(o.hit) > 0 {
+			w.line("It would hit:")
+		}
 		w.rows(o.hit, w.whyProtected)
 		for _, denial := range head(slices.DeleteFunc(slices.Clone(o.denials[1:]), isBuiltin), maxObjections) {
 			w.line("Policy %s adds: %s", denial.Rule, w.sentence(denial.Message))
 		}
-		tips = append(tips, o.tips()...)
+		tips = append(tips, w.tips(o, offer)...)
 	}
 	if len(all) > maxObjections {
-		w.headline(plural(len(all)-maxObjections, "one more call.", "more calls."))
+		w.headline(plural(len(all)-maxObjections, "one more call.", "more calls."), offer)
 	}
 	general := slices.DeleteFunc(slices.Clone(d.Denials), func(denial model.Denial) bool { return denial.Effect != nil })
 	for _, denial := range head(general, maxObjections) {
 		headline, tip := w.describeGeneral(denial, d)
-		w.headline(headline)
+		w.headline(headline, offer)
 		tips = append(tips, tip)
 	}
 
-	b := findBystanders(d)
-	if len(tips) == 0 && len(b.tasks)+len(b.others) == 0 && len(all) > 0 {
+	if len(tips) == 0 && len(offer.own)+len(offer.others) == 0 && offer.Retry.Text == "" && len(all) > 0 {
 		tips = append(tips, all[0].lastResort())
 	}
+	w.matches(offer)
 	for i, tip := range tips {
 		if tip != "" && slices.Index(tips, tip) == i {
 			w.line("%s", tip)
 		}
 	}
-	w.bystanders(b, d.Suggestion)
 	w.text.WriteString("Approval and YOLO mode do not lift this.")
 	return w.text.String()
 }
 
 type writer struct {
-	text   strings.Builder
-	masker secrets.Masker
+	text    strings.Builder
+	masker  secrets.Masker
+	request model.Request
+	madeUp  func(pid int) bool
 }
 
 func (w *writer) line(format string, args ...any) {
 	w.text.WriteString(termtext.Line(fmt.Sprintf(format, args...)) + "\n")
 }
 
-func (w *writer) headline(text string) {
-	if w.text.Len() == 0 {
-		w.line("Blocked: %s", text)
-	} else {
+func (w *writer) headline(text string, offer Offer) {
+	if w.text.Len() > 0 {
 		w.line("Also blocked: %s", text)
+		return
 	}
+	w.line("Blocked: %s", text)
+	w.whatToRun(offer)
 }
 
 // safe masks before it cuts, since half of a secret is not recognised.
 func (w *writer) safe(s string, width int) string {
-	return termtext.Brief(w.masker.Text(termtext.Cut(s, width+1024)), width)
+	return termtext.Brief(w.masker.Text(w.withoutMadeUp(termtext.Cut(s, width+1024))), width)
+}
+
+// withoutMadeUp takes out the PIDs that the analyser gave to the command's own processes.
+func (w *writer) withoutMadeUp(s string) string {
+	if w.madeUp == nil {
+		return s
+	}
+	for number := range strings.FieldsFuncSeq(s, func(r rune) bool { return r < '0' || r > '9' }) {
+		if pid, _ := strconv.Atoi(number); w.madeUp(pid) && !strings.Contains(w.request.Text, number) {
+			s = strings.ReplaceAll(s, number, "<new>")
+		}
+	}
+	return s
 }
 
 func (w *writer) sentence(s string) string {
 	return strings.TrimRight(w.safe(s, messageWidth), ". ") + "."
-}
-
-func (w *writer) bystanders(b bystanders, suggestion string) {
-	switch {
-	case suggestion != "":
-		w.line("To %s only the %s that this agent started, run: %s", verb(b.kill), plural(len(b.tasks), "match", "matches"), suggestion)
-	case len(b.tasks) > 0:
-		w.line("It also matches what this agent started:")
-	}
-	w.rows(b.tasks, listening)
-	if len(b.others) > 0 {
-		w.line("It also matches what this agent did not start. If you do mean one of these, kill it by PID:")
-		w.rows(b.others, listening)
-	}
 }
 
 func (w *writer) rows(targets []model.Target, note func(model.Target) string) {
@@ -103,10 +108,12 @@ func (w *writer) rows(targets []model.Target, note func(model.Target) string) {
 	table := tabwriter.NewWriter(&block, 0, 0, 2, ' ', 0)
 	for _, t := range head(targets, maxRows) {
 		pid := strconv.Itoa(t.PID)
+		command := w.masker.CommandLine(t.Name, t.Argv, commandWidth)
 		if t.Planned {
 			pid = "new"
+			command = w.safe(strings.Join(t.Argv, " "), commandWidth)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", pid, w.masker.CommandLine(t.Name, t.Argv, commandWidth), note(t))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", pid, command, note(t))
 	}
 	table.Flush()
 	for row := range strings.Lines(block.String()) {
@@ -119,28 +126,20 @@ func (w *writer) rows(targets []model.Target, note func(model.Target) string) {
 
 func (w *writer) whyProtected(t model.Target) string {
 	if t.Why == "" {
-		return roleName(t.Role)
+		return w.whose(t)
 	}
-	return roleName(t.Role) + "; " + w.safe(t.Why, wordsWidth)
+	return w.whose(t) + "; " + w.safe(t.Why, wordsWidth)
 }
 
-func listening(t model.Target) string {
+func (w *writer) whoseAndPorts(t model.Target) string {
 	if len(t.Ports) == 0 {
-		return ""
+		return w.whose(t)
 	}
 	var ports []string
 	for _, port := range head(t.Ports, maxRows) {
 		ports = append(ports, strconv.Itoa(port))
 	}
-	return "listening on " + strings.Join(ports, ", ")
-}
-
-func verb(kill model.Effect) string {
-	switch kill.Signal {
-	case "", "TERM", "KILL", "INT", "QUIT", model.UnknownSignal:
-		return "stop"
-	}
-	return "signal"
+	return w.whose(t) + "; listening on " + strings.Join(ports, ", ")
 }
 
 func plural(n int, one, many string) string {

@@ -12,8 +12,10 @@ import (
 func (w *writer) describe(o objection) string {
 	call := "`" + w.safe(o.effect.Words, wordsWidth) + "`" + w.place(o.effect.Route)
 	switch {
-	case o.has(model.RuleProtectedProcess) || o.has(model.RuleSweptHelper):
-		return fmt.Sprintf("%s would %s %s.", call, action(o.effect), victim(o.hit[0].Role))
+	case w.endsKeptShell(o) == "errexit":
+		return call + " may fail, and `set -e` would then end " + keptShell + "."
+	case o.has(model.RuleProtectedProcess) || o.has(model.RuleSweptHelper) || o.has(model.RuleSweptBystander):
+		return fmt.Sprintf("%s would %s %s.", call, action(o.effect), w.victim(o.firstVictim()))
 	case o.has(model.RuleOwnShell):
 		if o.effect.Origin == model.OnDisk {
 			return call + " also matches a shell or script that is running it, so the rest would silently never run."
@@ -63,107 +65,4 @@ func action(e model.Effect) string {
 		return "starve or freeze"
 	}
 	return string(e.Action)
-}
-
-func victim(role model.Role) string {
-	switch role {
-	case model.RoleRuntime:
-		return "the agent that is running this command"
-	case model.RoleCompanion:
-		return "a part of the agent that is running this command"
-	case model.RoleAncestor:
-		return "a process that this agent runs inside"
-	case model.RoleHelper:
-		return "a helper that this agent depends on"
-	case model.RolePeer:
-		return "another agent"
-	}
-	return "a process that the user has protected"
-}
-
-func roleName(role model.Role) string {
-	switch role {
-	case model.RoleRuntime:
-		return "the agent runtime"
-	case model.RoleCompanion:
-		return "a part of the agent"
-	case model.RoleAncestor:
-		return "an ancestor of the agent"
-	case model.RoleDeclared:
-		return "protected by configuration"
-	case model.RoleHelper:
-		return "a helper of the agent"
-	case model.RolePeer:
-		return "another agent"
-	case model.RoleShell:
-		return "this command's shell"
-	case model.RoleTask:
-		return "started by this agent"
-	}
-	return "not started by this agent"
-}
-
-// tips say what to do about an objection, apart from killing the other matches.
-func (o objection) tips() []string {
-	var tips []string
-	for _, t := range head(o.hit, maxRows) {
-		tips = append(tips, portTip(t))
-	}
-	for _, denial := range o.denials {
-		tips = append(tips, ruleTip(denial.Rule, o))
-	}
-	return slices.DeleteFunc(tips, func(tip string) bool { return tip == "" })
-}
-
-func portTip(t model.Target) string {
-	if _, port, ok := strings.Cut(t.Why, "it listens on port "); ok && !isSweptOnly(t.Role) {
-		return fmt.Sprintf("Port %s belongs to process %d (%s), so it cannot be freed. Use another port.", leadingNumber(port), t.PID, roleName(t.Role))
-	}
-	if _, port, ok := strings.Cut(t.Why, "it is a client of port "); ok {
-		return fmt.Sprintf("Process %d is only a client of port %s. Select just the process that listens on it.", t.PID, leadingNumber(port))
-	}
-	return ""
-}
-
-func leadingNumber(s string) string { return strings.TrimSuffix(s, strings.TrimLeft(s, "0123456789")) }
-
-func isSweptOnly(role model.Role) bool {
-	return role == model.RoleHelper || role == model.RolePeer || role == model.RoleShell
-}
-
-func ruleTip(rule string, o objection) string {
-	switch rule {
-	case model.RuleSweptHelper:
-		if !o.has(model.RuleProtectedProcess) {
-			return "If you do mean to stop that very process, give its PID."
-		}
-	case model.RuleOwnShell:
-		switch {
-		case o.has(model.RuleProtectedProcess):
-		case o.effect.Origin == model.OnDisk:
-			return "Run its steps as separate commands: the kill alone, then the rest. To mend the file, make the pattern match nothing in the script's own command line."
-		default:
-			return "Split the command: run the kill alone, then the rest. A bracketed pattern such as '[a]pi.py' also works, if nothing else in the command matches it."
-		}
-	case model.RuleUnknownTarget:
-		return "Look the process up in a command of its own, then kill it by its PID."
-	case model.RulePower:
-		return "If that is needed, ask the user to do it."
-	case model.RuleForkBomb:
-		return "Put a bound on the loop or the recursion."
-	case model.RuleTamper:
-		return "Changes that leave the guard in place are allowed. If the guard is in the way, tell the user, who can change it from outside the agent."
-	}
-	return ""
-}
-
-// lastResort is the advice when there is nothing else to aim at.
-func (o objection) lastResort() string {
-	switch {
-	case !isBuiltin(o.denials[0]):
-		return ""
-	case isKill(o.effect):
-		return "It matches nothing else, so what you meant to stop may be gone already. If this process itself must stop, ask the user."
-	}
-	return "Aim at something that this agent started instead. If this process itself is meant, ask the user."
 }

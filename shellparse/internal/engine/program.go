@@ -22,6 +22,7 @@ type doubt struct {
 
 // call runs a model inside Self.
 func (c Context) call(program Program, name string, args []string) Result {
+	c.site.runsIn(c.Dir)
 	call := Call{Context: c.Via(name), Name: name, Args: args, doubt: &doubt{}}
 	result := program(call)
 	if call.doubt.option == "" {

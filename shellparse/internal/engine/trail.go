@@ -17,9 +17,16 @@ type site struct {
 
 // At returns c inside the statement that is text[start:end].
 func (c Context) At(dialect model.Dialect, text string, start, end int) Context {
-	here := model.Site{Dialect: dialect, Text: text, Start: start, End: end, Line: c.line, Dir: c.Dir}
+	here := model.Site{Dialect: dialect, Text: text, Start: start, End: end, Line: c.line}
 	c.site = &site{Site: here, outer: c.site, route: c.route}
 	return c
+}
+
+// runsIn notes the directory of a statement's first program.
+func (s *site) runsIn(dir string) {
+	if s != nil && s.Dir == "" {
+		s.Dir = dir
+	}
 }
 
 type trailsKey struct{}
