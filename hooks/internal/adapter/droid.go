@@ -56,7 +56,7 @@ type droidFile struct {
 // droidFiles lists a scope's files, the strongest first.
 func droidFiles(m Machine, scope Scope) []droidFile {
 	nested := groups{
-		command: launch.Command{Runtime: "droid"},
+		command: launch.Command{Runtime: "droid", AnyShell: m.isWindows() || scope == Project},
 		event:   "PreToolUse", shellTool: "Execute", rejects: settings.ByteOrderMark | settings.TrailingCommas,
 		handler: handler{Timeout: timeoutSeconds},
 	}

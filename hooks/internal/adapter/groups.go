@@ -203,7 +203,7 @@ func (g groups) fault(found placed) error {
 	return handlerFault(found.handler, g.handler.Timeout/timeoutSeconds)
 }
 
-var errEdited = errors.New("the hook's command has been edited")
+var errEdited = errors.New("the hook's command has been edited, or is out of date")
 
 // handlerFault finds options that take a handler out of play. A second is so many units of its timeout.
 func handlerFault(handler payload.Value, second int) error {
