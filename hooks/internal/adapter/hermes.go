@@ -59,7 +59,7 @@ func readHermes(used tool.Tool, call tool.Call, message payload.Value) ([]model.
 	case used.Name == "process":
 		table := topology.Live(topology.Options{})
 		pid, _ := message.Get("job_pid").Int()
-		return typedInto(table, table.Get(pid), call.Args.Get("data").Text()), nil
+		return typedInto(readerIn(table, table.Get(pid)), call.Args.Get("data").Text()), nil
 	}
 	requests, err := used.Requests(call)
 	switch {

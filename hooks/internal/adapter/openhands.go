@@ -50,20 +50,31 @@ func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Req
 	if used.Kind != tool.Shell || err != nil {
 		return requests, err
 	}
+	return inOpenHandsTerminal(requests[0], call), nil
+}
+
+// inOpenHandsTerminal gives a command to whatever will read it.
+func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request {
 	table := topology.Live(topology.Options{CalledByRuntime: true})
 	shell := openHandsShell(table, call.Dir)
 	if shell == nil {
-		return requests, nil
-	}
-	request := &requests[0]
-	if job := foregroundJob(table, shell); job != nil && call.Args.Get("is_input").IsTrue() {
-		return typedInto(table, job, request.Text), nil
+		return []model.Request{request}
 	}
 	if slices.Contains([]string{"c-d", "ctrl-d", "ctrl+d"}, strings.ToLower(strings.TrimSpace(request.Text))) {
-		request.Text = "exit" // as bash reads the end of its input
+		request.Text = "exit" // as a shell reads the end of its input
 	}
 	request.ShellPID = shell.PID()
-	return requests, nil
+	switch reader := readerIn(table, shell); {
+	case reader == shell || call.Args.Get("reset").IsTrue():
+	case hasPrompt(reader) && strings.TrimSpace(request.Text) == "exit": // the way out of a nested shell
+		return nil
+	case hasPrompt(reader):
+		request.ShellPID = reader.PID()
+		request.Dialect = reader.ShellDialect()
+	case call.Args.Get("is_input").IsTrue():
+		return typedInto(reader, request.Text)
+	}
+	return []model.Request{request}
 }
 
 // openHandsShell finds the terminal's shell, which no payload names. It is the runtime's child, or else
@@ -72,11 +83,11 @@ func openHandsShell(table *topology.Table, dir string) *topology.Process {
 	runtime := table.Runtime()
 	var shell *topology.Process
 	for _, p := range table.All() {
-		if p.Started().Before(runtime.Started()) || p.ShellDialect() == "" || !p.IsInteractiveShell() {
+		if p.Started().Before(runtime.Started()) {
 			continue
 		}
 		isOurs := p.Parent() == runtime || isOpenHandsPane(p) && startedFrom(p, runtime, dir)
-		if isOurs && (shell == nil || p.Started().Before(shell.Started())) {
+		if isOurs && hasPrompt(p) && (shell == nil || p.Started().Before(shell.Started())) {
 			shell = p
 		}
 	}

@@ -1,21 +1,19 @@
 package adapter
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// typedInto returns what text asks for when it is typed into a running job. Only a shell or an
+// typedInto returns what text asks for when a running program reads it. Only a shell or an
 // interpreter on this machine runs it: to ssh, a database or a prompt it is no command of ours.
-func typedInto(table *topology.Table, job *topology.Process, text string) []model.Request {
-	if job == nil || text == "" {
+func typedInto(reader *topology.Process, text string) []model.Request {
+	if reader == nil || text == "" {
 		return nil
-	}
-	reader := job
-	if below := table.Below(job); len(below) > 0 { // past sudo, npx and the like
-		reader = below[len(below)-1]
 	}
 	request := model.Request{Kind: model.KindCode, Text: text, Dir: reader.Cwd()}
 	switch name := strings.ToLower(reader.Program()); {
@@ -32,6 +30,26 @@ func typedInto(table *topology.Table, job *topology.Process, text string) []mode
 		return nil
 	}
 	return []model.Request{request}
+}
+
+// readerIn returns the process that reads what is typed into a job: the innermost, past sudo, npx and nested shells.
+func readerIn(table *topology.Table, job *topology.Process) *topology.Process {
+	if job == nil {
+		return nil
+	}
+	line := append([]*topology.Process{job}, table.Below(job)...)
+	at := slices.IndexFunc(line, hasPrompt)
+	if at < 0 {
+		return line[len(line)-1]
+	}
+	return cmp.Or(readerIn(table, foregroundJob(table, line[at])), line[at])
+}
+
+// hasPrompt reports whether p is a shell that reads its commands as they are typed, which `bash -ic TEXT` does not.
+func hasPrompt(p *topology.Process) bool {
+	return p.IsInteractiveShell() && !slices.ContainsFunc(p.Argv(), func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c")
+	})
 }
 
 // foregroundJob returns the job that has an interactive shell's terminal, or nil if the shell has it.
