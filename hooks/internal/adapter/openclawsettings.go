@@ -15,7 +15,6 @@ const openClawManifest = `{
   "id": "guardctl",
   "description": "Written by guardctl install. Keeps commands from ending OpenClaw.",
   "activation": { "onStartup": true, "onCapabilities": ["hook"] },
-  "contracts": { "trustedToolPolicies": ["guardctl"] },
   "configSchema": { "type": "object", "additionalProperties": false }
 }
 `

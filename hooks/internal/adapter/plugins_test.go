@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardctl/guardctl/hooks/internal/payload"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
 )
 
@@ -116,4 +117,23 @@ func TestShellsOfThePluginRuntimes(t *testing.T) {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
+}
+
+func TestOpenCodesFirewallNotice(t *testing.T) {
+	state := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", state)
+	t.Setenv("PATH", "")
+	expect := func(line string, want bool) {
+		t.Helper()
+		if got := openCode.FirewallNotice(strings.Fields(line)); (got != "") != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+	expect("opencode", false)
+	expect("npx @opencode/cli@latest", true)
+	testenv.Must(t, os.Mkdir(filepath.Join(state, "opencode"), 0o700))
+	testenv.Must(t, os.WriteFile(filepath.Join(state, "opencode", "service.json"), nil, 0o600))
+	expect("opencode run go", true)
+	expect("opencode --standalone", false)
+	expect("claude", false)
 }

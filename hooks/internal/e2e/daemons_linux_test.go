@@ -68,7 +68,9 @@ func TestOpenClawGateway(t *testing.T) {
 				return a.ShellCall("touch ran; openclaw gateway restart")
 			},
 			a.Shell("[ $RANDOM = never ] && openclaw --profile other gateway restart"),
+			a.Shell("openclaw plugins disable guardctl"),
 		)
+		expect(t, "disabling the plugin", results[4], "Blocked: ", "removes the hook")
 		expectStopCommands(t, a, results[2], results[3])
 		for name, want := range map[string]string{"background": "task", "broker": "helper"} {
 			if got := found[read(a, name+".pid")]; got != want {
@@ -101,7 +103,7 @@ func startGateway(t *testing.T, a *agenttest.Agent) {
 	t.Fatalf("the gateway has exited:\n%s", read(a, filepath.Join("..", "gateway.log")))
 }
 
-// This mode runs no plugin's hooks, only its policies.
+// In this mode no hook is called unless the plugin sees to it.
 func TestOpenClawWithoutAGateway(t *testing.T) {
 	withAgent(t, "openclaw", func(t *testing.T, a *agenttest.Agent) {
 		a.Must("guardctl", "install", "openclaw")

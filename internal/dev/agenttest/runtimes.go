@@ -62,7 +62,7 @@ wire_api = "responses"
 		files: map[string]string{".openclaw/openclaw.json": `{"agents":{"defaults":{"model":{"primary":"scripted/m"},"workspace":"~/../project"}},
 			"models":{"providers":{"scripted":{"baseUrl":"$URL","apiKey":"dummy","api":"anthropic-messages","models":[{"id":"m","name":"m"}]}}},
 			"gateway":{"mode":"local","bind":"loopback","auth":{"mode":"token","token":"dummy"}},
-			"logging":{"file":"~/openclaw.log"},"plugins":{"allow":["memory-core"]}}`},
+			"logging":{"file":"~/openclaw.log"},"plugins":{"allow":["memory-core"],"slots":{"memory":"none"}}}`},
 		shellTool: "exec", commandKey: "command", otherArgs: object{"yieldMs": 120_000},
 		runtimePID: "$GUARDCTL_RUNTIME_PID", // $PPID is a process that starts commands for it
 	},
@@ -110,8 +110,9 @@ func openCodeSetup(name, shellTool string) setup {
 	prefix := strings.ToUpper(name)
 	return setup{
 		argv: []string{name, "run", "go"}, yolo: "--auto",
-		env: []string{prefix + "_DISABLE_MODELS_FETCH=1", prefix + "_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true"},
-		files: map[string]string{".config/" + name + "/" + name + ".json": `{"model":"scripted/m","permission":{"bash":"ask"},"provider":{"scripted":{
+		env: []string{prefix + "_DISABLE_MODELS_FETCH=1", prefix + "_DISABLE_DEFAULT_PLUGINS=1", "KILO_TELEMETRY_LEVEL=off", "npm_config_offline=true"},
+		files: map[string]string{".config/" + name + "/" + name + ".json": `{"model":"scripted/m","enabled_providers":["scripted"],
+			"snapshot":false,"permission":{"bash":"ask"},"provider":{"scripted":{
 			"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"$URL/v1","apiKey":"dummy"},"models":{"m":{}}}}}`},
 		shellTool: shellTool, commandKey: "command", otherArgs: described,
 	}

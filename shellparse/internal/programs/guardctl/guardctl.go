@@ -1,9 +1,11 @@
-// Package guardctl models guardctl itself, as a command that an agent runs.
+// Package guardctl models guardctl itself, as a command that an agent runs, and the commands that remove its plugins.
 package guardctl
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -13,6 +15,7 @@ import (
 // Programs are the package's entries.
 var Programs = []engine.Entry{
 	{Names: "guardctl", Run: run, Traits: engine.MayHarm},
+	{Names: "openclaw,cline", Run: managePlugins, Traits: engine.MayHarm},
 }
 
 func run(c engine.Call) engine.Result {
@@ -47,6 +50,19 @@ func uninstall(c engine.Call, o engine.Options) {
 	if why := c.Uninstalls(u); why != "" {
 		c.Report(engine.Hit{Action: model.ActionTamper, By: model.ByCommand, Value: why})
 	}
+}
+
+// managePlugins models a runtime's own command for taking guardctl's plugin away.
+func managePlugins(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "h,help dry-run")
+	isOurs := func(operand string) bool { return strings.TrimSuffix(path.Base(operand), ".ts") == "guardctl" }
+	removes := len(o.Operands) > 2 && strings.HasPrefix(o.Operands[0], "plugin") &&
+		slices.Contains([]string{"disable", "uninstall", "remove"}, o.Operands[1])
+	if removes && slices.ContainsFunc(o.Operands, isOurs) {
+		o.Operands = []string{"uninstall", c.Name}
+		uninstall(c, o)
+	}
+	return engine.Unmodelled()
 }
 
 func known(s string) string {
