@@ -66,10 +66,10 @@ func claudeEntries(m Machine, scope Scope) []Entry {
 	case Managed:
 		dir, file = claudeSystem(m), filepath.Join("managed-settings.d", "guardctl.json")
 	}
-	// On Windows it runs hooks in Git Bash. There is no timeout, because Code
-	// Puppy reads the project's file too and takes the number for milliseconds.
+	// On Windows it runs hooks in Git Bash or else PowerShell, and other runtimes run this file's in PowerShell or cmd.
+	// There is no timeout, because Code Puppy takes the number for milliseconds.
 	hook := groups{
-		command: launch.Command{Runtime: "claude-code", FailsClosed: true},
+		command: launch.Command{Runtime: "claude-code", AnyShell: m.isWindows() || scope == Project, FailsClosed: true},
 		event:   "PreToolUse", shellTool: "Bash", rejects: settings.Comments | settings.TrailingCommas,
 		handler: handler{OnFailure: "block"},
 	}

@@ -76,7 +76,7 @@ func codexHome(m Machine) string { return m.dir("CODEX_HOME", ".codex") }
 
 func codexEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
-		command: launch.Command{Runtime: "codex", PowerShell: m.isWindows()},
+		command: launch.Command{Runtime: "codex", PowerShell: m.isWindows(), AnyShell: scope == Project},
 		event:   "PreToolUse", shellTool: "Bash", rejects: settings.AllQuirks,
 		handler: handler{Timeout: timeoutSeconds},
 	}

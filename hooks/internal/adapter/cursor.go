@@ -58,7 +58,7 @@ type cursorHandler struct {
 
 func cursorEntries(m Machine, scope Scope) []Entry {
 	command := launch.Command{
-		Runtime: "cursor", PowerShell: m.isWindows(), FailsClosed: true,
+		Runtime: "cursor", PowerShell: m.isWindows(), AnyShell: m.isWindows() || scope == Project, Piped: true, FailsClosed: true,
 		Denial: `{"permission":"deny","user_message":"%s"}`, NoObjection: CursorNoObjection,
 	}
 	hook := lists{

@@ -56,7 +56,7 @@ func geminiSettings(m Machine, scope Scope) string {
 
 func geminiEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
-		command: launch.Command{Runtime: "gemini", PowerShell: m.isWindows()},
+		command: launch.Command{Runtime: "gemini", PowerShell: m.isWindows(), AnyShell: scope == Project},
 		event:   "BeforeTool", shellTool: "run_shell_command", rejects: settings.ByteOrderMark | settings.TrailingCommas,
 		handler: handler{Name: "guardctl", Timeout: timeoutSeconds * 1000},
 	}

@@ -74,7 +74,7 @@ func grokHome(m Machine) string { return m.dir("GROK_HOME", ".grok") }
 
 func grokEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
-		command: launch.Command{Runtime: "grok", PowerShell: m.isWindows()},
+		command: launch.Command{Runtime: "grok", PowerShell: m.isWindows(), AnyShell: m.isWindows() || scope == Project},
 		event:   "PreToolUse", shellTool: "Bash", rejects: settings.AllQuirks,
 		handler: handler{Timeout: timeoutSeconds},
 	}

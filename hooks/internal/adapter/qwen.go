@@ -63,7 +63,7 @@ func qwenSettings(m Machine, scope Scope) string {
 
 func qwenEntries(m Machine, scope Scope) []Entry {
 	hook := groups{
-		command: launch.Command{Runtime: "qwen", PowerShell: m.isWindows()},
+		command: launch.Command{Runtime: "qwen", PowerShell: m.isWindows(), AnyShell: scope == Project},
 		event:   "PreToolUse", shellTool: "run_shell_command", rejects: settings.TrailingCommas,
 		handler: handler{Name: "guardctl", Timeout: timeoutSeconds},
 	}

@@ -118,7 +118,7 @@ func (c Command) Works(line string) bool {
 	if !c.AnyShell && !c.PowerShell && !strings.HasPrefix(line, posixStart) {
 		return c.isBareCall(line)
 	}
-	program := ProgramIn(posixPart(line))
+	program := ProgramIn(line)
 	return isGuard(program) && line == c.Line(Front{Program: program, KillWords: wordsIn(line)})
 }
 
