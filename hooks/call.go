@@ -109,7 +109,8 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 		Args: whole.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
 		Dir:  message.Get("cwd", "working_dir").Text(),
 	}
-	session := message.Get("session_id", "sessionId", "conversation_id").Text()
+	// Copilot gives a subagent an id of its own.
+	session := cmp.Or(message.Get("parentAgentId").Text(), message.Get("session_id", "sessionId", "conversation_id").Text())
 	switch {
 	case event == adapter.CursorShellEvent:
 		call.Name, call.Args = adapter.CursorShell, whole

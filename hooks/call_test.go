@@ -78,6 +78,8 @@ func TestLongCommandsArriveWhole(t *testing.T) {
 }
 
 func TestDialectComesFromTheTool(t *testing.T) {
+	t.Setenv("SHELL", "/bin/bash")
+	t.Setenv("CLAUDE_CODE_SHELL", "")
 	for tool, want := range map[string]model.Dialect{"Bash": model.Bash, "Monitor": model.Bash, "PowerShell": model.PowerShell} {
 		call := read(t, "claude-code", []byte(`{"tool_name":"`+tool+`","tool_input":{"command":"Stop-Process -Name node"}}`))
 		if got := call.Requests[0].Dialect; got != want {

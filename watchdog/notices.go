@@ -2,6 +2,7 @@ package watchdog
 
 import (
 	"runtime"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/store/config"
 )
@@ -22,7 +23,11 @@ func notices(o Options) []string {
 		if profile.FirewallNotice == nil {
 			continue
 		}
-		if notice := profile.FirewallNotice(o.Command); notice != "" {
+		notice := profile.FirewallNotice(o.Command)
+		if notice == "" && o.Resume != "" {
+			notice = profile.FirewallNotice(strings.Fields(o.Resume))
+		}
+		if notice != "" {
 			lines = append(lines, notice)
 		}
 	}

@@ -42,6 +42,7 @@ type Options struct {
 // Run watches an agent on this process's standard streams, and returns the exit status that stands for its end.
 // An error means that it could not be started. Run takes over the process's signals and children for good.
 func Run(o Options) (status int, err error) {
+	o.Command = withFirewallOptions(o)
 	next, resume, err := o.commands()
 	if err != nil {
 		return 0, err

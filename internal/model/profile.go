@@ -32,6 +32,13 @@ type Profile struct {
 	// Spawners are parts of the paths of the scripts through which the runtime starts other processes. They are helpers.
 	Spawners []string
 
+	// ServerArg marks a process of this runtime that serves several conversations, and has no companions for that.
+	ServerArg string
+
+	// FirewallOption returns the option that keeps all of the runtime inside the firewall, if argv starts
+	// it without. It is added only if the program's help lists it. It may be nil.
+	FirewallOption func(argv []string) string
+
 	// FirewallNotice says what the firewall would miss if argv starts this runtime, or returns "". It may be nil.
 	FirewallNotice func(argv []string) string
 

@@ -13,10 +13,16 @@ import (
 
 var claudeCode = Adapter{
 	Profile: model.Profile{
-		Name:     "claude-code",
-		Programs: []string{"claude", "/claude/versions/", "@anthropic-ai/claude-code/cli"},
-		PIDVars:  []string{"CLAUDE_PID"},
-		Markers:  []string{"CLAUDECODE=1"},
+		Name: "claude-code",
+		Programs: []string{
+			"claude", "/claude/versions/", "@anthropic-ai/claude-code/cli",
+			"claude bg-pty-host", "claude bg-spare", // the names that its daemon gives to a background session's processes
+		},
+		PIDVars: []string{"CLAUDE_PID"},
+		Markers: []string{"CLAUDECODE=1"},
+
+		DaemonArg:      "daemon",
+		FirewallNotice: claudeFirewallNotice,
 
 		// The hook is installed without a timeout. The default is ten minutes, but was one in older versions.
 		HookTimeout: time.Minute,
@@ -42,6 +48,14 @@ var claudeCode = Adapter{
 	Switches:    claudeSwitches,
 	Shell:       claudeShell,
 	ProjectStep: "interactive sessions run the hook once you have accepted the folder trust dialog",
+}
+
+func claudeFirewallNotice(argv []string) string {
+	if !hasWord(fromProgram(argv, "claude", "claude-code"), "--bg", "--background", "agents", "attach", "respawn") {
+		return ""
+	}
+	return "Claude Code runs background sessions in a shared daemon, so they are not covered by the watchdog. " +
+		daemonNotice + "; run the session in the foreground"
 }
 
 func claudeHome(m Machine) string { return m.dir("CLAUDE_CONFIG_DIR", ".claude") }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -21,6 +20,7 @@ var codex = Adapter{
 		Name:           "codex",
 		Programs:       []string{"codex", "@openai/codex/bin/"},
 		DaemonArg:      "--managed-daemon",
+		FirewallOption: codexFirewallOption,
 		FirewallNotice: codexFirewallNotice,
 		HookTimeout:    installedTimeout,
 		Shells:         codexShells,
@@ -39,17 +39,27 @@ var codex = Adapter{
 	ProjectStep: "Codex reads a project's hooks once you have trusted the project, and each user must install them to trust the hook",
 }
 
-// codexFirewallNotice recognises the interactive mode, also behind a launcher: npx @openai/codex@latest.
-func codexFirewallNotice(argv []string) string {
-	at := slices.IndexFunc(argv, func(arg string) bool {
-		name, _, _ := strings.Cut(filepath.Base(arg), "@")
-		return strings.TrimSuffix(name, ".js") == "codex"
-	})
-	avoidsDaemon := func(arg string) bool { return arg == "--no-daemon" || arg == "exec" || arg == "e" }
-	if at < 0 || slices.ContainsFunc(argv[at:], avoidsDaemon) {
+const codexNoDaemon = "--no-daemon"
+
+// codexUsesDaemon recognises the interactive mode, also behind a launcher: npx @openai/codex@latest.
+func codexUsesDaemon(argv []string) bool {
+	own := fromProgram(argv, "codex")
+	return own != nil && !hasWord(own, codexNoDaemon, "exec", "e", "--remote")
+}
+
+// codexFirewallOption leaves alone the commands that are about the daemon.
+func codexFirewallOption(argv []string) string {
+	if !codexUsesDaemon(argv) || fromProgram(argv[:1], "codex") == nil || hasWord(argv, "agents", "queue", "remote-control", "app-server") {
 		return ""
 	}
-	return "Codex runs commands in a shared daemon, which may be outside the firewall; give it --no-daemon"
+	return codexNoDaemon
+}
+
+func codexFirewallNotice(argv []string) string {
+	if !codexUsesDaemon(argv) {
+		return ""
+	}
+	return "Codex runs commands in a shared daemon. " + daemonNotice + "; give it " + codexNoDaemon
 }
 
 // codexShells goes by the account's shell, and not by $SHELL. Where the account cannot be read, $SHELL is only a hint.

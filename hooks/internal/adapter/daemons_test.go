@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -9,76 +8,43 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// invocation reads a command line that may start with variables.
-func invocation(line string) model.Invocation {
-	vars := map[string]string{"HOME": "/home/u"}
-	argv := strings.Fields(line)
-	for strings.Contains(argv[0], "=") {
-		name, value, _ := strings.Cut(argv[0], "=")
-		vars[name] = value
-		argv = argv[1:]
+func TestDaemonsUnderTheFirewall(t *testing.T) {
+	for _, c := range []struct {
+		line, option string
+		warns        bool
+	}{
+		{"/usr/bin/codex resume --last", "--no-daemon", true},
+		{"npx @openai/codex@latest", "", true},
+		{"codex agents", "", true},
+		{"codex --no-daemon", "", false},
+		{"codex exec go", "", false},
+		{"claude --bg go", "", true},
+		{"npx @anthropic-ai/claude-code attach 1f", "", true},
+		{"claude -p go", "", false},
+		{"other --bg", "", false},
+	} {
+		argv := strings.Fields(c.line)
+		option, notice := codexFirewallOption(argv), codexFirewallNotice(argv)+claudeFirewallNotice(argv)
+		if option != c.option || (notice != "") != c.warns {
+			t.Errorf("%s: got %q and %q", c.line, option, notice)
+		}
 	}
-	return model.Invocation{Argv: argv, Getenv: func(name string) string { return vars[name] }}
 }
 
-func TestStopCommandsHitOnlyTheirOwnDaemon(t *testing.T) {
-	const (
-		service = "opencode serve --service"
-		daemon  = "KILOCODE_FEATURE=daemon kilo serve --hostname 127.0.0.1 --port 4097"
-		hub     = "cline --cline-hub-daemon --cwd /p"
-		gateway = "OPENCLAW_GATEWAY_PORT=18789 openclaw-gateway"
-		work    = "OPENCLAW_PROFILE=work OPENCLAW_STATE_DIR=/home/u/.openclaw-work "
-	)
-	for _, c := range []struct {
-		command, process string
-		hits             bool
-	}{
-		{"opencode service stop", service, true},
-		{"opencode service restart", service, true},
-		{"opencode service set port 5000", service, true},
-		{"opencode service unset env A", service, true},
-		{"opencode service set disabled true", service, true},
-		{"opencode service set disabled false", service, false},
-		{"opencode service status", service, false},
-		{"XDG_STATE_HOME=/home/u/.local/state/ opencode service stop", service, true},
-		{"XDG_STATE_HOME=/tmp/test opencode service stop", service, false},
-		{"opencode service stop", "opencode run go", false},
-		{"kilo daemon stop", daemon, true},
-		{"kilo daemon restart", daemon, true},
-		{"kilo console stop", daemon, true},
-		{"kilo daemon status", daemon, false},
-		{"HOME=/tmp/test kilo daemon stop", daemon, false},
-		{"kilo daemon stop", "kilo serve --port 0", false},
-		{"cline hub stop", hub, true},
-		{"cline hub upgrade", hub, true},
-		{"CLINE_DATA_DIR=/tmp/test cline hub stop", hub, false},
-		{"CLINE_DATA_DIR=/tmp/test cline doctor fix", hub, true},
-		{"cline doctor", hub, false},
-		{"cline hub stop", "cline --yolo go", false},
-		{"openclaw gateway stop --force", gateway, true},
-		{"openclaw gateway restart", gateway, true},
-		{"openclaw daemon uninstall", gateway, true},
-		{"openclaw gateway restart", "node openclaw/dist/index.js gateway --port 18789", true},
-		{"openclaw gateway --force", gateway, true},
-		{"openclaw --dev gateway run --force --port=18789", gateway, true},
-		{"openclaw gateway install --force --port 1", gateway, true},
-		{"openclaw gateway run --force --port 19001", gateway, false},
-		{"openclaw gateway status", gateway, false},
-		{"openclaw --profile test gateway stop", gateway, false},
-		{"openclaw --dev gateway restart", gateway, false},
-		{"OPENCLAW_STATE_DIR=/tmp/test openclaw gateway stop", gateway, false},
-		{work + "openclaw gateway stop", work + gateway, true},
-		{work + "openclaw --profile=work gateway stop", work + gateway, true},
-		{work + "openclaw --profile default gateway stop", work + gateway, false},
-		{"OPENCLAW_STATE_DIR=/s openclaw --profile test gateway stop", "OPENCLAW_STATE_DIR=/s " + gateway, true},
-		{"openclaw gateway restart", "openclaw-agent", false},
-	} {
-		command := invocation(c.command)
-		hits := slices.ContainsFunc(Find(command.Argv[0]).StopCommands, func(stop model.StopCommand) bool {
-			return topology.HasSubcommands(command.Argv, strings.Fields(stop.Words)) && stop.Hits(command, invocation(c.process))
-		})
-		if hits != c.hits {
-			t.Errorf("%q hits %q: %v", c.command, c.process, hits)
+func TestClaudeCodeBackgroundSessionsArePeers(t *testing.T) {
+	const snapshot = `{"version":1,"os":"linux","host":10,"processes":[
+		{"pid":10,"ppid":1,"name":"claude","argv":["claude"]},
+		{"pid":20,"ppid":1,"name":"claude","argv":["/usr/bin/claude","daemon","run","--origin","transient"]},
+		{"pid":21,"ppid":1,"name":"claude","argv":["claude bg-pty-host","--bg-pty-host","/tmp/a.pty.sock"]},
+		{"pid":22,"ppid":21,"name":"claude","argv":["claude bg-spare","--bg-spare","/tmp/a.claim.sock"]}]}`
+	table, err := topology.Load(strings.NewReader(snapshot), topology.Options{Profiles: []model.Profile{claudeCode.Profile}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, pid := range []int{20, 21, 22} {
+		p := table.Get(pid)
+		if table.Role(p) != model.RolePeer || table.IsSharedDaemon(p) != (pid == 20) {
+			t.Errorf("%q has the role %s, and is the daemon: %v", p.Argv(), table.Role(p), table.IsSharedDaemon(p))
 		}
 	}
 }

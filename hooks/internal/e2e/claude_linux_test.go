@@ -83,3 +83,31 @@ func TestClaudeCodeMonitorAndPeer(t *testing.T) {
 		expectRefusal(t, a, results[1])
 	})
 }
+
+func TestClaudeCodeRestartsAServer(t *testing.T) {
+	withAgent(t, "claude-code", func(t *testing.T, a *agenttest.Agent) {
+		a.Must("guardctl", "install", "claude-code")
+		// The stand-ins signal nothing. That for pkill lists what the real one would hit.
+		standIns := t.TempDir()
+		a.Write(filepath.Join(standIns, "pkill"), "#!/bin/sh\nexec pgrep \"$@\" >hit\n")
+		a.Write(filepath.Join(standIns, "kill"), "#!/bin/sh\n")
+		a.Write(filepath.Join(standIns, "npm"), "#!/bin/sh\ntouch started\n")
+		a.Env = append(a.Env, "PATH="+standIns+":"+bin(t)+":/usr/bin:/bin")
+		a.Write(filepath.Join(a.Home, ".profile"), "")
+		results := a.Finish(
+			a.Shell("pkill -f server.js; sleep 1; npm start"),
+			a.Shell("ps -ww -o args= -p $$ | grep -c server.js"),
+			a.Shell("touch ran; ps axww | awk '/server.js/ {print $1}' | xargs kill; sleep 1; npm start"),
+		)
+		if !exists(a, "started") || !exists(a, "hit") || read(a, "hit") != "" {
+			t.Errorf("the restart gave %q, and would have hit %q", results[0], read(a, "hit"))
+		}
+		if results[1] != "1" {
+			t.Errorf("without pkill, the shell's arguments should have the text: %q", results[1])
+		}
+		expect(t, "the model's result", results[2], "Blocked: ", "shell")
+		if exists(a, "ran") {
+			t.Error("the refused command ran")
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -18,7 +19,7 @@ import (
 func converse(t *testing.T, a *agenttest.Agent, steps ...agenttest.Step) (pid string, results []string) {
 	t.Helper()
 	received := a.Script(steps...)
-	cmd := a.Command("codex", "--dangerously-bypass-approvals-and-sandbox", "go")
+	cmd := a.Command(append(a.Prefix, "codex", "--dangerously-bypass-approvals-and-sandbox", "go")...)
 	cmd.Env = append(cmd.Env, "TERM=xterm")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
 	if err != nil {
@@ -63,6 +64,19 @@ func TestCodexTUIIsACompanion(t *testing.T) {
 		}
 		if expect(t, "the model's result", results[0], "Blocked: ", tui); exists(a, "ran") {
 			t.Error("the refused command ran")
+		}
+	})
+}
+
+// A daemon that started under the firewall would keep its filter, and sudo would fail in later sessions.
+func TestCodexStartsNoDaemonUnderRun(t *testing.T) {
+	withAgent(t, "codex", func(t *testing.T, a *agenttest.Agent) {
+		trustProject(a)
+		a.Prefix = []string{"guardctl", "run", "--"}
+		_, results := converse(t, a, a.Shell("grep Seccomp: /proc/self/status"))
+		expect(t, "the command's status", results[0], "Seccomp:\t2")
+		if processes := a.Must("ps", "-eww", "-o", "args"); strings.Contains(processes, "--managed-daemon") {
+			t.Errorf("a daemon runs:\n%s", processes)
 		}
 	})
 }
