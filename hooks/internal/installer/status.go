@@ -102,6 +102,9 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 	}
 	hook.Installed = true
 	hook.identify(a.Name)
+	if a.Name == "crush" && m.OS == "windows" { // it has a POSIX interpreter of its own, where the machine may have none
+		hook.Argv = launch.Front{Program: hook.Program}.Argv(a.Name)
+	}
 	for _, entry := range entries[1:] {
 		if entry.Purpose != adapter.Consent {
 			continue

@@ -12,15 +12,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
-const (
-	versionLimit     = 10 * time.Second
-	maxMetadataBytes = 1 << 20
-)
+const maxMetadataBytes = 1 << 20
 
 // series names the releases that count as one major version.
 //
@@ -121,7 +117,7 @@ func askVersion(ctx context.Context, program string) string {
 		return ""
 	}
 	defer os.RemoveAll(scratch)
-	ctx, cancel := context.WithTimeout(ctx, versionLimit)
+	ctx, cancel := context.WithTimeout(ctx, trialLimit)
 	defer cancel()
 
 	cmd := versionCommand(ctx, program, scratch)
