@@ -10,6 +10,9 @@ import (
 
 // hookCommand runs a hook as its runtime would.
 func hookCommand(ctx context.Context, argv []string) *exec.Cmd {
+	if _, err := exec.LookPath(argv[0]); err != nil && argv[0] == "sh" {
+		return exec.CommandContext(ctx, "/bin/sh", argv[1:]...)
+	}
 	return exec.CommandContext(ctx, argv[0], argv[1:]...)
 }
 

@@ -71,6 +71,21 @@ func ask(ctx context.Context, argv []string, scratch string, payload []byte) (re
 	return "", false, fmt.Errorf("fails: %w %s", err, termtext.Brief(strings.TrimSpace(stderr.String()), 200))
 }
 
+// deadShell returns the shell that would run a hook's line, if it cannot even exit with a given status.
+func deadShell(ctx context.Context, argv []string) string {
+	if !slices.Contains([]string{"sh", "bash", "powershell", "pwsh", "cmd"}, argv[0]) {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, trialLimit)
+	defer cancel()
+	cmd := hookCommand(ctx, slices.Concat(argv[:len(argv)-1], []string{"exit 3"}))
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() == 3 {
+		return ""
+	}
+	return cmd.Path
+}
+
 // makeScratch returns an absolute path, since a relative XDG_STATE_HOME is ignored.
 func makeScratch() (string, error) {
 	parent, err := filepath.Abs(os.TempDir())

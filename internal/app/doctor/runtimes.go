@@ -131,17 +131,28 @@ func checkHook(ctx context.Context, name string, h hooks.Hook, isolated, canIsol
 	}
 	if h.Installed {
 		check.Hook.InstalledAt = hooks.InstalledAt(h).UTC()
-		err := trySamples(ctx, name, h.Argv, isolated)
-		check.Hook.DeniesSample = err == nil
-		if err != nil {
-			check.note(Broken, "the command in "+h.Path+" "+err.Error(), "run: "+commandFor("install", name, h))
-		}
+		check.try(ctx, h, isolated)
 	}
 	if h.Isolated && !canIsolate {
 		check.note(Broken, "its shell goes through `guardctl exec`, which cannot isolate here, so every command fails",
 			"run `"+commandFor("uninstall", name, h)+"`, then install without --isolate")
 	}
 	return check
+}
+
+// try puts the samples to a hook. A failure that is the shell's says nothing of the hook.
+func (c *Check) try(ctx context.Context, h hooks.Hook, isolated bool) {
+	err := trySamples(ctx, c.Name, h.Argv, isolated)
+	c.Hook.DeniesSample = err == nil
+	if err == nil {
+		return
+	}
+	if shell := deadShell(ctx, h.Argv); shell != "" {
+		c.note(Warning, fmt.Sprintf("the command in %s could not be tried, since %s runs no command here", h.Path, shell),
+			"repair that shell, which the runtime probably needs too; then "+tryIt)
+		return
+	}
+	c.note(Broken, "the command in "+h.Path+" "+err.Error(), "run: "+commandFor("install", c.Name, h))
 }
 
 func commandFor(verb, name string, h hooks.Hook) string {
