@@ -69,6 +69,9 @@ func (c Container) Is(reference string) bool {
 // ShortID is the ID as engines list it.
 func (c Container) ShortID() string { return c.ID[:min(len(c.ID), shortIDLength)] }
 
+// ContainerID names the container that the process's cgroup shows, or is empty.
+func (p *Process) ContainerID() string { return containerID(p.Cgroup()) }
+
 // containerID finds the innermost ID in cgroup or file paths.
 func containerID(text string) (id string) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("/-.:\n", r) }) {
@@ -120,7 +123,8 @@ func (t *Table) idlesIn(shell, p *Process) bool {
 		return false
 	}
 	if !hasInlineScript(shell) {
-		return !p.Started().After(t.Runtime().Started())
+		runsFile := len(shell.Argv()) > 1
+		return runsFile && !p.Started().After(t.Runtime().Started())
 	}
 	before, _, named := strings.Cut(shell.CommandLine(), p.CommandLine())
 	inLoopBody := strings.Count(before, " do ")+strings.Count(before, ";do ") > strings.Count(before, "done")

@@ -2,7 +2,8 @@
 // multiplexers, service managers, container engines and the power commands.
 //
 // A request has an effect only on a positive match: the session, unit or
-// container that it names must be known to hold a protected process.
+// container that it names must be known to hold a protected process. Other
+// agents count too when a request takes everything, or what a listing gave it.
 package daemons
 
 import (

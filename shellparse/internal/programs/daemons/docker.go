@@ -94,25 +94,46 @@ func (e dockerCall) stop(verb string, o engine.Options) {
 	case o.Has("help"), verb == "kill" && harmless(e.Call, o.Value("s")):
 	case (verb == "rm" || verb == "remove") && !o.Has("f"): // refused while the container runs
 	case verb == "update" && !o.Has("m", "cpus", "cpu-quota", "pids-limit"):
-	case o.Has("a") && !o.Has("filter") && e.listsUs():
-		e.stopOwn("--all")
+	case o.Has("a") && !o.Has("filter"):
+		e.stopPeers()
+		if e.listsUs() {
+			e.stopOwn("--all")
+		}
 	default:
+		if !engine.AllKnown(o.Operands) && e.CameFromListing(e.Name, engine.Unknown) {
+			e.stopPeers()
+		}
 		if at := slices.IndexFunc(o.Operands, e.isOwn); at >= 0 {
 			e.stopOwn(o.Operands[at])
 		}
 	}
 }
 
+// stopPeers reports the other agents in this engine's containers, for a request that takes them all.
+func (e dockerCall) stopPeers() {
+	scope := map[string]string{"docker": "docker", "podman": "libpod", "nerdctl": "nerdctl"}[e.Name]
+	if !e.remote {
+		e.Stop(model.ByContainer, "all", e.Processes().Peers("it runs in one of the containers", func(p *topology.Process) bool {
+			return p.ContainerID() != "" && p.ContainerID() != e.own.ID && strings.Contains(p.Cgroup(), scope)
+		}))
+	}
+}
+
 // list prints the runtime's own container where it is certain to be listed. The others are unknown.
 func (e dockerCall) list(o engine.Options) engine.Result {
-	if !e.listsUs() || o.Has("n", "l") || slices.ContainsFunc(o.Values("f"), e.mayFilterOut) {
+	format := strings.ReplaceAll(o.Value("format"), " ", "")
+	isNarrowed := o.Has("n", "l") || slices.ContainsFunc(o.Values("f"), e.mayFilterOut)
+	if !isNarrowed && (o.Has("q") || format == "{{.ID}}") { // nothing can pick among bare IDs
+		e.NoteListing(e.Name)
+	}
+	if !e.listsUs() || isNarrowed {
 		return engine.Unmodelled()
 	}
 	id := e.own.ShortID()
 	if o.Has("no-trunc") {
 		id = e.own.ID
 	}
-	switch format := strings.ReplaceAll(o.Value("format"), " ", ""); {
+	switch {
 	case o.Has("q"), format == "{{.ID}}", format == "{{.Names}}": // the ID stands in for the name
 		return engine.Output(id + "\n" + engine.Unknown + "\n")
 	case format == "":

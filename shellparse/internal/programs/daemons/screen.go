@@ -1,6 +1,7 @@
 package daemons
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,11 +70,10 @@ func (s *screenCall) parseCluster(cluster string, args []string) []string {
 
 func screen(c engine.Call) engine.Result {
 	s := parseScreen(c)
-	switch own := c.Inherited("STY"); {
+	switch {
+	case s.lists && !c.Unread:
+		return s.list()
 	case s.lists:
-		if name, _ := engine.Shift(s.operands); own != "" && (name == "" || s.names(name)) {
-			return engine.Result{Out: engine.Text("There are screens on:\n\t" + own + "\t(Attached)\n" + engine.Unknown + "\n"), Status: engine.Undecided}
-		}
 	case s.sends:
 		s.send(s.operands, 0)
 	case s.starts:
@@ -81,6 +81,24 @@ func screen(c engine.Call) engine.Result {
 		s.SetDaemonState(s.foregroundState(), engine.Join(s.operands))
 	}
 	return engine.Unmodelled()
+}
+
+// list prints the sessions that hold the runtime or another agent. The others are unknown.
+func (s screenCall) list() engine.Result {
+	s.NoteListing("screen")
+	name, _ := engine.Shift(s.operands)
+	out := "There are screens on:\n"
+	own := s.Inherited("STY")
+	if own != "" && (name == "" || s.names(name)) {
+		out += "\t" + own + "\t(Attached)\n"
+	}
+	for _, peer := range s.Processes().Peers("", func(p *topology.Process) bool { return screenSessionOf(p) != "" }) {
+		session := screenSessionOf(peer.Process)
+		if strings.Contains(session, name) && !strings.Contains(out, "\t"+session+"\t") {
+			out += "\t" + session + "\t(Detached)\n" // it may be, and clean-ups look for those
+		}
+	}
+	return engine.Result{Out: engine.Text(out + engine.Unknown + "\n"), Status: engine.Undecided}
 }
 
 // names reports whether screen would take a name for the runtime's session, whose own is "PID.NAME".
@@ -122,8 +140,10 @@ func (s screenCall) send(words []string, depth int) {
 	switch command {
 	case "quit":
 		s.stop(own)
+		s.stopListedPeers()
 	case "kill":
 		s.stop(ownWindow)
+		s.stopListedPeers()
 	case "stuff":
 		keys := strings.NewReplacer("^M", "\n", "^J", "\n", "^C", "\x03", "^D", "\x04", "^Z", "\x1a").Replace(engine.Unescape(strings.Join(args, " ")))
 		s.stop(ownWindow && tmux.EndsForeground(keys))
@@ -157,4 +177,26 @@ func (s screenCall) stop(own bool) {
 		matches = append(matches, view.Protected(matches[0].Why, func(p *topology.Process) bool { return p.Under(pid) })...)
 	}
 	s.Stop(model.BySession, session, matches)
+}
+
+// stopListedPeers reports the other agents in a session that was looked up rather than named.
+func (s screenCall) stopListedPeers() {
+	if s.session == "" || !s.CameFromListing("screen", "S "+s.session) {
+		return
+	}
+	s.Stop(model.BySession, s.session, s.Processes().Peers("it runs in the screen session "+s.session, func(p *topology.Process) bool {
+		session := screenSessionOf(p)
+		return session == s.session || slices.Contains(strings.SplitN(session, ".", 2), s.session)
+	}))
+}
+
+// screenSessionOf returns the "PID.NAME" of the session that p runs in, or "".
+func screenSessionOf(p *topology.Process) string {
+	for _, server := range p.Ancestors() {
+		if strings.EqualFold(server.Name(), "screen") {
+			_, args := engine.Shift(server.Argv())
+			return cmp.Or(p.Env()["STY"], strconv.Itoa(server.PID())+"."+parseScreen(engine.Call{Args: args}).session)
+		}
+	}
+	return ""
 }

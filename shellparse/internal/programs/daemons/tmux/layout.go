@@ -42,7 +42,7 @@ const (
 	maxPanes = 1024
 )
 
-// layout lists the panes of the runtime's server, as the command has left them so far. Other servers have none.
+// layout lists the panes of the runtime's server, as the command has left them so far. Other servers have none, but for addPeers.
 func (t *client) layout() []pane {
 	if t.loaded || !t.own {
 		return t.panes

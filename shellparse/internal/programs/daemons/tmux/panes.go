@@ -11,24 +11,38 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// kill serves every command that destroys panes.
+// kill serves every command that destroys panes. Other agents count unless it names its one target.
 func (t *client) kill(command string, o engine.Options) {
-	if !t.own {
+	if command == "kill-server" {
+		t.killServer()
 		return
 	}
-	if command == "kill-server" {
-		matches := t.Processes().TheRuntime("it runs in this tmux server, whose socket is " + t.socket)
+	target := o.Value("t")
+	sweeps := strings.HasPrefix(command, "kill-") && (o.Has("a") || t.CameFromListing(stateName, "-t "+target))
+	if sweeps {
+		t.addPeers()
+	}
+	doomed := t.doomedBy(command, o)
+	if sweeps {
+		t.Stop(model.BySession, target, slices.DeleteFunc(t.peers(), func(peer topology.Match) bool {
+			return len(where(doomed, panePID, strconv.Itoa(firstInPane(peer.Process).PID()))) == 0
+		}))
+	}
+	t.stop(doomed, target)
+	if t.own && len(doomed) > 0 && strings.HasPrefix(command, "kill-") {
+		t.remove(doomed)
+	}
+}
+
+func (t *client) killServer() {
+	var matches []topology.Match
+	if t.own {
+		matches = t.Processes().TheRuntime("it runs in this tmux server, whose socket is " + t.socket)
 		if server := t.server(); server != nil {
 			matches = append(matches, t.Processes().Protected(matches[0].Why, func(p *topology.Process) bool { return p.Under(server.PID()) })...)
 		}
-		t.Stop(model.BySession, t.socket, matches)
-		return
 	}
-	doomed := t.doomedBy(command, o)
-	t.stop(doomed, o.Value("t"))
-	if len(doomed) > 0 && strings.HasPrefix(command, "kill-") {
-		t.remove(doomed)
-	}
+	t.Stop(model.BySession, t.socket, append(matches, t.peers()...))
 }
 
 func (t *client) doomedBy(command string, o engine.Options) []pane {
@@ -60,6 +74,9 @@ func (t *client) doomedBy(command string, o engine.Options) []pane {
 
 // stop reports the protected processes in panes.
 func (t *client) stop(panes []pane, target string) {
+	if !t.own {
+		return
+	}
 	for _, p := range panes {
 		view := t.Processes()
 		pid, _ := strconv.Atoi(p[panePID])

@@ -11,7 +11,15 @@ import (
 
 // query prints what may feed a later kill.
 func (t *client) query(command string, o engine.Options) engine.Result {
-	if !t.own || t.Unread && command != "has-session" || o.Has("f") {
+	if t.Unread && command != "has-session" || o.Has("f") {
+		return engine.Unmodelled()
+	}
+	listsAll := command == "list-sessions" || strings.HasPrefix(command, "list-") && o.Has("a")
+	if strings.HasPrefix(command, "list-") {
+		t.NoteListing(stateName)
+		t.addPeers()
+	}
+	if !t.own && (!listsAll || len(t.panes) == 0) {
 		return engine.Unmodelled()
 	}
 	kind := sessionTarget
@@ -21,7 +29,7 @@ func (t *client) query(command string, o engine.Options) engine.Result {
 		kind = windowTarget
 	}
 	target, found := t.find(o.Value("t"), kind)
-	if !found && !o.Has("a") {
+	if !found && !listsAll {
 		return engine.Unmodelled()
 	}
 	rows, format := t.rows(command, o, target)
@@ -31,6 +39,9 @@ func (t *client) query(command string, o engine.Options) engine.Result {
 		if out.Len() < engine.MaxValueBytes {
 			out.WriteString(t.expand(format, p) + "\n")
 		}
+	}
+	if !t.own && t.guessed {
+		out.WriteString(engine.Unknown + "\n")
 	}
 	return engine.Result{Out: engine.Text(out.String()), Status: engine.Undecided}
 }
@@ -111,8 +122,8 @@ func (t *client) variable(name string, p pane) string {
 		return p[at]
 	case name == "socket_path":
 		return t.socket
-	case !t.own:
-	case name == "pid" && t.server() != nil:
+	case !t.own && len(t.panes) == 0:
+	case name == "pid" && t.own && t.server() != nil:
 		return strconv.Itoa(t.server().PID())
 	case name == "session_windows":
 		return strconv.Itoa(len(firstOfEach(where(t.layout(), sessionID, p[sessionID]), windowID)))
