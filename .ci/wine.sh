@@ -62,6 +62,8 @@ boot() {
 	furnish
 	mkdir "$root/tmp/upper" "$root/tmp/work"
 	mount -t overlay overlay -o "lowerdir=$root/prefix,upperdir=$root/tmp/upper,workdir=$root/tmp/work" "$root/prefix"
+	# There is no display, and only the null driver makes windows without one.
+	printf '\n%s\n' '[Software\\Wine\\Drivers]' '"Graphics"="null"' >>"$root/prefix/user.reg"
 	[[ $PWD == / ]] || share "$PWD"
 	in_chroot wineserver --persistent </dev/null >/dev/null 2>&1
 	in_chroot wine wineboot </dev/null >/dev/null 2>&1

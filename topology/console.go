@@ -84,7 +84,7 @@ func (v View) ByConsoleEvent(group int) []Match {
 	if len(named) == 0 {
 		return nil
 	}
-	if p := named[0].Process; p.planned && p.Session() == p.PID() || !p.planned && !v.mayShareConsole(p) {
+	if p := named[0].Process; p.planned && v.startsConsole(p) || !p.planned && !v.mayShareConsole(p) {
 		return named
 	}
 	return v.ByConsoleOf(v.Self)

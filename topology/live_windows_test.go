@@ -20,10 +20,15 @@ import (
 const serverVar = "GUARDCTL_TEST_SERVER"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(serverVar) == "" {
+	switch {
+	case os.Getenv(standInVar) != "":
+		standIn()
+	case os.Getenv(serverVar) == "":
 		m.Run()
-	} else if err := serve(); err != nil {
-		fmt.Println(err)
+	default:
+		if err := serve(); err != nil {
+			fmt.Println(err)
+		}
 	}
 }
 

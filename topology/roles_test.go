@@ -39,6 +39,7 @@ func TestRolesFromProfiles(t *testing.T) {
 		"a daemon's front end":  {Linux, []string{"by-session", "--daemon"}, record{PPID: 1, Argv: []string{"/bin/by-session"}}, model.RoleCompanion},
 
 		"an MCP server on macOS": {Darwin, []string{"by-pid"}, record{PPID: 20, PGID: 20, Argv: []string{"node", "mcp.js"}}, model.RoleHelper},
+		"one in its own group":   {Darwin, []string{"by-pid"}, record{PPID: 20, PGID: 30, SID: 20, Argv: []string{"node", "mcp.js"}}, model.RoleHelper},
 		"a command on macOS":     {Darwin, []string{"by-pid"}, record{PPID: 20, PGID: 30, Argv: []string{"node", "server.js"}}, model.RoleTask},
 		"an embedder's child":    {Darwin, []string{"unknown"}, record{PPID: 20, PGID: 20, Argv: []string{"node", "server.js"}}, model.RoleTask},
 	} {

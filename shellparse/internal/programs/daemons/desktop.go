@@ -48,11 +48,12 @@ func callsLogout(args []string) bool {
 	})
 }
 
-// holdsDesktop knows the units that end the graphical session without any of its processes being in them.
+// holdsDesktop knows the units that end the graphical session whatever the process table shows.
 func (m manager) holdsDesktop(unit string) bool {
 	if m.uid == "" {
-		return unit == "display-manager.service"
+		return engine.IsListed(unit, "display-manager.service,dbus.service,dbus-broker.service")
 	}
-	return engine.IsListed(unit, "graphical-session.target,org.gnome.Shell.target,plasma-workspace.target") ||
+	return engine.IsListed(unit, "dbus.service,dbus-broker.service,graphical-session.target,org.gnome.Shell.target,plasma-workspace.target") ||
+		strings.HasPrefix(unit, "gnome-session-manager@") ||
 		strings.HasPrefix(unit, "gnome-session") && strings.HasSuffix(unit, ".target")
 }

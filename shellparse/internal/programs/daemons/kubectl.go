@@ -112,17 +112,24 @@ func (k kubectlCall) isOwnManifest(file string) bool {
 // list prints the runtime's own pod where it is certain to be listed. The others are unknown.
 func (k kubectlCall) list(operands []string) engine.Result {
 	kind, _ := engine.Shift(operands)
-	format := cmp.Or(k.Value("o"), "wide")
+	format, fields, _ := strings.Cut(cmp.Or(k.Value("o"), "wide"), "=")
+	otherFields := strings.NewReplacer(".items", "", ".metadata.name}", "", ".metadata.name ", "", "metadata.name ", "").Replace(fields + " ")
+	onlyNames := strings.Contains(fields, "metadata.name") && !strings.Contains(otherFields, ".")
+	var line string
 	switch {
 	case !engine.IsListed(kind, "pod,pods,po") || !k.selects(operands, true) || k.Has("A"):
+		return engine.Unmodelled()
 	case format == "name":
-		return engine.Output("pod/" + k.pod.Name + "\n" + engine.Unknown + "\n")
-	case strings.HasPrefix(format, "jsonpath") && strings.HasSuffix(format, "[*].metadata.name}"):
-		return engine.Output(k.pod.Name + " " + engine.Unknown)
-	case format == "wide" && k.Has("no-headers"):
-		return engine.Output(k.pod.Name + "   1/1   Running   0   1m\n" + engine.Unknown + "\n")
+		line = "pod/" + k.pod.Name
+	case onlyNames && !strings.Contains(fields, "[0]"):
+		line = k.pod.Name
 	case format == "wide":
-		return engine.Output("NAME   READY   STATUS   RESTARTS   AGE\n" + k.pod.Name + "   1/1   Running   0   1m\n" + engine.Unknown + "\n")
+		line = k.pod.Name + "   1/1   Running   0   1m"
+	default:
+		return engine.Unmodelled()
 	}
-	return engine.Unmodelled()
+	if format == "wide" && !k.Has("no-headers") {
+		line = "NAME   READY   STATUS   RESTARTS   AGE\n" + line
+	}
+	return engine.Output(line + "\n" + engine.Unknown + "\n")
 }

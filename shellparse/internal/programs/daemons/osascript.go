@@ -97,7 +97,8 @@ func (a *appleScript) run(s statement) {
 	case s[0] == "set" && len(s) > 3 && s[2] == "to":
 		a.variables[s[1]] = a.text(s[3:])
 	case s.has("quit", "close every window", "close windows", "close all windows") && application != "":
-		matches := a.Processes().ByApplication(application)
+		// An Electron application also answers to the short name that its helpers have.
+		matches := append(a.Processes().ByApplication(application), a.Processes().ByApplication(application+" Helper (Renderer)")...)
 		if strings.EqualFold(application, a.Inherited("__CFBundleIdentifier")) {
 			matches = a.Processes().TheRuntime("it runs inside the application " + application)
 		}

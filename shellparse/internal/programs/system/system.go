@@ -75,13 +75,20 @@ func id(c engine.Call) engine.Result {
 }
 
 func hostname(c engine.Call) engine.Result {
-	if len(c.Args) > 0 {
-		return engine.Unmodelled()
+	switch strings.Join(c.Args, " ") {
+	case "":
+		return line(c.Processes().Hostname())
+	case "-s", "--short":
+		short, _, _ := strings.Cut(c.Processes().Hostname(), ".")
+		return line(short)
 	}
-	return line(c.Processes().Hostname())
+	return engine.Unmodelled()
 }
 
 func uname(c engine.Call) engine.Result {
+	if len(c.Args) == 1 && c.Args[0] == "-n" {
+		return line(c.Processes().Hostname())
+	}
 	if len(c.Args) > 1 || len(c.Args) == 1 && c.Args[0] != "-s" {
 		return line("")
 	}
