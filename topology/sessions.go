@@ -29,6 +29,7 @@ func (t *Table) describe(runtime *Process) model.Session {
 	}
 	if profile := t.ProfileOf(runtime); profile != nil {
 		session.Runtime = profile.Name
+		session.Shared = session.Shared || profile.ServerArg != "" && slices.Contains(runtime.Argv(), profile.ServerArg)
 	}
 	if !t.isOwnRuntime(runtime) {
 		return session
