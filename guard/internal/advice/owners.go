@@ -10,7 +10,7 @@ import (
 const keptShell = "the shell that this agent keeps between commands"
 
 func (w *writer) isKeptShell(t model.Target) bool {
-	return w.request.ShellPID != 0 && t.PID == w.request.ShellPID
+	return w.request.ShellPID != 0 && t.PID == w.request.ShellPID && t.Role != model.RoleRuntime
 }
 
 // endsKeptShell returns how a command would itself end the shell that persists: "exit", "exec" or "errexit".

@@ -31,10 +31,17 @@ func endOf(node syntax.Node) int   { return int(node.End().Offset()) }
 func (s statement) lineage() []*syntax.Stmt {
 	var lineage []*syntax.Stmt
 	syntax.Walk(s.tree(), func(node syntax.Node) bool {
-		if stmt, ok := node.(*syntax.Stmt); ok && startOf(stmt) <= s.start && s.end <= endOf(stmt) && stmt.Cmd != nil {
+		stmt, ok := node.(*syntax.Stmt)
+		if !ok {
+			return true
+		}
+		// A here-document makes a statement reach past its neighbours, so the command's own end counts.
+		reaches := stmt.Cmd != nil && startOf(stmt) <= s.start && s.start < endOf(stmt)
+		isIt := startOf(stmt) == s.start && s.end <= endOf(stmt)
+		if reaches && (isIt || startOf(stmt) < s.start && s.start < endOf(stmt.Cmd)) {
 			lineage = append(lineage, stmt)
 		}
-		return true
+		return reaches
 	})
 	slices.Reverse(lineage)
 	if len(lineage) == 0 || startOf(lineage[0]) != s.start {
@@ -95,7 +102,14 @@ func (s statement) extentInPOSIX() (start, end int, once bool) {
 			end = endOf(redirect)
 		}
 	}
+	if hasHereDocument(s.text[startOf(stmt.Cmd):end]) { // its lines would be left behind, as commands
+		return 0, 0, false
+	}
 	return startOf(stmt.Cmd), end, !slices.ContainsFunc(lineage[1:], mayRepeat)
+}
+
+func hasHereDocument(text string) bool {
+	return strings.Contains(strings.ReplaceAll(text, "<<<", ""), "<<")
 }
 
 func mayRepeat(stmt *syntax.Stmt) bool {

@@ -168,7 +168,8 @@ func (w *rewriter) typed(s statement) ([]edit, bool) {
 	if !slices.ContainsFunc(s.paths, func(p path) bool { return !p.isDirect() }) {
 		return w.replace(s)
 	}
-	if s.onlyPassesOn() && s.leadsOnlyToKills() {
+	start, end, _ := s.extent()
+	if !hasHereDocument(s.text[start:max(end, s.end)]) && start < end && s.onlyPassesOn() && s.leadsOnlyToKills() {
 		return w.replace(s)
 	}
 	var edits []edit
