@@ -20,6 +20,10 @@ func (e *expander) assign(a *syntax.Assign) {
 		return
 	}
 	text, old := e.literal(a.Value), ""
+	if a.Append && a.Index == nil && e.get(name).attributes&array != 0 {
+		e.setList(name, append(slices.Clip(e.binding(name).values), e.c.Own(text)))
+		return
+	}
 	if a.Append {
 		old = strings.Join(e.named(name, a.Index).values, "")
 	}
@@ -37,6 +41,7 @@ func (e *expander) assignElement(name string, index syntax.ArithmExpr, text stri
 	b := e.binding(name)
 	e.c.Spend(len(b.values) / 16)
 	e.bind(name, b.with(e.key(name, index), engine.Bounded(text)))
+	e.markArray(name, true)
 }
 
 func (e *expander) assignArray(name string, a *syntax.Assign) {
@@ -66,7 +71,16 @@ func (e *expander) assignArray(name string, a *syntax.Assign) {
 		}
 	}
 	e.c.Spend(len(b.values) / 16)
+	if e.dialect == model.Zsh && e.get(name).attributes&associative != 0 && b.keys == nil {
+		pairs := b.values
+		b = binding{values: []string{}, keys: []string{}}
+		for pair := range slices.Chunk(pairs, 2) {
+			b.keys = append(b.keys, pair[0])
+			b.values = append(b.values, pair[len(pair)-1])
+		}
+	}
 	e.bind(name, b)
+	e.markArray(name, true)
 }
 
 func (s *shell) declareClause(c engine.Context, clause *syntax.DeclClause) {

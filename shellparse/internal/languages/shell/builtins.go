@@ -17,8 +17,11 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 		return true
 	}
 	s.status = engine.Success
+	if s.dialect == model.Zsh && s.zshBuiltin(c, name, args, final) {
+		return true
+	}
 	switch name {
-	case ":", "true", "disown", "umask", "enable", "complete", "autoload", "emulate", "zmodload", "bind", "history":
+	case ":", "true", "disown", "umask", "enable", "complete", "autoload", "zmodload", "bind", "history":
 	case "false":
 		s.status = engine.Failure
 	case "wait", "fg", "bg", "ulimit", "times", "help", "compgen", "dirs", "caller":

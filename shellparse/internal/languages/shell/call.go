@@ -16,10 +16,12 @@ type invocation struct {
 	temporary map[string]variable // the assignments before it
 	status    engine.Status       // if it has no words
 	failed    bool
+	unmatched bool
 }
 
 func (s *shell) simple(c engine.Context, call *syntax.CallExpr, final bool) {
 	invocations := expandAll(s, c, func(e *expander) invocation {
+		e.noGlob = len(call.Args) > 0 && call.Args[0].Lit() == "noglob"
 		in, mark := invocation{argv: e.fields(call.Args)}, s.vars.Mark()
 		for _, a := range call.Assigns {
 			if e.assign(a); len(in.argv) > 0 && a.Name != nil {
@@ -30,7 +32,9 @@ func (s *shell) simple(c engine.Context, call *syntax.CallExpr, final bool) {
 			in.temporary = s.vars.Changes(mark)
 			s.vars.Rewind(mark)
 		}
-		in.status, in.failed = e.lastExit, e.failed
+		in.status = e.lastExit
+		in.failed = e.failed
+		in.unmatched = e.unmatched
 		return in
 	})
 	each(s, c, invocations, func(in invocation) {
@@ -38,6 +42,8 @@ func (s *shell) simple(c engine.Context, call *syntax.CallExpr, final bool) {
 		case in.failed:
 			s.status = engine.Failure
 			s.failExpansion(c, call)
+		case in.unmatched:
+			s.status = engine.Failure
 		case len(in.argv) == 0:
 			s.status = in.status
 		default:

@@ -20,15 +20,17 @@ type expander struct {
 	*shell
 	c engine.Context
 
-	choices  []choice
-	used     int                                // how many of them this run has met
-	blur     func(alternatives []string) string // gives unknown text in their place, once there were too many
-	chosen   map[string]binding
-	outputs  map[syntax.Node]engine.Result // each substitution is evaluated once
-	lastExit engine.Status                 // of the last substitution
-	failed   bool                          // this run met ${unset:?}
-	depth    int                           // of words and tests
-	sums     int                           // and of arithmetic, which widens where they refuse
+	choices   []choice
+	used      int                                // how many of them this run has met
+	blur      func(alternatives []string) string // gives unknown text in their place, once there were too many
+	chosen    map[string]binding
+	outputs   map[syntax.Node]engine.Result // each substitution is evaluated once
+	lastExit  engine.Status                 // of the last substitution
+	failed    bool                          // this run met ${unset:?}
+	unmatched bool                          // and a glob without a match, which keeps zsh from running the command
+	noGlob    bool
+	depth     int // of words and tests
+	sums      int // and of arithmetic, which widens where they refuse
 }
 
 type choice struct{ taken, count int }
@@ -55,7 +57,10 @@ func expandAll[T any](s *shell, c engine.Context, expand func(*expander) T) []T 
 
 // advance moves to the next combination, as an odometer does.
 func (e *expander) advance() bool {
-	e.used, e.chosen, e.failed = 0, nil, false
+	e.used = 0
+	e.chosen = nil
+	e.failed = false
+	e.unmatched = false
 	for last := len(e.choices) - 1; last >= 0; last-- {
 		if e.choices[last].taken++; e.choices[last].taken < e.choices[last].count {
 			e.choices = e.choices[:last+1]

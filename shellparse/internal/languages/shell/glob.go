@@ -18,7 +18,7 @@ const (
 func quoteGlob(text string) string {
 	var out strings.Builder
 	for i := range len(text) {
-		if strings.IndexByte(`*?[]\()|`, text[i]) >= 0 {
+		if strings.IndexByte(`*?[]\()|<`, text[i]) >= 0 {
 			out.WriteByte('\\')
 		}
 		out.WriteByte(text[i])
@@ -81,37 +81,43 @@ func mayMatch(glob, text string) engine.Status {
 	return engine.Failure
 }
 
-func unquoteAll(glob string) string { return unquote(glob, `*?[]\()|`) }
+func unquoteAll(glob string) string { return unquote(glob, `*?[]\()|<`) }
 
 // glob expands a field against the files that the command will find.
 func (e *expander) glob(f field) []string {
 	text := f.String()
-	if !strings.ContainsAny(text, "*?[(") {
+	if !strings.ContainsAny(text, "*?[(<") || e.noGlob || e.option("noglob") || !engine.Known(text) {
 		return []string{text}
 	}
 	glob := f.render(quoteGlob)
-	if !isGlob(glob) || e.option("noglob") || !engine.Known(text) {
+	if e.dialect == model.Zsh {
+		return e.zshGlob(text, glob)
+	}
+	if !isGlob(glob) {
 		return []string{text}
 	}
-	recursive := strings.Contains(glob, "**") && (e.dialect == model.Zsh || e.option("globstar"))
-	paths := e.c.Glob(glob, e.globSegment)
-	switch {
-	case recursive:
-		return append(paths, engine.Unknown)
-	case len(paths) == 0 && (!e.option("nullglob") || e.assume(e.c.Presence(text))): // the pattern stands for what may be there
+	paths := e.matchingPaths(glob, e.option("dotglob"))
+	if len(paths) == 0 && (!e.option("nullglob") || e.assume(e.c.Presence(text))) { // the pattern stands for what may be there
 		return []string{text}
 	}
 	return paths
 }
 
-func (e *expander) globSegment(segment string) (func(name string) bool, string) {
-	if !isGlob(segment) {
-		return nil, unquoteAll(segment)
+func (e *expander) matchingPaths(glob string, hiddenToo bool) []string {
+	paths := e.c.Glob(glob, func(segment string) (func(name string) bool, string) {
+		if !isGlob(segment) {
+			return nil, unquoteAll(segment)
+		}
+		re := compileGlob(e.c, "^", segment, "$", 0)
+		if re == nil {
+			return nil, engine.Unknown
+		}
+		return func(name string) bool {
+			return re.MatchString(name) && (name[0] != '.' || segment[0] == '.' || hiddenToo)
+		}, ""
+	})
+	if strings.Contains(glob, "**") && (e.dialect == model.Zsh || e.option("globstar")) {
+		return append(paths, engine.Unknown)
 	}
-	re := compileGlob(e.c, "^", segment, "$", 0)
-	if re == nil {
-		return nil, engine.Unknown
-	}
-	hidden := segment[0] == '.' || e.option("dotglob")
-	return func(name string) bool { return re.MatchString(name) && (name[0] != '.' || hidden) }, ""
+	return paths
 }

@@ -44,6 +44,9 @@ options:
 	if s.dialect != model.Sh { // only dash passes over a CR after the number
 		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasSuffix(arg, "\r") && engine.Known(arg) })
 	}
+	if s.dialect == model.Zsh {
+		args = parameter{values: args}.mapped(zshPID).values
+	}
 	if !valid || len(args) == 0 {
 		return engine.Exit(engine.Failure)
 	}

@@ -82,7 +82,11 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 			if !head.InPos.IsValid() {
 				return e.binding(argsKey).values
 			}
-			return e.fields(head.Items)
+			items := e.fields(head.Items)
+			if e.unmatched {
+				return nil
+			}
+			return items
 		})
 		each(s, c, lists, func(items []string) { s.iterate(c, head.Name.Value, items, clause) })
 	case *syntax.CStyleLoop:

@@ -35,18 +35,32 @@ func (e *expander) parameter(b *builder, exp *syntax.ParamExp, quoted bool) {
 		return
 	}
 	p = e.transformed(exp, p)
+	if exp.Flags != nil {
+		p = e.flagged(exp.Flags.Value, p)
+	}
+	if exp.Length {
+		p = e.length(p)
+	}
+	if p.list != "" && hasFlag(exp, "@") {
+		p.list = "@"
+	}
+	b.hadList = b.hadList || p.list != "" || exp.Split == syntax.OptOn
 	separator, _ := utf8.DecodeRuneInString(e.ifs())
 	switch {
+	case exp.Split == syntax.OptOn && b.splits:
+		b.split(strings.Join(p.values, string(separator)), e.ifs(), true)
+	case exp.GlobSubst == syntax.OptOn && p.list == "":
+		b.add(strings.Join(p.values, ""), quoted)
 	case p.list == "*" && quoted:
 		b.add(strings.Join(p.values, strings.TrimSuffix(string(separator), string(utf8.RuneError))), true)
 	case p.list == "" || !b.splits:
-		e.addExpansion(b, strings.Join(p.values, " "), quoted, exp.Split == syntax.OptOn)
+		e.addExpansion(b, strings.Join(p.values, " "), quoted, false)
 	default:
 		for i, value := range p.values {
 			if i > 0 {
 				b.flush()
 			}
-			e.addExpansion(b, value, quoted, exp.Split == syntax.OptOn)
+			e.addExpansion(b, value, quoted, false)
 		}
 	}
 }
@@ -54,8 +68,10 @@ func (e *expander) parameter(b *builder, exp *syntax.ParamExp, quoted bool) {
 func (e *expander) selected(exp *syntax.ParamExp) parameter {
 	switch {
 	case exp.NestedParam != nil:
-		return one(e.joined(exp.NestedParam))
-	case exp.Param == nil || exp.Names != 0 || exp.IsSet:
+		return e.subscripted(e.nested(exp.NestedParam), exp.Index)
+	case exp.Param != nil && hasFlag(exp, "k") && !hasFlag(exp, "v"):
+		return parameter{e.binding(exp.Param.Value).allKeys(), "*"}
+	case exp.Param == nil || exp.Names != 0 || exp.IsSet || hasFlag(exp, "k"):
 		return one(engine.Unknown)
 	}
 	name, index := exp.Param.Value, listIndex(exp.Index)
@@ -63,7 +79,7 @@ func (e *expander) selected(exp *syntax.ParamExp) parameter {
 		return parameter{e.binding(name).allKeys(), index}
 	}
 	p := e.named(name, exp.Index)
-	if !exp.Excl {
+	if !exp.Excl && !hasFlag(exp, "P") {
 		return p
 	}
 	target := strings.Join(p.values, " ")
@@ -92,19 +108,27 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 	if text, ok := e.special(name); ok {
 		return one(text)
 	}
+	if name == "argv" && e.dialect == model.Zsh {
+		name = "*"
+	}
 	if name == "@" || name == "*" {
-		return parameter{e.binding(argsKey).values, name}
+		return e.subscripted(parameter{e.binding(argsKey).values, name}, index)
 	}
 	b, key := e.binding(name), "0"
+	kind := e.get(name).attributes
+	isArray := kind&array != 0 || len(b.values) > 1
+	_, isComputed := index.(*syntax.BinaryArithm)
 	switch position, err := strconv.Atoi(name); {
 	case err == nil:
 		b, key = e.binding(argsKey), strconv.Itoa(position-1)
 	case listIndex(index) != "":
 		return parameter{b.values, listIndex(index)}
+	case index != nil && e.countsFromOne() && kind&associative == 0 && !isArray:
+		return e.subscripted(parameter{values: b.values}, index)
+	case e.countsFromOne() && isArray && (index == nil || isComputed && kind&associative == 0 && b.keys == nil):
+		return e.subscripted(parameter{b.values, "*"}, index)
 	case index != nil:
 		key = e.key(name, index)
-	case e.dialect == model.Zsh && len(b.values) > 1:
-		return parameter{b.values, "*"}
 	}
 	if key == engine.Dropped {
 		return one(e.c.Outran("a subscript", b.values...))
@@ -130,7 +154,7 @@ func (e *expander) key(name string, index syntax.ArithmExpr) string {
 	switch {
 	case n.known() && n.value < 0:
 		n.value += int64(len(e.binding(name).values))
-	case e.dialect == model.Zsh:
+	case e.countsFromOne():
 		n.value--
 	}
 	return n.String()
@@ -205,16 +229,27 @@ func (e *expander) count(b binding) string {
 	return strconv.Itoa(len(b.values))
 }
 
-func (e *expander) transformed(exp *syntax.ParamExp, p parameter) parameter {
-	switch text := strings.Join(p.values, " "); {
-	case exp.Flags != nil && exp.Flags.Value == "f":
-		return parameter{strings.Split(text, "\n"), "@"}
-	case exp.Flags != nil || len(exp.Modifiers) > 0 || exp.Width:
-		return one(engine.UnknownFrom(text))
-	case exp.Length && p.list != "":
+func (e *expander) length(p parameter) parameter {
+	if p.list != "" {
 		return one(e.count(binding{values: p.values}))
-	case exp.Length:
-		return one(whenKnown(text, func(text string) string { return strconv.Itoa(utf8.RuneCountInString(text)) }))
+	}
+	return one(whenKnown(strings.Join(p.values, " "), func(text string) string { return strconv.Itoa(utf8.RuneCountInString(text)) }))
+}
+
+func (e *expander) transformed(exp *syntax.ParamExp, p parameter) parameter {
+	switch {
+	case exp.Width:
+		return one(engine.UnknownFrom(p.values...))
+	case len(exp.Modifiers) > 0:
+		var modifiers []string
+		for _, modifier := range exp.Modifiers {
+			modifiers = append(modifiers, modifier.Value)
+		}
+		return p.mapped(func(text string) string { return e.modified(text, modifiers) })
+	case exp.Exp != nil && slices.Contains([]syntax.ParExpOperator{syntax.MatchEmpty, syntax.ArrayExclude, syntax.ArrayIntersect}, exp.Exp.Op):
+		return e.filtered(exp, p)
+	case exp.Exp != nil && hasFlag(exp, "M"):
+		return one(engine.UnknownFrom(p.values...))
 	case exp.Slice != nil:
 		return e.slice(exp, p)
 	case exp.Repl != nil:
@@ -260,7 +295,7 @@ func (e *expander) slice(exp *syntax.ParamExp, p parameter) parameter {
 		})
 	}
 	values := p.values
-	if exp.Index == nil {
+	if exp.Param != nil && !isName(exp.Param.Value) {
 		values = slices.Concat([]string{e.name}, values)
 	}
 	start, end := bounds(len(values))
@@ -323,7 +358,6 @@ func (e *expander) operator(exp *syntax.Expansion) func(string) string {
 		if f := known[e.literal(exp.Word)]; f != nil {
 			return f
 		}
-	case syntax.MatchEmpty, syntax.ArrayExclude, syntax.ArrayIntersect:
 	default:
 		return func(text string) string { return text }
 	}

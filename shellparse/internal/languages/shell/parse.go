@@ -46,6 +46,12 @@ func parse(c engine.Context, text string, dialect model.Dialect) ([]*syntax.Stmt
 		own, other = syntax.LangZsh, syntax.LangBash
 	}
 	statements, err := parseAs(c, text, own)
+	if dialect == model.Zsh && (errorOffset(err) >= 0 || strings.Contains(text, "repeat") || strings.Contains(text, "foreach")) {
+		long := (&repairer{c: c, variant: own}).longForms(text)
+		if longer, err := parseAs(c, long, own); err == nil {
+			return longer, long, nil
+		}
+	}
 	if errorOffset(err) < 0 {
 		return statements, text, err
 	}

@@ -39,6 +39,8 @@ func (s *shell) preset(name string) ([]string, bool) {
 		return []string{"5" + engine.Unknown}, s.dialect == model.Bash
 	case "ZSH_VERSION":
 		return []string{"5" + engine.Unknown}, s.dialect == model.Zsh
+	case "ZSH_SUBSHELL", "pipestatus", "commands", "jobstates", "jobtexts", "sysparams", "functions", "path", "match", "MATCH", "USERNAME", "HOST", "TTY":
+		return []string{engine.Unknown}, s.dialect == model.Zsh
 	case "RANDOM", "SRANDOM", "SECONDS", "LINENO", "EPOCHSECONDS", "EPOCHREALTIME", "PIPESTATUS", "BASH_COMMAND", "BASH_LINENO",
 		"HOSTTYPE", "MACHTYPE", "GROUPS", "SHLVL", "SHELLOPTS", "_":
 		return one(engine.Unknown)
@@ -60,7 +62,10 @@ func (e *expander) special(name string) (string, bool) {
 			return "himBHs", true
 		}
 		return "hBc", true
-	case "?":
+	case "?", "status":
+		if name != "?" && e.dialect != model.Zsh {
+			break
+		}
 		if e.status == engine.Undecided || e.status == someFailure {
 			return engine.Unknown, true
 		}

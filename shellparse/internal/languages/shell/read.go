@@ -35,6 +35,8 @@ func (s *shell) read(c engine.Context, args []string) {
 		switch {
 		case options.Has("a"):
 			s.setList(options.Value("a"), splitFields(line, e.ifs(), maxFields))
+		case options.Has("A"):
+			s.setList(append(options.Operands, "reply")[0], splitFields(line, e.ifs(), maxFields))
 		case len(options.Operands) == 0:
 			s.set("REPLY", line)
 		default:

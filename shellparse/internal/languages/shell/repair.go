@@ -27,6 +27,8 @@ type repairer struct {
 	c       engine.Context
 	variant syntax.LangVariant
 	spent   int
+
+	inForeach bool // so that `end` is a keyword
 }
 
 // repair returns text without the cause of err, or "" if a shell would reject it too.

@@ -3,6 +3,7 @@ package shell
 import (
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -53,8 +54,12 @@ func (s *shell) setFlags(args []string) (rest []string, ended bool) {
 			if (flag == 'o' || flag == 'O') && len(args) > 0 {
 				name, args = args[0], args[1:]
 			}
-			if name != "" {
+			switch {
+			case name == "":
+			case s.dialect != model.Zsh:
 				s.setOption(name, flags[0] == '-')
+			case flag != 'f': // which there skips the start-up files
+				s.setZshOption(name, flags[0] == '-')
 			}
 		}
 	}
@@ -69,9 +74,10 @@ func (s *shell) shopt(name string, args []string) {
 	}
 	for _, option := range options.Operands {
 		if name != "shopt" {
-			option = strings.ToLower(strings.ReplaceAll(option, "_", ""))
+			s.setZshOption(option, name == "setopt")
+		} else {
+			s.setOption(option, options.Has("s"))
 		}
-		s.setOption(option, name == "setopt" || options.Has("s"))
 	}
 }
 

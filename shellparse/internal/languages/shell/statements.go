@@ -83,10 +83,10 @@ func (s *shell) command(c engine.Context, command syntax.Command, final bool) {
 	case *syntax.CallExpr:
 		s.simple(c, command, final)
 	case *syntax.BinaryCmd:
-		if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
-			s.pipeline(c, command)
-		} else {
+		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
 			s.andOr(c, command, final)
+		} else if !s.markedPipe(c, command) {
+			s.pipeline(c, command)
 		}
 	case *syntax.DeclClause:
 		s.declareClause(c, command)

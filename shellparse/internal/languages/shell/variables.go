@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
@@ -34,6 +35,7 @@ const (
 	associative
 	reference
 	readOnly
+	array // which zsh tells from a scalar even if it has one element
 )
 
 // A binding is one value of a variable. A scalar is a list of one, and the zero binding is unset.
@@ -194,10 +196,24 @@ func (s *shell) bind(name string, b binding) {
 	}
 }
 
-func (s *shell) set(name, text string) { s.bind(name, scalar(text)) }
+func (s *shell) set(name, text string) {
+	s.bind(name, scalar(text))
+	s.markArray(name, false)
+}
+
+func (s *shell) markArray(name string, isArray bool) {
+	if v, _ := s.vars.Get(name); s.dialect == model.Zsh && isName(name) && v.bindings != nil && isArray != (v.attributes&array != 0) {
+		v.attributes ^= array
+		s.vars.Set(name, v)
+	}
+}
+
+// countsFromOne reports whether arrays are zsh's own.
+func (s *shell) countsFromOne() bool { return s.dialect == model.Zsh && !s.option("ksharrays") }
 
 func (s *shell) setList(name string, values []string) {
 	s.bind(name, binding{values: append([]string{}, values...)})
+	s.markArray(name, true)
 }
 
 func (s *shell) mark(name string, add attributes) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os/user"
 	"strings"
 
@@ -50,6 +51,7 @@ type builder struct {
 	bytes   int
 	c       engine.Context
 	full    bool
+	hadList bool
 }
 
 func (b *builder) add(text string, quoted bool) {
@@ -72,16 +74,16 @@ func (b *builder) flush() {
 	}
 }
 
-// split adds text as field splitting leaves it.
-func (b *builder) split(text, ifs string) {
+// split adds text as field splitting leaves it. With plain, the fields are no patterns.
+func (b *builder) split(text, ifs string, plain bool) {
 	for text != "" {
 		at := strings.IndexAny(text, ifs)
 		if at < 0 {
-			b.add(text, false)
+			b.add(text, plain)
 			return
 		}
 		rest, hard := skipSeparator(text[at:], ifs)
-		b.add(text[:at], false)
+		b.add(text[:at], plain && at > 0)
 		if hard {
 			b.add("", true)
 		}
@@ -115,7 +117,7 @@ func (e *expander) fields(words []*syntax.Word) []string {
 	size := 0
 	for _, word := range words {
 		if text, ok := plainText(word); ok {
-			args = append(args, text)
+			args = append(args, e.afterEquals(text))
 			continue
 		}
 		for _, word := range e.braces(word) {
@@ -135,12 +137,20 @@ func (e *expander) fields(words []*syntax.Word) []string {
 	return args
 }
 
+// afterEquals expands zsh's =name to the program's path.
+func (e *expander) afterEquals(text string) string {
+	if name, ok := strings.CutPrefix(text, "="); ok && e.dialect == model.Zsh && name != "" && name[0] != '=' {
+		return cmp.Or(e.c.LookPath(name), name)
+	}
+	return text
+}
+
 func plainText(word *syntax.Word) (string, bool) {
 	if len(word.Parts) != 1 {
 		return "", false
 	}
 	literal, ok := word.Parts[0].(*syntax.Lit)
-	if !ok || strings.ContainsAny(literal.Value, `\{~*?[(`) {
+	if !ok || strings.ContainsAny(literal.Value, `\{~*?[(<`) {
 		return "", false
 	}
 	return literal.Value, true
@@ -168,7 +178,11 @@ func (e *expander) pattern(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	return e.unsplit(word.Parts).render(quoteGlob)
+	glob := e.unsplit(word.Parts).render(quoteGlob)
+	if e.dialect == model.Zsh {
+		return asExtendedGlob(glob)
+	}
+	return glob
 }
 
 func (e *expander) parts(b *builder, parts []syntax.WordPart, quoted bool) {
@@ -216,7 +230,7 @@ func (e *expander) addExpansion(b *builder, text string, quoted, zshSplits bool)
 	case zsh && !zshSplits:
 		b.add(text, text != "")
 	default:
-		b.split(text, e.ifs())
+		b.split(text, e.ifs(), e.dialect == model.Zsh)
 	}
 }
 
