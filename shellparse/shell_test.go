@@ -55,6 +55,7 @@ var printing = []struct {
 	{model.Bash, `mkdir d; echo 1 > d/f; cp -r d e; mv e/f e/g; ln -s g e/l; rm -r d; cat e/l; ls e; [ -e d/f ] || echo gone`, "1\ng\nl\ngone\n"},
 	{model.Sh, `echo 'a\tb'; f() { local x=1; export y=2; }; f; sh -c 'echo "$x$y"'`, "a\tb\n2\n"},
 	{model.Zsh, `x='a b'; a=(c d); printf '<%s>' $x ${=x} $(echo e f) $a[1] $a`, "<a b><a><b><e><f><c><c><d>"},
+	{model.Zsh, `printf '<%s>' "${(@f)$(print -l 'a b' c)}" "${${(f)$(print -l 'a b' c)}[1]}" ${(f)$(print -l d e)}`, "<a b><c><a b><d e>"},
 	{model.Zsh, `echo a | read x; echo $x`, "a\n"},
 	{model.Zsh, `x=abcdef; a=(one); print $x[2] $x[2,4] $x[-1] $#x $#a $a[1] $a[0].`, "b bcd f 6 1 one .\n"},
 	{model.Zsh, `a=(1 2 3 4); print $a[2,3] $a[-1] ${a[2,-1]} ${a:1:2} $a[1+1] $#a; a+=5; a[1]=x; print -l "$a" $a[9]`, "2 3 4 2 3 4 2 3 2 4\nx 2 3 4 5\n"},

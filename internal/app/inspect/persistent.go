@@ -36,7 +36,7 @@ func (in *Inspector) resumeShell(request *model.Request, table *topology.Table) 
 		return resumedShell{Persistent: shell}, nil
 	}
 
-	key := stateKey(*request, process, table)
+	key := stateKey(*request, process)
 	record := in.shells.Load(key)
 	seen := shellstate.Seen{RequestDir: request.Dir, ProcessDir: process.Cwd()}
 	shell.Before = record.State
@@ -67,16 +67,16 @@ func isPOSIX(d model.Dialect) bool { return d == model.Bash || d == model.Sh || 
 // parsesWhole reports whether a shell runs nothing of a command that does not parse.
 func parsesWhole(d model.Dialect) bool { return d == model.PowerShell }
 
-func stateKey(request model.Request, shell *topology.Process, table *topology.Table) shellstate.Key {
-	// OpenHands makes its tmux pane only after the first call, and that call names another pane of the same server.
-	if parent := shell.Parent(); request.Runtime == "openhands" && parent != nil && parent != table.Runtime() {
+func stateKey(request model.Request, shell *topology.Process) shellstate.Key {
+	// A runtime may make a session's tmux pane only after the first call, so its adapter names another pane until then.
+	if parent := shell.Parent(); request.Runtime != "" && parent != nil && parent.Program() == "tmux" {
 		shell = parent
 	}
 	language := request.Dialect
 	if isPOSIX(language) {
 		language = model.Sh
 	}
-	return shellstate.Key{PID: shell.PID(), Started: shell.Started(), Session: request.Session, Language: language}
+	return shellstate.Key{PID: shell.PID(), Birth: shell.Birth(), Session: request.Session, Language: language}
 }
 
 // directories lists where the shell may be, the likeliest first. What has been seen to change since

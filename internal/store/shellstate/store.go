@@ -25,7 +25,7 @@ const (
 // A Key says whose state is meant.
 type Key struct {
 	PID      int
-	Started  time.Time
+	Birth    int64 // tells it from others that have had the PID
 	Session  string
 	Language model.Dialect
 }
@@ -39,7 +39,6 @@ type Seen struct {
 // A Record is one shell's state within one session.
 type Record struct {
 	Version int              `json:"version"`
-	Started time.Time        `json:"started"`
 	Seen    Seen             `json:"seen"`
 	State   model.ShellState `json:"state"`
 }
@@ -118,7 +117,7 @@ func (s *Store) changed(key Key, seen Seen, changes model.ShellState) (data, old
 }
 
 func (s *Store) load(key Key) (Record, []byte) {
-	fresh := Record{Version: model.Version, Started: key.Started}
+	fresh := Record{Version: model.Version}
 	data, err := s.read(key.fileName())
 	if regularfile.Missing(err) {
 		return fresh, nil
@@ -128,16 +127,7 @@ func (s *Store) load(key Key) (Record, []byte) {
 		fresh.State.Incomplete = true
 		return fresh, data
 	}
-	if !sameStart(record.Started, key.Started) {
-		return fresh, data
-	}
 	return record, data
-}
-
-// sameStart allows for the time of boot, which Linux gives in whole seconds and moves with the clock.
-func sameStart(a, b time.Time) bool {
-	drift := a.Sub(b).Abs()
-	return drift%time.Second == 0 && drift <= 2*time.Second
 }
 
 func (s *Store) read(name string) ([]byte, error) {
@@ -162,5 +152,5 @@ func (s *Store) dir() (dir string, err error) {
 // fileName has the session as a hash, since that is any text.
 func (k Key) fileName() string {
 	sum := sha256.Sum256([]byte(string(k.Language) + " " + k.Session))
-	return fmt.Sprintf("%d-%x.json", k.PID, sum[:12])
+	return fmt.Sprintf("%d-%d-%x.json", k.PID, k.Birth, sum[:12])
 }

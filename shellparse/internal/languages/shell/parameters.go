@@ -30,7 +30,7 @@ func (p parameter) mapped(f func(string) string) parameter {
 }
 
 func (e *expander) parameter(b *builder, exp *syntax.ParamExp, quoted bool) {
-	p := e.selected(exp)
+	p := e.selected(exp, quoted || b.nestedInQuotes)
 	if exp.Exp != nil && e.addDefault(b, exp, p, quoted) {
 		return
 	}
@@ -65,10 +65,10 @@ func (e *expander) parameter(b *builder, exp *syntax.ParamExp, quoted bool) {
 	}
 }
 
-func (e *expander) selected(exp *syntax.ParamExp) parameter {
+func (e *expander) selected(exp *syntax.ParamExp, quoted bool) parameter {
 	switch {
 	case exp.NestedParam != nil:
-		return e.subscripted(e.nested(exp.NestedParam), exp.Index)
+		return e.subscripted(e.nested(exp.NestedParam, quoted), exp.Index)
 	case exp.Param != nil && hasFlag(exp, "k") && !hasFlag(exp, "v"):
 		return parameter{e.binding(exp.Param.Value).allKeys(), "*"}
 	case exp.Param == nil || exp.Names != 0 || exp.IsSet || hasFlag(exp, "k"):

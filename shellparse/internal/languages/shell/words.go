@@ -51,7 +51,10 @@ type builder struct {
 	bytes   int
 	c       engine.Context
 	full    bool
-	hadList bool
+
+	// These serve the inner part of zsh's ${${a}}.
+	hadList        bool
+	nestedInQuotes bool
 }
 
 func (b *builder) add(text string, quoted bool) {

@@ -106,6 +106,8 @@ func (r *repairer) lengthen(text string, err error) string {
 	case isForeign && rest[0] == '{': // the body of a for
 		end := blockEnd(rest)
 		return before + " do " + closed(rest[:end], "done") + rest[end:]
+	case rest[0] == ';' && strings.HasSuffix(strings.TrimRight(previous, "!|"), "&"):
+		return before + " " + rest[1:]
 	case startsWithWord(rest, "for") || strings.HasPrefix(rest, "for(("):
 		return r.lengthenFor(before, rest)
 	case strings.HasSuffix(previous, "]]") || strings.HasSuffix(previous, "))"):

@@ -12,15 +12,19 @@ import (
 )
 
 // nested returns the inner part of ${${a}...} or ${$(command)...}, which may be a list.
-func (e *expander) nested(part syntax.WordPart) parameter {
-	b := builder{c: e.c, splits: true}
+func (e *expander) nested(part syntax.WordPart, quoted bool) parameter {
+	_, isCommand := part.(*syntax.CmdSubst)
+	if isCommand && quoted {
+		return one(e.joined(part))
+	}
+	b := builder{c: e.c, splits: true, nestedInQuotes: quoted}
 	e.parts(&b, []syntax.WordPart{part}, false)
 	b.flush()
 	inner := parameter{values: []string{}, list: "*"}
 	for _, f := range b.fields {
 		inner.values = append(inner.values, f.String())
 	}
-	if _, isCommand := part.(*syntax.CmdSubst); len(inner.values) == 1 && !isCommand && !b.hadList {
+	if len(inner.values) == 1 && !isCommand && !b.hadList {
 		inner.list = ""
 	}
 	return inner
