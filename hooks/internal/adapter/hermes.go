@@ -179,11 +179,14 @@ func hitsHermesGateway(command, process model.Invocation) bool {
 		return isGateway
 	}
 	root, profile := hermesProfile(command)
+	ownRoot, ownProfile := hermesProfile(process)
+	if profile == "" && process.Getenv("HERMES_HOME") == "" { // Hermes exports its --profile after it has started
+		profile = ownProfile
+	}
 	if profile == "" {
 		active, _ := settings.Load(filepath.Join(root, "active_profile"))
 		profile = strings.TrimSpace(string(active.Content))
 	}
-	ownRoot, ownProfile := hermesProfile(process)
 	return root == ownRoot && cmp.Or(profile, "default") == cmp.Or(ownProfile, "default")
 }
 

@@ -159,7 +159,7 @@ func (f *yamlFile) findKey(rows []int, indent int, key string) (int, error) {
 		name, _, isKey := strings.Cut(data+" ", ": ")
 		opensMapping := isKey && indentOf(line) == indent && !isDashed(line) && !strings.ContainsAny(data[:1], "{[")
 		switch {
-		case i == 0 && !opensMapping, indentOf(line) == 0 && (data == "---" || data == "..."):
+		case i == 0 && !opensMapping, indentOf(line) == 0 && (strings.HasPrefix(data+" ", "--- ") || data == "..."):
 			return -1, fmt.Errorf("line %d: expected \"KEY: VALUE\", in a single document", row+1)
 		case !opensMapping:
 		case unquote(name) == key:
@@ -197,7 +197,7 @@ func (f *yamlFile) readFlowItems() bool {
 	for row := f.key; row < len(f.lines); row++ {
 		line := f.lines[row]
 		data, _, closed := strings.Cut(line[start:indentOf(line)+len(dataOf(line))], "]")
-		if strings.ContainsAny(data, "[{") {
+		if strings.ContainsAny(data, "[{#") {
 			return false
 		}
 		for _, field := range strings.SplitAfter(data, ",") {

@@ -61,6 +61,8 @@ func TestYAMLListRemovesWhatOthersRewrote(t *testing.T) {
 func TestYAMLListRefusesWhatItCannotBeSureOf(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"plugins": {}}`:                  "line 1",
+		"--- {a: 1}\n":                     "line 1",
+		"plugins:\n  enabled: [#a]\n":      "plugins.enabled is not a plain list",
 		"- a\n":                            "line 1",
 		"  a: 1\n":                         "line 1",
 		"a: 1\n---\nb: 2\n":                "line 2",
