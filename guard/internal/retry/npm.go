@@ -100,6 +100,9 @@ func readPackageRun(s statement, file string) (run packageRun, ok bool) {
 	}
 	for rest := words[at+1:]; len(rest) > 0; rest = rest[1:] {
 		text := rest[0].bare()
+		if program == "npm" && text == "t" {
+			text = "test"
+		}
 		_, isScript := run.scripts[text]
 		switch {
 		case slices.Contains([]string{"-s", "--silent", "--if-present"}, text):

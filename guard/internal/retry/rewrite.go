@@ -144,8 +144,17 @@ func (w *rewriter) statement(s statement) ([]edit, bool) {
 		return w.packageScript(s, step.File)
 	case isMakeTarget(step):
 		return w.makefile(s, step.File)
+	case refused.entersShellScript():
+		return w.script(s, step.File)
 	}
-	return w.script(s, step.File)
+	return nil, false
+}
+
+// entersShellScript reports whether a path's next source is the file itself, and not a command that code in it runs.
+func (p path) entersShellScript() bool {
+	step, at := p.firstFile()
+	readers := []string{"sh", "bash", "dash", "zsh", "ksh", "source", ".", "file", "pwsh", "powershell", "cmd"}
+	return slices.Contains(readers, step.Via) && at == p.depth+len(p.between())-1
 }
 
 // firstFile returns the first of the steps between that enters a file, and its index in the route.
@@ -209,7 +218,7 @@ func (s statement) onlyPassesOn() bool {
 	const passers = " sh bash dash zsh ksh cmd pwsh powershell eval source . file xargs parallel awk sudo su env nice nohup setsid timeout "
 	for _, p := range s.paths {
 		for _, step := range p.between() {
-			if !strings.Contains(passers, " "+step.Via+" ") && step.File == "" {
+			if !strings.Contains(passers, " "+step.Via+" ") || step.Via == "awk" && step.File != "" {
 				return false
 			}
 		}
