@@ -122,7 +122,7 @@ func openClawShells(call model.ShellCall) []model.Shell {
 		return anyShell(call, "powershell.exe")
 	}
 	program := cmp.Or(call.Getenv("SHELL"), "sh")
-	script := "if [ -r shell-snapshots ]; then . shell-snapshots; fi\neval '" + strings.ReplaceAll(call.Text, "'", `'\''`) + "'"
+	script := "eval '" + strings.ReplaceAll(call.Text, "'", `'\''`) + "'"
 	switch filepath.Base(program) {
 	case "fish":
 		program = "bash"

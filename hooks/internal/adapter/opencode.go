@@ -50,10 +50,9 @@ var openCode = Adapter{
 	Shell:    openCodeLayout.routedShell,
 }
 
-const (
-	openCodeLayout     openCodeFork = "opencode"
-	openCodeServiceArg              = "--service"
-)
+const openCodeLayout openCodeFork = "opencode"
+
+const openCodeServiceArg = "--service"
 
 func hitsOpenCodeService(command, process model.Invocation) bool {
 	return slices.Contains(process.Argv, openCodeServiceArg) && stateHome(command) == stateHome(process)
