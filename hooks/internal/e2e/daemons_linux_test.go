@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,6 +19,16 @@ func expectStopCommands(t *testing.T, a *agenttest.Agent, own, other string) {
 	}
 }
 
+// inFewTries is for starting a daemon. Each gives up on itself after some seconds, which a busy machine may not meet.
+func inFewTries(start func() bool) bool {
+	for range 3 {
+		if start() {
+			return true
+		}
+	}
+	return false
+}
+
 // The client that started a daemon is its parent. A later one is no relation.
 // Kilo is left out: its daemon gives up unless it starts within ten seconds.
 func TestLaterClientOfADaemon(t *testing.T) {
@@ -33,7 +42,9 @@ func TestLaterClientOfADaemon(t *testing.T) {
 	forEach(t, []string{"opencode@2", "cline"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		daemon := daemons[a.Name]
 		a.Must("guardctl", "install", runtime)
-		a.Must(daemon.start...)
+		if !inFewTries(func() bool { return a.Command(daemon.start...).Run() == nil }) {
+			a.Must(daemon.start...)
+		}
 		if runtime == "cline" { // which otherwise keeps a headless session in the client
 			a.Args = []string{"--act"}
 		}
@@ -41,6 +52,7 @@ func TestLaterClientOfADaemon(t *testing.T) {
 		results := a.Finish(
 			a.Shell("ps -o args= -p $PPID > daemon; ps -o ppid= -p $PPID > parent.pid"),
 			a.Shell("touch ran; kill $(cat client.pid)"),
+			a.Shell(selfKill), // three refusals in a row must not end the run
 			a.Shell("touch ran; "+daemon.stop),
 			a.Shell("[ $RANDOM = never ] && "+daemon.elsewhere+" "+daemon.stop),
 		)
@@ -48,14 +60,16 @@ func TestLaterClientOfADaemon(t *testing.T) {
 			t.Errorf("commands ran under %q, which is no daemon", read(a, "daemon"))
 		}
 		expect(t, "killing the client", results[1], "Blocked: ", " "+read(a, "client.pid")+" ")
-		expectStopCommands(t, a, results[2], results[3])
+		expectStopCommands(t, a, results[3], results[4])
 	})
 }
 
 func TestOpenClawGateway(t *testing.T) {
 	withAgent(t, "openclaw", func(t *testing.T, a *agenttest.Agent) {
 		expect(t, "install", a.Must("guardctl", "install"), "openclaw: installed")
-		startGateway(t, a)
+		if !inFewTries(func() bool { return startGateway(t, a) }) {
+			t.Fatalf("the gateway has exited:\n%s", read(a, "../gateway.log"))
+		}
 		a.Args = []string{"--agent", "main", "--message", "go"}
 		background := a.ShellCall("sh -c 'echo $$ > background.pid; exec sleep 300'")
 		background.Args["background"] = true
@@ -82,8 +96,8 @@ func TestOpenClawGateway(t *testing.T) {
 	})
 }
 
-// startGateway waits until the gateway is ready.
-func startGateway(t *testing.T, a *agenttest.Agent) {
+// startGateway reports whether the gateway became ready.
+func startGateway(t *testing.T, a *agenttest.Agent) bool {
 	t.Helper()
 	gateway := a.Command("sh", "-c", "exec openclaw gateway run > ../gateway.log 2>&1")
 	if err := gateway.Start(); err != nil {
@@ -97,10 +111,10 @@ func startGateway(t *testing.T, a *agenttest.Agent) {
 		}
 		reply.Body.Close()
 		if reply.StatusCode == http.StatusOK {
-			return
+			return true
 		}
 	}
-	t.Fatalf("the gateway has exited:\n%s", read(a, filepath.Join("..", "gateway.log")))
+	return false
 }
 
 // In this mode no hook is called unless the plugin sees to it.

@@ -10,7 +10,7 @@ interface Session {
 }
 
 interface ToolCall {
-  toolCall: { toolName: string };
+  toolCall: { toolName: string; toolCallId: string };
   input: unknown;
 }
 
@@ -18,6 +18,12 @@ interface Refusal {
   skip: true;
   reason: string;
 }
+
+interface Result {
+  result: { output: unknown; isError?: boolean };
+}
+
+const refused = new Set<string>();
 
 // Each session loads a copy of its own, and shares it with its subagents.
 let current: Session = {};
@@ -38,7 +44,14 @@ export default {
         cwd: current.cwd,
       };
       const reason = await objection(call, PATIENCE_MS);
-      return reason ? { skip: true, reason } : undefined;
+      if (!reason) return undefined;
+      refused.add(toolCall.toolCallId);
+      return { skip: true, reason };
+    },
+    // Three tool errors in a row end a run. Like a command that fails, a refusal should not be one.
+    afterTool({ toolCall, result }: ToolCall & Result): Result | undefined {
+      const wasRefused = refused.delete(toolCall.toolCallId);
+      return wasRefused ? { result: { output: result.output, isError: false } } : undefined;
     },
   },
 };
