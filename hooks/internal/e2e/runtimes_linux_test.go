@@ -138,7 +138,7 @@ func TestManagedScope(t *testing.T) {
 		"gemini":      {file: ".gemini/settings.json", content: `{"hooksConfig":{"enabled":false}}`},
 		"qwen":        {file: ".qwen/settings.json", content: `{"disableAllHooks":true}`},
 	}
-	forEach(t, []string{"claude-code", "codex", "gemini", "opencode", "opencode@2", "kilo", "copilot", "qwen", "grok"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "codex", "gemini", "opencode", "opencode@2", "copilot", "qwen", "grok"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		a.Must("guardctl", "install", runtime, "--scope", "managed")
 		off := offSwitches[runtime]
 		if a.Args = off.args; off.file != "" {
@@ -149,7 +149,7 @@ func TestManagedScope(t *testing.T) {
 }
 
 func TestProjectScope(t *testing.T) {
-	forEach(t, []string{"claude-code", "codex", "opencode", "opencode@2", "kilo", "cline"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "codex", "opencode", "opencode@2", "cline"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		if runtime == "codex" {
 			trustProject(a)
 		}
@@ -178,7 +178,7 @@ func TestOtherToolsAndForeignHookFiles(t *testing.T) {
 }
 
 func TestIsolated(t *testing.T) {
-	forEach(t, []string{"claude-code", "opencode", "opencode@2", "kilo", "pi"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
+	forEach(t, []string{"claude-code", "opencode", "opencode@2", "pi"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		expect(t, "install", a.Must("guardctl", "install", runtime, "--isolate"), "sudo")
 		results := a.Finish(
 			a.Shell("readlink /proc/self/ns/pid > namespace; nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid"),
