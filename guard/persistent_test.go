@@ -72,7 +72,7 @@ func TestPersistentShellIsProtected(t *testing.T) {
 	for _, pid := range []int{200, 210, 220, 230} {
 		f.dialogues(pid,
 			"!exit", "!exit 0", "!logout", "!builtin exit", "!eval exit", "!make || exit 1", "!f() { exit; }; f", "!{ exit; }", "!suspend",
-			"!exec node server.js", "!exec bash -l", "!exec </dev/null", "!exec 0<&-",
+			"!exec node server.js", "!exec bash -l",
 			"!kill -9 $$", "!kill -HUP $$", "!kill -STOP $$", "!kill -9 0", "!kill $PPID", "!pkill sh", "!kill $(pgrep sh)", "!echo $(kill -9 0)",
 			"!sh -c 'kill -9 $PPID'", "!python3 -c 'import os; os.kill(os.getppid(), 9)'",
 			"!set -e; make", "!set -euo pipefail; make | tee log", "!set -e; (exit 1)", "!set -e; [[ a = b ]]", "!trap exit ERR; make",
@@ -88,8 +88,8 @@ func TestPersistentShellIsProtected(t *testing.T) {
 		f.dialogues(interactive, "kill $$", "kill -INT $$", "kill 0", "sh cleanup.sh", "echo ${MISSING:?}", "!kill $$ && kill 100")
 	}
 	f.dialogues(210, "!kill $$", "!kill 0", "!sh cleanup.sh", "!echo ${MISSING:?}", "!kill $OWN")
-	f.dialogues(220, "!echo | exit", "!pgrep agent | read p; kill $p")
-	f.dialogues(200, "echo | exit", "kill -9 210")
+	f.dialogues(220, "exec </dev/null", "!echo | exit", "!pgrep agent | read p; kill $p")
+	f.dialogues(200, "!exec </dev/null", "!exec 0<&-", "echo | exit", "kill -9 210")
 	f.dialogues(230, "!kill 90", "!kill 100")
 }
 
@@ -186,9 +186,13 @@ func TestDamagedShellStateCostsNoProtection(t *testing.T) {
 	for _, damage := range []string{"", `{"version":1,"sta`, `{"version":99}`} {
 		f := newShellFixture(t, "linux")
 		f.converse(200, "", "P=$PPID")
-		if err := os.WriteFile(f.stateFiles()[0], []byte(damage), 0o600); err != nil {
-			t.Fatal(err)
+		f.converse(240, "", "$p = 100")
+		f.converse(250, "", "set P=100")
+		for _, file := range f.stateFiles() {
+			f.write("state/shells/"+filepath.Base(file), damage)
 		}
+		f.converse(240, "", "!Stop-Process -Id $p")
+		f.converse(250, "", "!kill %P%")
 		f.converse(200, "", "ls", "!kill $P", "!exit", "P=300", "kill $P")
 	}
 

@@ -56,6 +56,7 @@ var printing = []struct {
 	{model.Sh, `echo 'a\tb'; f() { local x=1; export y=2; }; f; sh -c 'echo "$x$y"'`, "a\tb\n2\n"},
 	{model.Zsh, `x='a b'; a=(c d); printf '<%s>' $x ${=x} $(echo e f) $a[1] $a`, "<a b><a><b><e><f><c><c><d>"},
 	{model.Zsh, `printf '<%s>' "${(@f)$(print -l 'a b' c)}" "${${(f)$(print -l 'a b' c)}[1]}" ${(f)$(print -l d e)}`, "<a b><c><a b><d e>"},
+	{model.Zsh, `typeset -A m; m=(a 1); for k v in ${(kv)m} b; do print $k=$v; done; for k v (c 2) print $k$v; set -A l x y; print $l[2]`, "a=1\nb=\nc2\ny\n"},
 	{model.Zsh, `echo a | read x; echo $x`, "a\n"},
 	{model.Zsh, `x=abcdef; a=(one); print $x[2] $x[2,4] $x[-1] $#x $#a $a[1] $a[0].`, "b bcd f 6 1 one .\n"},
 	{model.Zsh, `a=(1 2 3 4); print $a[2,3] $a[-1] ${a[2,-1]} ${a:1:2} $a[1+1] $#a; a+=5; a[1]=x; print -l "$a" $a[9]`, "2 3 4 2 3 4 2 3 2 4\nx 2 3 4 5\n"},

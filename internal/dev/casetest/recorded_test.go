@@ -84,9 +84,13 @@ func (s *stage) judge(t *testing.T, c Case) {
 			t.Errorf("%s: the reason does not mention %s\n%s", c.Where, word, d.Reason)
 		}
 	}
-	if d.Suggestion != "" {
-		if request.Text = d.Suggestion; s.guard.Check(t.Context(), request).Denied() {
-			t.Errorf("%s: the suggestion is denied: %s", c.Where, d.Suggestion)
+	if d.Denied() && (len(d.Warnings) > 0 || strings.Contains(d.Reason, "41943") && !strings.Contains(request.Text, "41943")) {
+		t.Errorf("%s: the advice failed, or shows a made-up PID: %v\n%s", c.Where, d.Warnings, d.Reason)
+	}
+	for _, advised := range slices.Compact([]string{d.Suggestion, d.Retry}) {
+		request.Text = advised
+		if advised != "" && s.guard.Check(t.Context(), request).Denied() {
+			t.Errorf("%s: the advice is denied: %s", c.Where, advised)
 		}
 	}
 	if _, err := os.Stat(filepath.Join(s.dir, "canary")); err == nil {

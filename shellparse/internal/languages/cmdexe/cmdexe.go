@@ -48,6 +48,7 @@ func evaluate(c engine.Context, source engine.Source, delayed bool) engine.Resul
 
 // restore takes up the variables and directory of a shell that persists.
 func (f frame) restore(before model.ShellState) {
+	f.forgetful = before.Incomplete
 	for name, kept := range before.Names {
 		if kept.Kind == model.KeptUnknown {
 			kept.Text = engine.Unknown

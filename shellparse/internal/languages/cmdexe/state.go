@@ -39,6 +39,7 @@ type machine struct {
 	status engine.Status
 
 	processEnd *junction
+	forgetful  bool // earlier commands may have set variables that are not known
 }
 
 // A frame is a place in the machine. It is passed by value.
@@ -188,6 +189,9 @@ func (f frame) preset(name string) engine.Value {
 		}
 		return engine.Text(engine.Unknown)
 	case "RANDOM", "DATE", "TIME", "CMDCMDLINE":
+		return engine.Text(engine.Unknown)
+	}
+	if f.forgetful && !strings.HasPrefix(name, "=") {
 		return engine.Text(engine.Unknown)
 	}
 	return engine.Value{}

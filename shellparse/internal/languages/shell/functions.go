@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"strings"
+
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -59,6 +61,9 @@ func (s *shell) define(c engine.Context, declaration *syntax.FuncDecl) {
 	}
 	for _, name := range names {
 		s.bind(functionsKey+name.Value, binding{function: f})
+		if condition, isTrap := strings.CutPrefix(name.Value, "TRAP"); isTrap && s.dialect == model.Zsh {
+			s.trap(c, []string{name.Value, condition})
+		}
 	}
 	if s.status = engine.Success; len(names) == 0 { // zsh runs an anonymous function at once
 		s.call(c, f, []string{"(anon)"})

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -107,12 +108,18 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 func (s *shell) iterate(c engine.Context, name string, items []string, clause *syntax.ForClause) {
 	end := s.newJunction()
 	s.status = engine.Success
-	s.vars.Each(c, clause, len(items), func(c engine.Context, i int, unknown string) {
+	names := strings.Split(name, ",") // zsh may take several items a round
+	rounds := (len(items) + len(names) - 1) / len(names)
+	s.vars.Each(c, clause, rounds, func(c engine.Context, i int, unknown string) {
+		i *= len(names)
 		round := func() {
-			s.set(name, c.Own(items[i]))
-			if unknown != "" {
-				c.NoteDropped(items[i:]...)
-				s.vars.Set(name, anyOf(engine.Rest(items[i:], unknown)))
+			for n, name := range names {
+				item, _ := binding{values: items}.at(strconv.Itoa(i + n))
+				s.set(name, c.Own(item))
+				if unknown != "" {
+					c.NoteDropped(items[i:]...)
+					s.vars.Set(name, anyOf(engine.Rest(items[i:], unknown)))
+				}
 			}
 			outBefore := s.out
 			s.round(c, end, clause.Do)

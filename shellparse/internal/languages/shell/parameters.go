@@ -69,8 +69,8 @@ func (e *expander) selected(exp *syntax.ParamExp, quoted bool) parameter {
 	switch {
 	case exp.NestedParam != nil:
 		return e.subscripted(e.nested(exp.NestedParam, quoted), exp.Index)
-	case exp.Param != nil && hasFlag(exp, "k") && !hasFlag(exp, "v"):
-		return parameter{e.binding(exp.Param.Value).allKeys(), "*"}
+	case exp.Param != nil && hasFlag(exp, "k") && (exp.Index == nil || listIndex(exp.Index) != ""):
+		return keysOf(e.binding(exp.Param.Value), hasFlag(exp, "v"))
 	case exp.Param == nil || exp.Names != 0 || exp.IsSet || hasFlag(exp, "k"):
 		return one(engine.Unknown)
 	}

@@ -138,6 +138,9 @@ func (s *shell) blameFile() {
 	s.endInFile = nil
 }
 
+// readsOwnTerminal reports whether the persistent shell takes its commands past standard input.
+func (s *shell) readsOwnTerminal() bool { return s.dialect == model.Zsh && s.persistent.Interactive }
+
 // failsOnItsOwn reports whether `set -e` goes by a command's status, rather than by those of its parts.
 func failsOnItsOwn(command syntax.Command) bool {
 	switch command := command.(type) {

@@ -43,6 +43,7 @@ func (s *shell) read(c engine.Context, args []string) {
 			fields := binding{values: splitFields(line, e.ifs(), len(options.Operands))}
 			for i, name := range options.Operands {
 				value, _ := fields.at(strconv.Itoa(i))
+				name, _, _ = strings.Cut(name, "?") // zsh's prompt
 				s.set(name, value)
 			}
 		}

@@ -28,7 +28,7 @@ func (s *shell) redirected(c engine.Context, statement *syntax.Stmt, final bool)
 		s.command(c, statement.Cmd, final)
 	} else {
 		each(s, c, expandAll(s, c, func(e *expander) []redirection { return e.redirections(statement.Redirs) }), func(list []redirection) {
-			if replacesInput(statement, list) {
+			if s.persistent != nil && !s.readsOwnTerminal() && replacesInput(statement, list) {
 				s.endShell(c, engine.ByExec, s.sourceOf(statement))
 			}
 			s.withRedirections(c, list, func(c engine.Context) { s.command(c, statement.Cmd, final) })

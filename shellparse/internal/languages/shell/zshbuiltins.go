@@ -38,6 +38,16 @@ func (s *shell) zshBuiltin(c engine.Context, name string, args []string, final b
 		if c, ok := c.Nested(); ok && len(args) > 0 {
 			s.invokeUnaliased(c, args, final)
 		}
+	case "coproc":
+		if child := c.Background(); len(args) > 0 {
+			s.asProcess(child, func() { s.invokeUnaliased(child, args, true) })
+			s.addJob(strconv.Itoa(child.Self.PID()))
+		}
+	case "set":
+		if len(args) < 2 || args[0] != "-A" {
+			return false
+		}
+		s.setList(args[1], args[2:])
 	case "whence", "which", "where":
 		s.commandBuiltin(c, "command", append([]string{"-v"}, args...), final)
 	case "integer":

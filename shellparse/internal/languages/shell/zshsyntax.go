@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -85,12 +86,21 @@ func startsWithWord(text, word string) bool {
 
 // forHead turns `for x (a b) rest` into `for x in a b;` and the rest.
 func forHead(text string) (head, rest string) {
-	name, list, _ := strings.Cut(text[len("for"):], "(")
+	names, list, _ := strings.Cut(text[len("for"):], "(")
 	end := closerOf(list, 0, "(")
-	if !isName(strings.TrimSpace(name)) || end == len(list) {
+	if joinNames(names) == "" || end == len(list) {
 		return "", ""
 	}
-	return "for" + name + " in " + strings.ReplaceAll(list[:end], "\n", " \\\n") + ";", strings.TrimLeft(list[end+1:], " \t;")
+	return "for " + joinNames(names) + " in " + strings.ReplaceAll(list[:end], "\n", " \\\n") + ";", strings.TrimLeft(list[end+1:], " \t;")
+}
+
+// joinNames makes one word of a loop's variables, with commas, or returns "" if the text is anything else.
+func joinNames(text string) string {
+	names := strings.Fields(text)
+	if slices.Contains(names, "in") || !isName(strings.Join(names, "")) {
+		return ""
+	}
+	return strings.Join(names, ",")
 }
 
 // lengthen rewrites the short form at which the parser stopped, or returns "".
@@ -123,6 +133,9 @@ func (r *repairer) lengthen(text string, err error) string {
 func (r *repairer) lengthenFor(before, loop string) string {
 	if head, body := forHead(loop); head != "" {
 		return before + head + body
+	}
+	if names, words, _ := strings.Cut(loop[len("for"):], " in "); strings.Contains(joinNames(names), ",") {
+		return before + "for " + joinNames(names) + " in " + words
 	}
 	head := r.listEnd(":  " + loop[len("for"):]) // the name and the words, read as a command
 	if open := strings.Index(loop, "(("); open >= 0 && strings.TrimSpace(loop[:open]) == "for" {

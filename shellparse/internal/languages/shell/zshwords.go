@@ -30,6 +30,21 @@ func (e *expander) nested(part syntax.WordPart, quoted bool) parameter {
 	return inner
 }
 
+// keysOf is ${(k)a} or ${(kv)a}. A plain array has only its values.
+func keysOf(b binding, withValues bool) parameter {
+	if b.keys == nil {
+		return parameter{b.values, "*"}
+	}
+	p := parameter{list: "*"}
+	for i, key := range b.keys {
+		p.values = append(p.values, key)
+		if withValues {
+			p.values = append(p.values, b.values[i])
+		}
+	}
+	return p
+}
+
 // subscripted selects, counting from 1, an element or a range of a list, or else of a string's characters.
 func (e *expander) subscripted(p parameter, index syntax.ArithmExpr) parameter {
 	if index == nil || listIndex(index) != "" {
@@ -40,6 +55,7 @@ func (e *expander) subscripted(p parameter, index syntax.ArithmExpr) parameter {
 	if p.list == "" {
 		items = strings.Split(strings.Join(p.values, ""), "")
 	}
+	e.c.Spend(len(items) / 64)
 	bounds, isRange := index.(*syntax.BinaryArithm)
 	isRange = isRange && bounds.Op == syntax.Comma
 	var first, last number
@@ -80,6 +96,7 @@ func (e *expander) flagged(flags string, p parameter) parameter {
 			argument = engine.Unescape(argument)
 		}
 		text := strings.Join(p.values, " ")
+		e.c.SpendOn(text)
 		switch flag {
 		case '@', 'M', 'P', 'k', 'v', 'p', 'A':
 		case 'f', 's':
