@@ -23,6 +23,7 @@ var hermes = Adapter{
 		Name:        "hermes",
 		Programs:    []string{"hermes", "hermes-agent", "hermes-acp", "hermes_cli.main", "/hermes_cli/main.py", "tui_gateway.entry"},
 		PIDVars:     []string{pluginPIDVar},
+		ServerArg:   "gateway",
 		HookTimeout: installedTimeout,
 		Shells:      hermesShells,
 		StopCommands: []model.StopCommand{

@@ -130,18 +130,18 @@ func openHandsHome(m Machine) string { return filepath.Join(m.Home, ".openhands"
 func openHandsEntries(m Machine, scope Scope) []Entry {
 	switch scope {
 	case Project:
-		return []Entry{openHandsHook(m.inProject(".openhands", "hooks.json"))}
+		return []Entry{openHandsHook(m.inProject(".openhands", "hooks.json"), true)}
 	case Managed:
 		return nil
 	}
-	return []Entry{openHandsHook(filepath.Join(openHandsHome(m), "hooks.json"))}
+	return []Entry{openHandsHook(filepath.Join(openHandsHome(m), "hooks.json"), m.isWindows())}
 }
 
 // openHandsHook keeps to the layout that the file has. Of a mixture, OpenHands drops a part or rejects the whole.
-func openHandsHook(path string) Entry {
+func openHandsHook(path string, anyShell bool) Entry {
 	layout := func(content []byte) Entry {
 		hook := groups{
-			command: launch.Command{Runtime: "openhands"},
+			command: launch.Command{Runtime: "openhands", AnyShell: anyShell},
 			event:   "PreToolUse", shellTool: "terminal", rejects: settings.AllQuirks,
 			handler: handler{Timeout: timeoutSeconds},
 		}

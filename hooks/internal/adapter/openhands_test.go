@@ -13,7 +13,7 @@ import (
 
 func TestOpenHandsFileKeepsItsLayout(t *testing.T) {
 	const theirs = `[{"hooks":[{"command":"theirs"}]}]`
-	entry := openHandsHook("hooks.json")
+	entry := openHandsHook("hooks.json", false)
 	for before, path := range map[string][]string{
 		`{"hooks":{"PreToolUse":` + theirs + `}}`:   {"hooks", "PreToolUse"},
 		`{"hooks":{"pre_tool_use":` + theirs + `}}`: {"hooks", "pre_tool_use"},

@@ -3,6 +3,7 @@ package agenttest
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -79,6 +80,10 @@ func (m *model) next(request any, format wireFormat) (*Call, string) {
 		m.calls = append(m.calls, m.steps[n](results))
 	}
 	call := m.calls[n]
+	if strings.Contains(encode(request), `"security_risk":`) { // OpenHands has the model rate every call
+		call.Args = maps.Clone(call.Args)
+		call.Args["security_risk"] = "LOW"
+	}
 	return &call, fmt.Sprintf("call_%d", n)
 }
 

@@ -35,7 +35,7 @@ security:
 		env: []string{
 			"LLM_MODEL=openai/scripted", "LLM_BASE_URL=$URL/v1", "LLM_API_KEY=dummy", "LITELLM_LOCAL_MODEL_COST_MAP=True",
 		},
-		shellTool: "terminal", commandKey: "command", otherArgs: object{"security_risk": "LOW"},
+		shellTool: "terminal", commandKey: "command",
 		runtimePID: "$(pgrep -ox openhands)", // under tmux, its shell is not its child
 	}
 }
