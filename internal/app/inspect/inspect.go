@@ -168,7 +168,9 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 func (in *Inspector) profilesOf(request model.Request) []model.Profile {
 	all := in.options.Profiles
 	if i := slices.IndexFunc(all, func(p model.Profile) bool { return p.Name == request.Runtime }); i >= 0 {
-		isUnrelated := func(p model.Profile) bool { return p.Name != request.Runtime && !slices.Contains(all[i].Borrows, p.Name) }
+		isUnrelated := func(p model.Profile) bool {
+			return p.Name != request.Runtime && !slices.Contains(all[i].Borrows, p.Name)
+		}
 		return slices.DeleteFunc(slices.Clone(all), isUnrelated)
 	}
 	if in.options.Caller == Child {
