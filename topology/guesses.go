@@ -19,8 +19,8 @@ const (
 	approvalDelay = 30 * time.Minute
 )
 
-// likeliestSession chooses among the sessions of a runtime that marks all their commands alike.
-// In doubt it takes a live one, since what an ended one left may be cleaned away.
+// likeliestSession chooses among a runtime's sessions where the mark does not: it is the same for all, or has an
+// id that no call had, as a subagent's may. A choice with a live rival is only a guess.
 func (t *Table) likeliestSession(m mark, task *Process) Claim {
 	possible := t.possibleSessions(m, task)
 	if len(possible) == 0 {
@@ -55,9 +55,7 @@ func (t *Table) possibleSessions(m mark, task *Process) []model.Session {
 	return slices.DeleteFunc(sessions, func(s model.Session) bool {
 		isOtherRuntime := s.Runtime != m.profile.Name && (m.profile.Name != "" || !s.Shared)
 		wasOver := !s.Ended.IsZero() && s.Ended.Before(task.Started())
-		// The ledger would know the conversation, had it been listening.
-		neverHadIt := m.conversation != "" && !s.Shared && !s.Noted.IsZero() && s.Noted.Before(t.exactStart(task))
-		return isOtherRuntime || s.Birth > task.Birth() || wasOver || neverHadIt
+		return isOtherRuntime || s.Birth > task.Birth() || wasOver
 	})
 }
 

@@ -18,10 +18,11 @@ const bystander = model.RuleSweptBystander
 
 func TestEachKindOfMarkTellsSessionsApart(t *testing.T) {
 	for runtime, marks := range map[string]string{
-		"claude": "CLAUDECODE=1 CLAUDE_PID=$$",
-		"codex":  "CODEX_SESSION_ID=$SESSION",
-		"gemini": "GEMINI_CLI=1",
-		"own":    "GUARDCTL_RUNTIME_PID=$$",
+		"claude":  "CLAUDECODE=1 CLAUDE_PID=$$",
+		"codex":   "CODEX_SESSION_ID=$SESSION",
+		"gemini":  "GEMINI_CLI=1",
+		"copilot": "COPILOT_CLI=1 COPILOT_AGENT_SESSION_ID=a-subagent-of-$SESSION",
+		"own":     "GUARDCTL_RUNTIME_PID=$$",
 	} {
 		t.Run(runtime, func(t *testing.T) {
 			atDesk(t, func(d desk) {
