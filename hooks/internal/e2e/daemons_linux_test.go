@@ -117,11 +117,10 @@ func startGateway(t *testing.T, a *agenttest.Agent) bool {
 	return false
 }
 
-// In this mode no hook is called unless the plugin sees to it.
+// In this mode no hook is called unless the plugin sees to it. The comparison needs the hook's log.
 func TestOpenClawWithoutAGateway(t *testing.T) {
 	withAgent(t, "openclaw", func(t *testing.T, a *agenttest.Agent) {
-		a.Must("guardctl", "install", "openclaw")
 		a.Args = []string{"exec", "go"}
-		expectRefusal(t, a, a.Finish(a.Shell("touch ran; kill " + a.RuntimePID()))[0])
+		comparePlannedShell(t, "openclaw", a)
 	})
 }
