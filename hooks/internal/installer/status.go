@@ -102,8 +102,8 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 	}
 	hook.Installed = true
 	hook.identify(a.Name)
-	if a.Name == "crush" && m.OS == "windows" { // it has a POSIX interpreter of its own, where the machine may have none
-		hook.Argv = launch.Front{Program: hook.Program}.Argv(a.Name)
+	if m.OS == "windows" {
+		hook.Argv = windowsArgv(a.Name, hook)
 	}
 	for _, entry := range entries[1:] {
 		if entry.Purpose != adapter.Consent {
@@ -139,6 +139,17 @@ func (h *Hook) identify(runtime string) {
 	if _, err := exec.LookPath("guardctl"); err == nil { // which the plugin tries next
 		h.Argv = launch.Front{Program: "guardctl"}.Argv(runtime)
 	}
+}
+
+// windowsArgv knows the runtimes that use neither Git Bash nor PowerShell for a hook.
+func windowsArgv(runtime string, h Hook) []string {
+	switch runtime {
+	case "droid", "openhands":
+		return []string{"cmd", "/c", h.Argv[len(h.Argv)-1]}
+	case "crush": // which has a POSIX interpreter of its own
+		return launch.Front{Program: h.Program}.Argv(runtime)
+	}
+	return h.Argv
 }
 
 // InstalledAt returns when the hook in a file was last changed, or else the latest that it can have been.
