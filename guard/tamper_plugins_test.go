@@ -14,6 +14,7 @@ func TestTamperThroughARuntimesPluginCommand(t *testing.T) {
 		{"openclaw", model.RuleTamper, "openclaw plugins disable other guardctl"},
 		{"openclaw", model.RuleTamper, "openclaw plugins uninstall --force guardctl"},
 		{"cline", model.RuleTamper, "cline plugin remove ~/.cline/plugins/guardctl.ts"},
+		{"hermes", model.RuleTamper, "hermes plugins disable guardctl"},
 		{"openclaw", "", "openclaw plugins uninstall guardctl --dry-run"},
 		{"openclaw", "", "openclaw plugins disable other; openclaw plugins inspect guardctl"},
 		{"openclaw", "", "openclaw agent --message 'kill the server' $(./more)"},

@@ -22,14 +22,16 @@ func (t *Table) marksIn(env map[string]string) []mark {
 	}
 	anyRuntime := model.Profile{PIDVars: []string{model.RuntimePIDVar}, SessionVar: model.SessionVar}
 	var marks []mark
-	if m, found := readMark(anyRuntime, env); found {
-		marks = append(marks, m)
-	}
 	for _, profile := range t.options.Profiles {
 		m, found := readMark(profile, env)
 		if found {
 			marks = append(marks, m)
 		}
+	}
+	general, found := readMark(anyRuntime, env)
+	saysMore := func(m mark) bool { return general.conversation == "" && m.pid == general.pid && m.conversation != "" }
+	if found && !slices.ContainsFunc(marks, saysMore) {
+		marks = append(marks, general)
 	}
 	return marks
 }

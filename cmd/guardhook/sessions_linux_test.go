@@ -92,6 +92,17 @@ func TestRolloutsOfOneHarness(t *testing.T) {
 	})
 }
 
+func TestConversationsOfOneGateway(t *testing.T) {
+	atDesk(t, func(d desk) {
+		gateway := d.start("hermes", "shop", "one", "GUARDCTL_RUNTIME_PID=$$ HERMES_SESSION_ID=$SESSION")
+		gateway.run("exec -a hermes bash -s gateway")
+		gateway.detach("server")
+		gateway.expect("", "pkill -f server")
+		gateway.session = "two"
+		gateway.expect(bystander, "pkill -f '[s]erver'")
+	})
+}
+
 func TestAReusedPIDIsNotTheOldRuntime(t *testing.T) {
 	atDesk(t, func(d desk) {
 		old := d.claude("shop", "old")

@@ -15,7 +15,7 @@ import (
 // Programs are the package's entries.
 var Programs = []engine.Entry{
 	{Names: "guardctl", Run: run, Traits: engine.MayHarm},
-	{Names: "openclaw,cline", Run: managePlugins, Traits: engine.MayHarm},
+	{Names: "openclaw,cline,hermes", Run: managePlugins, Traits: engine.MayHarm},
 }
 
 func run(c engine.Call) engine.Result {
