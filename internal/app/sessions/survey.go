@@ -73,7 +73,9 @@ func (s Surveyor) Survey() ([]Session, error) {
 		if table.Get(p.PID()) == nil || p.IsDead() || table.ProfileOf(p) != nil {
 			continue
 		}
-		if claim, found := table.ClaimOn(p); found && !(claim.Live && claim.PID == p.PID()) {
+		claim, found := table.ClaimOn(p)
+		isHarness := claim.Live && claim.PID == p.PID()
+		if found && !isHarness {
 			v.claims[p] = claim
 		}
 	}
