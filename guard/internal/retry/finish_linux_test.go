@@ -31,7 +31,7 @@ var cleanUps = []cleanUp{
 	{"first match by pkill -o", guard.Bash, `pkill -o node; ./node server.js`},
 	{"last match by pkill -n", guard.Bash, `pkill -n -f server.js; ./node server.js`},
 	{"compound list", guard.Bash, `mkdir -p build && (pkill node || true) && cd build && cd .. && ./node server.js >log 2>&1 &`},
-	{"compound condition", guard.Bash, `if pgrep node >/dev/null; then pkill -HUP node; fi; ./node server.js`},
+	{"compound condition", guard.Bash, `if pgrep node >/dev/null; then pkill -KILL node; fi; ./node server.js`},
 	{"compound escalation", guard.Bash, "set -e\npkill node\nsleep 0.1\npkill -9 node\n./node server.js"},
 	{"compound function", guard.Bash, `stop() { pkill "$1"; }; stop node && ./node server.js`},
 	{"compound read loop", guard.Bash, `pgrep node | while read -r p; do echo $p >>log; kill $p; done && ./node server.js`},
