@@ -50,6 +50,9 @@ func (t *Table) ByApplication(application string) []Match {
 	if strings.Count(name, ".") >= 2 { // an identifier usually ends in the program's name
 		name = name[strings.LastIndex(name, ".")+1:]
 	}
+	if name == "vscode" { // the end of its identifier is no name of its own
+		name = "visual studio code"
+	}
 	return t.Protected("it is part of the application "+quoted(application), func(p *Process) bool {
 		file := p.Exe()
 		if argv := p.Argv(); file == "" && len(argv) > 0 {

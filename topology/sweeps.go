@@ -18,16 +18,58 @@ func (t *Table) DescribeSweep(target *model.Target, p *Process, afterLookup bool
 		describePortSweep(target, p, mentioned)
 		return
 	}
+	if strings.Contains(target.Why, "psutil.") && mentioned["connections"] { // the code reads ports itself
+		describePortSweep(target, p, mentioned)
+		if target.Listener || target.Client {
+			return
+		}
+	}
 	_, selector, isQuoted := strings.Cut(target.Why, ` "`)
 	if isQuoted && strings.HasPrefix(target.Why, "its ") {
-		selector, isWhole := strings.CutSuffix(selector, `"`)
-		target.Interpreter = isWhole && namesOnlyInterpreter(selector, p) && (!afterLookup || !isSingledOut(p, mentioned))
+		selector, filters, _ := strings.Cut(strings.TrimSuffix(selector, `"`), `", and `)
+		target.Interpreter = !narrows(filters) && namesOnlyInterpreter(selector, p) && (!afterLookup || !isSingledOut(p, mentioned))
 		return
 	}
 	name := interpreterName(programName(p))
 	isByRelation := strings.Contains(target.Why, "parent") || strings.Contains(target.Why, " PID ") || strings.HasPrefix(target.Why, "it uses ")
 	target.Interpreter = name != "" && !isByRelation && !isSingledOut(p, mentioned) &&
 		(mentioned[name] || mentioned[programName(p)] || mentioned[name+"3"])
+}
+
+// narrows reports whether the rest of a Why has a criterion that picks some of a user's processes.
+// Those of taskkill that only leave one out, or that all of them pass, pick none.
+func narrows(filters string) bool {
+	isGeneral := func(filter string) bool {
+		_, condition, _ := strings.Cut(filter, `"`)
+		words := strings.Fields(condition)
+		return len(words) > 1 && (isOneOf(words[0], "username status session sessionname") || words[1] == "ne")
+	}
+	for filter := range strings.SplitSeq(strings.ToLower(filters), ", and ") {
+		if filter != "" && !isGeneral(filter) {
+			return true
+		}
+	}
+	return false
+}
+
+// PeersInside returns the other sessions' processes that end with a swept multiplexer or terminal,
+// as targets of the same sweep. It skips the PIDs in taken, and adds its own.
+func (v View) PeersInside(host *Process, sweep int, taken map[int]bool) []model.Target {
+	name, _, _ := strings.Cut(strings.ToLower(host.Name()), ":") // "tmux: server"
+	if !isOneOf(name, "tmux screen zellij"+terminals) || v.Runtime().Under(host.PID()) {
+		return nil
+	}
+	var targets []model.Target
+	why := "it runs inside " + name + ", PID " + strconv.Itoa(host.PID()) + ", and ends with it"
+	for _, peer := range v.Peers(why, func(p *Process) bool { return !taken[p.PID()] && p.Under(host.PID()) }) {
+		taken[peer.PID()] = true
+		target := v.Target(peer.Process)
+		target.Why = why
+		target.Swept = true
+		target.Sweep = sweep
+		targets = append(targets, target)
+	}
+	return targets
 }
 
 // mentions holds the words of the texts that have been read so far.

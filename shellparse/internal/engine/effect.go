@@ -114,6 +114,9 @@ func (c Context) targets(h Hit) ([]model.Target, Status) {
 			target.Name, target.Argv = Display(target.Name), []string{shorten(Display(strings.Join(target.Argv, " ")))}
 		}
 		targets = append(targets, target)
+		if target.Sweep != 0 && IsListed(h.Signal, "TERM,KILL,INT") {
+			targets = append(targets, view.PeersInside(match.Process, target.Sweep, taken)...)
+		}
 		if permitted && !c.MayBeGone(match.Process) {
 			status = Success
 		} else if status != Success {

@@ -188,6 +188,8 @@ func (c Context) ReadFile(name string) (Value, Status) {
 		return Value{}, Success
 	case file == "/dev/stdin" || file == "/dev/fd/0" || file == "/proc/self/fd/0":
 		return Text(c.Stdin.ReadAll()), Success
+	case file == "/etc/hostname" && c.m.Processes.Recorded() && c.m.Processes.Hostname() != "":
+		return Text(c.m.Processes.Hostname() + "\n"), Success
 	case c.isKernelPath(file):
 		kernel := c.m.Library.ReadKernelFile(c, file)
 		return Text(kernel.Text), kernel.Exists

@@ -39,7 +39,9 @@ func kubectl(c engine.Call) engine.Result {
 	case "set":
 		k.stopIf(engine.IsListed(detail, "image,env,resources,serviceaccount") && k.selects(rest, k.Has("all")))
 	case "patch":
-		k.stopIf(strings.Contains(k.Value("p"), "template") && k.selects(operands, false))
+		patch := strings.NewReplacer(" ", "", `"`, "").Replace(k.Value("p"))
+		toZero := strings.Contains(patch, "replicas:0") || strings.Contains(patch, "replicas,value:0")
+		k.stopIf((toZero || strings.Contains(patch, "template")) && k.selects(operands, false))
 	case "scale":
 		k.stopIf(k.Value("replicas") == "0" && k.selects(operands, k.Has("all")))
 	case "drain":

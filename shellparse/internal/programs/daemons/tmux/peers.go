@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,8 @@ func (t *client) peers() []topology.Match {
 			return t.own
 		}
 		socket, _, _ := strings.Cut(p.Env()["TMUX"], ",")
-		if socket == "" {
+		lacksUID := t.Self.IDs() == nil // as a snapshot may, and then only paths that are made alike compare
+		if socket == "" || lacksUID && socket != t.socket && path.Base(socket) == path.Base(t.socket) {
 			outside := t.Call
 			outside.Context = t.Unsetenv("TMUX")
 			_, args := engine.Shift(server.Argv())
