@@ -72,6 +72,7 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	a.model.Store(&model{})
 
 	a.Env = []string{"HOME=" + a.Home, "PATH=" + strings.Join(a.path, ":"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + volatileDir(t)}
+	a.Env = append(a.Env, "TMUX_TMPDIR=/run") // which is private, unlike /tmp
 	for _, variable := range a.setup.env {
 		a.Env = append(a.Env, strings.ReplaceAll(variable, "$URL", server.URL))
 	}

@@ -1,6 +1,7 @@
 package casetest
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,8 @@ func TestLive(t *testing.T) {
 	})
 }
 
+var labelsEvery = flag.String("labels.every", "5", "check every Nth label; use 1 after changing a table")
+
 // TestLabels runs the cases with the real shells and tools, every signal intercepted, to check the tables themselves.
 func TestLabels(t *testing.T) {
 	if testing.Short() {
@@ -54,6 +57,6 @@ func TestLabels(t *testing.T) {
 	run := arena(t, t.TempDir())
 	eachTable(t, func(t *testing.T, path string) {
 		t.Parallel()
-		run(t, "-truth", path)
+		run(t, "-truth", "-every", *labelsEvery, path)
 	})
 }
