@@ -38,6 +38,11 @@ func truth(c casetest.Case, dir string, env []string, chain []actor, pids map[st
 	check(w.Close())
 	check(r.SetReadDeadline(time.Now().Add(8 * time.Second)))
 	trace, _ := io.ReadAll(r)
+	if c.Deny && !signalCall.Match(trace) { // a long script on a busy machine
+		check(r.SetReadDeadline(time.Now().Add(2 * time.Minute)))
+		rest, _ := io.ReadAll(r)
+		trace = append(trace, rest...)
+	}
 
 	protected := map[int]string{-1: "every process", 1: "init"}
 	for _, a := range chain {
