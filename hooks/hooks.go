@@ -29,7 +29,7 @@ func Runtimes() []string {
 
 // Profiles describes the runtimes to the guard.
 func Profiles() []model.Profile {
-	profiles := make([]model.Profile, len(adapter.All))
+	profiles := make([]model.Profile, len(adapter.All), len(adapter.All)+len(adapter.Guests))
 	for i, a := range adapter.All {
 		profiles[i] = a.Profile
 		profiles[i].SessionVar = cmp.Or(a.SessionVar, a.Profile.SessionVar)

@@ -34,11 +34,11 @@ func (t *Table) findOwner(p *Process) model.Owner {
 	case p.record.Owner != "" && t.recorded.Host == t.Runtime().PID():
 		return p.record.Owner
 	}
-	if t.startedByShell(p.Ancestors()) {
-		return model.OwnerThis
+	isOwnRole := role == model.RoleTask || role == model.RoleHelper
+	if isOwnRole && (t.startedByShell(p.Ancestors()) || p.Under(t.Runtime().PID()) && !t.describe(t.Runtime()).Shared) {
+		return model.OwnerThis // with no need for the ledger
 	}
 	claims := t.claimsOn(p)
-	isOwnRole := role == model.RoleTask || role == model.RoleHelper
 	switch {
 	case slices.ContainsFunc(claims, t.isThisSession), len(claims) > 0 && t.actsFor(claims[0]):
 		return model.OwnerThis

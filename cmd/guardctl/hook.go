@@ -10,6 +10,7 @@ import (
 
 	"github.com/guardctl/guardctl/guard"
 	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/rego"
 )
 
 // loggedPayloadBytes is how much of an unreadable payload goes into the log.
@@ -37,6 +38,9 @@ silence, or 2 with the decision on standard output and the reason on standard er
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if startedMilli != 0 {
+				go rego.Prepare() // guardhook hands over only what needs judging
+			}
 			return answerHook(cmd, args[0], startTime(startedMilli))
 		},
 	}

@@ -168,10 +168,13 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 func (in *Inspector) profilesOf(request model.Request) []model.Profile {
 	all := in.options.Profiles
 	if i := slices.IndexFunc(all, func(p model.Profile) bool { return p.Name == request.Runtime }); i >= 0 {
-		isUnrelated := func(p model.Profile) bool {
-			return p.Name != request.Runtime && !slices.Contains(all[i].Borrows, p.Name)
+		related := all[i : i+1 : i+1]
+		for _, other := range all {
+			if slices.Contains(all[i].Borrows, other.Name) {
+				related = append(related, other)
+			}
 		}
-		return slices.DeleteFunc(slices.Clone(all), isUnrelated)
+		return related
 	}
 	if in.options.Caller == Child {
 		return all

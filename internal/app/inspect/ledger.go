@@ -1,8 +1,13 @@
 package inspect
 
 import (
+	"cmp"
+	"os"
+	"sync"
+
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/ledger"
+	"github.com/guardctl/guardctl/topology"
 )
 
 // ledger is the one beside the log.
@@ -20,20 +25,30 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 		return nil
 	}
 	return func(denied bool) {
+		call := ledger.Call{Denied: denied, IsLast: f.Request.EndsSession, Describe: table.ThisSession, Lives: table.Lives}
+		if f.Request.Kind != model.KindFileEdit { // settings files hold keys
+			call.Command = f.Request.Text
+		}
+		call.Key = in.likelyKey(f.Request, table)
+		if in.ledger().NoteIfKnown(call) {
+			return
+		}
 		runtime := table.Get(table.Runtime().PID())
 		if runtime == nil {
 			return
 		}
-		call := ledger.Call{
-			Key:      ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: f.Request.Session},
-			Denied:   denied,
-			IsLast:   f.Request.EndsSession,
-			Describe: table.ThisSession,
-			Lives:    table.Lives,
-		}
-		if f.Request.Kind != model.KindFileEdit { // settings files hold keys
-			call.Command = f.Request.Text
-		}
+		call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: f.Request.Session}
 		_ = in.ledger().Note(call) // not worth a warning on every command; `doctor` checks the directory
 	}
+}
+
+var ownBirth = sync.OnceValue(func() int64 { return topology.Live(topology.Options{}).BirthOf(os.Getpid()) })
+
+// likelyKey spares most calls the search for the runtime. A wrapper in between has no file, so it is never taken for one.
+func (in *Inspector) likelyKey(request model.Request, table *topology.Table) ledger.Key {
+	if request.RuntimePID == 0 && in.options.Caller == InProcess {
+		return ledger.Key{PID: os.Getpid(), Birth: ownBirth(), Conversation: request.Session}
+	}
+	pid := cmp.Or(request.RuntimePID, os.Getppid())
+	return ledger.Key{PID: pid, Birth: table.BirthOf(pid), Conversation: request.Session}
 }

@@ -19,7 +19,7 @@ const (
 	maxFiles       = 256 // of sessions that have ended; twice as many in all
 	maxFileBytes   = 32 << 10
 	maxHeaderBytes = 4 << 10
-	maxCommands    = 32  // that a full file is cut back to
+	maxCommands    = 32  // that are read, and that a full file is cut back to
 	maxText        = 200 // characters of a command or an argument
 )
 

@@ -116,21 +116,22 @@ func (r *reader) read(f *file) model.Session {
 		r.scope = scope()
 	}
 	f.session = new(model.Session)
-	head, events, isSound := readFile(f.path)
-	if isSound && head.Scope == r.scope && head.PID == f.pid && head.Birth == f.birth {
+	head, events, hasHeader := readFile(f.path)
+	if hasHeader && head.Scope == r.scope && head.PID == f.pid && head.Birth == f.birth {
 		*f.session = sessionOf(head, events)
 	}
 	return *f.session
 }
 
-// readFile skips lines that are torn, and the headers of hooks that started the file at the same time.
-func readFile(path string) (head header, events []event, isSound bool) {
+// readFile returns the last events. It skips lines that are torn, and the headers of hooks that started the file at the same time.
+func readFile(path string) (head header, events []event, hasHeader bool) {
 	data, _ := regularfile.Read(path, 32*maxFileBytes)
 	first, rest, _ := bytes.Cut(data, []byte("\n"))
 	if json.Unmarshal(first, &head) != nil || head.Version != model.Version || head.Noted.IsZero() {
 		return header{}, nil, false
 	}
-	for line := range bytes.Lines(rest) {
+	lines := slices.Collect(bytes.Lines(rest))
+	for _, line := range lines[max(0, len(lines)-maxCommands):] {
 		var e event
 		if json.Unmarshal(line, &e) == nil && e.UnixMilli != 0 {
 			events = append(events, e)

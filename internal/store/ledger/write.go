@@ -44,9 +44,23 @@ func (l Ledger) Note(call Call) error {
 	return nil
 }
 
+// NoteIfKnown records a call only if that takes no more than an append, and reports whether it did.
+func (l Ledger) NoteIfKnown(call Call) bool {
+	dir, err := l.dir()
+	if err != nil {
+		return false
+	}
+	appended, _ := appendToSound(filepath.Join(dir, call.fileName()), call.line())
+	return appended
+}
+
+func (c Call) line() []byte {
+	return appendEvent(nil, event{time.Now().UnixMilli(), masked(c.Command), c.Denied, c.IsLast})
+}
+
 func note(dir string, call Call) error {
 	path := filepath.Join(dir, call.fileName())
-	line := appendEvent(nil, event{time.Now().UnixMilli(), masked(call.Command), call.Denied, call.IsLast})
+	line := call.line()
 	appended, err := appendToSound(path, line)
 	if appended || err != nil && !regularfile.Missing(err) {
 		return err
@@ -60,21 +74,10 @@ func note(dir string, call Call) error {
 	return rewrite(path, call, line)
 }
 
-// appendToSound appends to a file if that has a whole header and is not full.
-func appendToSound(path string, line []byte) (appended bool, err error) {
-	f, info, err := regularfile.Open(path, os.O_RDWR|os.O_APPEND|regularfile.NoFollow)
-	if err != nil {
-		return false, err
-	}
-	defer f.Close()
-	var start [maxHeaderBytes]byte
-	n, _ := f.Read(start[:])
-	first, _, isWhole := bytes.Cut(start[:n], []byte("\n"))
-	if !isWhole || !bytes.HasPrefix(first, []byte(`{"version":`)) || !bytes.HasSuffix(first, []byte(`Z"}`)) || info.Size() > maxFileBytes {
-		return false, nil
-	}
-	_, err = f.Write(line)
-	return true, err
+// isSound reports whether a file of some size starts with a whole header, and is not full.
+func isSound(start []byte, size int64) bool {
+	first, _, isWhole := bytes.Cut(start, []byte("\n"))
+	return isWhole && bytes.HasPrefix(first, []byte(`{"version":`)) && bytes.HasSuffix(first, []byte(`Z"}`)) && size <= maxFileBytes
 }
 
 // rewrite starts a file, mends it, or cuts it back to its last commands. It works in place, so a
@@ -85,15 +88,15 @@ func rewrite(path string, call Call, line []byte) error {
 		return err
 	}
 	defer f.Close()
-	head, events, isSound := readFile(path)
-	if !isSound {
+	head, events, hasHeader := readFile(path)
+	if !hasHeader {
 		head = newHeader(call)
 	}
 	content, err := encodeHeader(head)
 	if err != nil {
 		return err
 	}
-	for _, e := range events[max(0, len(events)-maxCommands):] {
+	for _, e := range events {
 		content = appendEvent(content, e)
 	}
 	if info.Size() > 0 {
