@@ -17,10 +17,7 @@ func (c Call) InTime(decide func(context.Context) model.Decision) model.Decision
 	ctx, cancel := context.WithDeadline(context.Background(), c.started.Add(checkLimit))
 	defer cancel()
 	done := make(chan model.Decision, 1)
-	go func() {
-		bigstack.Grow(0)
-		done <- decide(ctx)
-	}()
+	bigstack.Go(func() { done <- decide(ctx) })
 	select {
 	case decision := <-done:
 		return decision

@@ -68,7 +68,7 @@ func (s *linuxSource) loadStat(r *record) bool {
 	r.Name, r.State, r.TTY, r.isThread = stat.Name, stat.State, stat.TTY, stat.IsThread
 	r.PPID, r.PGID, r.SID, r.Started = stat.PPID, stat.PGID, stat.SID, s.booted.Add(stat.SinceBoot)
 	r.Usage = usageOf(stat)
-	r.sinceBoot = stat.SinceBoot + time.Millisecond // never zero
+	r.sinceBoot = sinceBoot(stat)
 	return true
 }
 

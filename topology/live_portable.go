@@ -45,3 +45,11 @@ func (*portableSource) load(p *Process, what part) bool {
 	}
 	return err == nil
 }
+
+// BirthOf returns the Birth of the process with a PID, or zero.
+func BirthOf(pid int) int64 {
+	if p := Live(Options{}).Get(pid); p != nil {
+		return p.Birth()
+	}
+	return 0
+}

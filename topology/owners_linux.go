@@ -28,3 +28,15 @@ func (s *linuxSource) sharesPIDs(p *Process) bool {
 	theirs, _ := s.reader.Link(p.PID(), "ns/pid")
 	return theirs == own
 }
+
+// BirthOf returns the Birth of the process with a PID, or zero. Every hook asks, so it makes no table.
+func BirthOf(pid int) int64 {
+	stat, exists := new(procfs.Reader).Stat(pid)
+	if !exists {
+		return 0
+	}
+	return sinceBoot(stat).Milliseconds()
+}
+
+// sinceBoot is never zero.
+func sinceBoot(stat procfs.Stat) time.Duration { return stat.SinceBoot + time.Millisecond }

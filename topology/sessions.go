@@ -72,14 +72,6 @@ func (t *Table) Lives(pid int, birth int64) bool {
 	return p != nil && p.Birth() == birth && !p.IsDead()
 }
 
-// BirthOf returns the Birth of the process with a PID, or zero.
-func (t *Table) BirthOf(pid int) int64 {
-	if p := t.Get(pid); p != nil {
-		return p.Birth()
-	}
-	return 0
-}
-
 func (t *Table) notedAt(runtime *Process) []model.Session {
 	return slices.DeleteFunc(t.noted(model.SessionQuery{PID: runtime.PID()}), func(s model.Session) bool {
 		return s.Birth != runtime.Birth()

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // checkGuests reports on the runtimes that load another's hook, given the checks of those others.
@@ -14,7 +13,7 @@ import (
 func checkGuests(hosts []Check) []Check {
 	var checks []Check
 	for _, guest := range hooks.Guests() {
-		fired := decisionlog.Log{}.LastFired(guest.Runtime)
+		fired := lastFired(guest.Runtime)
 		if !guest.Found && fired.IsZero() {
 			continue
 		}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/store/decisionlog"
 )
 
 // runtimesAtOnce keeps a slow runtime from holding up the rest, without starving the probes on a small machine.
@@ -124,7 +123,7 @@ func checkUnguarded(status hooks.Status) []Check {
 func checkHook(ctx context.Context, name string, h hooks.Hook, isolated, canIsolate bool) Check {
 	check := Check{Area: Runtimes, Name: name, Status: Healthy, Hook: &Hook{
 		Scope: string(h.Scope), Path: h.Path, Installed: h.Installed, Isolated: h.Isolated,
-		Enabled: h.Installed && h.Enabled, Trusted: h.Installed && h.Trusted, LastFired: decisionlog.Log{}.LastFired(name).UTC(),
+		Enabled: h.Installed && h.Enabled, Trusted: h.Installed && h.Trusted, LastFired: lastFired(name).UTC(),
 	}}
 	for _, problem := range h.Problems {
 		check.note(Broken, problem.Cause, problem.Fix)

@@ -39,15 +39,14 @@ func supervise(ctx context.Context, request model.Request, analyse analysis, out
 	defer cancel(nil)
 	var found effectList
 	done := make(chan Findings, 1)
-	go func() {
+	bigstack.Go(func() {
 		defer func() {
 			if crash := recover(); crash != nil {
 				done <- unfinished(request, found.all(), model.GapCrash, fmt.Sprint("the analyser crashed: ", crash))
 			}
 		}()
-		bigstack.Grow(0)
 		done <- analyse(ctx, found.add)
-	}()
+	})
 
 	for ctx.Err() == nil {
 		var tick <-chan time.Time

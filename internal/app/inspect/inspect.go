@@ -79,11 +79,9 @@ func (in *Inspector) Dirs() []config.Dir { return in.options.Dirs }
 
 // Inspect finds what a request would do. When ctx ends it returns what was found by then, with a gap.
 func (in *Inspector) Inspect(ctx context.Context, request model.Request) Findings {
-	if in.options.Caller == Hook && in.options.Log != nil {
-		in.options.Log.MarkFired(request.Runtime)
-	}
 	request, err := normalise(request)
 	if err != nil {
+		in.markFired(request)
 		return Unreadable(request, err)
 	}
 	request.Env = maps.Clone(request.Env) // an analysis that is given up may outlive the call

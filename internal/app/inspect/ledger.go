@@ -22,6 +22,7 @@ func (in *Inspector) ledger() ledger.Ledger {
 func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 	table := f.Processes
 	if in.options.Log == nil || table == nil || table.Recorded() || f.Request.Kind == model.KindSignal { // the firewall asks about those
+		in.markFired(f.Request)
 		return nil
 	}
 	return func(denied bool) {
@@ -29,10 +30,11 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 		if f.Request.Kind != model.KindFileEdit { // settings files hold keys
 			call.Command = f.Request.Text
 		}
-		call.Key = in.likelyKey(f.Request, table)
+		call.Key = in.likelyKey(f.Request)
 		if in.ledger().NoteIfKnown(call) {
 			return
 		}
+		in.markFired(f.Request)
 		runtime := table.Get(table.Runtime().PID())
 		if runtime == nil {
 			return
@@ -42,13 +44,20 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 	}
 }
 
-var ownBirth = sync.OnceValue(func() int64 { return topology.Live(topology.Options{}).BirthOf(os.Getpid()) })
+// markFired leaves evidence for `doctor`, which learns of a session's later calls from the ledger.
+func (in *Inspector) markFired(request model.Request) {
+	if in.options.Caller == Hook && in.options.Log != nil {
+		in.options.Log.MarkFired(request.Runtime)
+	}
+}
+
+var ownBirth = sync.OnceValue(func() int64 { return topology.BirthOf(os.Getpid()) })
 
 // likelyKey spares most calls the search for the runtime. A wrapper in between has no file, so it is never taken for one.
-func (in *Inspector) likelyKey(request model.Request, table *topology.Table) ledger.Key {
+func (in *Inspector) likelyKey(request model.Request) ledger.Key {
 	if request.RuntimePID == 0 && in.options.Caller == InProcess {
 		return ledger.Key{PID: os.Getpid(), Birth: ownBirth(), Conversation: request.Session}
 	}
 	pid := cmp.Or(request.RuntimePID, os.Getppid())
-	return ledger.Key{PID: pid, Birth: table.BirthOf(pid), Conversation: request.Session}
+	return ledger.Key{PID: pid, Birth: topology.BirthOf(pid), Conversation: request.Session}
 }

@@ -6,7 +6,7 @@ import "syscall"
 
 // appendToSound appends to a file if that is sound. It is on every hook's path, where an os.File costs more than the write.
 func appendToSound(path string, line []byte) (appended bool, err error) {
-	fd, err := syscall.Open(path, syscall.O_RDWR|syscall.O_APPEND|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	fd, err := syscall.Open(path, syscall.O_RDWR|syscall.O_APPEND|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_CLOEXEC|noAccessTime, 0)
 	if err != nil {
 		return false, err
 	}

@@ -18,7 +18,7 @@ import (
 const (
 	maxFiles       = 256 // of sessions that have ended; twice as many in all
 	maxFileBytes   = 32 << 10
-	maxHeaderBytes = 4 << 10
+	maxHeaderBytes = 2 << 10
 	maxCommands    = 32  // that are read, and that a full file is cut back to
 	maxText        = 200 // characters of a command or an argument
 )

@@ -2,6 +2,8 @@ package ledger
 
 import "golang.org/x/sys/unix"
 
+const noAccessTime = 0
+
 // scope names the boot.
 func scope() string {
 	boot, _ := unix.Sysctl("kern.bootsessionuuid")

@@ -3,9 +3,13 @@ package ledger
 import (
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/guardctl/guardctl/internal/system/procfs"
 )
+
+// noAccessTime keeps a read from becoming another write.
+const noAccessTime = syscall.O_NOATIME
 
 // scope names the boot and the PID namespace, since containers may share a home.
 func scope() string {

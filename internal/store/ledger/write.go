@@ -150,10 +150,12 @@ func masked(command string) string {
 
 // appendEvent spares the hook the start of encoding/json. The line starts with a line break, which ends one that was torn.
 func appendEvent(line []byte, e event) []byte {
-	line = strconv.AppendInt(append(line, "\n{\"at\":"...), e.UnixMilli, 10)
+	line = strconv.AppendInt(append(slices.Grow(line, 64+len(e.Command)), "\n{\"at\":"...), e.UnixMilli, 10)
 	if e.Command != "" {
 		escaped := strings.ReplaceAll(strings.ReplaceAll(termtext.Line(e.Command), `\`, `\\`), `"`, `\"`)
-		line = append(line, `,"command":"`+escaped+`"`...)
+		line = append(line, `,"command":"`...)
+		line = append(line, escaped...)
+		line = append(line, '"')
 	}
 	if e.Denied {
 		line = append(line, `,"denied":true`...)

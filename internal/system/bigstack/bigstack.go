@@ -6,12 +6,20 @@
 package bigstack
 
 // This package imports nothing, so it is initialised before those that compile regular expressions.
-func init() { Grow(0) }
+func init() { grow(0) }
 
-// Grow makes room for an ordinary analysis. Its argument, which must not be negative, only keeps the compiler from removing that room.
+// Go starts work with a large stack. Were grow the first line of work, its frame alone might already have cost a doubling.
+func Go(work func()) {
+	go func() {
+		grow(0)
+		work()
+	}()
+}
+
+// grow makes room for an ordinary analysis. Its argument, which must not be negative, only keeps the compiler from removing that room.
 //
 //go:noinline
-func Grow(at int) byte {
+func grow(at int) byte {
 	if at < 0 {
 		var room [40 << 10]byte
 		return room[-at]

@@ -17,7 +17,7 @@ const Self = "/proc/self"
 
 const (
 	// smallFileBytes holds most files, so that a Reader is cheap to make for one of them.
-	smallFileBytes = 4 << 10
+	smallFileBytes = 2 << 10
 
 	// maxArgvBytes is as much of a command line as procps looks at.
 	maxArgvBytes = 128 << 10
