@@ -11,6 +11,9 @@ import (
 // one of a runtime's own stop commands. Its variables come from getenv, and the runtime's from inherited.
 // The table is read only once the words have matched.
 func (t *Table) ByStopCommand(p *Process, getenv, inherited func(string) string) (words string, matches []Match) {
+	if !slices.ContainsFunc(p.Argv(), t.startsStopCommand) {
+		return "", nil
+	}
 	for _, profile := range t.options.Profiles {
 		for _, stop := range stopCommandsRunBy(p, profile) {
 			command := model.Invocation{Argv: p.Argv(), Getenv: getenv}
@@ -29,6 +32,23 @@ func (t *Table) ByStopCommand(p *Process, getenv, inherited func(string) string)
 		}
 	}
 	return "", nil
+}
+
+// startsStopCommand reports whether an argument is the first subcommand of any. Every program that runs is asked about.
+func (t *Table) startsStopCommand(arg string) bool {
+	if t.stopWords == nil {
+		t.stopWords = make([]string, 0, 16)
+		for i := range t.options.Profiles {
+			for _, stop := range t.options.Profiles[i].StopCommands {
+				_, subcommands, _ := strings.Cut(stop.Words, " ")
+				first, _, _ := strings.Cut(subcommands, " ")
+				if !slices.Contains(t.stopWords, first) {
+					t.stopWords = append(t.stopWords, first)
+				}
+			}
+		}
+	}
+	return slices.Contains(t.stopWords, arg) || slices.Contains(t.stopWords, "")
 }
 
 // stopCommandsRunBy knows the program by a command's first word, or as the profile knows the runtime's processes.

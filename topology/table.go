@@ -92,6 +92,7 @@ type Table struct {
 	kin     *kin
 
 	profiles    map[*Process]*model.Profile
+	stopWords   []string
 	projects    []string
 	allRuntimes []*Process
 	mentions    mentions
