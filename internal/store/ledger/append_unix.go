@@ -10,7 +10,7 @@ func appendToSound(path string, line []byte) (appended bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	defer syscall.Close(fd) //nolint:errcheck // the write has told
+	defer syscall.Close(fd)
 	var info syscall.Stat_t
 	if syscall.Fstat(fd, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFREG {
 		return false, nil
