@@ -1,12 +1,14 @@
 package rego
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
@@ -49,6 +51,9 @@ func TestAddedPolicyCannotLiftADenial(t *testing.T) {
 }
 
 func TestBrokenPolicyIsLocatedAndDeniesOnlyHarm(t *testing.T) {
+	// Without a deadline a backstop applies, which the race detector would reach before the limit on steps.
+	unhurried, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
 	for _, c := range []struct{ text, want string }{
 		{"package p\n\ndeny contains 1 if {\n\t1 +\n}", "user/0.rego:5: "},
 		{"package p\r\n\r\ndeny contains x if true\r\n", "user/0.rego:3: var x is unsafe"},
@@ -60,7 +65,7 @@ func TestBrokenPolicyIsLocatedAndDeniesOnlyHarm(t *testing.T) {
 		{endless, "user/0.rego:3: the policy ran past its "},
 	} {
 		e := New([]config.Policy{policy(config.User, c.text)})
-		got := e.Judge(t.Context(), kill("TERM", model.RoleTask))
+		got := e.Judge(unhurried, kill("TERM", model.RoleTask))
 		if !slices.Equal(ruleIDs(got), []string{model.RuleBrokenGuard}) || !strings.HasPrefix(got.Denials[0].Message, c.want) {
 			t.Errorf("%q: got %+v, want %q", c.text, got.Denials, c.want)
 		}

@@ -88,7 +88,7 @@ func ask(hook string, c casetest.Case, dir string, env []string) outcome {
 		"tool_name": c.Tool, "tool_input": map[string]string{"command": c.Command},
 	})
 	check(err)
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute) // as long as Claude Code waits
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", hook)
