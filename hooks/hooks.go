@@ -6,7 +6,6 @@
 package hooks
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,7 +31,6 @@ func Profiles() []model.Profile {
 	profiles := make([]model.Profile, len(adapter.All), len(adapter.All)+len(adapter.Guests))
 	for i, a := range adapter.All {
 		profiles[i] = a.Profile
-		profiles[i].SessionVar = cmp.Or(a.SessionVar, a.Profile.SessionVar)
 		profiles[i].GuardFiles = func(dir string) []model.GuardFile { return installer.GuardFiles(a, adapter.Here(dir)) }
 		if a.Shell != nil {
 			profiles[i].RoutedShell = func(r model.Request) (string, string) { return a.Shell(adapter.Here(r.Dir), r.Tool) }

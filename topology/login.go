@@ -81,10 +81,13 @@ func (t *Table) Desktop() string {
 }
 
 func (t *Table) isDetached() bool {
-	return slices.ContainsFunc(t.Runtime().Ancestors(), func(p *Process) bool {
-		name, _, _ := strings.Cut(strings.ToLower(p.Name()), ":") // "tmux: server"
-		return isOneOf(name, detachers)
-	})
+	return slices.ContainsFunc(t.Runtime().Ancestors(), func(p *Process) bool { return isOneOf(nameInTitle(p), detachers) })
+}
+
+// nameInTitle returns "tmux" for a process that calls itself "tmux: server".
+func nameInTitle(p *Process) string {
+	name, _, _ := strings.Cut(strings.ToLower(p.Name()), ":")
+	return name
 }
 
 // inherited reads a variable as the runtime has it.

@@ -94,11 +94,11 @@ func (t *Table) adopts(p *Process) bool {
 
 // claimsByMarks finds the sessions of a process that may have lost the link to its runtime.
 func (t *Table) claimsByMarks(p *Process) []Claim {
-	line := t.detachedPart(p)
-	top := line[len(line)-1]
 	if p.PID() == 1 || t.isOwnRuntime(p) {
 		return nil
 	}
+	line := t.detachedPart(p)
+	top := line[len(line)-1]
 	marked := t.markedAmong(line)
 	if marked == nil {
 		return t.claimsByCommand(line)
@@ -109,7 +109,7 @@ func (t *Table) claimsByMarks(p *Process) []Claim {
 		if slices.ContainsFunc(marks, func(m mark) bool { return m.pid == ancestor.PID() }) {
 			break // a runtime that nothing else shows to be one
 		}
-		if t.IsPersonal(ancestor) {
+		if t.isPersonal(ancestor) {
 			return nil
 		}
 		if t.isMarked(ancestor) {

@@ -69,7 +69,7 @@ func (t *Table) actsFor(claim Claim) bool {
 	runtime := t.Runtime()
 	if t.ProfileOf(runtime) != nil {
 		parent := runtime.Parent()
-		return parent != nil && parent.PID() == claim.PID && t.Launches(parent, runtime)
+		return parent != nil && parent.PID() == claim.PID && t.launches(parent, runtime)
 	}
 	around := slices.DeleteFunc(t.claimsOn(runtime), t.isThisSession)
 	return len(around) > 0 && around[0].Is(claim.Session)

@@ -161,7 +161,7 @@ func (t *Table) runtimes() []*Process {
 	}
 	t.allRuntimes = []*Process{}
 	for _, p := range found {
-		launches := func(child *Process) bool { return t.Launches(p, child) }
+		launches := func(child *Process) bool { return t.launches(p, child) }
 		if t.isOwnRuntime(p) || len(t.notedAt(p)) > 0 || !slices.ContainsFunc(found, launches) {
 			t.allRuntimes = append(t.allRuntimes, p)
 		}
@@ -169,9 +169,9 @@ func (t *Table) runtimes() []*Process {
 	return t.allRuntimes
 }
 
-// Launches reports whether p is only the front of a runtime that goes on in its child.
+// launches reports whether p is only the front of a runtime that goes on in its child.
 // An agent that a command started is in another login session.
-func (t *Table) Launches(p, child *Process) bool {
+func (t *Table) launches(p, child *Process) bool {
 	profile := t.ProfileOf(p)
 	return profile != nil && child.Parent() == p && t.ProfileOf(child) == profile && child.Session() == p.Session()
 }

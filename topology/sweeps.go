@@ -55,7 +55,7 @@ func narrows(filters string) bool {
 // PeersInside returns the other sessions' processes that end with a swept multiplexer or terminal,
 // as targets of the same sweep. It skips the PIDs in taken, and adds its own.
 func (v View) PeersInside(host *Process, sweep int, taken map[int]bool) []model.Target {
-	name, _, _ := strings.Cut(strings.ToLower(host.Name()), ":") // "tmux: server"
+	name := nameInTitle(host)
 	if !isOneOf(name, "tmux screen zellij"+terminals) || v.Runtime().Under(host.PID()) {
 		return nil
 	}
@@ -133,10 +133,10 @@ func namesOnlyInterpreter(pattern string, p *Process) bool {
 
 // interpreterName returns a program's name without its version if it runs other people's code, and "" otherwise.
 func interpreterName(program string) string {
-	const interpreters = " node nodejs mainthread bun deno python pythonw py pypy java javaw dotnet ruby perl php lua rscript beam.smp" +
-		" sh bash dash zsh fish pwsh powershell cmd "
+	const interpreters = "node nodejs mainthread bun deno python pythonw py pypy java javaw dotnet ruby perl php lua rscript beam.smp" +
+		" sh bash dash zsh fish pwsh powershell cmd"
 	name := strings.TrimRight(program, "0123456789.")
-	if name == "" || strings.Contains(name, " ") || !strings.Contains(interpreters, " "+name+" ") {
+	if !isOneOf(name, interpreters) {
 		return ""
 	}
 	return name
@@ -144,11 +144,11 @@ func interpreterName(program string) string {
 
 // isSingledOut reports whether the command has a word that tells p from other processes of its interpreter.
 func isSingledOut(p *Process, mentioned map[string]bool) bool {
-	const everywhere = " usr bin lib opt local share home users modules exe "
+	const everywhere = "usr bin lib opt local share home users modules exe"
 	argv := p.Argv()
 	own := wordsOf(strings.Join(argv[min(1, len(argv)):], " ") + " " + baseName(p.Cwd()) + " " + p.title())
 	return slices.ContainsFunc(own, func(word string) bool {
-		isCommon := len(word) < 3 || word == p.User() || interpreterName(word) != "" || strings.Contains(everywhere, " "+word+" ")
+		isCommon := len(word) < 3 || word == p.User() || interpreterName(word) != "" || isOneOf(word, everywhere)
 		return mentioned[word] && !isCommon
 	})
 }

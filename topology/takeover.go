@@ -23,10 +23,10 @@ const (
 )
 
 // isTakenOver reports whether any of these processes is one that a person may be using, whoever started it.
-func (t *Table) isTakenOver(line []*Process) bool { return slices.ContainsFunc(line, t.IsPersonal) }
+func (t *Table) isTakenOver(line []*Process) bool { return slices.ContainsFunc(line, t.isPersonal) }
 
-// IsPersonal reports whether p is a terminal or its shell, an editor, a desktop application or one of the user's daemons.
-func (t *Table) IsPersonal(p *Process) bool {
+// isPersonal reports whether p is a terminal or its shell, an editor, a desktop application or one of the user's daemons.
+func (t *Table) isPersonal(p *Process) bool {
 	if isAutomated(p) {
 		return false
 	}
@@ -36,8 +36,8 @@ func (t *Table) IsPersonal(p *Process) bool {
 func hasPersonalName(p *Process) bool {
 	for _, title := range []string{programName(p), strings.ToLower(p.Name())} {
 		name, _, _ := strings.Cut(title, " ") // "tmux: server", "PM2 v6: God Daemon"
-		name = " " + strings.TrimSuffix(strings.TrimSuffix(name, ":"), ".exe") + " "
-		if strings.Contains(multiplexers+terminals+editors+desktopPrograms+userDaemons, name) && name != "  " {
+		name = strings.TrimSuffix(strings.TrimSuffix(name, ":"), ".exe")
+		if isOneOf(name, multiplexers+terminals+editors+desktopPrograms+userDaemons) {
 			return true
 		}
 	}

@@ -42,6 +42,9 @@ const (
 	PHP        Dialect = "php"
 )
 
+// IsPOSIX reports whether a dialect is sh or one that extends it.
+func IsPOSIX(d Dialect) bool { return d == Sh || d == Bash || d == Zsh }
+
 // A Request is something an agent is about to do.
 type Request struct {
 	Version int     `json:"version"`

@@ -9,13 +9,11 @@ import (
 	"github.com/guardctl/guardctl/internal/text/shellword"
 )
 
-func isPOSIX(d model.Dialect) bool { return d == model.Sh || d == model.Bash || d == model.Zsh }
-
 // extent returns the text that goes with a kill: the pipeline or loop that only feeds it.
 // With once, what takes its place is no longer in a loop of the statement's own.
 func (s statement) extent() (start, end int, once bool) {
 	switch {
-	case isPOSIX(s.dialect):
+	case model.IsPOSIX(s.dialect):
 		return s.extentInPOSIX()
 	case s.dialect == model.PowerShell && s.isWholeForEach():
 		return s.enclosing.Start, trimEnd(s.text, s.enclosing.End), true
@@ -43,7 +41,7 @@ func (s statement) isWholeForEach() bool {
 // tolerant keeps a kill whose PIDs may be gone from failing what depends on it. With again, they surely are.
 func (s statement) tolerant(kill string, again bool) string {
 	switch {
-	case isPOSIX(s.dialect):
+	case model.IsPOSIX(s.dialect):
 		return s.tolerantInPOSIX(kill, again)
 	case s.dialect == model.Cmd && again:
 		return "(" + kill + " 2>nul || cd .)"
@@ -92,7 +90,7 @@ func (w word) base() string { return w.bare()[strings.LastIndexAny(w.bare(), `/\
 
 // words splits a statement that calls a program, up to its redirections.
 func (s statement) words() []word {
-	if isPOSIX(s.dialect) {
+	if model.IsPOSIX(s.dialect) {
 		return s.wordsInPOSIX()
 	}
 	var words []word
@@ -110,7 +108,7 @@ func (s statement) words() []word {
 
 // editQuoted carries the edits of a text over to the statement that holds it as a string.
 func (s statement) editQuoted(inner string, edits []edit) ([]edit, bool) {
-	if isPOSIX(s.dialect) {
+	if model.IsPOSIX(s.dialect) {
 		if w, found := s.wordWithValue(inner); found {
 			return []edit{{start: w.start, end: w.end, text: quotePOSIX(apply(inner, edits))}}, true
 		}

@@ -56,7 +56,7 @@ func (w *rewriter) makefile(s statement, file string) ([]edit, bool) {
 		}
 		commands = append(commands, sedReplace(line.number, line.continued, "[[:graph:]].*", line.prefixes+text))
 	}
-	if !isPOSIX(s.dialect) || slices.ContainsFunc(lines, dependsOnOwnName) {
+	if !model.IsPOSIX(s.dialect) || slices.ContainsFunc(lines, dependsOnOwnName) {
 		return nil, false
 	}
 	sed := "sed " + shellword.Quote(strings.Join(commands, ";")) + " " + shellword.Quote(relative(s.dir, file)) + " | "

@@ -164,7 +164,7 @@ func (w *rewriter) inPackage(s statement, run packageRun, dir, text string) (str
 	dialect, shell := model.Sh, "sh -c "
 	if w.Table.OS() == topology.Windows {
 		dialect, shell = model.Cmd, "cmd /c "
-		if isPOSIX(s.dialect) {
+		if model.IsPOSIX(s.dialect) {
 			shell = "cmd //c "
 		}
 	}
@@ -185,7 +185,7 @@ func (w *rewriter) inPackage(s statement, run packageRun, dir, text string) (str
 	if dir != s.dir {
 		text = "cd " + shellword.Quote(relative(s.dir, dir)) + " && " + grouped(text)
 	}
-	sameFamily := s.dialect == dialect || isPOSIX(s.dialect) && isPOSIX(dialect)
+	sameFamily := s.dialect == dialect || model.IsPOSIX(s.dialect) && model.IsPOSIX(dialect)
 	if sameFamily && run.plain && isChain(text) && s.takesList() {
 		return text, true
 	}

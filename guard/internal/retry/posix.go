@@ -158,7 +158,7 @@ func waitsForMatches(dialect model.Dialect, text string) bool {
 
 // followsPlainJob reports whether $!, at this statement, is the PID of a program that the same source started.
 func (s statement) followsPlainJob() bool {
-	if !isPOSIX(s.dialect) {
+	if !model.IsPOSIX(s.dialect) {
 		return false
 	}
 	var last *syntax.Stmt
@@ -228,7 +228,7 @@ func literalOf(w *syntax.Word) (string, bool) {
 
 // takesList reports whether `a && b` can stand for the statement without brackets.
 func (s statement) takesList() bool {
-	if !isPOSIX(s.dialect) {
+	if !model.IsPOSIX(s.dialect) {
 		return s.start == 0 && trimEnd(s.text, s.end) == trimEnd(s.text, len(s.text)) && !strings.ContainsAny(s.text, "<>|")
 	}
 	lineage := s.lineage()

@@ -69,7 +69,7 @@ func (w *rewriter) rewrite(src source, paths []path) ([]edit, bool) {
 			return nil, false
 		}
 	}
-	return edits, !isPOSIX(src.dialect) || !waitsForMatches(src.dialect, apply(src.text, edits))
+	return edits, !model.IsPOSIX(src.dialect) || !waitsForMatches(src.dialect, apply(src.text, edits))
 }
 
 func isRefused(p path) bool { return p.refused }

@@ -29,7 +29,7 @@ func (w *rewriter) script(s statement, file string) ([]edit, bool) {
 	switch {
 	case at < 0:
 		return nil, false
-	case isPOSIX(s.dialect) && isPOSIX(inner.dialect):
+	case model.IsPOSIX(s.dialect) && model.IsPOSIX(inner.dialect):
 		return runShellCopy(words[:at+1], len(words) > at+1, file, inner, edits)
 	case s.dialect != inner.dialect || at > 1 || at == 1 && !slices.Contains([]string{"&", "call"}, words[0].text):
 		return nil, false

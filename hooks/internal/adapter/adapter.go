@@ -30,9 +30,6 @@ type Adapter struct {
 	// ClipsReason says that the model gets only the first 256 characters of a reason.
 	ClipsReason bool
 
-	// SessionVar names the variable in which commands inherit the payload's session id.
-	SessionVar string
-
 	// Sample is a payload of its shell tool, with %[1]s for the command and %[2]s for the directory.
 	Sample string
 

@@ -18,8 +18,9 @@ var claudeCode = Adapter{
 			"claude", "/claude/versions/", "@anthropic-ai/claude-code/cli",
 			"claude bg-pty-host", "claude bg-spare", // the names that its daemon gives to a background session's processes
 		},
-		PIDVars: []string{"CLAUDE_PID"},
-		Markers: []string{"CLAUDECODE=1"},
+		PIDVars:    []string{"CLAUDE_PID"},
+		Markers:    []string{"CLAUDECODE=1"},
+		SessionVar: "CLAUDE_CODE_SESSION_ID",
 
 		DaemonArg:      "daemon",
 		FirewallNotice: claudeFirewallNotice,
@@ -31,9 +32,8 @@ var claudeCode = Adapter{
 		ShellStays: true,
 		Shells:     claudeShells,
 	},
-	Title:      "Claude Code",
-	Tested:     []string{"2.1.358"},
-	SessionVar: "CLAUDE_CODE_SESSION_ID",
+	Title:  "Claude Code",
+	Tested: []string{"2.1.358"},
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell},
 		{Name: "Monitor", Kind: tool.Monitor},

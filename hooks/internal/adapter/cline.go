@@ -20,7 +20,7 @@ var cline = Adapter{
 		Programs:    []string{"cline", ".cline"},
 		DaemonArg:   clineHubArg,
 		HookTimeout: 2500 * time.Millisecond, // the plugin must answer within 3 seconds
-		Shells:      clineShells,
+		Shells:      bashOrPowerShell,
 		StopCommands: []model.StopCommand{
 			{Words: "cline hub stop", Hits: hitsClineHub},
 			{Words: "cline hub upgrade", Hits: hitsClineHub},
@@ -49,13 +49,6 @@ func hitsAnyClineHub(_, process model.Invocation) bool {
 
 func hitsClineHub(command, process model.Invocation) bool {
 	return hitsAnyClineHub(command, process) && clineData(machineOf(command)) == clineData(machineOf(process))
-}
-
-func clineShells(call model.ShellCall) []model.Shell {
-	if call.OS == "windows" {
-		return anyShell(call, "powershell.exe")
-	}
-	return anyShell(call, "/bin/bash")
 }
 
 // readCline makes a request of each of the commands, since each gets a shell of its own.

@@ -11,22 +11,20 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/topology"
 )
 
 var codePuppy = Adapter{
 	Profile: model.Profile{
-		Name:     "code-puppy",
-		Programs: []string{"code-puppy", "pup", "code_puppy"},
-		PIDVars:  []string{pluginPIDVar},
+		Name:       "code-puppy",
+		Programs:   []string{"code-puppy", "pup", "code_puppy"},
+		PIDVars:    []string{pluginPIDVar},
+		SessionVar: pluginSessionVar,
 
 		// Its default, since it also runs the hook in a project's Claude Code settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
 	},
 	Title:  "Code Puppy",
 	Tested: []string{"0.0.946"},
-
-	SessionVar: "GUARDCTL_SESSION",
 	Tools: []tool.Tool{
 		{Name: "shell", Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
 		{Name: puppyShell, Kind: tool.Shell, Dialect: model.Sh, OnWindows: model.Cmd},
@@ -64,7 +62,7 @@ func readPuppy(used tool.Tool, call tool.Call, message payload.Value) ([]model.R
 
 // puppyPluginIsOn reports whether the calling runtime has loaded the plugin, and not disabled it since.
 func puppyPluginIsOn() bool {
-	caller := topology.Live(topology.Options{CalledByRuntime: true}).Runtime()
+	caller := callers().Runtime()
 	if os.Getenv(pluginPIDVar) != strconv.Itoa(caller.PID()) {
 		return false
 	}

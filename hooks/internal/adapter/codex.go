@@ -19,15 +19,15 @@ var codex = Adapter{
 	Profile: model.Profile{
 		Name:           "codex",
 		Programs:       []string{"codex", "@openai/codex/bin/"},
+		SessionVar:     "CODEX_SESSION_ID",
 		DaemonArg:      "--managed-daemon",
 		FirewallOption: codexFirewallOption,
 		FirewallNotice: codexFirewallNotice,
 		HookTimeout:    installedTimeout,
 		Shells:         codexShells,
 	},
-	Title:      "Codex",
-	Tested:     []string{"0.177.3"},
-	SessionVar: "CODEX_SESSION_ID",
+	Title:  "Codex",
+	Tested: []string{"0.177.3"},
 	Tools: []tool.Tool{
 		{Name: "Bash", Kind: tool.Shell},
 		{Name: "apply_patch", Kind: tool.Patch},

@@ -17,7 +17,9 @@ var droid = Adapter{
 		Name:        "droid",
 		Programs:    []string{"droid"},
 		HookTimeout: installedTimeout,
-		Shells:      droidShells,
+
+		// This leaves out the shell that supervises the command's, so a kill of $PPID is taken for a kill of the runtime.
+		Shells: bashOrPowerShell,
 	},
 	Title:  "Factory Droid",
 	Tested: []string{"0.225.2"},
@@ -32,15 +34,6 @@ var droid = Adapter{
 	Entries:     droidEntries,
 	Switches:    droidSwitches,
 	ProjectStep: "interactive sessions run the hook once you have trusted the folder",
-}
-
-// droidShells ignores $SHELL, as Droid does. It leaves out the shell that supervises this one,
-// so a kill of $PPID is taken for a kill of the runtime.
-func droidShells(call model.ShellCall) []model.Shell {
-	if call.OS == "windows" {
-		return anyShell(call, "powershell.exe")
-	}
-	return anyShell(call, "/bin/bash")
 }
 
 func droidHome(m Machine) string {

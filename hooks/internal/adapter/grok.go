@@ -15,9 +15,10 @@ import (
 
 var grok = Adapter{
 	Profile: model.Profile{
-		Name:     "grok",
-		Programs: []string{"grok", "grok-native", "/.grok/bin/grok-"},
-		Markers:  []string{"GROK_AGENT=1"},
+		Name:       "grok",
+		Programs:   []string{"grok", "grok-native", "/.grok/bin/grok-"},
+		Markers:    []string{"GROK_AGENT=1"},
+		SessionVar: "GROK_SESSION_ID",
 
 		// Its default, since it also runs the hook in Claude Code's settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
@@ -26,7 +27,6 @@ var grok = Adapter{
 	Title:       "Grok CLI",
 	Tested:      []string{"1.0.41"},
 	ClipsReason: true,
-	SessionVar:  "GROK_SESSION_ID",
 	Tools: []tool.Tool{
 		{Name: "run_terminal_command", Kind: tool.Shell},
 		{Name: "monitor", Kind: tool.Monitor},

@@ -55,7 +55,7 @@ func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Req
 
 // inOpenHandsTerminal gives a command to whatever will read it.
 func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request {
-	table := topology.Live(topology.Options{CalledByRuntime: true})
+	table := callers()
 	shell := openHandsShell(table, call.Dir)
 	if shell == nil {
 		return []model.Request{request}

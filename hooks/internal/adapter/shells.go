@@ -115,3 +115,11 @@ func accountShell(call model.ShellCall) string {
 	}
 	return ""
 }
+
+// bashOrPowerShell serves a runtime that ignores $SHELL.
+func bashOrPowerShell(call model.ShellCall) []model.Shell {
+	if call.OS == "windows" {
+		return anyShell(call, "powershell.exe")
+	}
+	return anyShell(call, "/bin/bash")
+}

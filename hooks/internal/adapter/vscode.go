@@ -52,7 +52,6 @@ func vsCodeRead(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Reques
 	requests, err := used.Requests(call)
 	getsNewTerminal := call.Args.Get("isBackground").IsTrue() || call.Args.Get("mode").Text() == "async"
 	if err == nil && call.Name == vsCodeTerminal && !getsNewTerminal {
-
 		requests[0].ShellPID = vsCodeShell(callers(), call.Dir)
 	}
 	return requests, err

@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
-	"github.com/guardctl/guardctl/internal/store/ledger"
-	"github.com/guardctl/guardctl/topology"
+	"github.com/guardctl/guardctl/internal/app/sessions"
 )
 
 // maxClockError is how early the table may put a start: Linux counts from the whole second of the boot, in ticks of 10 ms.
@@ -27,7 +26,7 @@ type agent struct {
 // silentAgents lists those that have never called the hook. One that has is guarded, however old: some reload their settings.
 func silentAgents() []agent {
 	now := time.Now()
-	table := topology.Live(topology.Options{NoRuntime: true, Profiles: hooks.Profiles(), Ledger: ledger.Ledger{}.Reader()})
+	table := sessions.Surveyor{Profiles: hooks.Profiles()}.Table()
 	self := table.Get(os.Getpid())
 	if self == nil {
 		return nil

@@ -150,7 +150,6 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 	f.IgnoreBystanders = !settings.SparesBystanders()
 	f.Trails = report.Trails
 	f.keepShellState = shell.keep
-	f.Trails = report.Trails
 	for _, err := range settings.Errors {
 		if len(f.Effects) == 0 {
 			f.Warnings = append(f.Warnings, "commands that affect processes are refused until this is fixed: "+err.Error())

@@ -50,7 +50,7 @@ func (in *Inspector) resumeShell(request *model.Request, table *topology.Table) 
 		changes := cmp.Or(shell.Changes, &model.ShellState{Dirs: shell.Before.Dirs, Incomplete: !parsesWhole(command.Dialect)})
 		// The command may never run, or its cd may fail. A POSIX shell's own directory shows that by the next call.
 		stayed := filepath.ToSlash(seen.ProcessDir)
-		if isPOSIX(command.Dialect) && slices.Contains(shell.Before.Dirs, stayed) && !slices.Contains(changes.Dirs, stayed) {
+		if model.IsPOSIX(command.Dialect) && slices.Contains(shell.Before.Dirs, stayed) && !slices.Contains(changes.Dirs, stayed) {
 			changes.Dirs = append(changes.Dirs, stayed)
 		}
 		env := command.Env
@@ -62,8 +62,6 @@ func (in *Inspector) resumeShell(request *model.Request, table *topology.Table) 
 	return resumedShell{shell, keep}, nil
 }
 
-func isPOSIX(d model.Dialect) bool { return d == model.Bash || d == model.Sh || d == model.Zsh }
-
 // parsesWhole reports whether a shell runs nothing of a command that does not parse.
 func parsesWhole(d model.Dialect) bool { return d == model.PowerShell }
 
@@ -73,7 +71,7 @@ func stateKey(request model.Request, shell *topology.Process) shellstate.Key {
 		shell = parent
 	}
 	language := request.Dialect
-	if isPOSIX(language) {
+	if model.IsPOSIX(language) {
 		language = model.Sh
 	}
 	return shellstate.Key{PID: shell.PID(), Birth: shell.Birth(), Session: request.Session, Language: language}

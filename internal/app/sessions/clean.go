@@ -19,11 +19,14 @@ const (
 func Leftovers(sessions []Session, olderThan time.Duration) []Session {
 	var ended []Session
 	for _, session := range sessions {
+		if session.Live {
+			continue
+		}
 		all := session.Tasks
 		session.Tasks = slices.DeleteFunc(slices.Clone(all), func(task Task) bool {
 			return task.Spared != "" || time.Since(rootOf(task, all).Started) < olderThan
 		})
-		if !session.Live && len(session.Tasks) > 0 {
+		if len(session.Tasks) > 0 {
 			ended = append(ended, session)
 		}
 	}

@@ -62,10 +62,11 @@ func (s Surveyor) Table() *topology.Table {
 func (s Surveyor) Survey() ([]Session, error) {
 	table := s.Table()
 	processes := table.All()
-	if table.Get(os.Getpid()) == nil {
+	self := table.Get(os.Getpid())
+	if self == nil {
 		return nil, fmt.Errorf("cannot read the process table: %w", cmp.Or(table.Err(), errors.New("this process is not in it")))
 	}
-	v := survey{table: table, self: table.Get(os.Getpid()), claims: map[*topology.Process]topology.Claim{}}
+	v := survey{table: table, self: self, claims: map[*topology.Process]topology.Claim{}}
 	for _, session := range table.Sessions() {
 		v.sessionFor(session)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/topology"
@@ -88,6 +89,7 @@ func (c Context) Report(h Hit) Status {
 func (c Context) targets(h Hit) ([]model.Target, Status) {
 	targets, status, view := []model.Target{}, Failure, c.Processes()
 	taken := map[int]bool{}
+	sources := sync.OnceValue(func() []string { return append(slices.Collect(maps.Keys(c.m.files.texts)), c.m.text) })
 	c.m.found.sweeps++
 	for _, match := range h.Matches {
 		pid := match.PID()
@@ -108,7 +110,7 @@ func (c Context) targets(h Hit) ([]model.Target, Status) {
 			target.Sweep = found.sweep
 		}
 		if target.Sweep != 0 && target.Owner != model.OwnerThis {
-			view.DescribeSweep(&target, match.Process, byNumber, append(slices.Collect(maps.Keys(c.m.files.texts)), c.m.text))
+			view.DescribeSweep(&target, match.Process, byNumber, sources())
 		}
 		if target.Planned {
 			target.Name, target.Argv = Display(target.Name), []string{shorten(Display(strings.Join(target.Argv, " ")))}
