@@ -56,6 +56,9 @@ type Profile struct {
 	// StopCommands are the runtime's own ways to stop or restart itself.
 	StopCommands []StopCommand
 
+	// Resume says how to take up a conversation again. It has no Forms for a runtime that cannot.
+	Resume Resume
+
 	// GuardFiles lists the files, in every scope, that may keep this runtime's guard on
 	// for a command run in dir. It reads none of them. It may be nil.
 	GuardFiles func(dir string) []GuardFile
@@ -71,6 +74,30 @@ type StopCommand struct {
 
 	// Hits reports whether the command is aimed at that process of the runtime. Nil means always.
 	Hits func(command, process Invocation) bool
+}
+
+// Resume says how to turn a command line that started a runtime into one that goes on with its conversation.
+// Its lists have spaces between their words. An option that none of them names is kept, with one value if that follows.
+type Resume struct {
+	Forms []ResumeForm // the first that fits is used; the last is the interactive one
+
+	Switches string // options that take no value
+	Lists    string // options that take every word up to the next option
+	Drops    string // options that choose the conversation or give a prompt
+	Moves    string // options that make a new work tree and go there; they are dropped too
+	Unsaved  string // switches with which the conversation is not stored
+}
+
+// A ResumeForm is the command line for one mode of a runtime.
+type ResumeForm struct {
+	// When has the options or subcommands that choose this mode, and PROMPT if a bare prompt does. Such an option is dropped.
+	When string
+
+	// Words follow the program. ID and PROMPT are filled in, and a word with PROMPT is left out if there is none.
+	// FLAGS stands for the options that are kept and the subcommand, and ARGS for those with the operands.
+	Words string
+
+	Headless bool // it needs a prompt
 }
 
 // An Invocation is how a program was started.
