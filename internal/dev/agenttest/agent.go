@@ -1,7 +1,7 @@
 // Package agenttest drives real agent runtimes against a scripted model on loopback.
 //
 // It works only inside [testenv.InNamespaces], where a runtime can reach no
-// other process and no network, and it gives the runtime its own home and /etc.
+// other process and no network, and it gives the runtime its own home, /etc, /run and /tmp.
 package agenttest
 
 import (
@@ -59,6 +59,7 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	if os.Getpid() != 1 {
 		t.Fatal("agenttest.New must be called inside testenv.InNamespaces")
 	}
+	replaceTmp(t, bin, Need(t))
 	root := volatileDir(t)
 	a := &Agent{
 		Name: runtime, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"),
@@ -72,7 +73,6 @@ func New(t *testing.T, runtime, bin string) *Agent {
 	a.model.Store(&model{})
 
 	a.Env = []string{"HOME=" + a.Home, "PATH=" + strings.Join(a.path, ":"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + volatileDir(t)}
-	a.Env = append(a.Env, "TMUX_TMPDIR=/run") // which is private, unlike /tmp
 	for _, variable := range a.setup.env {
 		a.Env = append(a.Env, strings.ReplaceAll(variable, "$URL", server.URL))
 	}

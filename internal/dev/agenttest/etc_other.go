@@ -10,3 +10,5 @@ func replaceEtc(t *testing.T, _ string) {
 }
 
 func volatileDir(t *testing.T) string { return t.TempDir() }
+
+func replaceTmp(*testing.T, ...string) {}
