@@ -26,6 +26,16 @@ var cline = Adapter{
 			{Words: "cline hub upgrade", Hits: hitsClineHub},
 			{Words: "cline doctor fix", Hits: hitsAnyClineHub},
 		},
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "PROMPT", Words: "--id ID PROMPT FLAGS", Headless: true},
+				{Words: "--id ID FLAGS"},
+			},
+			Switches: "-p --plan -a --act -y --yolo --json -i --tui -z --zen -v --verbose --worktree",
+			Drops:    "--id",
+			Moves:    "--worktree",
+		},
 	},
 	Title:  "Cline",
 	Tested: []string{"3.0.76"},

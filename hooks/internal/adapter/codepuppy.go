@@ -22,6 +22,15 @@ var codePuppy = Adapter{
 
 		// Its default, since it also runs the hook in a project's Claude Code settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --prompt", Words: "--resume ID -p PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID FLAGS"},
+			},
+			Switches: "-i --interactive --disable-ask-user-question --no-tools --cwd",
+			Drops:    "-r --resume -qr --quick-resume --cwd",
+		},
 	},
 	Title:  "Code Puppy",
 	Tested: []string{"0.0.946"},

@@ -36,6 +36,17 @@ var hermes = Adapter{
 			{Words: "hermes dashboard", Hits: withOption("--stop", hitsHermesDashboard)},
 			{Words: "hermes serve", Hits: withOption("--stop", hitsHermesDashboard)},
 		},
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-q --query", Words: "ARGS --resume ID -q PROMPT", Headless: true},
+				{When: "-z --oneshot", Words: "ARGS --resume ID -z PROMPT", Headless: true},
+				{Words: "ARGS --resume ID"},
+			},
+			Switches: "-w --worktree",
+			Drops:    "-r --resume -c --continue --image",
+			Moves:    "-w --worktree",
+		},
 	},
 	Title:  "Hermes Agent",
 	Tested: []string{"0.19.0"},

@@ -21,6 +21,8 @@ var kilo = Adapter{
 			{Words: "kilo daemon restart", Hits: hitsKiloDaemon},
 			{Words: "kilo console stop", Hits: hitsKiloDaemon},
 		},
+
+		Resume: openCodeResume,
 	},
 	Title:  "Kilo",
 	Tested: []string{"7.7.7"},

@@ -29,6 +29,8 @@ var openCode = Adapter{
 			{Words: "opencode service set", Hits: reconfiguresOpenCodeService},
 			{Words: "opencode service unset", Hits: reconfiguresOpenCodeService},
 		},
+
+		Resume: openCodeResume,
 	},
 	Title:  "OpenCode",
 	Tested: []string{"1.19.5", "2.2.5"},
@@ -104,4 +106,15 @@ func unloadsPlugin(content []byte) bool {
 		}
 	}
 	return unloaded
+}
+
+var openCodeResume = model.Resume{
+	Forms: []model.ResumeForm{
+		{When: "run", Words: "FLAGS --session ID PROMPT", Headless: true},
+		{Words: "ARGS --session ID --prompt=PROMPT"},
+	},
+	Switches: "-c --continue --fork --cloud-fork --auto --print-logs --pure --thinking --share --standalone --mdns --mini " +
+		"--no-replay -i --interactive",
+	Lists: "-f --file",
+	Drops: "-s --session -c --continue --fork --cloud-fork --prompt --command -f --file",
 }

@@ -18,6 +18,14 @@ var openHands = Adapter{
 		Name:        "openhands",
 		Programs:    []string{"openhands", "openhands-acp", "openhands_cli.entrypoint", "openhands.agent_server"},
 		HookTimeout: installedTimeout,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "--headless", Words: "--headless --resume ID --task PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID --task=PROMPT FLAGS"},
+			},
+			Drops: "--resume --last -t --task -f --file",
+		},
 	},
 	Title:  "OpenHands",
 	Tested: []string{"1.16.0"},

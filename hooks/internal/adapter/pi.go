@@ -18,6 +18,18 @@ var pi = Adapter{
 		SessionVar:  "PI_SESSION_ID",
 		HookTimeout: installedTimeout,
 		Shells:      piShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --print", Words: "--session ID -p PROMPT FLAGS", Headless: true},
+				{Words: "--session ID PROMPT FLAGS"},
+			},
+			Switches: "-p --print -c --continue -r --resume -a --approve -na --no-approve -nt --no-tools -nbt --no-builtin-tools -ne " +
+				"--no-extensions -ns --no-skills -np --no-prompt-templates -nc --no-context-files --no-mcp --no-themes --verbose " +
+				"--offline",
+			Drops:   "-c --continue -r --resume --session --session-id --fork",
+			Unsaved: "--no-session",
+		},
 	},
 	Title:  "Pi",
 	Tested: []string{"1.10.0"},
