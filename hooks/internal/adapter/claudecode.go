@@ -31,6 +31,22 @@ var claudeCode = Adapter{
 		// It appends a step that records the working directory.
 		ShellStays: true,
 		Shells:     claudeShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --print", Words: "--resume ID -p PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID PROMPT FLAGS"},
+			},
+			Switches: "-p --print -c --continue --fork-session --dangerously-skip-permissions --allow-dangerously-skip-permissions " +
+				"--allow-account-switch --ax-screen-reader --bg --background --bare --brief --chrome --no-chrome --desktop " +
+				"--disable-slash-commands --exclude-dynamic-system-prompt-sections --forward-subagent-text --ide " +
+				"--include-hook-events --include-partial-messages --replay-user-messages --restricted --safe-mode " +
+				"--strict-mcp-config --tmux --verbose",
+			Lists:   "--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --betas --file --mcp-config --tools",
+			Drops:   "-r --resume -c --continue --session-id --fork-session --from-pr --teleport --tmux",
+			Moves:   "-w --worktree",
+			Unsaved: "--no-session-persistence",
+		},
 	},
 	Title:  "Claude Code",
 	Tested: []string{"2.1.358"},

@@ -25,6 +25,20 @@ var codex = Adapter{
 		FirewallNotice: codexFirewallNotice,
 		HookTimeout:    installedTimeout,
 		Shells:         codexShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "exec e", Words: "FLAGS resume ID PROMPT", Headless: true},
+				{Words: "resume ID PROMPT FLAGS"},
+			},
+			Switches: "--last --all --include-non-interactive --worktree --dangerously-bypass-approvals-and-sandbox --yolo --full-auto " +
+				"--approve-for-me --dangerously-bypass-hook-trust --strict-config --cloud --oss --search --no-alt-screen " +
+				"--no-daemon --skip-git-repo-check --trust --ignore-user-config --ignore-rules --json",
+			Lists:   "-i --image",
+			Drops:   "--last --all --include-non-interactive -i --image",
+			Moves:   "--worktree",
+			Unsaved: "--ephemeral",
+		},
 	},
 	Title:  "Codex",
 	Tested: []string{"0.177.3"},

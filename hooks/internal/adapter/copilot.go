@@ -17,6 +17,15 @@ var copilot = Adapter{
 		SessionVar:  "COPILOT_AGENT_SESSION_ID",
 		HookTimeout: installedTimeout,
 		Shells:      copilotShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --prompt", Words: "--resume=ID --prompt=PROMPT ARGS", Headless: true},
+				{Words: "--resume=ID --interactive=PROMPT ARGS"},
+			},
+			Drops: "-r --resume --continue --session-id --connect -n --name -i --interactive --attachment",
+			Moves: "-w --worktree",
+		},
 	},
 	Title:  "Copilot CLI",
 	Tested: []string{"1.0.102"},

@@ -16,6 +16,16 @@ var cursor = Adapter{
 		Markers:     []string{"CURSOR_AGENT=1"},
 		HookTimeout: installedTimeout,
 		Shells:      cursorShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --print", Words: "--resume ID -p PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID PROMPT FLAGS"},
+			},
+			Switches: "-p --print --continue -f --force --yolo --trust --approve-mcps --plan --stream-partial-output",
+			Drops:    "--resume --continue",
+			Moves:    "-w --worktree",
+		},
 	},
 	Title: "Cursor",
 	Tools: []tool.Tool{

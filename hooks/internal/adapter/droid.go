@@ -20,6 +20,17 @@ var droid = Adapter{
 
 		// This leaves out the shell that supervises the command's, so a kill of $PPID is taken for a kill of the runtime.
 		Shells: bashOrPowerShell,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "exec", Words: "FLAGS --session-id ID PROMPT", Headless: true},
+				{When: "-r", Words: "FLAGS --resume ID PROMPT"}, // under exec it is the reasoning effort
+				{Words: "FLAGS --resume ID PROMPT"},
+			},
+			Switches: "--last --skip-permissions-unsafe --use-spec --mission --disable-builtin-skills",
+			Drops:    "--resume --last -s --session-id --fork -f --file",
+			Moves:    "-w --worktree",
+		},
 	},
 	Title:  "Factory Droid",
 	Tested: []string{"0.225.2"},

@@ -17,6 +17,18 @@ var gemini = Adapter{
 		Markers:     []string{"GEMINI_CLI=1"},
 		HookTimeout: installedTimeout,
 		Shells:      geminiShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --prompt", Words: "--resume ID --prompt=PROMPT FLAGS", Headless: true},
+				{When: "-i --prompt-interactive", Words: "--resume ID --prompt-interactive=PROMPT FLAGS"},
+				{Words: "--resume ID PROMPT FLAGS"},
+			},
+			Switches: "-y --yolo -d --debug -s --sandbox --skip-trust --screen-reader --raw-output --accept-raw-output-risk",
+			Lists:    "--policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
+			Drops:    "-r --resume --session-id --session-file",
+			Moves:    "-w --worktree",
+		},
 	},
 	Title:  "Gemini CLI",
 	Tested: []string{"0.72.0"},

@@ -23,6 +23,17 @@ var grok = Adapter{
 		// Its default, since it also runs the hook in Claude Code's settings, which has no timeout.
 		HookTimeout: 5 * time.Second,
 		Shells:      grokShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-p --single --prompt-file --prompt-json", Words: "--resume ID -p PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID PROMPT FLAGS"},
+			},
+			Switches: "-c --continue --fork-session --restore-code --always-approve --yolo --debug --disable-web-search --fullscreen " +
+				"--minimal --include-partial-messages --no-alt-screen --no-plan --no-subagents --oauth --verbatim",
+			Drops: "-r --resume -c --continue -s --session-id --fork-session --restore-code --worktree-ref --ref",
+			Moves: "-w --worktree",
+		},
 	},
 	Title:       "Grok CLI",
 	Tested:      []string{"1.0.41"},

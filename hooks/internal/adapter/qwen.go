@@ -19,6 +19,20 @@ var qwen = Adapter{
 		SessionVar:  "QWEN_CODE_SESSION_ID",
 		HookTimeout: installedTimeout,
 		Shells:      qwenShells,
+
+		Resume: model.Resume{
+			Forms: []model.ResumeForm{
+				{When: "-i --prompt-interactive", Words: "--resume ID --prompt-interactive=PROMPT FLAGS"},
+				{When: "-p --prompt PROMPT", Words: "--resume ID PROMPT FLAGS", Headless: true},
+				{Words: "--resume ID --prompt-interactive=PROMPT FLAGS"},
+			},
+			Switches: "-c --continue --fork-session -y --yolo -d --debug -s --sandbox --bare --safe-mode --insecure --chat-recording " +
+				"--telemetry --experimental-lsp --openai-logging --screen-reader --include-partial-messages",
+			Lists: "--fallback-model --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories --add-dir " +
+				"--core-tools --exclude-tools --disabled-slash-commands",
+			Drops: "-r --resume -c --continue --session-id --fork-session",
+			Moves: "--worktree",
+		},
 	},
 	Title:  "Qwen Code",
 	Tested: []string{"0.24.4"},
