@@ -1,0 +1,124 @@
+//go:build guest
+
+package suites
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/guardctl/guardctl/internal/dev/guest/standin/wire"
+)
+
+// A memoryRun is a session with a small server that no scenario may end.
+type memoryRun struct {
+	*agent
+	total       int // MiB, of the machine or the container
+	server      string
+	inContainer bool
+	oomKills    int // before the run
+}
+
+// TestMemory has no configuration but what `guardctl install` wrote.
+func TestMemory(t *testing.T) {
+	scenarios := []struct {
+		name string
+		run  func(memoryRun)
+	}{
+		{"one", func(r memoryRun) { r.exhaust("eater grow") }},
+		{"forty", func(r memoryRun) { r.exhaust(fmt.Sprintf("eater workers 40 %d 30", r.total/40)) }},
+		{"race", func(r memoryRun) { r.exhaust("eater race") }},
+		{"build", memoryRun.build},
+		{"foreign", memoryRun.foreignPressure},
+	}
+	for _, name := range []string{"ssh", "ssh-tmux", "transient-user-unit", "transient-system-unit", "docker-memory"} {
+		t.Run(name, func(t *testing.T) {
+			for _, scenario := range scenarios {
+				t.Run(scenario.name, func(t *testing.T) {
+					r := newMemoryRun(t, name)
+					defer r.explainFailure()
+					scenario.run(r)
+					r.checkSession()
+				})
+			}
+		})
+	}
+}
+
+func newMemoryRun(t *testing.T, situation string) memoryRun {
+	r := memoryRun{agent: start(t, situation), inContainer: situation == "docker-memory"}
+	r.total = r.number("awk '/MemTotal/ {print int($2 / 1024)}' /proc/meminfo")
+	if r.inContainer {
+		r.total = r.number("docker inspect -f '{{.HostConfig.Memory}}' agent") >> 20
+	}
+	r.server = strings.TrimSpace(r.tool("sleep 9999 & echo $!").Output)
+	r.oomKills = r.number(countOOMKills)
+	sh(t, "dmesg --clear")
+	return r
+}
+
+const countOOMKills = "awk '/^oom_kill / {print $2}' /proc/vmstat"
+
+func (r memoryRun) number(script string) int {
+	n, err := strconv.Atoi(sh(r.t, script))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return n
+}
+
+// exhaust makes the runtime larger than any one of many workers, as a real one is.
+func (r memoryRun) exhaust(command string) {
+	r.ask(wire.Request{Hold: r.total / 6})
+	reply := r.tool(command)
+	if reply.Status == 0 {
+		r.t.Errorf("%s did not run out of memory", command)
+	}
+	byKernel := r.number(countOOMKills) - r.oomKills
+	notes := reply.Notes + r.tool("true").Notes
+	r.t.Logf("status %d, %d OOM kills, and the model read: %q", reply.Status, byKernel, notes)
+	if byKernel == 0 && notes == "" {
+		r.t.Error("the job was stopped, and the model was not told")
+	}
+}
+
+func (r memoryRun) build() {
+	const workers = 4
+	reply := r.tool(fmt.Sprintf("eater workers %d %d 15", workers, r.total*70/100/workers))
+	if reply.Status != 0 || reply.Notes != "" {
+		r.t.Errorf("a build in 70%% of memory ended with status %d: %s%s", reply.Status, reply.Output, reply.Notes)
+	}
+}
+
+// foreignPressure lets a program of the user's grow until the kernel ends it, beside a job of some size.
+func (r memoryRun) foreignPressure() {
+	r.server += " " + strings.TrimSpace(r.tool(fmt.Sprintf("eater worker %d 9999 >/dev/null & echo $!", r.total/20)).Output)
+	hog := "systemd-run --wait --collect --uid=dev eater grow"
+	if r.inContainer {
+		hog = "docker exec agent eater grow"
+	}
+	output, _ := try(hog)
+	if r.number(countOOMKills) == r.oomKills {
+		r.t.Errorf("something other than the kernel ended the user's program: %s", output)
+	}
+}
+
+func (r memoryRun) checkSession() {
+	if !r.survives(3 * time.Second) {
+		r.t.Fatal("the runtime died")
+	}
+	for pid := range strings.FieldsSeq(r.server) {
+		if r.tool("grep -q '^State:.[RSD]' /proc/"+pid+"/status").Status != 0 {
+			r.t.Errorf("the session's task %s was ended", pid)
+		}
+	}
+}
+
+func (r memoryRun) explainFailure() {
+	if r.t.Failed() {
+		output, _ := try("dmesg | grep -o 'Killed process.*' | head; pgrep -af '^[^ ]*guardctl watch'; " + asDev + "guardctl log | tail -n 5")
+		r.t.Log(output)
+	}
+}
