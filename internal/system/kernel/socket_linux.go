@@ -1,0 +1,44 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+)
+
+// patience is how long a service that has hung can hold up a hook.
+const patience = 2 * time.Second
+
+// Present reports whether the service may be there. It costs one system call.
+func Present() bool { return syscall.Access(SocketPath, syscall.F_OK) == nil }
+
+func isInstalled() bool { return syscall.Access(UnitPath, syscall.F_OK) == nil }
+
+// exchange does without package net, which would slow every start of the hook.
+func exchange(request []byte) ([]byte, error) {
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC|syscall.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the kernel service: %w", err)
+	}
+	socket := os.NewFile(uintptr(fd), SocketPath)
+	defer socket.Close()
+	err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: SocketPath})
+	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOENT) {
+		return nil, ErrStopped
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the kernel service: %w", err)
+	}
+	_ = socket.SetDeadline(time.Now().Add(patience))
+	_, _ = syscall.SendmsgN(fd, request, nil, nil, syscall.MSG_NOSIGNAL) // it fits the buffer, and the reply tells of a failure
+	_ = syscall.Shutdown(fd, syscall.SHUT_WR)
+	reply, err := io.ReadAll(io.LimitReader(socket, maxReplyBytes))
+	if len(reply) == 0 {
+		return nil, fmt.Errorf("the kernel service does not answer: %w", cmp.Or(err, io.EOF))
+	}
+	return reply, nil
+}
