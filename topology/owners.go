@@ -27,7 +27,7 @@ func (t *Table) findOwner(p *Process) model.Owner {
 	switch {
 	case p.planned, role == model.RoleRuntime:
 		return model.OwnerThis
-	case t.outer != nil && p.PID() == 1:
+	case t.outer != nil && p.PID() == 1, p.IsWatcher():
 		return model.OwnerNone
 	case t.outer != nil:
 		return model.OwnerThis
@@ -86,6 +86,9 @@ func (t *Table) ClaimOn(p *Process) (Claim, bool) {
 
 // claimsOn lists the sessions that p belongs to, the live ones first. A subagent's process belongs to its parent's too.
 func (t *Table) claimsOn(p *Process) []Claim {
+	if p.IsWatcher() {
+		return nil
+	}
 	line := append([]*Process{p}, p.Ancestors()...)
 	var claims []Claim
 	for at, ancestor := range line {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -26,6 +27,10 @@ type Session struct {
 	// Conversations has the ids that the session has gone by, oldest first.
 	Conversations []string `json:"conversations,omitempty"`
 
+	// Announced is the conversation of the latest session-start event, and AnnouncedAt when that came.
+	Announced   string    `json:"-"`
+	AnnouncedAt time.Time `json:"-"`
+
 	Dir  string   `json:"cwd,omitempty"`
 	Argv []string `json:"argv,omitempty"`
 
@@ -36,11 +41,43 @@ type Session struct {
 	Noted    time.Time `json:"-"`
 	Commands []Command `json:"commands,omitempty"`
 
+	// Watched says that its hook asks for the watcher.
+	Watched bool `json:"-"`
+
+	// Shells are the persistent shells of its last commands, and Helpers those that the watcher last saw.
+	Shells  []ProcessID `json:"-"`
+	Helpers []ProcessID `json:"-"`
+
 	Live bool `json:"live"`
 
 	// Ended is when the session said that it was over, or else when that was first noticed.
 	Ended time.Time `json:"ended,omitzero"`
+
+	// Death is set where the watcher or `run` saw the runtime's process end.
+	Death *Death `json:"death,omitempty"`
 }
+
+// A ProcessID tells a process from every other that has had its PID.
+type ProcessID struct {
+	PID   int   `json:"pid"`
+	Birth int64 `json:"birth"`
+}
+
+// A Death is what was seen of the end of a runtime's process, which may have been a normal exit. What is not known is left out.
+type Death struct {
+	Time   time.Time `json:"time"`
+	Signal string    `json:"signal,omitempty"` // named as in an Effect
+	Status *int      `json:"status,omitempty"`
+
+	// OutOfMemory says that the kernel's OOM killer struck just then, in the runtime's cgroup or else on the machine.
+	OutOfMemory bool `json:"out_of_memory,omitempty"`
+
+	// Sender is who sent the signal, where the kernel tells.
+	Sender *Target `json:"sender,omitempty"`
+}
+
+// IsNormal reports whether the process is known to have exited with status 0.
+func (d Death) IsNormal() bool { return d.Status != nil && *d.Status == 0 }
 
 // A Command is something that a session asked to run.
 type Command struct {
@@ -56,6 +93,12 @@ func (s Session) ID() string {
 	}
 	return s.Conversations[len(s.Conversations)-1]
 }
+
+// ResumeID is the conversation to resume. Later calls than a start event may carry a subagent's id, or one that the runtime rejects.
+func (s Session) ResumeID() string { return cmp.Or(s.Announced, s.ID()) }
+
+// Process identifies the runtime's process.
+func (s Session) Process() ProcessID { return ProcessID{s.PID, s.Birth} }
 
 // Is reports whether two records are of one session.
 func (s Session) Is(other Session) bool {

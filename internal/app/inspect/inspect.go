@@ -41,6 +41,9 @@ type Options struct {
 	Snapshot []byte           // the live table when nil
 	Log      *decisionlog.Log // beside it a Hook notes that it fired, and shells keep their state; nothing is written when nil
 
+	// Watcher, if set, is the guardctl that is started as the watcher of the sessions that call.
+	Watcher string
+
 	// BeforeSweep, if set, is called before all processes are listed.
 	BeforeSweep func()
 

@@ -5,7 +5,9 @@ import (
 	"os"
 	"sync"
 
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -26,22 +28,48 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 		return nil
 	}
 	return func(denied bool) {
-		call := ledger.Call{Denied: denied, IsLast: f.Request.EndsSession, Describe: table.ThisSession, Lives: table.Lives}
+		call := ledger.Call{Denied: denied, IsLast: f.Request.EndsSession}
 		if f.Request.Kind != model.KindFileEdit { // settings files hold keys
 			call.Command = f.Request.Text
 		}
-		call.Key = in.likelyKey(f.Request)
-		if in.ledger().NoteIfKnown(call) {
-			return
+		if shell := table.PersistentShell(); shell != nil {
+			call.Shell = model.ProcessID{PID: shell.PID(), Birth: shell.Birth()}
 		}
-		in.markFired(f.Request)
+		in.note(call, f.Request, table, func() { in.markFired(f.Request) })
+	}
+}
+
+// NoteStart records a session-start event, of which only the runtime, the session and the directory are read.
+// It returns the session's key, which has no PID if the runtime was not found.
+func (in *Inspector) NoteStart(request model.Request) ledger.Key {
+	table, err := in.table(request, config.Config{})
+	if err != nil || table.Recorded() {
+		return ledger.Key{}
+	}
+	return in.note(ledger.Call{IsStart: true}, request, table, func() {}) // it does not show that tool calls are guarded
+}
+
+// note writes a call to the ledger, and sees to the watcher. It calls searching if the session is new, or behind a wrapper.
+func (in *Inspector) note(call ledger.Call, request model.Request, table *topology.Table, searching func()) ledger.Key {
+	call.Describe = table.ThisSession
+	call.Lives = table.Lives
+	call.Watched = in.options.Watcher != ""
+	call.Key = in.likelyKey(request)
+	if !in.ledger().NoteIfKnown(call) {
+		searching()
 		runtime := table.Get(table.Runtime().PID())
 		if runtime == nil {
-			return
+			return ledger.Key{}
 		}
-		call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: f.Request.Session}
-		_ = in.ledger().Note(call) // not worth a warning on every command; `doctor` checks the directory
+		call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: request.Session}
+		if in.ledger().Note(call) != nil { // not worth a warning on every command; `doctor` checks the directory
+			return call.Key
+		}
 	}
+	if call.Watched {
+		summon.Watcher(in.options.Watcher)
+	}
+	return call.Key
 }
 
 // markFired leaves evidence for `doctor`, which learns of a session's later calls from the ledger.

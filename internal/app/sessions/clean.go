@@ -1,18 +1,14 @@
 package sessions
 
 import (
-	"os"
 	"slices"
 	"time"
 
-	"github.com/guardctl/guardctl/topology"
+	"github.com/guardctl/guardctl/internal/app/terminate"
+	"github.com/guardctl/guardctl/internal/model"
 )
 
-const (
-	termGrace = 3 * time.Second
-	killGrace = 2 * time.Second
-	pollStep  = 20 * time.Millisecond
-)
+const termGrace = 3 * time.Second
 
 // Leftovers returns the ended sessions that have something to clean, with only that as their tasks.
 // A process counts as old if it or the leftover that started it is.
@@ -47,30 +43,37 @@ func rootOf(task Task, tasks []Task) Task {
 // Clean ends those of the listed leftovers that still are leftovers: TERM first, and then KILL for those that remain and
 // for what they started meanwhile. It returns those that it ended, and those that survived.
 func (s Surveyor) Clean(listed []Session) (ended, survived []Task, err error) {
-	listedTasks := tasksOf(listed)
+	tasks := map[model.ProcessID]Task{}
+	for _, task := range tasksOf(listed) {
+		tasks[task.id()] = task
+	}
 	// The user may have taken long to answer, and resumed a conversation meanwhile.
-	doomed, err := s.stillLeftover(listed, func(task Task) bool { return isAmong(task, listedTasks) })
+	doomed, err := s.stillLeftover(listed, func(task Task) bool { return tasks[task.id()].PID != 0 })
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, task := range doomed {
-		signal(task, askToEnd)
+	outcome := terminate.Gently(func(remaining []model.ProcessID) []model.ProcessID {
+		found := doomed
+		doomed = nil
+		if len(remaining) > 0 { // the listed ones are ended even if this look fails
+			found, _ = s.stillLeftover(listed, func(task Task) bool {
+				return slices.ContainsFunc(remaining, func(parent model.ProcessID) bool { return parent.PID == task.PPID })
+			})
+		}
+		var ids []model.ProcessID
+		for _, task := range found {
+			tasks[task.id()] = task
+			ids = append(ids, task.id())
+		}
+		return ids
+	}, termGrace)
+	for _, id := range outcome.Ended {
+		ended = append(ended, tasks[id])
 	}
-	remaining := awaitEnd(doomed, termGrace)
-	isOffspring := func(task Task) bool {
-		isChild := slices.ContainsFunc(remaining, func(parent Task) bool { return parent.PID == task.PPID })
-		return isChild && !isAmong(task, doomed)
+	for _, id := range outcome.Survived {
+		survived = append(survived, tasks[id])
 	}
-	if len(remaining) > 0 {
-		offspring, _ := s.stillLeftover(listed, isOffspring) // the listed ones are ended all the same
-		doomed = append(doomed, offspring...)
-		remaining = append(remaining, offspring...)
-	}
-	for _, task := range remaining {
-		signal(task, (*os.Process).Kill)
-	}
-	survived = awaitEnd(remaining, killGrace)
-	return slices.DeleteFunc(doomed, func(task Task) bool { return isAmong(task, survived) }), survived, nil
+	return ended, survived, nil
 }
 
 // stillLeftover looks afresh for the leftovers of some sessions that pass a test.
@@ -90,31 +93,4 @@ func tasksOf(sessions []Session) []Task {
 	return tasks
 }
 
-func isAmong(task Task, tasks []Task) bool {
-	return slices.ContainsFunc(tasks, func(other Task) bool { return other.PID == task.PID && other.birth == task.birth })
-}
-
-// signal takes a handle on the process, and only then checks that it is still the same one. Where
-// the system has such handles, a PID that is reused between the check and the signal is not hit either.
-func signal(task Task, send func(*os.Process) error) {
-	handle, err := os.FindProcess(task.PID)
-	if err != nil {
-		return
-	}
-	defer handle.Release() //nolint:errcheck // nothing is left to do with it
-	if topology.Live(topology.Options{}).Lives(task.PID, task.birth) {
-		_ = send(handle) // one that is still there afterwards is reported
-	}
-}
-
-// awaitEnd returns the tasks that are still there after a time, and as soon as there is none.
-func awaitEnd(tasks []Task, limit time.Duration) []Task {
-	tasks = slices.Clone(tasks)
-	for deadline := time.Now().Add(limit); ; time.Sleep(pollStep) {
-		table := topology.Live(topology.Options{})
-		tasks = slices.DeleteFunc(tasks, func(task Task) bool { return !table.Lives(task.PID, task.birth) })
-		if len(tasks) == 0 || time.Now().After(deadline) {
-			return tasks
-		}
-	}
-}
+func (t Task) id() model.ProcessID { return model.ProcessID{PID: t.PID, Birth: t.birth} }

@@ -28,7 +28,8 @@ type Ledger struct {
 	Dir string // the state directory when empty
 }
 
-func (l Ledger) dir() (string, error) {
+// Path is the directory of the session files.
+func (l Ledger) Path() (string, error) {
 	if l.Dir != "" {
 		return filepath.Join(l.Dir, "sessions"), nil
 	}
@@ -50,14 +51,6 @@ type header struct {
 	Argv         []string  `json:"argv,omitempty"`
 	Terminal     []string  `json:"terminal,omitempty"`
 	Noted        time.Time `json:"noted"`
-}
-
-// An event is any later line.
-type event struct {
-	UnixMilli int64  `json:"at"`
-	Command   string `json:"command,omitempty"`
-	Denied    bool   `json:"denied,omitempty"`
-	Ended     bool   `json:"ended,omitempty"`
 }
 
 // A Key names a file. It has all that a hook can learn cheaply, so that a known session costs it one append.

@@ -58,7 +58,7 @@ type reader struct {
 func (r *reader) find(query model.SessionQuery) []model.Session {
 	if !r.listed {
 		r.listed = true
-		if dir, err := r.ledger.dir(); err == nil {
+		if dir, err := r.ledger.Path(); err == nil {
 			r.files = listFiles(dir)
 		}
 	}
@@ -97,9 +97,19 @@ func (r *reader) whole(f *file) model.Session {
 	session := parts[len(parts)-1]
 	session.Conversations = nil
 	session.Commands = nil
+	session.Shells = nil
+	session.Helpers = nil
 	for _, part := range parts {
 		session.Conversations = append(session.Conversations, part.Conversations...)
 		session.Commands = append(session.Commands, part.Commands...)
+		session.Shells = append(session.Shells, part.Shells...)
+		session.Helpers = append(session.Helpers, part.Helpers...)
+		session.Watched = session.Watched || part.Watched
+		session.Death = cmp.Or(session.Death, part.Death)
+		if part.AnnouncedAt.After(session.AnnouncedAt) {
+			session.Announced = part.Announced
+			session.AnnouncedAt = part.AnnouncedAt
+		}
 		if part.Noted.Before(session.Noted) {
 			session.Noted = part.Noted
 		}
@@ -113,7 +123,7 @@ func (r *reader) read(f *file) model.Session {
 		return *f.session
 	}
 	if r.scope == "" {
-		r.scope = scope()
+		r.scope = Scope()
 	}
 	f.session = new(model.Session)
 	head, events, hasHeader := readFile(f.path)
@@ -123,21 +133,13 @@ func (r *reader) read(f *file) model.Session {
 	return *f.session
 }
 
-// readFile returns the last events. It skips lines that are torn, and the headers of hooks that started the file at the same time.
 func readFile(path string) (head header, events []event, hasHeader bool) {
 	data, _ := regularfile.Read(path, 32*maxFileBytes)
 	first, rest, _ := bytes.Cut(data, []byte("\n"))
 	if json.Unmarshal(first, &head) != nil || head.Version != model.Version || head.Noted.IsZero() {
 		return header{}, nil, false
 	}
-	lines := slices.Collect(bytes.Lines(rest))
-	for _, line := range lines[max(0, len(lines)-maxCommands):] {
-		var e event
-		if json.Unmarshal(line, &e) == nil && e.UnixMilli != 0 {
-			events = append(events, e)
-		}
-	}
-	return head, events, true
+	return head, lastEvents(rest), true
 }
 
 func sessionOf(head header, events []event) model.Session {
@@ -149,14 +151,7 @@ func sessionOf(head header, events []event) model.Session {
 		session.Conversations = []string{head.Conversation}
 	}
 	for _, e := range events {
-		at := time.UnixMilli(e.UnixMilli).UTC()
-		if e.Command != "" {
-			session.Commands = append(session.Commands, model.Command{Time: at, Text: e.Command, Denied: e.Denied})
-		}
-		session.Ended = time.Time{} // a later call resumes the conversation
-		if e.Ended {
-			session.Ended = at
-		}
+		e.apply(&session)
 	}
 	return session
 }

@@ -4,8 +4,8 @@ import "golang.org/x/sys/unix"
 
 const noAccessTime = 0
 
-// scope names the boot.
-func scope() string {
+// Scope names the boot.
+func Scope() string {
 	boot, _ := unix.Sysctl("kern.bootsessionuuid")
 	return "boot " + boot
 }

@@ -11,8 +11,8 @@ import (
 // noAccessTime keeps a read from becoming another write.
 const noAccessTime = syscall.O_NOATIME
 
-// scope names the boot and the PID namespace, since containers may share a home.
-func scope() string {
+// Scope names the boot and the PID namespace, since containers may share a home.
+func Scope() string {
 	namespace, _ := os.Readlink(procfs.Self + "/ns/pid")
 	return strings.TrimSpace(procfs.Text("/proc/sys/kernel/random/boot_id")) + " " + namespace
 }

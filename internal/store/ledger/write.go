@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -23,7 +21,11 @@ type Call struct {
 	Key
 	Command string // empty for a request that runs nothing
 	Denied  bool
+	IsStart bool // a session-start event, whose conversation is the one to resume
 	IsLast  bool // the session says that it ends
+	Watched bool // the hook asks for the watcher
+
+	Shell model.ProcessID // the shell that persists, if one does
 
 	// Describe is asked only for a session that has no file yet.
 	Describe func() model.Session
@@ -34,7 +36,7 @@ type Call struct {
 
 // Note records a call.
 func (l Ledger) Note(call Call) error {
-	dir, err := l.dir()
+	dir, err := l.Path()
 	if err == nil {
 		err = note(dir, call)
 	}
@@ -46,7 +48,7 @@ func (l Ledger) Note(call Call) error {
 
 // NoteIfKnown records a call only if that takes no more than an append, and reports whether it did.
 func (l Ledger) NoteIfKnown(call Call) bool {
-	dir, err := l.dir()
+	dir, err := l.Path()
 	if err != nil {
 		return false
 	}
@@ -55,7 +57,10 @@ func (l Ledger) NoteIfKnown(call Call) bool {
 }
 
 func (c Call) line() []byte {
-	return appendEvent(nil, event{time.Now().UnixMilli(), masked(c.Command), c.Denied, c.IsLast})
+	return appendCall(nil, event{
+		UnixMilli: time.Now().UnixMilli(), Command: masked(c.Command), Denied: c.Denied,
+		Start: c.IsStart, Ended: c.IsLast, Watched: c.Watched, Shell: c.Shell,
+	})
 }
 
 func note(dir string, call Call) error {
@@ -108,9 +113,8 @@ func rewrite(path string, call Call, line []byte) error {
 	return err
 }
 
-func newHeader(call Call) header {
-	session := call.Describe()
-	argv := slices.Clone(session.Argv)
+func maskedArgv(argv []string) []string {
+	argv = slices.Clone(argv)
 	for i, arg := range argv {
 		argv[i] = termtext.Cut(arg, maxText+maskMargin)
 	}
@@ -118,10 +122,15 @@ func newHeader(call Call) header {
 	for i, arg := range argv {
 		argv[i] = termtext.Cut(arg, maxText)
 	}
+	return argv
+}
+
+func newHeader(call Call) header {
+	session := call.Describe()
 	return header{
-		Version: model.Version, Scope: scope(), Runtime: termtext.Cut(session.Runtime, maxText), PID: call.PID, Birth: call.Birth,
+		Version: model.Version, Scope: Scope(), Runtime: termtext.Cut(session.Runtime, maxText), PID: call.PID, Birth: call.Birth,
 		Started: session.Started.UTC(), Shared: session.Shared, Conversation: call.Conversation, Dir: session.Dir,
-		Argv: argv, Terminal: session.Terminal, Noted: time.Now().UTC(),
+		Argv: maskedArgv(session.Argv), Terminal: session.Terminal, Noted: time.Now().UTC(),
 	}
 }
 
@@ -146,34 +155,6 @@ const maskMargin = 16 << 10
 
 func masked(command string) string {
 	return termtext.Brief(new(secrets.Masker).Text(termtext.Cut(command, maxText+maskMargin)), maxText)
-}
-
-// appendEvent spares the hook the start of encoding/json. The line starts with a line break, which ends one that was torn.
-func appendEvent(line []byte, e event) []byte {
-	line = strconv.AppendInt(append(slices.Grow(line, 64+len(e.Command)), "\n{\"at\":"...), e.UnixMilli, 10)
-	if e.Command != "" {
-		escaped := strings.ReplaceAll(strings.ReplaceAll(termtext.Line(e.Command), `\`, `\\`), `"`, `\"`)
-		line = append(line, `,"command":"`...)
-		line = append(line, escaped...)
-		line = append(line, '"')
-	}
-	if e.Denied {
-		line = append(line, `,"denied":true`...)
-	}
-	if e.Ended {
-		line = append(line, `,"ended":true`...)
-	}
-	return append(line, '}')
-}
-
-// NoteEnd records that a session was found to have ended.
-func (l Ledger) NoteEnd(session model.Session) {
-	dir, err := l.dir()
-	if err != nil {
-		return
-	}
-	path := filepath.Join(dir, Key{session.PID, session.Birth, session.ID()}.fileName())
-	_, _ = appendToSound(path, appendEvent(nil, event{UnixMilli: time.Now().UnixMilli(), Ended: true})) // the table will tell again
 }
 
 // forgetOldest makes room for a file. A session that is alive goes only when there are too many of those alone.

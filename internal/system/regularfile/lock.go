@@ -15,11 +15,16 @@ func Lock(path string) (unlock func(), locked bool) {
 	if err != nil {
 		return func() {}, false
 	}
+	return func() { f.Close() }, Hold(f) == nil
+}
+
+// Hold locks an open file until it is closed. It returns ErrBusy if another holder does not let go in time.
+func Hold(f *os.File) error {
 	deadline := time.Now().Add(lockWait)
 	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
 		err := tryLock(f)
-		if !errors.Is(err, errBusy) || time.Now().After(deadline) {
-			return func() { f.Close() }, err == nil
+		if !errors.Is(err, ErrBusy) || time.Now().After(deadline) {
+			return err
 		}
 		time.Sleep(pause)
 	}

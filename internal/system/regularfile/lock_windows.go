@@ -9,7 +9,8 @@ import (
 // NoFollow does nothing here.
 const NoFollow = 0
 
-const errBusy = windows.ERROR_LOCK_VIOLATION
+// ErrBusy says that another process holds a lock.
+const ErrBusy = windows.ERROR_LOCK_VIOLATION
 
 func tryLock(f *os.File) error {
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY

@@ -1,6 +1,6 @@
 //go:build unix
 
-package sessions
+package terminate
 
 import (
 	"errors"
@@ -12,3 +12,5 @@ import (
 func askToEnd(p *os.Process) error {
 	return errors.Join(p.Signal(syscall.SIGTERM), p.Signal(syscall.SIGCONT))
 }
+
+func suspend(p *os.Process) error { return p.Signal(syscall.SIGSTOP) }

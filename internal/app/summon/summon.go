@@ -1,0 +1,63 @@
+package summon
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Command is the subcommand of guardctl that is the watcher.
+const Command = "watch"
+
+// firstLook bounds the wait for a new watcher. It must have seen the runtime's helpers before the first command may end the runtime.
+const firstLook = 2 * time.Second
+
+// Watcher makes sure that the watcher runs, and is no older than the guardctl at a path. No verdict depends on it, so it cannot fail.
+func Watcher(guardctl string) {
+	holder, isHeld := Holder()
+	if !isHeld || holder.IsOutdatedBy(guardctl) {
+		_ = Start(guardctl) // `doctor` tries it, and says why not
+	}
+}
+
+// Start starts a watcher that has nothing of this process's: no terminal, directory, descriptor or mark.
+// It returns when that one is watching, or has found another at the post.
+func Start(guardctl string) error {
+	ready, tell, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ready.Close()
+	process, err := startDetached(func() *exec.Cmd {
+		cmd := exec.Command(guardctl, Command)
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return !isPassedOn(pair) })
+		cmd.Dir = filepath.VolumeName(guardctl) + string(filepath.Separator)
+		cmd.Stdout = tell
+		return cmd
+	})
+	tell.Close()
+	if err != nil {
+		return err
+	}
+	go process.Wait() //nolint:errcheck // a caller that lives long must not keep a zombie
+	closed := make(chan struct{})
+	go func() {
+		_, _ = ready.Read(make([]byte, 1))
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(firstLook):
+	}
+	return nil
+}
+
+// isPassedOn knows the variables that say where the user's files and service manager are, and what Windows needs to start a program.
+func isPassedOn(pair string) bool {
+	const names = " HOME XDG_STATE_HOME XDG_CONFIG_HOME XDG_RUNTIME_DIR TZ APPDATA LOCALAPPDATA USERPROFILE SYSTEMROOT SYSTEMDRIVE "
+	name, _, _ := strings.Cut(pair, "=")
+	return name != "" && strings.Contains(names, " "+strings.ToUpper(name)+" ")
+}
