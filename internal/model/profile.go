@@ -42,6 +42,9 @@ type Profile struct {
 	// FirewallNotice says what the firewall would miss if argv starts this runtime, or returns "". It may be nil.
 	FirewallNotice func(argv []string) string
 
+	// Whole is the form in which its program is the runtime itself, and never a launcher. It is empty if there is none.
+	Whole ProgramForm
+
 	// HookTimeout is how long the runtime waits for the hook, by the shortest of the ways that it can
 	// come to run it. Zero means that it is not known.
 	HookTimeout time.Duration
@@ -67,6 +70,15 @@ type Profile struct {
 	// settings file that says so. It returns nothing when in doubt. It reads files, and may be nil.
 	RoutedShell func(request Request) (program, settingsFile string)
 }
+
+// A ProgramForm is a kind of executable file.
+type ProgramForm string
+
+// The forms.
+const (
+	NativeProgram ProgramForm = "native"
+	ScriptProgram ProgramForm = "script" // for Node, Bun or Python
+)
 
 // A StopCommand is a command that stops one of a runtime's processes.
 type StopCommand struct {
