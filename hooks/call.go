@@ -38,6 +38,7 @@ type Call struct {
 	sender  *adapter.Adapter                    // nil for Generic
 	shells  func(model.ShellCall) []model.Shell // of the tool that was called; may be nil
 	started time.Time
+	isProbe bool // the payload is a Sample
 }
 
 // Read takes one payload from stdin. It fails only for an unknown runtime.
@@ -66,6 +67,7 @@ func ReadSince(started time.Time, runtime string, stdin io.Reader) (Call, error)
 		noteLoad(runtime, outline)
 		call.sender = named.Sender(outline)
 		call.Runtime = call.sender.Name
+		call.isProbe = outline.Get(probeKey).IsTrue()
 		call.Requests, call.Err = call.decode(outline, named)
 	}
 	return call, nil
@@ -85,6 +87,9 @@ func (c Call) Profiles() []model.Profile {
 	}
 	return profiles
 }
+
+// IsOfSession reports whether judging the call puts a real session in the ledger, for the watcher to follow.
+func (c Call) IsOfSession() bool { return c.sender != nil && !c.isProbe && len(c.Requests) > 0 }
 
 // Judge returns the first denial among the requests, or else no objection. Warnings are gathered from all.
 func (c Call) Judge(check func(model.Request) model.Decision) model.Decision {
@@ -107,10 +112,9 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 	call := tool.Call{
 		Name: message.Get("tool_name", "toolName").Text(),
 		Args: whole.Get("tool_input", "toolInput", "toolArgs", "input").Unwrap(),
-		Dir:  message.Get("cwd", "working_dir").Text(),
+		Dir:  dirOf(message),
 	}
-	// Copilot gives a subagent an id of its own.
-	session := cmp.Or(message.Get("parentAgentId").Text(), message.Get("session_id", "sessionId", "conversation_id").Text())
+	session := sessionOf(message)
 	switch {
 	case event == adapter.CursorShellEvent:
 		call.Name, call.Args = adapter.CursorShell, whole
@@ -124,12 +128,6 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 	if call.Name == "" {
 		return nil, errors.New("the payload names no tool")
 	}
-	if call.Dir == "" {
-		for root := range message.Get("workspace_roots").Items() {
-			call.Dir = cmp.Or(call.Dir, root.Text())
-		}
-	}
-	call.Dir = nativePath(call.Dir, runtime.GOOS)
 	used, known := sender.Tool(call.Name)
 	if !known {
 		used, _ = named.Tool(call.Name)
@@ -142,6 +140,21 @@ func (c *Call) decode(message payload.Value, named *adapter.Adapter) ([]model.Re
 		r.Dialect = c.likeliestDialect(*r)
 	}
 	return requests, err
+}
+
+// sessionOf prefers the parent's id, since Copilot gives a subagent one of its own.
+func sessionOf(message payload.Value) string {
+	return cmp.Or(message.Get("parentAgentId").Text(), message.Get("session_id", "sessionId", "conversation_id").Text())
+}
+
+func dirOf(message payload.Value) string {
+	dir := message.Get("cwd", "working_dir").Text()
+	if dir == "" {
+		for root := range message.Get("workspace_roots").Items() {
+			dir = cmp.Or(dir, root.Text())
+		}
+	}
+	return nativePath(dir, runtime.GOOS)
 }
 
 // likeliestDialect names one dialect for the request. The guard also judges the others that the runtime may use.

@@ -46,6 +46,9 @@ type Installer struct {
 	// Isolate, if set, also routes the runtime's shell through `guardctl exec` with that mechanism.
 	Isolate boundary.Mechanism
 
+	// Watch lets the hooks start the watcher.
+	Watch bool
+
 	DryRun bool
 }
 
@@ -120,7 +123,7 @@ func (in Installer) job(name string) (installer.Job, error) {
 	}
 	return installer.Job{
 		Adapter: a, Machine: machine, Scope: in.Scope,
-		Front:    launch.Front{Program: filepath.ToSlash(in.Program()), KillWords: in.KillWords},
+		Front:    launch.Front{Program: filepath.ToSlash(in.Program()), KillWords: in.KillWords, Watch: in.Watch},
 		StandIn:  boundary.StandIn{Guardctl: in.Guardctl, Mechanism: in.Isolate, Shell: realBash()},
 		StateDir: in.StateDir, DryRun: in.DryRun,
 	}, nil

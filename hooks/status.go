@@ -83,13 +83,16 @@ func isSameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-// Sample returns the payload that a runtime sends for a shell command, or nil for an unknown runtime.
+// probeKey marks a sample, so that the hook that gets it starts no watcher.
+const probeKey = "guardctl_probe"
+
+// Sample returns the payload that a runtime sends for a shell command, marked as a probe, or nil for an unknown runtime.
 func Sample(runtime, command, dir string) []byte {
 	a := adapter.Find(runtime)
 	if a == nil {
 		return nil
 	}
-	return fmt.Appendf(nil, a.Sample, settings.Marshal(command), settings.Marshal(dir))
+	return fmt.Appendf(nil, `{"`+probeKey+`":true,`+a.Sample[1:], settings.Marshal(command), settings.Marshal(dir))
 }
 
 // Denial returns the reason in a hook's reply, and whether the reply is a denial.

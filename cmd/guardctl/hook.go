@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"time"
 
@@ -10,15 +11,22 @@ import (
 
 	"github.com/guardctl/guardctl/guard"
 	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/internal/app/events"
+	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/rego"
 )
 
 // loggedPayloadBytes is how much of an unreadable payload goes into the log.
 const loggedPayloadBytes = 1024
 
+type hookFlags struct {
+	start, notes, end, watch bool
+	startedMilli             int64
+}
+
 func newHookCommand() *cobra.Command {
 	names := append(hooks.Runtimes(), hooks.Generic)
-	var startedMilli int64
+	var flags hookFlags
 	cmd := &cobra.Command{
 		Use:   "hook RUNTIME",
 		Short: "Answer a runtime's question about one tool call",
@@ -38,15 +46,47 @@ silence, or 2 with the decision on standard output and the reason on standard er
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if startedMilli != 0 {
+			if occasion := flags.occasion(); occasion != "" {
+				hook := events.Hook{Runtime: args[0], Occasion: occasion, Watcher: flags.watcherProgram()}
+				hook.Answer(cmd.InOrStdin(), cmd.OutOrStdout())
+				return nil
+			}
+			if flags.startedMilli != 0 {
 				go rego.Prepare() // guardhook hands over only what needs judging
 			}
-			return answerHook(cmd, args[0], startTime(startedMilli))
+			return answerHook(cmd, args[0], flags)
 		},
 	}
-	cmd.Flags().Int64Var(&startedMilli, "started", 0, "when guardhook began this call, in Unix milliseconds")
+	cmd.Flags().BoolVar(&flags.start, "start", false, "a session starts: record it, judge nothing and exit 0")
+	cmd.Flags().BoolVar(&flags.notes, "notes", false, "reply with what the model has yet to be told, judge nothing and exit 0")
+	cmd.Flags().BoolVar(&flags.end, "end", false, "a conversation of a shared daemon has ended: record it, judge nothing and exit 0")
+	cmd.MarkFlagsMutuallyExclusive("start", "notes", "end")
+	cmd.Flags().BoolVar(&flags.watch, "watch", false, "start the watcher if it is not running (never for generic)")
+	cmd.Flags().Int64Var(&flags.startedMilli, "started", 0, "when guardhook began this call, in Unix milliseconds")
 	_ = cmd.Flags().MarkHidden("started")
 	return cmd
+}
+
+// occasion is empty for a tool call.
+func (f hookFlags) occasion() events.Occasion {
+	switch {
+	case f.start:
+		return events.Start
+	case f.notes:
+		return events.Notes
+	case f.end:
+		return events.End
+	}
+	return ""
+}
+
+// watcherProgram is empty unless the hook may start the watcher.
+func (f hookFlags) watcherProgram() string {
+	if !f.watch {
+		return ""
+	}
+	self, _ := os.Executable()
+	return self
 }
 
 // startTime is when the call began. The flag can only bring the deadline nearer.
@@ -58,12 +98,18 @@ func startTime(unixMilli int64) time.Time {
 	return now.Add(-max(now.Sub(time.UnixMilli(unixMilli)), 0))
 }
 
-func answerHook(cmd *cobra.Command, runtimeName string, started time.Time) error {
-	call, err := hooks.ReadSince(started, runtimeName, cmd.InOrStdin())
+func answerHook(cmd *cobra.Command, runtimeName string, flags hookFlags) error {
+	call, err := hooks.ReadSince(startTime(flags.startedMilli), runtimeName, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
-	decision := call.InTime(func(ctx context.Context) guard.Decision { return judgeCall(ctx, call) })
+	decision := call.InTime(func(ctx context.Context) guard.Decision {
+		judged := judgeCall(ctx, call)
+		if flags.watch && call.IsOfSession() { // package guard never starts the watcher
+			inspect.New(inspect.Options{Caller: inspect.Hook, Profiles: call.Profiles(), Watcher: flags.watcherProgram()}).Watch(call.Requests[0])
+		}
+		return judged
+	})
 	if status := call.Reply(decision, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != 0 {
 		return exitWith(status, nil)
 	}

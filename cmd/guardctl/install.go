@@ -20,8 +20,8 @@ import (
 )
 
 type installFlags struct {
-	scope                  string
-	dryRun, print, isolate bool
+	scope                           string
+	dryRun, print, isolate, noWatch bool
 }
 
 func (f *installFlags) addTo(cmd *cobra.Command) {
@@ -38,7 +38,9 @@ func newInstallCommand() *cobra.Command {
 		Use:   "install [RUNTIME...]",
 		Short: "Add the hook to agent runtimes' settings",
 		Long: `Add the hook to the settings of the named runtimes, or of every one found on this machine.
-All else in those settings stays as it is. Run it again after moving guardctl.
+It is asked before each tool call. Further hooks record each session, start the watcher,
+and tell the model what was stopped. All else in those settings stays as it is.
+Run it again after moving guardctl.
 
 RUNTIME is one of: ` + strings.Join(hooks.Runtimes(), ", ") + `.
 For vscode and devin it installs the hook of claude-code, which they load.`,
@@ -50,6 +52,7 @@ For vscode and devin it installs the hook of claude-code, which they load.`,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.print, "print", false, "print one runtime's settings or plugin, and install nothing")
+	cmd.Flags().BoolVar(&flags.noWatch, "no-watch", false, "leave out the watcher, which ends a dead agent's helpers and a job that eats the memory")
 	cmd.Flags().BoolVar(&flags.isolate, "isolate", false, "also route the runtime's shell through \"guardctl exec\" (Linux; sudo stops working there)")
 	return cmd
 }
@@ -106,7 +109,7 @@ func withHosts(cmd *cobra.Command, names []string) []string {
 }
 
 func (f installFlags) installer() (hooks.Installer, error) {
-	in := hooks.Installer{Scope: hooks.Scope(f.scope), KillWords: shellparse.KillWords(), DryRun: f.dryRun}
+	in := hooks.Installer{Scope: hooks.Scope(f.scope), KillWords: shellparse.KillWords(), Watch: !f.noWatch, DryRun: f.dryRun}
 	if !slices.Contains([]hooks.Scope{hooks.User, hooks.Project, hooks.Managed}, in.Scope) {
 		return in, withHint(fmt.Errorf("unknown scope %q", f.scope), "use user, project or managed")
 	}

@@ -17,6 +17,7 @@ import (
 // A front answers one call, or has guardctl answer it.
 type front struct {
 	runtimeName string
+	watcher     string // the guardctl that is to watch the session, if any
 	started     time.Time
 	call        hooks.Call
 
@@ -35,7 +36,7 @@ func (f *front) handOver() error {
 	f.replying.Lock()
 	defer f.replying.Unlock()
 	if f.noGuardctl == nil {
-		f.noGuardctl = handOver(f.runtimeName, f.started, f.call.Payload)
+		f.noGuardctl = handOver(f.runtimeName, f.watcher != "", f.started, f.call.Payload)
 	}
 	return f.noGuardctl
 }
@@ -57,6 +58,7 @@ func (f *front) inspect(ctx context.Context, request model.Request) inspect.Find
 		Caller:   inspect.Hook,
 		Profiles: f.call.Profiles(),
 		Log:      &decisionlog.Log{},
+		Watcher:  f.watcher,
 		OnEffect: func() { _ = f.handOver() },
 		BeforeSweep: func() {
 			if shellparse.NamesKill(request.Text) {

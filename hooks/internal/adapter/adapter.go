@@ -30,6 +30,12 @@ type Adapter struct {
 	// ClipsReason says that the model gets only the first 256 characters of a reason.
 	ClipsReason bool
 
+	// Events are those that installation also hooks. A runtime with a plugin lists none.
+	Events []Event
+
+	// NoteReply is the JSON that carries a note, with %s for it, where that is not Claude Code's.
+	NoteReply string
+
 	// Sample is a payload of its shell tool, with %[1]s for the command and %[2]s for the directory.
 	Sample string
 
@@ -50,6 +56,9 @@ type Adapter struct {
 
 	// Shell returns the program that settings make a tool's shell, and the file that says so. It may be nil.
 	Shell func(m Machine, tool string) (program, file string)
+
+	// WindowsArgv runs a hook's line, where Windows uses neither Git Bash nor PowerShell for that. It may be nil.
+	WindowsArgv func(line string) []string
 
 	// ProjectStep is what the user must still do after a project installation.
 	ProjectStep string

@@ -58,6 +58,7 @@ var claudeCode = Adapter{
 		{Name: "Edit", Kind: tool.Edit},
 		{Name: "MultiEdit", Kind: tool.Edit},
 	},
+	Events:      claudeEvents,
 	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        claudeHome,
 	Entries:     claudeEntries,
@@ -65,6 +66,9 @@ var claudeCode = Adapter{
 	Shell:       claudeShell,
 	ProjectStep: "interactive sessions run the hook once you have accepted the folder trust dialog",
 }
+
+// The end of a background task comes as a prompt.
+var claudeEvents = []Event{sessionStart, postToolUse, postToolUseFailure, {Name: "UserPromptSubmit", Occasion: launch.Notes}}
 
 func claudeFirewallNotice(argv []string) string {
 	if !hasWord(fromProgram(argv, "claude", "claude-code"), "--bg", "--background", "agents", "attach", "respawn") {
@@ -104,7 +108,7 @@ func claudeEntries(m Machine, scope Scope) []Entry {
 		handler: handler{OnFailure: "block"},
 	}
 	path := filepath.Join(dir, file)
-	return []Entry{hook.inJSON(path), standIn(dir), shellSetting(path, "env", claudeShellVar)}
+	return append(entriesFor(hook, claudeEvents, groups.inJSON, path), standIn(dir), shellSetting(path, "env", claudeShellVar))
 }
 
 func claudeUnmanaged(m Machine) []string {

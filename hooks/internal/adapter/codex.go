@@ -2,9 +2,6 @@ package adapter
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -46,12 +43,15 @@ var codex = Adapter{
 		{Name: "Bash", Kind: tool.Shell},
 		{Name: "apply_patch", Kind: tool.Patch},
 	},
+	Events:      codexEvents,
 	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        codexHome,
 	Entries:     codexEntries,
 	Switches:    codexSwitches,
 	ProjectStep: "Codex reads a project's hooks once you have trusted the project, and each user must install them to trust the hook",
 }
+
+var codexEvents = []Event{sessionStart, postToolUse}
 
 const codexNoDaemon = "--no-daemon"
 
@@ -104,15 +104,18 @@ func codexEntries(m Machine, scope Scope) []Entry {
 		event:   "PreToolUse", shellTool: "Bash", rejects: settings.AllQuirks,
 		handler: handler{Timeout: timeoutSeconds},
 	}
-	trust := codexTrust{hook: hook, file: filepath.Join(codexHome(m), "hooks.json"), resolved: m.Getenv("CODEX_HOME") != ""}
+	trust := codexTrust{file: filepath.Join(codexHome(m), "hooks.json"), resolved: m.Getenv("CODEX_HOME") != ""}
 	switch scope {
 	case Project:
 		trust.file, trust.resolved = m.inProject(".codex", "hooks.json"), true
 	case Managed:
 		path := m.system(systemDirs{"/etc/codex", "/etc/codex", `OpenAI\Codex`}, "requirements.toml")
-		return []Entry{hook.inTOML(path), codexPin(path)}
+		return append(entriesFor(hook, codexEvents, groups.inTOML, path), codexPin(path))
 	}
-	return []Entry{hook.inJSON(trust.file), trust.inTOML(filepath.Join(codexHome(m), "config.toml"))}
+	return slices.Concat(
+		entriesFor(hook, codexEvents, groups.inJSON, trust.file),
+		entriesFor(hook, codexEvents, trust.inTOML, filepath.Join(codexHome(m), "config.toml")),
+	)
 }
 
 // codexPin keeps `--disable hooks` from stopping the managed hook.
@@ -138,95 +141,4 @@ func codexSwitches(m Machine) []Switch {
 		{Path: filepath.Join(codexHome(m), "config.toml"), Name: "features.hooks = false", IsOn: isOn},
 		{Path: m.inProject(".codex", "config.toml"), Name: "features.hooks = false", IsOn: isOn},
 	}
-}
-
-// codexTrust is the record, in the user's config.toml, without which Codex silently skips a hook.
-type codexTrust struct {
-	hook     groups
-	file     string // the hooks.json that holds it
-	resolved bool   // Codex knows the file's directory by its real path
-}
-
-func (t codexTrust) inTOML(path string) Entry {
-	return Entry{Path: path, Purpose: Consent, Add: t.add, Check: t.check, Remove: func(content []byte) ([]byte, error) {
-		return editTOML(content, t.tag(), (*settings.TOML).Remove)
-	}}
-}
-
-// tag differs between projects, whose records share one file.
-func (t codexTrust) tag() string {
-	sum := sha256.Sum256([]byte(t.source()))
-	return fmt.Sprintf("guardctl %x", sum[:4])
-}
-
-func (t codexTrust) source() string {
-	if !t.resolved {
-		return t.file
-	}
-	rest := filepath.Base(t.file)
-	for dir := filepath.Dir(t.file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if real, err := filepath.EvalSymlinks(dir); err == nil {
-			return filepath.Join(real, rest)
-		}
-		rest = filepath.Join(filepath.Base(dir), rest) // still to be made
-	}
-	return t.file
-}
-
-// record returns the key and hash by which Codex knows guardctl's hook in a hooks.json.
-func (t codexTrust) record(hooks []byte) (key, hash string, err error) {
-	found := t.hook.find(settings.ReadJSON(hooks))
-	if len(found) == 0 {
-		return "", "", ErrAbsent
-	}
-	at := found[0]
-	timeout, ok := at.handler.Get("timeout").Int()
-	if !ok {
-		timeout = 600
-	}
-	identity := map[string]any{"event_name": "pre_tool_use", "hooks": []any{
-		map[string]any{"async": false, "command": commandOf(at.handler), "timeout": timeout, "type": "command"},
-	}}
-	if matcher := at.group.Get("matcher"); matcher != nil {
-		identity["matcher"] = matcher.Text()
-	}
-	key = fmt.Sprintf("%s:pre_tool_use:%d:%d", t.source(), at.groupIndex, at.handlerIndex)
-	return key, fmt.Sprintf("sha256:%x", sha256.Sum256(settings.Marshal(identity))), nil
-}
-
-func (t codexTrust) add(content []byte, setup Setup) ([]byte, error) {
-	key, hash, err := t.record(setup.Hook)
-	if err != nil || codexTrusts(content, key, hash) == nil {
-		return content, err
-	}
-	return editTOML(content, t.tag(), func(doc *settings.TOML) {
-		doc.Remove()
-		header := "[hooks.state." + settings.QuoteTOML(key) + "]"
-		doc.Set(header, "trusted_hash", settings.QuoteTOML(hash))
-		if lookup(settings.ReadTOML(content), "hooks", "state", key, "enabled") != nil {
-			doc.Set(header, "enabled", "true")
-		}
-	})
-}
-
-func (t codexTrust) check(content []byte) ([]string, error) {
-	hooks, err := settings.Load(t.file)
-	if err != nil {
-		return nil, err
-	}
-	key, hash, err := t.record(hooks.Content)
-	if err != nil {
-		return nil, err
-	}
-	return nil, codexTrusts(content, key, hash)
-}
-
-func codexTrusts(config []byte, key, hash string) error {
-	switch state := lookup(settings.ReadTOML(config), "hooks", "state", key); {
-	case state.Get("trusted_hash").Text() != hash:
-		return errors.New("it does not trust the hook, so Codex skips it without a word")
-	case string(state.Get("enabled")) == "false":
-		return errors.New("it has the hook disabled")
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -38,17 +39,26 @@ var copilot = Adapter{
 		{Name: "str_replace_editor", Kind: tool.Edit},
 		{Name: "apply_patch", Kind: tool.Patch},
 	},
-	Reply:  ExitZero,
-	Sample: `{"toolName":"bash","toolArgs":{"command":%[1]s},"cwd":%[2]s}`,
+	Events:    copilotEvents,
+	NoteReply: `{"additionalContext":%s}`,
+	Reply:     ExitZero,
+	Sample:    `{"toolName":"bash","toolArgs":{"command":%[1]s},"cwd":%[2]s}`,
 	Claims: func(message payload.Value) bool {
 		return message.Get("toolArgs") != nil ||
 			message.Get("timestamp") != nil && message.Get("transcript_path", "permission_mode", "hookEventName", "cursor_version") == nil &&
-				message.Get("hook_event_name").Text() == "PreToolUse"
+				slices.Contains([]string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit"}, message.Get("hook_event_name").Text())
 	},
 	Home:        copilotHome,
 	Entries:     copilotEntries,
 	Switches:    copilotSwitches,
 	ProjectStep: "Copilot runs a project's hooks once you have trusted the folder",
+}
+
+// A notification tells of the end of a background command.
+var copilotEvents = []Event{
+	{Name: "sessionStart", Occasion: launch.Start},
+	{Name: "postToolUse", Occasion: launch.Notes},
+	{Name: "notification", Occasion: launch.Notes},
 }
 
 func copilotShells(call model.ShellCall) []model.Shell {
@@ -67,18 +77,21 @@ type copilotHandler struct {
 	Timeout    int    `json:"timeoutSec"`
 }
 
+func newCopilotHandler(command launch.Command, front launch.Front) any {
+	command.PowerShell = false
+	bash := command.Line(front)
+	command.PowerShell = true
+	return copilotHandler{"command", bash, command.Line(front), timeoutSeconds}
+}
+
 func copilotEntries(m Machine, scope Scope) []Entry {
-	posix := launch.Command{
-		Runtime: "copilot", FailsClosed: true,
+	command := launch.Command{
+		Runtime: "copilot", PowerShell: m.isWindows(), FailsClosed: true,
 		Denial: `{"permissionDecision":"deny","permissionDecisionReason":"%s"}`,
 	}
-	powerShell := posix
-	powerShell.PowerShell = true
-	hook := lists{command: posix, lineKey: "bash", events: []string{"preToolUse"}, handler: func(front launch.Front) any {
-		return copilotHandler{"command", posix.Line(front), powerShell.Line(front), timeoutSeconds}
-	}}
+	hook := lists{command: command, lineKey: "bash", events: []string{"preToolUse"}, handler: newCopilotHandler}
 	if m.isWindows() {
-		hook.command, hook.lineKey = powerShell, "powershell"
+		hook.lineKey = "powershell"
 	}
 	dir := filepath.Join(copilotHome(m), "hooks")
 	switch scope {
@@ -87,7 +100,7 @@ func copilotEntries(m Machine, scope Scope) []Entry {
 	case Managed:
 		dir = m.system(systemDirs{"/etc/github-copilot", "/etc/github-copilot", `GitHub\Copilot`}, "policy.d")
 	}
-	return []Entry{hook.inJSON(filepath.Join(dir, "guardctl.json"))}
+	return hook.inJSON(filepath.Join(dir, "guardctl.json"), copilotEvents)
 }
 
 func copilotSwitches(m Machine) []Switch {

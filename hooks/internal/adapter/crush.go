@@ -27,11 +27,19 @@ var crush = Adapter{
 		{Name: "edit", Kind: tool.Edit},
 		{Name: "multiedit", Kind: tool.Edit},
 	},
-	Sample:  `{"event":"PreToolUse","tool_name":"bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
-	Read:    crushRead,
-	Home:    crushHome,
-	Entries: crushEntries,
+	Events:    crushEvents,
+	NoteReply: `{"context":%s}`,
+	Sample:    `{"event":"PreToolUse","tool_name":"bash","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
+	Read:      crushRead,
+	Home:      crushHome,
+	Entries:   crushEntries,
+
+	// Its interpreter cannot be called from outside.
+	WindowsArgv: func(line string) []string { return launch.Front{Program: launch.ProgramIn(line)}.Argv("crush") },
 }
+
+// Crush has no other event, so a note comes with the result of the next call.
+var crushEvents = []Event{{Name: "PreToolUse", Occasion: launch.Notes}}
 
 // crushRead names the runtime as the shell: there $$ is Crush itself.
 func crushRead(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Request, error) {
@@ -63,10 +71,9 @@ type crushHandler struct {
 const crushPreamble = "export CRUSH_TOOL_INPUT_COMMAND= CRUSH_TOOL_INPUT_FILE_PATH=; "
 
 func crushEntries(m Machine, scope Scope) []Entry {
-	command := launch.Command{Runtime: "crush"}
 	hook := lists{
-		command: command, lineKey: "command", events: []string{"PreToolUse"}, preamble: crushPreamble, unversioned: true,
-		handler: func(front launch.Front) any {
+		command: launch.Command{Runtime: "crush"}, lineKey: "command", events: []string{"PreToolUse"}, preamble: crushPreamble, unversioned: true,
+		handler: func(command launch.Command, front launch.Front) any {
 			return crushHandler{"guardctl", crushPreamble + command.Line(front), timeoutSeconds}
 		},
 	}
@@ -79,5 +86,5 @@ func crushEntries(m Machine, scope Scope) []Entry {
 	case scope == Managed:
 		dir = m.system(systemDirs{linux: "/etc/crush", darwin: "/etc/crush"})
 	}
-	return []Entry{hook.inJSON(filepath.Join(dir, "crush.json"))}
+	return hook.inJSON(filepath.Join(dir, "crush.json"), crushEvents)
 }

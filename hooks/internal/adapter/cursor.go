@@ -31,14 +31,22 @@ var cursor = Adapter{
 	Tools: []tool.Tool{
 		{Name: CursorShell, Kind: tool.Shell, SharesGroup: true},
 	},
-	Reply:  Permission,
-	Sample: `{"hook_event_name":"beforeShellExecution","cursor_version":"1","command":%[1]s,"cwd":%[2]s}`,
+	Events:    cursorEvents,
+	NoteReply: `{"additional_context":%s}`,
+	Reply:     Permission,
+	Sample:    `{"hook_event_name":"beforeShellExecution","cursor_version":"1","command":%[1]s,"cwd":%[2]s}`,
 	Claims: func(message payload.Value) bool {
 		return message.Get("cursor_version") != nil || message.Get("hook_event_name").Text() == CursorShellEvent
 	},
 	Home:        cursorHome,
 	Entries:     cursorEntries,
 	ProjectStep: "Cursor runs a project's hooks once you have trusted the workspace",
+}
+
+var cursorEvents = []Event{
+	{Name: "sessionStart", Occasion: launch.Start},
+	{Name: "postToolUse", Occasion: launch.Notes},
+	{Name: "postToolUseFailure", Occasion: launch.Notes},
 }
 
 // Cursor's event for commands names no tool, and has the command at the top level.
@@ -73,7 +81,9 @@ func cursorEntries(m Machine, scope Scope) []Entry {
 	}
 	hook := lists{
 		command: command, lineKey: "command", events: []string{CursorShellEvent, "beforeMCPExecution"},
-		handler: func(front launch.Front) any { return cursorHandler{command.Line(front), timeoutSeconds, true} },
+		handler: func(command launch.Command, front launch.Front) any {
+			return cursorHandler{command.Line(front), timeoutSeconds, command.Occasion == launch.ToolCall}
+		},
 	}
 	dir := cursorHome(m)
 	switch scope {
@@ -82,5 +92,5 @@ func cursorEntries(m Machine, scope Scope) []Entry {
 	case Managed:
 		dir = m.system(systemDirs{"/etc/cursor", applicationSupport + "Cursor", "Cursor"})
 	}
-	return []Entry{hook.inJSON(filepath.Join(dir, "hooks.json"))}
+	return hook.inJSON(filepath.Join(dir, "hooks.json"), cursorEvents)
 }

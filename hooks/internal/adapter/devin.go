@@ -24,6 +24,7 @@ var devin = Adapter{
 		{Name: "edit", Kind: tool.Edit},
 		{Name: "apply_patch", Kind: tool.Patch},
 	},
+	Events: []Event{sessionStart, postToolUse},
 	Claims: devinClaims,
 }
 

@@ -40,12 +40,16 @@ var droid = Adapter{
 		{Name: "Edit", Kind: tool.Edit},
 		{Name: "ApplyPatch", Kind: tool.Patch},
 	},
+	Events:      droidEvents,
+	WindowsArgv: viaCmd,
 	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"Execute","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        droidHome,
 	Entries:     droidEntries,
 	Switches:    droidSwitches,
 	ProjectStep: "interactive sessions run the hook once you have trusted the folder",
 }
+
+var droidEvents = []Event{sessionStart, postToolUse}
 
 func droidHome(m Machine) string {
 	return filepath.Join(cmp.Or(m.Getenv("FACTORY_HOME_OVERRIDE"), m.Home), ".factory")
@@ -108,15 +112,27 @@ func (f droidFile) hasEvent(content []byte) bool {
 }
 
 func droidEntries(m Machine, scope Scope) []Entry {
-	files := droidFiles(m, scope)
+	entries := droidPlaces(droidFiles(m, scope))
+	for _, e := range droidEvents {
+		files := droidFiles(m, scope)
+		for i := range files {
+			files[i].layout = files[i].layout.forEvent(e)
+		}
+		entries = append(entries, droidPlaces(files)...)
+	}
+	if scope == Managed {
+		entries = append(entries, pin(entries[0].Path, false, "hooks", "hooksDisabled"))
+	}
+	return entries
+}
+
+// droidPlaces returns the entries of one event, the one in force first.
+func droidPlaces(files []droidFile) []Entry {
 	at := droidInForce(files)
 	entries := []Entry{files[at].layout.inJSON(files[at].path)}
 	// Droid copies hooks from one file to another when the user edits them.
 	for _, file := range slices.Delete(files, at, at+1) {
 		entries = append(entries, formerPlace(file.layout.inJSON(file.path)))
-	}
-	if scope == Managed {
-		entries = append(entries, pin(entries[0].Path, false, "hooks", "hooksDisabled"))
 	}
 	return entries
 }

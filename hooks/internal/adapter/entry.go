@@ -31,6 +31,7 @@ type Purpose int
 // The purposes.
 const (
 	Hook         Purpose = iota
+	EventHook            // for the session's start or for notes, or the consent to that; the guard works without it
 	Consent              // without it the runtime skips the hook
 	Pin                  // an ordinary setting that overrides off switches; it may have been there before
 	ShellStandIn         // written for --isolate only
@@ -45,7 +46,7 @@ type Setup struct {
 	Shell   string
 	StandIn boundary.StandIn
 
-	// Hook is the new content of the scope's first entry, for those that follow it.
+	// Hook is the new content of the scope's first file, for the entries that follow.
 	Hook []byte
 }
 

@@ -37,12 +37,15 @@ var gemini = Adapter{
 		{Name: "write_file", Kind: tool.Edit},
 		{Name: "replace", Kind: tool.Edit},
 	},
+	Events:      geminiEvents,
 	Sample:      `{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        geminiHome,
 	Entries:     geminiEntries,
 	Switches:    geminiSwitches,
 	ProjectStep: "Gemini CLI runs a project's hooks once you have trusted the folder",
 }
+
+var geminiEvents = []Event{sessionStart, {Name: "AfterTool", Occasion: launch.Notes}}
 
 // geminiShells has the command in a subshell, after which the shell lists its jobs.
 func geminiShells(call model.ShellCall) []model.Shell {
@@ -73,10 +76,11 @@ func geminiEntries(m Machine, scope Scope) []Entry {
 		handler: handler{Name: "guardctl", Timeout: timeoutSeconds * 1000},
 	}
 	path := geminiSettings(m, scope)
+	entries := entriesFor(hook, geminiEvents, groups.inJSON, path)
 	if scope == Managed {
-		return []Entry{hook.inJSON(path), pin(path, true, "hooksConfig", "enabled")}
+		return append(entries, pin(path, true, "hooksConfig", "enabled"))
 	}
-	return []Entry{hook.inJSON(path)}
+	return entries
 }
 
 func geminiSwitches(m Machine) []Switch {

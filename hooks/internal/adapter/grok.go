@@ -44,13 +44,16 @@ var grok = Adapter{
 		{Name: "search_replace", Kind: tool.Edit},
 		{Name: "write", Kind: tool.Edit},
 	},
+	Events:      grokEvents,
 	Sample:      `{"hookEventName":"pre_tool_use","toolName":"run_terminal_command","toolInput":{"command":%[1]s},"cwd":%[2]s}`,
-	Claims:      func(message payload.Value) bool { return message.Get("hookEventName").Text() == "pre_tool_use" },
+	Claims:      func(message payload.Value) bool { return strings.Contains(message.Get("hookEventName").Text(), "_") },
 	Home:        grokHome,
 	Entries:     grokEntries,
 	Switches:    grokSwitches,
 	ProjectStep: "Grok runs a project's hooks after /hooks-trust, or with --trust",
 }
+
+var grokEvents = []Event{{Name: "SessionStart", Occasion: launch.Start, Mute: true}, postToolUse}
 
 // grokShells takes the kind of shell from $SHELL. Outside Windows, GROK_SHELL only says where one of that kind is.
 func grokShells(call model.ShellCall) []model.Shell {
@@ -91,13 +94,13 @@ func grokEntries(m Machine, scope Scope) []Entry {
 	}
 	switch {
 	case scope == User:
-		return []Entry{hook.inJSON(filepath.Join(grokHome(m), "hooks", "guardctl.json"))}
+		return entriesFor(hook, grokEvents, groups.inJSON, filepath.Join(grokHome(m), "hooks", "guardctl.json"))
 	case scope == Project:
-		return []Entry{hook.inJSON(m.inProject(".grok", "hooks", "guardctl.json"))}
+		return entriesFor(hook, grokEvents, groups.inJSON, m.inProject(".grok", "hooks", "guardctl.json"))
 	case m.isWindows():
 		return nil
 	}
-	return []Entry{hook.inTOML(m.system(systemDirs{linux: "/etc/grok", darwin: "/etc/grok"}, "managed_config.toml"))}
+	return entriesFor(hook, grokEvents, groups.inTOML, m.system(systemDirs{linux: "/etc/grok", darwin: "/etc/grok"}, "managed_config.toml"))
 }
 
 // Grok names a hook after its file.

@@ -48,11 +48,20 @@ type handler struct {
 	OnFailure string `json:"onFailure,omitempty"`
 }
 
+// forEvent returns the same layout for an event's hook, whose failure blocks nothing.
+func (g groups) forEvent(e Event) groups {
+	g.event = e.Name
+	g.command.Occasion = e.Occasion
+	g.handler.OnFailure = ""
+	return g
+}
+
 func (g groups) inJSON(path string) Entry {
 	return Entry{
-		Path:   path,
-		Add:    g.addJSON,
-		Remove: removeJSON(g.handlersPath(), g.owns),
+		Path:    path,
+		Purpose: purposeOf(g.command),
+		Add:     g.addJSON,
+		Remove:  removeJSON(g.handlersPath(), g.owns),
 		Check: func(content []byte) ([]string, error) {
 			doc, err := settings.ParseJSON(content)
 			if err != nil {
@@ -91,20 +100,21 @@ func (g groups) addJSON(content []byte, setup Setup) ([]byte, error) {
 }
 
 func (g groups) inTOML(path string) Entry {
+	tag := g.tag("guardctl")
 	return Entry{
-		Path: path,
+		Path: path, Purpose: purposeOf(g.command),
 		Add: func(content []byte, setup Setup) ([]byte, error) {
 			line := g.command.Line(setup.Front)
 			if found := g.find(settings.ReadTOML(content)); len(found) == 1 && commandOf(found[0].handler) == line && g.fault(found[0]) == nil {
 				return content, nil
 			}
-			return editTOML(content, "guardctl", func(doc *settings.TOML) {
+			return editTOML(content, tag, func(doc *settings.TOML) {
 				doc.Remove()
 				doc.Append("[[hooks."+g.event+"]]", "[[hooks."+g.event+".hooks]]", `type = "command"`,
 					"command = "+settings.QuoteTOML(line), "timeout = "+strconv.Itoa(g.handler.Timeout))
 			})
 		},
-		Remove: func(content []byte) ([]byte, error) { return editTOML(content, "guardctl", (*settings.TOML).Remove) },
+		Remove: func(content []byte) ([]byte, error) { return editTOML(content, tag, (*settings.TOML).Remove) },
 		Check: func(content []byte) ([]string, error) {
 			if _, err := settings.ParseTOML(content, ""); err != nil {
 				return nil, err
@@ -112,6 +122,14 @@ func (g groups) inTOML(path string) Entry {
 			return g.check(settings.ReadTOML(content))
 		},
 	}
+}
+
+// tag keeps the lines of one event apart from another's in a TOML file.
+func (g groups) tag(stem string) string {
+	if g.command.Occasion == launch.ToolCall {
+		return stem
+	}
+	return stem + " " + g.event
 }
 
 func editTOML(content []byte, tag string, change func(*settings.TOML)) ([]byte, error) {

@@ -15,14 +15,25 @@ type lists struct {
 	command launch.Command
 	events  []string // the first is the one for shell commands
 	lineKey string   // the handler's member that holds this machine's command line
-	handler func(launch.Front) any
+	handler func(launch.Command, launch.Front) any
 
 	preamble    string // what the handler puts before the command line
 	unversioned bool   // the file has no "version"
 }
 
-func (l lists) inJSON(path string) Entry {
-	return Entry{Path: path, Add: l.add, Remove: l.remove, Check: l.check}
+// inJSON returns the hook's entry and then one for each event.
+func (l lists) inJSON(path string, events []Event) []Entry {
+	entries := []Entry{l.entry(path)}
+	for _, e := range events {
+		l.events = []string{e.Name}
+		l.command.Occasion = e.Occasion
+		entries = append(entries, l.entry(path))
+	}
+	return entries
+}
+
+func (l lists) entry(path string) Entry {
+	return Entry{Path: path, Purpose: purposeOf(l.command), Add: l.add, Remove: l.remove, Check: l.check}
 }
 
 func (l lists) line(handler payload.Value) string {
@@ -39,7 +50,7 @@ func (l lists) add(content []byte, setup Setup) ([]byte, error) {
 			}
 		}
 		for _, event := range l.events {
-			if err := doc.Put([]string{"hooks", event}, l.handler(setup.Front), l.owns); err != nil {
+			if err := doc.Put([]string{"hooks", event}, l.handler(l.command, setup.Front), l.owns); err != nil {
 				return err
 			}
 		}

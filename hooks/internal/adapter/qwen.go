@@ -42,12 +42,15 @@ var qwen = Adapter{
 		{Name: "write_file", Kind: tool.Edit},
 		{Name: "edit", Kind: tool.Edit},
 	},
+	Events:      qwenEvents,
 	Sample:      `{"hook_event_name":"PreToolUse","tool_name":"run_shell_command","tool_input":{"command":%[1]s},"cwd":%[2]s}`,
 	Home:        qwenHome,
 	Entries:     qwenEntries,
 	Switches:    qwenSwitches,
 	ProjectStep: "Qwen Code runs a project's hooks once you have trusted the folder",
 }
+
+var qwenEvents = []Event{sessionStart, postToolUse, postToolUseFailure}
 
 func qwenShells(call model.ShellCall) []model.Shell {
 	system, terminal := call.Getenv("MSYSTEM"), call.Getenv("TERM")
@@ -85,10 +88,11 @@ func qwenEntries(m Machine, scope Scope) []Entry {
 		hook.handler.Shell = "powershell"
 	}
 	path := qwenSettings(m, scope)
+	entries := entriesFor(hook, qwenEvents, groups.inJSON, path)
 	if scope == Managed {
-		return []Entry{hook.inJSON(path), pin(path, false, "disableAllHooks")}
+		return append(entries, pin(path, false, "disableAllHooks"))
 	}
-	return []Entry{hook.inJSON(path)}
+	return entries
 }
 
 func qwenSwitches(m Machine) []Switch {

@@ -30,6 +30,7 @@ var vsCode = Adapter{
 		{Name: "multi_replace_string_in_file", Kind: tool.Edit},
 		{Name: "apply_patch", Kind: tool.Patch},
 	},
+	Events: []Event{sessionStart, postToolUse},
 	Claims: vsCodeClaims,
 	Read:   vsCodeRead,
 }
@@ -41,7 +42,8 @@ const (
 
 // Of those who run these hook files, Copilot CLI sends no id, and the others send a mode or no time.
 func vsCodeClaims(message payload.Value) bool {
-	hasItsFields := hasAny(message, "timestamp") && hasAny(message, "tool_use_id") && !hasAny(message, "permission_mode", "hookEventName")
+	isItsStart := message.Get("hook_event_name").Text() == sessionStart.Name && hasAny(message, "transcript_path")
+	hasItsFields := hasAny(message, "timestamp") && (hasAny(message, "tool_use_id") || isItsStart) && !hasAny(message, "permission_mode", "hookEventName")
 	return hasItsFields || message.Get("tool_name").Text() == vsCodeTerminal
 }
 

@@ -70,7 +70,14 @@ func (j Job) Inline() ([]byte, error) {
 	if len(entries) == 0 {
 		return nil, ErrNoScope
 	}
-	return entries[0].Add(nil, adapter.Setup{Front: j.Front})
+	setup := adapter.Setup{Front: j.Front}
+	content, err := entries[0].Add(nil, setup)
+	for _, entry := range entries[1:] {
+		if err == nil && entry.Purpose == adapter.EventHook && entry.Path == entries[0].Path {
+			content, err = entry.Add(content, setup)
+		}
+	}
+	return content, err
 }
 
 type planner func([]adapter.Entry, *receipts) ([]*Change, error)
@@ -242,7 +249,7 @@ func (j Job) planInstall(entries []adapter.Entry, book *receipts) ([]*Change, er
 		return nil, err
 	}
 	pinned := map[string]bool{}
-	for i, entry := range entries {
+	for _, entry := range entries {
 		change := changeOf(changes, entry)
 		after, err := entry.Add(change.After, setup)
 		if err != nil {
@@ -251,7 +258,8 @@ func (j Job) planInstall(entries []adapter.Entry, book *receipts) ([]*Change, er
 		if entry.Purpose == adapter.Pin {
 			pinned[entry.Path] = !bytes.Equal(after, change.After)
 		}
-		if change.After = after; i == 0 {
+		change.After = after
+		if entry.Path == entries[0].Path {
 			setup.Hook = after
 		}
 	}

@@ -30,7 +30,7 @@ func newJob(t *testing.T, name string, scope adapter.Scope) Job {
 	testenv.Must(t, errors.Join(os.Mkdir(m.Home, 0o755), os.Mkdir(m.Project, 0o755)))
 	return Job{
 		Adapter: adapter.Find(name), Machine: m, Scope: scope, StateDir: filepath.Join(m.Home, ".local", "state", "guardctl"),
-		Front: launch.Front{Program: `/opt/it's "a" $dir/guardctl`, KillWords: []string{"kill"}},
+		Front: launch.Front{Program: `/opt/it's "a" $dir/guardctl`, KillWords: []string{"kill"}, Watch: true},
 	}
 }
 
@@ -112,7 +112,7 @@ func TestEveryRuntimeScopeAndSystem(t *testing.T) {
 						job.StandIn = boundary.StandIn{Guardctl: "/bin/guardctl", Mechanism: boundary.PIDNS, Shell: "/bin/bash"}
 					}
 					roundTrip(t, job, func() {
-						if hook := job.hook(); !hook.Live() || len(hook.Argv) == 0 || hook.Program != job.Front.Program || hook.Isolated != (system == "linux" && job.CanIsolate()) {
+						if hook := job.hook(); !hook.Live() || !hook.Watches || len(hook.Argv) == 0 || hook.Program != job.Front.Program || hook.Isolated != (system == "linux" && job.CanIsolate()) {
 							t.Errorf("%+v", hook)
 						}
 					})
@@ -198,7 +198,7 @@ func TestScopesThatShareAFile(t *testing.T) {
 		project := user
 		project.Scope = adapter.Project
 		if original != "absent" {
-			write(t, user.entries()[1].Path, original)
+			write(t, filepath.Join(user.Adapter.Home(user.Machine), "config.toml"), original)
 		}
 		before := user.tree()
 		do(t, user.Install)
@@ -223,7 +223,7 @@ func TestAFileThatCannotBeUnderstoodStopsEverything(t *testing.T) {
 		{"claude-code", 0, "{\n'a': 1}", "line 2"},
 		{"claude-code", 0, `{"hooks":[]}`, `"hooks" is not an object`},
 		{"gemini", 0, "\xff\xfe{\x00}\x00", "UTF-16"},
-		{"codex", 1, "model = ", "not TOML"},
+		{"codex", 3, "model = ", "not TOML"},
 		{"pi", 0, "export default () => {}", "did not write it"},
 		{"pi", 2, `{"shellPath":"/bin/zsh"}`, "shellPath is already"},
 	} {

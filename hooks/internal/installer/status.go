@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -50,6 +51,12 @@ type Hook struct {
 	// The runtime calls the hook when all three hold. Problems says why any does not.
 	Installed, Enabled, Trusted bool
 	Problems                    []Problem
+
+	// Watches says that it starts the watcher.
+	Watches bool
+
+	// Outdated says that it guards commands, but lacks the hooks for a session's start or for notes, as an earlier release's does.
+	Outdated bool
 
 	// Isolated says that the runtime's shell goes through `guardctl exec`.
 	Isolated bool
@@ -101,15 +108,20 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 		return hook, true
 	}
 	hook.Installed = true
+	hook.Watches = launch.Watches(hook.Argv)
 	hook.identify(a.Name)
 	if m.OS == "windows" {
-		hook.Argv = windowsArgv(a.Name, hook)
+		hook.Argv = windowsArgv(a, hook)
 	}
 	for _, entry := range entries[1:] {
-		if entry.Purpose != adapter.Consent {
+		if entry.Purpose != adapter.Consent && entry.Purpose != adapter.EventHook {
 			continue
 		}
-		if _, err := check(entry); err != nil {
+		switch _, err := check(entry); {
+		case err == nil:
+		case entry.Purpose == adapter.EventHook:
+			hook.Outdated = true
+		default:
 			hook.Trusted = false
 			hook.Problems = append(hook.Problems, Problem{err.Error(), "run: " + reinstall})
 		}
@@ -132,6 +144,7 @@ func (h *Hook) identify(runtime string) {
 		return
 	}
 	h.Program = h.Argv[0]
+	h.Outdated = !bytes.Contains(file.Content, []byte(launch.Notes))
 	h.PluginID = launch.ReadPlugin(file.Content).ID
 	if _, err := os.Stat(h.Program); err == nil {
 		return
@@ -142,12 +155,12 @@ func (h *Hook) identify(runtime string) {
 }
 
 // windowsArgv knows the runtimes that use neither Git Bash nor PowerShell for a hook.
-func windowsArgv(runtime string, h Hook) []string {
-	switch runtime {
-	case "droid", "openhands":
+func windowsArgv(a *adapter.Adapter, h Hook) []string {
+	switch {
+	case a.WindowsArgv != nil:
+		return a.WindowsArgv(h.Argv[len(h.Argv)-1])
+	case a.Name == "openhands":
 		return []string{"cmd", "/c", h.Argv[len(h.Argv)-1]}
-	case "crush": // which has a POSIX interpreter of its own
-		return launch.Front{Program: h.Program}.Argv(runtime)
 	}
 	return h.Argv
 }
@@ -192,17 +205,23 @@ func standInPath(entries []adapter.Entry) string {
 }
 
 // GuardFiles lists the files that keep a runtime's guard on, for the tamper rule.
-// A path comes once for each entry or switch in it, so that each is judged by itself.
+// A path comes again for each entry, --watch or switch in it, so that each is judged by itself.
 func GuardFiles(a *adapter.Adapter, m adapter.Machine) []model.GuardFile {
 	var files []model.GuardFile
 	for _, scope := range adapter.Scopes {
 		for _, entry := range a.Entries(m, scope) {
-			if entry.Check != nil && filepath.IsAbs(entry.Path) {
-				files = append(files, model.GuardFile{Path: entry.Path, Holds: func(content []byte) bool {
-					_, err := entry.Check(content)
-					return err == nil
-				}})
+			if entry.Check == nil || !filepath.IsAbs(entry.Path) {
+				continue
 			}
+			works := func(content []byte) bool {
+				_, err := entry.Check(content)
+				return err == nil
+			}
+			watches := func(content []byte) bool {
+				argv, _ := entry.Check(content)
+				return launch.Watches(argv)
+			}
+			files = append(files, model.GuardFile{Path: entry.Path, Holds: works}, model.GuardFile{Path: entry.Path, Holds: watches})
 		}
 	}
 	for _, off := range switches(a, m) {

@@ -30,7 +30,7 @@ func TestWhichEditsDisableTheGuard(t *testing.T) {
 		{"claude-code", claude, `"hooks": {`, `"model": "x", "hooks": {"Stop": [],`, false},
 		{"claude-code", claude, `"hooks": [`, `"matcher": "Edit|Bash", "hooks": [`, false},
 		{"claude-code", claude, `"hooks": {`, `"disableAllHooks": false, "hooks": {`, false},
-		{"claude-code", claude, "", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"/bin/guardctl","args":["hook","claude-code"]}]}]}}`, false},
+		{"claude-code", claude, `"onFailure": "block"`, `"command": "/bin/guardctl", "args": ["hook", "claude-code", "--watch"]`, false},
 		{"claude-code", claude, "", `{}`, true},
 		{"claude-code", claude, `"hooks": {`, `"disableAllHooks": true, "hooks": {`, true},
 		{"claude-code", claude, `"hooks": {`, `"env": {"CLAUDE_CODE_SIMPLE": "1"}, "hooks": {`, true},

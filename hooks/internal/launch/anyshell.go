@@ -38,9 +38,19 @@ func posixPart(line string) string {
 	return line
 }
 
+// cmdCalls is posixCalls for cmd. What comes after a call must exit.
+func (c Command) cmdCalls(front Front, after string) string {
+	program := quoteCmd(front.Program)
+	installed := "(if exist " + program + " (" + program + " " + c.arguments(front) + after + ")) & "
+	if strings.Contains(installed, "$") { // cmd has no way to split a "$NAME"
+		installed = ""
+	}
+	return installed + "(where " + onPath + " >nul 2>nul && (" + onPath + " " + c.pathArguments(front) + after + "))"
+}
+
 func (c Command) cmd(front Front) string {
-	call := func(program string) string {
-		return "(" + quoteCmd(program) + " " + c.arguments(program) + " && exit 0 || exit 2)"
+	if c.Occasion != ToolCall {
+		return c.cmdEvent(front)
 	}
 	refuse, pass := "echo "+strings.NewReplacer("(", "^(", ")", "^)").Replace(missing)+" 1>&2 & exit 2", "exit 0"
 	if c.Denial != "" {
@@ -51,12 +61,7 @@ func (c Command) cmd(front Front) string {
 	}
 	// findstr has no groups, so a word counts wherever it is in the payload.
 	words := `"\<` + strings.ReplaceAll(front.alternatives(), "|", `\> \<`) + `\>"`
-	installed := "(if exist " + quoteCmd(front.Program) + " " + call(front.Program) + ") & "
-	if strings.Contains(installed, "$") { // cmd has no way to split a "$NAME"
-		installed = ""
-	}
-	return installed + "(where " + onPath + " >nul 2>nul && " + call(onPath) + ")" +
-		" & (findstr /i /r " + words + " >nul || " + pass + ") & " + refuse
+	return c.cmdCalls(front, " && exit 0 || exit 2") + " & (findstr /i /r " + words + " >nul || " + pass + ") & " + refuse
 }
 
 // quoteCmd leaves a plain path bare, since some runtimes escape quotes in a way that cmd does not know.

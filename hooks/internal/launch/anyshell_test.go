@@ -59,7 +59,7 @@ func TestCommandForAnyShell(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "O'Brien (x86) & $HOME; 100% `a` <# ‘é’")
 			testenv.Must(t, os.Mkdir(dir, 0o755))
 			testenv.Must(t, os.WriteFile(filepath.Join(dir, "guardctl"), []byte(fakeGuard), 0o755))
-			installed := place{Front{filepath.Join(dir, "guardctl"), killWords}, absent.path}
+			installed := place{Front{Program: filepath.Join(dir, "guardctl"), KillWords: killWords}, absent.path}
 			for _, c := range []struct {
 				place   place
 				command string
@@ -84,7 +84,7 @@ func TestCommandForAnyShell(t *testing.T) {
 func TestEveryFormIsRecognised(t *testing.T) {
 	current := Command{Runtime: "cursor", AnyShell: true, Piped: true}
 	for _, program := range []string{"C:/Program Files/it's $HOME/guardhook.exe", "/a\nb/guardctl"} {
-		front := Front{program, killWords}
+		front := Front{Program: program, KillWords: killWords}
 		line := current.Line(front)
 		if !current.Owns(line) || !current.Works(line) || regexp.MustCompile(`\$[{\w]`).MatchString(line) {
 			t.Errorf("not recognised, or open to expansion: %s", line)

@@ -60,7 +60,7 @@ func TestCommandInCmd(t *testing.T) {
 			{gone, filepath.Dir(plain), "bad", 2, refused},
 			{gone, "", "ls", 0, ""},
 		} {
-			line := Command{Runtime: "droid", AnyShell: true}.Line(Front{c.program, []string{"kill", "stop-process"}})
+			line := Command{Runtime: "droid", AnyShell: true}.Line(Front{Program: c.program, KillWords: []string{"kill", "stop-process"}})
 			cmd := exec.Command(os.Getenv("ComSpec"))
 			cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: fmt.Sprintf(start, line)}
 			cmd.Env = append(os.Environ(), guardVar+"=1", "PATH="+filepath.Dir(os.Getenv("ComSpec"))+";"+c.path)

@@ -12,6 +12,7 @@ import (
 // It has no "$NAME" in it, which some runtimes would expand or reject.
 type Command struct {
 	Runtime    string
+	Occasion   Occasion
 	PowerShell bool // the runtime usually runs it with PowerShell; otherwise with a POSIX shell
 
 	// AnyShell writes it for a POSIX shell, PowerShell and cmd at once.
@@ -47,17 +48,29 @@ func (c Command) Line(front Front) string {
 	return c.posix(front)
 }
 
-func (c Command) arguments(program string) string {
-	return strings.Join(Front{Program: program}.Argv(c.Runtime)[1:], " ")
+func (c Command) arguments(front Front) string {
+	return strings.Join(front.argv(c.Runtime, c.Occasion)[1:], " ")
+}
+
+// pathArguments are for the guardctl on PATH. An older one would refuse every tool call over an option that it lacks.
+func (c Command) pathArguments(front Front) string {
+	return c.arguments(Front{Program: onPath, Watch: front.Watch && c.Occasion != ToolCall})
+}
+
+// posixCalls writes the branches that call the installed program or the one on PATH.
+func (c Command) posixCalls(front Front, before, after string) string {
+	program := shellword.QuoteProgram(front.Program)
+	return posixStart + program + " ]; then " + before + program + " " + c.arguments(front) + after +
+		"; elif command -v " + onPath + " >/dev/null; then " + before + onPath + " " + c.pathArguments(front) + after
 }
 
 func (c Command) posix(front Front) string {
-	call := func(program string) string {
-		words := shellword.QuoteProgram(program) + " " + c.arguments(program)
-		if c.FailsClosed {
-			return "exec " + words
-		}
-		return words + " || exit 2"
+	if c.Occasion != ToolCall {
+		return c.posixEvent(front)
+	}
+	calls := c.posixCalls(front, "", " || exit 2")
+	if c.FailsClosed {
+		calls = c.posixCalls(front, "exec ", "")
 	}
 	refuse, pass := "echo '"+missing+"' >&2; exit 2", ""
 	if c.Denial != "" {
@@ -66,13 +79,11 @@ func (c Command) posix(front Front) string {
 	if c.NoObjection != "" {
 		pass = " else echo '" + c.NoObjection + "';"
 	}
-	return posixStart + shellword.QuoteProgram(front.Program) + " ]; then " + call(front.Program) +
-		"; elif command -v " + onPath + " >/dev/null; then " + call(onPath) +
-		"; elif LC_ALL=C grep -Ei '" + front.pattern() + "' >/dev/null; then " + refuse + ";" + pass + " fi"
+	return calls + "; elif LC_ALL=C grep -Ei '" + front.pattern() + "' >/dev/null; then " + refuse + ";" + pass + " fi"
 }
 
-// powerShell writes the line for PowerShell alone, or its share of the command for any shell, which may follow a pipe.
-func (c Command) powerShell(front Front, amongOthers bool) string {
+// powerShellCalls is posixCalls for PowerShell.
+func (c Command) powerShellCalls(front Front, amongOthers bool, after string) string {
 	quote := func(program string) string {
 		quoted := shellword.QuotePowerShell(program)
 		if amongOthers && strings.Contains(program, "$") {
@@ -80,12 +91,21 @@ func (c Command) powerShell(front Front, amongOthers bool) string {
 		}
 		return quoted
 	}
-	call := func(program string) string {
-		run := "& " + quote(program) + " " + c.arguments(program) + "; if (-not $?) { exit 2 }"
+	call := func(program, arguments string) string {
+		run := "& " + quote(program) + " " + arguments + after
 		if amongOthers {
 			run = "if " + pipedPayload + " { " + pipedPayload + " | " + run + " } else { " + run + " }"
 		}
 		return "{ " + run + " }"
+	}
+	return powerShellStart + quote(front.Program) + ") " + call(front.Program, c.arguments(front)) +
+		" elseif (Get-Command " + onPath + " -ErrorAction Ignore) " + call(onPath, c.pathArguments(front))
+}
+
+// powerShell writes the line for PowerShell alone, or its share of the command for any shell, which may follow a pipe.
+func (c Command) powerShell(front Front, amongOthers bool) string {
+	if c.Occasion != ToolCall {
+		return c.powerShellEvent(front, amongOthers)
 	}
 	payload := "[Console]::In.ReadToEnd()"
 	if amongOthers {
@@ -98,15 +118,15 @@ func (c Command) powerShell(front Front, amongOthers bool) string {
 	if c.NoObjection != "" {
 		pass = " else { '" + c.NoObjection + "' }"
 	}
-	return powerShellStart + quote(front.Program) + ") " + call(front.Program) +
-		" elseif (Get-Command " + onPath + " -ErrorAction Ignore) " + call(onPath) +
+	return c.powerShellCalls(front, amongOthers, "; if (-not $?) { exit 2 }") +
 		" elseif (" + payload + " -match '" + front.pattern() + "') { " + refuse + " }" + pass + "; exit 0"
 }
 
-// Owns reports whether line is guardctl's: written by any version of Line, or a bare call.
+// Owns reports whether line is guardctl's for this occasion: written by any version of Line, or a bare call.
 func (c Command) Owns(line string) bool {
 	if strings.HasPrefix(line, posixStart) || strings.HasPrefix(line, powerShellStart) || strings.HasPrefix(line, anyShellStart) {
-		return strings.Contains(strings.ReplaceAll(line, "'", ""), onPath+" hook "+c.Runtime)
+		_, options, callsGuard := strings.Cut(strings.ReplaceAll(line, "'", ""), onPath+" hook "+c.Runtime)
+		return callsGuard && occasionOf(options) == c.Occasion
 	}
 	return c.isBareCall(line)
 }
@@ -119,7 +139,7 @@ func (c Command) Works(line string) bool {
 		return c.isBareCall(line)
 	}
 	program := ProgramIn(line)
-	return isGuard(program) && line == c.Line(Front{Program: program, KillWords: wordsIn(line)})
+	return isGuard(program) && line == c.Line(Front{Program: program, KillWords: wordsIn(line), Watch: Watches([]string{line})})
 }
 
 // isGuard accepts release names such as guardctl-1.2, and rejects a swap for /bin/true.
@@ -132,7 +152,7 @@ func isGuard(program string) bool {
 func (c Command) isBareCall(line string) bool {
 	program, rest := shellword.Cut(strings.TrimPrefix(strings.TrimSpace(line), "exec "))
 	arguments := strings.Fields(strings.TrimSuffix(rest, "|| exit 2"))
-	return isGuard(program) && slices.Equal(arguments, Front{Program: program}.Argv(c.Runtime)[1:])
+	return isGuard(program) && slices.Equal(arguments, Front{Program: program, Watch: Watches(arguments)}.argv(c.Runtime, c.Occasion)[1:])
 }
 
 // Argv returns the arguments that run line as the runtime would.

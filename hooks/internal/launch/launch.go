@@ -13,14 +13,26 @@ import (
 type Front struct {
 	Program   string   // guardctl, or the guardhook beside it
 	KillWords []string // what is refused where there is neither
+	Watch     bool     // its hooks start the watcher
 }
 
 // Argv returns the arguments that answer one of a runtime's tool calls.
 func (f Front) Argv(runtime string) []string {
+	return f.argv(runtime, ToolCall)
+}
+
+func (f Front) argv(runtime string, occasion Occasion) []string {
+	argv := []string{f.Program, "hook", runtime}
 	if programName(f.Program) == "guardhook" {
-		return []string{f.Program, runtime}
+		argv = []string{f.Program, runtime}
 	}
-	return []string{f.Program, "hook", runtime}
+	if occasion != ToolCall {
+		argv = append(argv, string(occasion))
+	}
+	if f.Watch && occasion != Notes {
+		argv = append(argv, WatchOption)
+	}
+	return argv
 }
 
 func programName(program string) string {

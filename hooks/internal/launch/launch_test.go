@@ -47,8 +47,8 @@ func places(t *testing.T) (installed, onPath, absent place) {
 			t.Fatal(err)
 		}
 	}
-	gone := Front{"/no/such/guardhook", killWords}
-	return place{Front{filepath.Join(dir, "guardctl"), killWords}, tools}, place{gone, dir + ":" + tools}, place{gone, tools}
+	gone := Front{Program: "/no/such/guardhook", KillWords: killWords}
+	return place{Front{Program: filepath.Join(dir, "guardctl"), KillWords: killWords}, tools}, place{gone, dir + ":" + tools}, place{gone, tools}
 }
 
 // A caller returns the reason for which a command is refused in a place, or nothing.
@@ -174,20 +174,20 @@ func TestPluginContracts(t *testing.T) {
 func TestWhoseCommandItIs(t *testing.T) {
 	command := Command{Runtime: "claude-code"}
 	for line, want := range map[string]bool{
-		"guardctl hook claude-code":                       true,
-		`"/a b/guardctl.exe" hook claude-code || exit 2`:  true,
-		"exec /bin/guardhook claude-code":                 true,
-		"guardctl hook claude-code || true":               false,
-		"guardctl hook codex":                             false,
-		"echo guardctl hook claude-code":                  false,
-		"if [ -x mine ]; then mine; fi":                   false,
-		command.Line(Front{"/bin/guardctl-2", killWords}): true,
+		"guardctl hook claude-code":                                           true,
+		`"/a b/guardctl.exe" hook claude-code || exit 2`:                      true,
+		"exec /bin/guardhook claude-code":                                     true,
+		"guardctl hook claude-code || true":                                   false,
+		"guardctl hook codex":                                                 false,
+		"echo guardctl hook claude-code":                                      false,
+		"if [ -x mine ]; then mine; fi":                                       false,
+		command.Line(Front{Program: "/bin/guardctl-2", KillWords: killWords}): true,
 	} {
 		if command.Owns(line) != want || command.Works(line) != want {
 			t.Errorf("%s: Owns %v, Works %v", line, command.Owns(line), command.Works(line))
 		}
 	}
-	if command.Works(command.Line(Front{"/bin/true", killWords})) {
+	if command.Works(command.Line(Front{Program: "/bin/true", KillWords: killWords})) {
 		t.Error("another program passes for the guard")
 	}
 }
