@@ -20,9 +20,17 @@ type agent struct {
 	*host
 	pid           int
 	runtimeSignal func() syscall.Signal // what killed the real runtime, if pid is a launcher
+	afterwards    func()                // the firewall's last words; it may be nil
 
 	received  [128]bool // by the watchdog
 	stoppedBy syscall.Signal
+}
+
+// finish is for when the agent has ended, and the terminal is as it was.
+func (a *agent) finish() {
+	if a.afterwards != nil {
+		a.afterwards()
+	}
 }
 
 // wait stands in for the agent towards the user's shell until it ends.

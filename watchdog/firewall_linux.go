@@ -34,3 +34,22 @@ func ProbeFirewall() error { return firewall.Probe(helperCommandLine()) }
 func helperCommandLine() []string { return []string{"guardctl", HelperCommand} }
 
 func firewallCostsSudo() bool { return firewall.CostsSudo() }
+
+// usesFilter reports whether the agent will be under the rootless firewall's seccomp filter.
+func usesFilter(o Options) bool { return !o.NoFirewall }
+
+func (h *host) start(c command) (*agent, error) {
+	if h.options.NoFirewall {
+		return h.startPlain(c)
+	}
+	tree, err := firewall.Start(firewall.Launch{
+		Helper: helperCommandLine(), Path: c.path, Argv: c.argv,
+		Env:    func(supervisor int) []string { return agentEnv(supervisor) },
+		Notify: func(message string) { say("%s", message) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.supervisors[tree.Supervisor] = true
+	return &agent{host: h, pid: tree.PID, runtimeSignal: tree.RuntimeSignal}, nil
+}

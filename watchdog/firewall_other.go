@@ -15,3 +15,5 @@ func Helper([]string, func() []model.Profile) error { return ProbeFirewall() }
 func ProbeFirewall() error { return fmt.Errorf("%w: it needs Linux", ErrNoFirewall) }
 
 func firewallCostsSudo() bool { return false }
+
+func usesFilter(Options) bool { return false }

@@ -7,8 +7,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/guardctl/guardctl/watchdog/internal/firewall"
 )
 
 const (
@@ -28,22 +26,6 @@ func adoptOrphans() error {
 
 // tieToWatchdog makes SIGKILL, which cannot be passed on, end the agent all the same.
 func tieToWatchdog(agent *syscall.SysProcAttr) { agent.Pdeathsig = syscall.SIGKILL }
-
-func (h *host) start(c command) (*agent, error) {
-	if h.options.NoFirewall {
-		return h.startPlain(c)
-	}
-	tree, err := firewall.Start(firewall.Launch{
-		Helper: helperCommandLine(), Path: c.path, Argv: c.argv,
-		Env:    func(supervisor int) []string { return agentEnv(supervisor) },
-		Notify: func(message string) { say("%s", message) },
-	})
-	if err != nil {
-		return nil, err
-	}
-	h.supervisors[tree.Supervisor] = true
-	return &agent{host: h, pid: tree.PID, runtimeSignal: tree.RuntimeSignal}, nil
-}
 
 func isContinued(status unix.WaitStatus) bool          { return status.Continued() }
 func stopSignal(status unix.WaitStatus) syscall.Signal { return status.StopSignal() }

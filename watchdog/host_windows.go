@@ -176,3 +176,6 @@ func (h *host) sleep(pause time.Duration) bool {
 		return false
 	}
 }
+
+// finish has nothing to do without a firewall.
+func (a *agent) finish() {}

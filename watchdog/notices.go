@@ -15,6 +15,9 @@ func notices(o Options) []string {
 	if runtime.GOOS != "linux" {
 		return []string{"there is no signal firewall on this system; only the watchdog is running (--no-firewall hides this line)"}
 	}
+	if !usesFilter(o) {
+		return nil
+	}
 	var lines []string
 	if firewallCostsSudo() {
 		lines = append(lines, "sudo will not work inside the firewall; if the agent needs it, use --no-firewall")

@@ -3,7 +3,6 @@ package watchdog
 import (
 	"context"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,7 @@ const helpPatience = 10 * time.Second
 // A daemon that started inside the firewall would keep the filter for every later session.
 func withFirewallOptions(o Options) []string {
 	argv := o.Command
-	if o.NoFirewall || runtime.GOOS != "linux" || len(argv) == 0 {
+	if !usesFilter(o) || len(argv) == 0 {
 		return argv
 	}
 	for _, profile := range o.Profiles {

@@ -65,10 +65,12 @@ func Run(o Options) (status int, err error) {
 		agent := model.Target{PID: a.pid, Started: began, Name: next.name, Argv: next.argv, Role: model.RoleRuntime}
 		end := a.wait()
 		if end.cause == "" {
+			a.finish()
 			return a.release(end), nil
 		}
 		orphans := a.endOrphans()
 		h.terminal.restore()
+		a.finish()
 		reportKill(agent, end, orphans)
 		if end.requested || o.Restarts == 0 {
 			return end.status, nil
