@@ -37,8 +37,15 @@ type Call struct {
 
 	sender  *adapter.Adapter                    // nil for Generic
 	shells  func(model.ShellCall) []model.Shell // of the tool that was called; may be nil
+	planned []plan
 	started time.Time
 	isProbe bool // the payload is a Sample
+}
+
+// A plan holds the shells that were worked out for a request, which may have meant reading files.
+type plan struct {
+	text, dir string
+	shells    []model.Shell
 }
 
 // Read takes one payload from stdin. It fails only for an unknown runtime.
@@ -80,12 +87,24 @@ func (c Call) Profiles() []model.Profile {
 		if c.sender == nil || profiles[i].Name != c.sender.Name {
 			continue
 		}
-		profiles[i].Shells = c.shells
+		profiles[i].Shells = c.shellsFor
 		if c.sender.SessionVar != "" && len(c.Requests) > 0 && c.Requests[0].Session != "" {
 			profiles[i].SessionMarker = c.sender.SessionVar + "=" + c.Requests[0].Session
 		}
 	}
 	return profiles
+}
+
+func (c Call) shellsFor(call model.ShellCall) []model.Shell {
+	for _, p := range c.planned {
+		if p.text == call.Text && p.dir == call.Dir && call.OS == runtime.GOOS {
+			return p.shells
+		}
+	}
+	if c.shells == nil {
+		return nil
+	}
+	return c.shells(call)
 }
 
 // IsOfSession reports whether judging the call puts a real session in the ledger, for the watcher to follow.
@@ -163,6 +182,7 @@ func (c *Call) likeliestDialect(r model.Request) model.Dialect {
 		return r.Dialect
 	}
 	shells := c.shells(model.ShellCall{Tool: r.Tool, Text: r.Text, Dir: r.Dir, OS: runtime.GOOS, Getenv: os.Getenv})
+	c.planned = append(c.planned, plan{r.Text, r.Dir, shells})
 	if len(shells) == 0 {
 		return r.Dialect
 	}

@@ -20,6 +20,7 @@ var claudeCode = Adapter{
 		},
 		PIDVars:    []string{"CLAUDE_PID"},
 		Markers:    []string{"CLAUDECODE=1"},
+		Whole:      model.NativeProgram,
 		SessionVar: "CLAUDE_CODE_SESSION_ID",
 
 		DaemonArg:      "daemon",

@@ -20,6 +20,7 @@ var codex = Adapter{
 		DaemonArg:      "--managed-daemon",
 		FirewallOption: codexFirewallOption,
 		FirewallNotice: codexFirewallNotice,
+		Whole:          model.NativeProgram,
 		HookTimeout:    installedTimeout,
 		Shells:         codexShells,
 

@@ -17,6 +17,7 @@ var crush = Adapter{
 		Programs:    []string{"crush", "@charmland/crush/"},
 		Markers:     []string{"CRUSH=1"},
 		DaemonArg:   "server",
+		Whole:       model.NativeProgram,
 		HookTimeout: installedTimeout,
 	},
 	Title:  "Crush",

@@ -49,6 +49,7 @@ var droid = Adapter{
 	ProjectStep: "interactive sessions run the hook once you have trusted the folder",
 }
 
+// It has no event after a tool that fails, so a note waits for one that succeeds.
 var droidEvents = []Event{sessionStart, postToolUse}
 
 func droidHome(m Machine) string {

@@ -18,6 +18,7 @@ var grok = Adapter{
 		Name:       "grok",
 		Programs:   []string{"grok", "grok-native", "/.grok/bin/grok-"},
 		Markers:    []string{"GROK_AGENT=1"},
+		Whole:      model.NativeProgram,
 		SessionVar: "GROK_SESSION_ID",
 
 		// Its default, since it also runs the hook in Claude Code's settings, which has no timeout.
