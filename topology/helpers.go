@@ -1,10 +1,33 @@
 package topology
 
-import "slices"
+import (
+	"slices"
+	"strings"
 
-// isHelper tells, of a child of the runtime, an MCP server or the like from a command.
-func (t *Table) isHelper(child *Process) bool {
-	runtime, name := t.Runtime(), programName(child)
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// inHelper reports whether a descendant of a runtime is a helper, or a part of one. line has it first, and the runtime's child last.
+// What a spawner starts is told apart as if the runtime had started it.
+func (t *Table) inHelper(runtime *Process, profile model.Profile, line []*Process) bool {
+	for _, p := range slices.Backward(line) {
+		if !isSpawner(profile, p) {
+			return t.isHelper(runtime, profile, p)
+		}
+	}
+	return true
+}
+
+func isSpawner(profile model.Profile, p *Process) bool {
+	return slices.ContainsFunc(profile.Spawners, func(part string) bool {
+		argv := p.Argv()
+		return len(argv) > 1 && strings.Contains(strings.ReplaceAll(argv[1], `\`, "/"), part)
+	})
+}
+
+// isHelper tells, of a child of a runtime, an MCP server or the like from a command.
+func (t *Table) isHelper(runtime *Process, profile model.Profile, child *Process) bool {
+	name := programName(child)
 	if name == "guardhook" || name == "guardctl" && slices.Contains(child.Argv(), "hook") {
 		return false
 	}
@@ -17,7 +40,7 @@ func (t *Table) isHelper(child *Process) bool {
 	}
 	switch {
 	case t.os == Linux:
-	case t.kin.profile.Name == "": // only Linux can say who holds a pipe, and an embedder may give one to every command
+	case profile.Name == "": // only Linux can say who holds a pipe, and an embedder may give one to every command
 		return false
 	case isShell(name) && name != "cmd": // on Windows, cmd starts npx for a helper
 		return false

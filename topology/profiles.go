@@ -8,12 +8,14 @@ import (
 )
 
 // runtimeProfile trusts the process over the name it was given: runtimes load each other's hook files.
-func (t *Table) runtimeProfile() model.Profile {
-	if profile := t.ProfileOf(t.Runtime()); profile != nil {
+func (t *Table) runtimeProfile() model.Profile { return t.profileFor(t.Runtime(), t.options.Runtime) }
+
+func (t *Table) profileFor(runtime *Process, name string) model.Profile {
+	if profile := t.ProfileOf(runtime); profile != nil {
 		return *profile
 	}
 	for _, profile := range t.options.Profiles {
-		if profile.Name == t.options.Runtime {
+		if profile.Name == name {
 			return profile
 		}
 	}

@@ -22,6 +22,11 @@ func (t *Table) Protected(why string, test func(*Process) bool) []Match {
 	} else {
 		pids = append(pids, t.loginProcesses()...)
 	}
+	if t.options.Watcher != nil {
+		if watcher := t.Get(t.options.Watcher()); watcher != nil && watcher.IsWatcher() {
+			pids = append(pids, watcher.PID())
+		}
+	}
 	slices.Sort(pids)
 	var matches []Match
 	if test(runtime) {

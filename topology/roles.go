@@ -49,7 +49,7 @@ func (t *Table) findRole(p *Process) model.Role {
 		return model.RoleTask
 	}
 	if at := slices.Index(line, runtime); at > 0 {
-		if t.inHelper(line[:at]) {
+		if t.inHelper(runtime, kin.profile, line[:at]) {
 			return model.RoleHelper
 		}
 		return model.RoleTask

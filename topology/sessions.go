@@ -14,6 +14,7 @@ func (t *Table) ThisSession() model.Session {
 	session := t.describe(runtime)
 	session.Argv = runtime.Argv()
 	session.Terminal = terminalDigests(runtime.Env())
+	session.Supervisor = runtime.Env()[model.SupervisorVar]
 	return session
 }
 
@@ -56,7 +57,7 @@ func (t *Table) isRuntime(p *Process) bool {
 
 // noted asks the ledger, and checks against the table which of its sessions are alive.
 func (t *Table) noted(query model.SessionQuery) []model.Session {
-	if t.options.Ledger == nil || t.recorded != nil {
+	if t.options.Ledger == nil {
 		return nil
 	}
 	sessions := t.options.Ledger(query)

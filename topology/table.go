@@ -49,6 +49,9 @@ type Options struct {
 	// Ledger, if set, returns the sessions that are on record, oldest first.
 	Ledger func(model.SessionQuery) []model.Session
 
+	// Watcher, if set, returns the watcher's PID, or zero.
+	Watcher func() int
+
 	// Boundary, if set, is asked when the command first looks at a process.
 	Boundary Boundary
 
@@ -92,6 +95,7 @@ type Table struct {
 	kin     *kin
 
 	profiles    map[*Process]*model.Profile
+	hosts       map[*Process]bool // see hostsProtected
 	stopWords   []string
 	projects    []string
 	allRuntimes []*Process

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardctl/guardctl/internal/app/shield"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/internal/text/termtext"
@@ -63,6 +64,9 @@ func (f *logFlags) run(cmd *cobra.Command, _ []string) error {
 	query := decisionlog.Query{Keep: keep, Last: f.count}
 	skipOld := f.count == 0 && cmd.Flags().Changed("lines")
 	for {
+		if err := shield.Collect(); err != nil {
+			printWarnings(cmd, []string{err.Error()})
+		}
 		records, end, err := decisionlog.Log{}.Read(query)
 		if err != nil {
 			return err

@@ -132,7 +132,11 @@ func runPolicyCheck(cmd *cobra.Command, paths []string) error {
 	}
 	for _, dir := range config.Dirs() {
 		if _, err := os.Lstat(dir.File()); err == nil && len(paths) == 0 {
-			results.add(dir.File(), errors.Join(config.Load([]config.Dir{dir}).Errors...))
+			settings := config.Load([]config.Dir{dir})
+			results.add(dir.File(), errors.Join(append(settings.Errors, settings.BadValues...)...))
+			for _, err := range settings.NewerKeys {
+				printWarnings(cmd, []string{err.Error()})
+			}
 		}
 	}
 	return results.status()

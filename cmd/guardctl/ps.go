@@ -34,7 +34,7 @@ and those that have ended and left something running. --json lists every session
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			surveyor := newSurveyor()
-			for _, err := range surveyor.Settings.Errors {
+			for _, err := range surveyor.Settings.Faults() {
 				printWarnings(cmd, []string{err.Error()})
 			}
 			all, err := surveyor.Survey()

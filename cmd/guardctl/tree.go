@@ -47,7 +47,7 @@ The owner started it: this session, a peer that is alive, one that has ended, or
 
 func runTree(cmd *cobra.Command, pid int, asJSON bool) error {
 	settings := config.Load(config.Dirs())
-	for _, err := range settings.Errors {
+	for _, err := range settings.Faults() {
 		printWarnings(cmd, []string{err.Error()})
 	}
 	table := topology.Live(topology.Options{RuntimePID: pid, Profiles: profiles(), Declared: settings.Protect, Ledger: ledger.Ledger{}.Reader()})

@@ -37,6 +37,9 @@ type Session struct {
 	// Terminal has a digest of each variable that tells the runtime's terminal from another.
 	Terminal []string `json:"-"`
 
+	// Supervisor is the value of SupervisorVar in the runtime's environment.
+	Supervisor string `json:"-"`
+
 	// Noted is when the ledger first heard of the session. It is zero for one that the ledger lacks.
 	Noted    time.Time `json:"-"`
 	Commands []Command `json:"commands,omitempty"`
@@ -65,7 +68,7 @@ type ProcessID struct {
 
 // A Death is what was seen of the end of a runtime's process, which may have been a normal exit. What is not known is left out.
 type Death struct {
-	Time   time.Time `json:"time"`
+	Time   time.Time `json:"time,omitzero"`    // zero for an end that was only noticed later
 	Signal string    `json:"signal,omitempty"` // named as in an Effect
 	Status *int      `json:"status,omitempty"`
 

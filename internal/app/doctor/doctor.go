@@ -100,8 +100,12 @@ func checkGuard() []Check {
 	path, logErr := decisionlog.Log{}.Check()
 	log := Check{Area: Guard, Name: "log", Detail: path}
 
+	configuration = configuration.or(errors.Join(settings.Warnings()...), Warning, "correct the file, or upgrade guardctl; its other settings hold")
+	if len(settings.Errors) > 0 {
+		configuration = configuration.or(errors.Join(settings.Errors...), Broken, refusesKills)
+	}
 	return []Check{
-		configuration.or(errors.Join(settings.Errors...), Broken, refusesKills),
+		configuration,
 		policy.or(policyErr, Broken, refusesKills),
 		processes.or(table.Err(), Broken, "give guardctl a view of the agent's processes; on Linux, mount /proc"),
 		log.or(logErr, Warning, "make that path writable, or set XDG_STATE_HOME; verdicts do not depend on the log"),

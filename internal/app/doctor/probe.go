@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/internal/app/shield"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/text/termtext"
 )
@@ -99,7 +100,7 @@ func makeScratch() (string, error) {
 // In the scratch directory, a project's relative paths are not run either.
 func confine(cmd *exec.Cmd, scratch string) {
 	cmd.Dir = scratch
-	cmd.Env = append(without(os.Environ(), model.SupervisorVar+"="), "XDG_STATE_HOME="+scratch)
+	cmd.Env = append(without(os.Environ(), model.SupervisorVar+"="), "XDG_STATE_HOME="+scratch, shield.ProbeVar+"="+strconv.Itoa(os.Getpid()))
 	cmd.WaitDelay = time.Second
 }
 

@@ -153,6 +153,11 @@ func (in *Inspector) analyseAmong(ctx context.Context, request model.Request, ta
 	f.IgnoreBystanders = !settings.SparesBystanders()
 	f.Trails = report.Trails
 	f.keepShellState = shell.keep
+	for _, err := range settings.Warnings() {
+		if len(f.Effects) > 0 { // once in a while is enough, and it costs an ordinary command nothing
+			f.Warnings = append(f.Warnings, err.Error())
+		}
+	}
 	for _, err := range settings.Errors {
 		if len(f.Effects) == 0 {
 			f.Warnings = append(f.Warnings, "commands that affect processes are refused until this is fixed: "+err.Error())

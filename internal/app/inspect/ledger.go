@@ -5,6 +5,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/guardctl/guardctl/internal/app/shield"
 	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
@@ -51,6 +52,9 @@ func (in *Inspector) NoteStart(request model.Request) ledger.Key {
 
 // note writes a call to the ledger, and sees to the watcher. It calls searching if the session is new, or behind a wrapper.
 func (in *Inspector) note(call ledger.Call, request model.Request, table *topology.Table, searching func()) ledger.Key {
+	if in.options.Caller == Hook && !call.IsLast {
+		defer shield.Keep(table) // last, so that a new watcher is protected too
+	}
 	call.Describe = table.ThisSession
 	call.Lives = table.Lives
 	call.Watched = in.options.Watcher != ""

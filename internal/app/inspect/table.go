@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/topology"
@@ -20,13 +21,14 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		Declared:        settings.Protect,
 		Conversation:    request.Session,
 		Dir:             request.Dir,
-		Ledger:          in.ledger().Reader(),
 		Boundary:        boundaryFor(request),
 		BeforeSweep:     in.options.BeforeSweep,
 	}
 	if in.options.Snapshot != nil {
 		return topology.Load(bytes.NewReader(in.options.Snapshot), options)
 	}
+	options.Ledger = in.ledger().Reader()
+	options.Watcher = summon.WatcherPID
 	if in.options.Caller == InProcess {
 		options.RuntimePID = cmp.Or(options.RuntimePID, os.Getpid())
 	}

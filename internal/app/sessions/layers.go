@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardctl/guardctl/internal/app/shield"
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/boundary"
 	"github.com/guardctl/guardctl/topology"
@@ -17,6 +19,12 @@ func layers(table *topology.Table, session model.Session) []string {
 	}
 	if !session.Live {
 		return found
+	}
+	if session.Watched && summon.WatcherPID() != 0 {
+		found = append(found, "watcher")
+	}
+	if shield.Covers(session) {
+		found = append(found, "kernel")
 	}
 	runtime := table.Get(session.PID)
 	if watchdog := watchdogOf(table, runtime); watchdog != nil {

@@ -51,6 +51,12 @@ func Holder() (Card, bool) {
 	return parseCard(text), isHeld
 }
 
+// WatcherPID returns the PID of the watcher that is running, or zero.
+func WatcherPID() int {
+	card, _ := Holder()
+	return card.PID
+}
+
 // The first byte is left out, since Windows lets nobody else read what is locked.
 func (c Card) text() string {
 	return fmt.Sprintf(" %d\n%d\n%d\n%s\n", c.PID, c.Birth, c.Built, c.Program)

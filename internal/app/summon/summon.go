@@ -19,13 +19,13 @@ const firstLook = 2 * time.Second
 func Watcher(guardctl string) {
 	holder, isHeld := Holder()
 	if !isHeld || holder.IsOutdatedBy(guardctl) {
-		_ = Start(guardctl) // `doctor` tries it, and says why not
+		_ = Start(guardctl, os.Environ()) // `doctor` reports a session that has none
 	}
 }
 
 // Start starts a watcher that has nothing of this process's: no terminal, directory, descriptor or mark.
-// It returns when that one is watching, or has found another at the post.
-func Start(guardctl string) error {
+// Of env it gets only where the user's files are. It returns when that one is watching, or has found another at the post.
+func Start(guardctl string, env []string) error {
 	ready, tell, err := os.Pipe()
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func Start(guardctl string) error {
 	defer ready.Close()
 	process, err := startDetached(func() *exec.Cmd {
 		cmd := exec.Command(guardctl, Command)
-		cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return !isPassedOn(pair) })
+		cmd.Env = slices.DeleteFunc(append([]string{}, env...), func(pair string) bool { return !isPassedOn(pair) })
 		cmd.Dir = filepath.VolumeName(guardctl) + string(filepath.Separator)
 		cmd.Stdout = tell
 		return cmd

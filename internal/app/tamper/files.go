@@ -64,15 +64,18 @@ func (w *Watch) breaksConfig(path string, change shellparse.FileChange) string {
 	text, known := content(change)
 	next := config.Parse(path, []byte(text))
 	hasEntries := len(old.Protect)+len(old.Wrappers)+len(old.StopCommands) > 0
+	hasSwitches := old.SpareBystanders != nil || old.Watch != config.Watch{}
 	switch {
 	case !known && hasEntries:
 		return path + " lists what the guard protects" + unknowable
-	case !known && (old.SpareBystanders != nil || w.mentions(path, "bystanders")):
-		return path + " says whether the guard spares bystanders" + unknowable
+	case !known && (hasSwitches || w.mentions(path, "bystanders", "rescue", "leftovers", "limits")):
+		return path + " has switches and limits that are for the user to set" + unknowable
 	case !known:
 		return ""
 	case !reflect.DeepEqual(next.SpareBystanders, old.SpareBystanders):
 		return path + " would change spare_bystanders, which is for the user to set"
+	case !reflect.DeepEqual(next.Watch, old.Watch):
+		return path + " would change rescue, leftovers or [limits], which are for the user to set"
 	case containsAll(next.Protect, old.Protect) && containsAll(next.Wrappers, old.Wrappers) && containsAll(next.StopCommands, old.StopCommands):
 		return ""
 	}

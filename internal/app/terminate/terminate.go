@@ -32,13 +32,14 @@ func Gently(find Finder, grace time.Duration) Outcome {
 		signal(id, askToEnd)
 	}
 	awaitEnd(asked, grace)
-	return finish(find, asked)
+	return finish(find, asked, func() {})
 }
 
 // AtOnce suspends the processes until no new one is found, so that none slips away by forking, and then kills them.
-func AtOnce(find Finder) Outcome { return finish(find, nil) }
+// It calls beforeKill in between, when they can do no more harm and nobody has seen them end.
+func AtOnce(find Finder, beforeKill func()) Outcome { return finish(find, nil, beforeKill) }
 
-func finish(find Finder, known []model.ProcessID) Outcome {
+func finish(find Finder, known []model.ProcessID, beforeKill func()) Outcome {
 	var doomed []model.ProcessID
 	isDoomed := map[model.ProcessID]bool{}
 	remaining := living(known)
@@ -55,6 +56,9 @@ func finish(find Finder, known []model.ProcessID) Outcome {
 			break
 		}
 		remaining = living(doomed)
+	}
+	if len(doomed) > 0 {
+		beforeKill()
 	}
 	for _, id := range doomed {
 		signal(id, (*os.Process).Kill)

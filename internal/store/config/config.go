@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/regularfile"
@@ -26,12 +27,26 @@ type Config struct {
 	// SpareBystanders is nil where no file sets it.
 	SpareBystanders *bool
 
+	Watch
+
 	// Errors has an entry for each file that had to be left out.
 	Errors []error
+
+	// BadValues has the watcher's settings that were passed over. No protection depends on those, so the rest of their file holds.
+	BadValues []error
+
+	// NewerKeys has the keys that a file of a later version has, and this guardctl does not know.
+	NewerKeys []error
 }
 
 // SparesBystanders reports whether the rule swept-bystander is on.
 func (c Config) SparesBystanders() bool { return c.SpareBystanders == nil || *c.SpareBystanders }
+
+// Warnings lists what was passed over in the files that hold.
+func (c Config) Warnings() []error { return slices.Concat(c.BadValues, c.NewerKeys) }
+
+// Faults lists all that is wrong with the files.
+func (c Config) Faults() []error { return slices.Concat(c.Errors, c.Warnings()) }
 
 // An Error is a fault in a configuration or policy file.
 type Error struct {
@@ -56,7 +71,10 @@ func Load(dirs []Dir) Config {
 		merged.Wrappers = append(merged.Wrappers, c.Wrappers...)
 		merged.StopCommands = append(merged.StopCommands, c.StopCommands...)
 		merged.SpareBystanders = cmp.Or(merged.SpareBystanders, c.SpareBystanders)
+		merged.Watch = merged.or(c.Watch)
 		merged.Errors = append(merged.Errors, c.Errors...)
+		merged.BadValues = append(merged.BadValues, c.BadValues...)
+		merged.NewerKeys = append(merged.NewerKeys, c.NewerKeys...)
 	}
 	return merged
 }
@@ -72,17 +90,17 @@ func loadFile(path string) Config {
 	}
 }
 
-// Parse reads the content of one config.toml. If it has a fault, the result holds nothing else.
+// Parse reads the content of one config.toml. If it has an error, the result holds nothing else.
 func Parse(path string, data []byte) Config {
-	var f file
+	var c Config
 	text, err := decodeText(path, data)
 	if err == nil {
-		f, err = parse(path, text)
+		c, err = parse(path, text)
 	}
 	if err != nil {
 		return Config{Errors: []error{err}}
 	}
-	return Config{Protect: f.Protect, Wrappers: f.Wrappers, StopCommands: f.StopCommands, SpareBystanders: f.SpareBystanders}
+	return c
 }
 
 func decodeText(path string, data []byte) (string, error) {

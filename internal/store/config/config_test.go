@@ -53,7 +53,7 @@ func TestFaultsNameFileAndLine(t *testing.T) {
 		"[[protect]]\ntitle = 'x'":                        `:2: unknown key "protect.title"`,
 		"# note\nwrappers = 'rtk'":                        ":2: ",
 		"\r\nwrappers = [\r\n'a' 'b']":                    ":3: ",
-		"\nversion = 2":                                   ":2: version 2 is not supported",
+		"\nversion = -2":                                  ":2: version -2 is not supported",
 		"\nwrappers = ['']":                               ":2: a wrapper is empty",
 		"\nstop_commands = [' ']":                         ":2: a stop command is empty",
 		"[[protect]]\nport = 1\n\n[[protect]]":            ":4: [[protect]] needs a name",

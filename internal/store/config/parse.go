@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -20,33 +21,55 @@ type file struct {
 	StopCommands    []string            `toml:"stop_commands"`
 	SpareBystanders *bool               `toml:"spare_bystanders"`
 	Protect         []model.Declaration `toml:"protect"`
+	watchKeys
 }
 
-const knownKeys = "the keys are version, wrappers, stop_commands and spare_bystanders, then name, pattern, pid_file and port under [[protect]]"
+const knownKeys = "the keys are version, wrappers, stop_commands, spare_bystanders, rescue and leftovers, " +
+	"then memory and processes under [limits], and name, pattern, pid_file and port under [[protect]]"
 
 // maxBrackets keeps the decoder, which recurses into nested values, off the end of the stack.
 const maxBrackets = 10000
 
-func parse(path, text string) (file, error) {
+func parse(path, text string) (Config, error) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
-		return file{}, &Error{Path: path, Message: fmt.Sprintf("more than %d brackets", maxBrackets)}
+		return Config{}, &Error{Path: path, Message: fmt.Sprintf("more than %d brackets", maxBrackets)}
 	}
 	var f file
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
-		return file{}, decodeError(path, err)
+	var c Config
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
+	unknown, hasUnknown := errors.AsType[*toml.StrictMissingError](err)
+	switch {
+	case hasUnknown && f.Version > model.Version:
+		c.NewerKeys = unknownKeys(path, unknown, "it is passed over, since the file is for a later guardctl")
+		f.Protect = slices.DeleteFunc(f.Protect, func(d model.Declaration) bool { return d == model.Declaration{} })
+	case hasUnknown:
+		return Config{}, unknownKeys(path, unknown, knownKeys)[0]
+	case err != nil:
+		return Config{}, decodeError(path, err)
 	}
 	if key, nth, err := f.validate(); err != nil {
-		return file{}, &Error{path, lineOf(text, key, nth), err.Error()}
+		return Config{}, &Error{path, lineOf(text, key, nth), err.Error()}
 	}
-	return f, nil
+	c.Protect = f.Protect
+	c.Wrappers = f.Wrappers
+	c.StopCommands = f.StopCommands
+	c.SpareBystanders = f.SpareBystanders
+	c.Watch = f.read(func(key, message string) {
+		c.BadValues = append(c.BadValues, &Error{path, lineOf(text, key, 0), message})
+	})
+	return c, nil
+}
+
+func unknownKeys(path string, unknown *toml.StrictMissingError, hint string) []error {
+	var faults []error
+	for _, key := range unknown.Errors {
+		line, _ := key.Position()
+		faults = append(faults, &Error{path, line, fmt.Sprintf("unknown key %q; %s", strings.Join(key.Key(), "."), hint)})
+	}
+	return faults
 }
 
 func decodeError(path string, err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok && len(unknown.Errors) > 0 {
-		first := unknown.Errors[0]
-		line, _ := first.Position()
-		return &Error{path, line, fmt.Sprintf("unknown key %q; %s", strings.Join(first.Key(), "."), knownKeys)}
-	}
 	failure := &Error{Path: path, Message: strings.TrimPrefix(err.Error(), "toml: ")}
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		failure.Line, _ = decode.Position()
@@ -56,7 +79,7 @@ func decodeError(path string, err error) error {
 
 // validate reports the first fault, with its key and the index among that key's tables.
 func (f *file) validate() (key string, nth int, err error) {
-	if f.Version != 0 && f.Version != model.Version {
+	if f.Version < 0 {
 		return "version", 0, fmt.Errorf("version %d is not supported; this guardctl reads version %d", f.Version, model.Version)
 	}
 	for _, wrapper := range f.Wrappers {

@@ -16,6 +16,7 @@ const (
 	KindDecision Kind = "decision" // the guard judged a request
 	KindFirewall Kind = "firewall" // the firewall blocked a signal
 	KindWatchdog Kind = "watchdog" // something happened to a supervised agent
+	KindWatcher  Kind = "watcher"  // the watcher ended something, or would have
 	KindClean    Kind = "clean"    // a leftover was ended
 )
 

@@ -50,6 +50,7 @@ type header struct {
 	Dir          string    `json:"cwd,omitempty"`
 	Argv         []string  `json:"argv,omitempty"`
 	Terminal     []string  `json:"terminal,omitempty"`
+	Supervisor   string    `json:"supervisor,omitempty"`
 	Noted        time.Time `json:"noted"`
 }
 

@@ -18,6 +18,7 @@ type file struct {
 	fileName
 	path    string
 	changed time.Time
+	size    int64
 	session *model.Session // nil until read; without a PID if it does not count here
 }
 
@@ -36,6 +37,7 @@ func (f *file) modified() time.Time {
 	if f.changed.IsZero() {
 		if info, err := os.Lstat(f.path); err == nil {
 			f.changed = info.ModTime()
+			f.size = info.Size()
 		}
 	}
 	return f.changed
@@ -46,6 +48,30 @@ func (f *file) modified() time.Time {
 func (l Ledger) Reader() func(model.SessionQuery) []model.Session {
 	r := reader{ledger: l}
 	return r.find
+}
+
+// Follow is Reader for a program that lives long. After refresh, the search reads again the files that have changed.
+func (l Ledger) Follow() (find func(model.SessionQuery) []model.Session, refresh func()) {
+	r := reader{ledger: l, listed: true}
+	return r.find, r.refresh
+}
+
+func (r *reader) refresh() {
+	dir, err := r.ledger.Path()
+	if err != nil {
+		return
+	}
+	known := make(map[string]*file, len(r.files))
+	for _, f := range r.files {
+		known[f.name] = f
+	}
+	r.files = listFiles(dir)
+	for _, f := range r.files {
+		changed := f.modified()
+		if old := known[f.name]; old != nil && old.changed.Equal(changed) && old.size == f.size {
+			f.session = old.session
+		}
+	}
 }
 
 type reader struct {
@@ -145,7 +171,7 @@ func readFile(path string) (head header, events []event, hasHeader bool) {
 func sessionOf(head header, events []event) model.Session {
 	session := model.Session{
 		Runtime: head.Runtime, PID: head.PID, Birth: head.Birth, Started: head.Started, Shared: head.Shared,
-		Dir: head.Dir, Argv: head.Argv, Terminal: head.Terminal, Noted: head.Noted,
+		Dir: head.Dir, Argv: head.Argv, Terminal: head.Terminal, Supervisor: head.Supervisor, Noted: head.Noted,
 	}
 	if head.Conversation != "" {
 		session.Conversations = []string{head.Conversation}

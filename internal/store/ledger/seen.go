@@ -41,6 +41,9 @@ func joinDeaths(first, second model.Death) model.Death {
 		first.Signal = second.Signal
 		first.Status = second.Status
 	}
+	if first.Time.IsZero() {
+		first.Time = second.Time
+	}
 	first.OutOfMemory = first.OutOfMemory || second.OutOfMemory
 	first.Sender = cmp.Or(first.Sender, second.Sender)
 	return first

@@ -130,7 +130,7 @@ func newHeader(call Call) header {
 	return header{
 		Version: model.Version, Scope: Scope(), Runtime: termtext.Cut(session.Runtime, maxText), PID: call.PID, Birth: call.Birth,
 		Started: session.Started.UTC(), Shared: session.Shared, Conversation: call.Conversation, Dir: session.Dir,
-		Argv: maskedArgv(session.Argv), Terminal: session.Terminal, Noted: time.Now().UTC(),
+		Argv: maskedArgv(session.Argv), Terminal: session.Terminal, Supervisor: termtext.Cut(session.Supervisor, maxText), Noted: time.Now().UTC(),
 	}
 }
 
