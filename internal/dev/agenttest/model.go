@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A Call is a tool call that the model makes.
@@ -28,6 +29,8 @@ type model struct {
 	mu      sync.Mutex
 	calls   []Call
 	results []string
+
+	heard atomic.Pointer[string] // a step reads it while mu is held
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -67,6 +70,7 @@ func (m *model) next(request any, format wireFormat) (*Call, string) {
 	if !offered {
 		return nil, ""
 	}
+	m.heard.Store(new(encode(request)))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	n := len(results)
@@ -91,6 +95,14 @@ func (m *model) received() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.results)
+}
+
+// Heard returns the model's latest request as JSON, since most runtimes put a hook's note outside the tool's result.
+func (a *Agent) Heard() string {
+	if request := a.model.Load().heard.Load(); request != nil {
+		return *request
+	}
+	return ""
 }
 
 type object = map[string]any
