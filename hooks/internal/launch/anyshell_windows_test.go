@@ -16,7 +16,7 @@ import (
 
 const guardVar = "GUARDCTL_TEST_BE_A_GUARD"
 
-// TestMain, with guardVar set, is a guard that refuses what mentions "bad", and dies of what mentions "crash".
+// TestMain, with guardVar set, is a guard that refuses what mentions "bad", dies of "crash" and answers "hello".
 func TestMain(m *testing.M) {
 	if os.Getenv(guardVar) == "" {
 		os.Exit(m.Run())
@@ -28,6 +28,8 @@ func TestMain(m *testing.M) {
 		os.Exit(2)
 	case bytes.Contains(payload, []byte("crash")):
 		os.Exit(1)
+	case bytes.Contains(payload, []byte("hello")):
+		fmt.Println(strings.Join(os.Args[1:], " "))
 	}
 }
 
@@ -61,17 +63,32 @@ func TestCommandInCmd(t *testing.T) {
 			{gone, "", "ls", 0, ""},
 		} {
 			line := Command{Runtime: "droid", AnyShell: true}.Line(Front{Program: c.program, KillWords: []string{"kill", "stop-process"}})
-			cmd := exec.Command(os.Getenv("ComSpec"))
-			cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: fmt.Sprintf(start, line)}
-			cmd.Env = append(os.Environ(), guardVar+"=1", "PATH="+filepath.Dir(os.Getenv("ComSpec"))+";"+c.path)
-			cmd.Stdin = strings.NewReader(`{"command":"` + c.command + `"}`)
-			var stderr bytes.Buffer
-			cmd.Stderr = &stderr
-			stdout, _ := cmd.Output()
-			status := cmd.ProcessState.ExitCode()
-			if status != c.status || len(stdout) > 0 || strings.TrimSpace(stderr.String()) != c.stderr {
-				t.Errorf("%s: %q with %s: status %d, %q, %q", start, c.command, c.program, status, stdout, &stderr)
+			status, stdout, stderr := runInCmd(fmt.Sprintf(start, line), c.path, c.command)
+			if status != c.status || stdout != "" || stderr != c.stderr {
+				t.Errorf("%s: %q with %s: status %d, %q, %q", start, c.command, c.program, status, stdout, stderr)
+			}
+		}
+		for _, c := range []struct{ program, path, command, stdout string }{
+			{awkward, filepath.Dir(plain), "hello", "hook droid --notes"},
+			{gone, filepath.Dir(plain), "hello", "hook droid --notes"},
+			{awkward, "", "bad", ""},
+			{gone, "", "kill 7", ""},
+		} {
+			line := Command{Runtime: "droid", Occasion: Notes, AnyShell: true}.Line(Front{Program: c.program})
+			if status, stdout, stderr := runInCmd(fmt.Sprintf(start, line), c.path, c.command); status != 0 || stdout != c.stdout || stderr != "" {
+				t.Errorf("%s: notes, %+v: status %d, %q, %q", start, c, status, stdout, stderr)
 			}
 		}
 	}
+}
+
+func runInCmd(line, path, command string) (status int, stdout, stderr string) {
+	cmd := exec.Command(os.Getenv("ComSpec"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
+	cmd.Env = append(os.Environ(), guardVar+"=1", "PATH="+filepath.Dir(os.Getenv("ComSpec"))+";"+path)
+	cmd.Stdin = strings.NewReader(`{"command":"` + command + `"}`)
+	var errOut bytes.Buffer
+	cmd.Stderr = &errOut
+	out, _ := cmd.Output()
+	return cmd.ProcessState.ExitCode(), strings.TrimSpace(string(out)), strings.TrimSpace(errOut.String())
 }
