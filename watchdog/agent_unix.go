@@ -3,13 +3,18 @@
 package watchdog
 
 import (
+	"cmp"
 	"fmt"
 	"os/signal"
+	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/app/why"
 )
 
 // signalLag is how long a signal sent to the whole job may take to reach the watchdog's loop, after killing the agent.
@@ -94,30 +99,37 @@ func (a *agent) needsRelay(s syscall.Signal) bool {
 // conclude tells a kill from a normal end.
 func (a *agent) conclude(status unix.WaitStatus) ending {
 	end := ending{status: status.ExitStatus()}
-	var fatal syscall.Signal
-	switch hidden := a.runtimeSignal(); {
+	fatal := a.runtimeSignal()
+	switch {
 	case status.Signaled():
 		fatal = status.Signal()
-		end.status, end.cause = 128+int(fatal), "was killed by "+signalName(fatal)
-	case end.status != 0 && hidden != 0:
-		fatal = hidden
-		end.cause = fmt.Sprintf("exited with status %d after the runtime that it launched was killed by %s", end.status, signalName(fatal))
-	case end.status > 128 && isFatal(syscall.Signal(end.status-128)):
-		fatal = syscall.Signal(end.status - 128)
-		end.cause = fmt.Sprintf("exited with status %d, which stands for %s", end.status, signalName(fatal))
+		end.status = 128 + int(fatal)
+		end.death.Signal = signalName(fatal)
+		end.cause = "was killed by SIG" + end.death.Signal
+	case end.status != 0 && fatal != 0:
+		end.death.Signal = signalName(fatal)
+		end.cause = fmt.Sprintf("exited with status %d after the runtime that it launched was killed by SIG%s", end.status, end.death.Signal)
 	default:
-		return end
+		fatal = unix.SignalNum("SIG" + why.SignalBehind(end.status, runtime.GOOS))
+		end.death.Status = new(end.status)
+		if fatal != 0 {
+			_, end.cause = why.Judge(end.death, runtime.GOOS)
+		}
 	}
 	a.awaitLateSignal(fatal)
+	terminalClosed := a.received[unix.SIGHUP] && a.terminal.present() && !a.terminal.controls()
+	end.requested = a.received[unix.SIGTERM] || terminalClosed
+
 	// An agent in raw mode reads Ctrl+C as a key, and raises the signal itself.
 	byKeyboard := fatal == unix.SIGINT && a.terminal.present() || (fatal == unix.SIGINT || fatal == unix.SIGQUIT) && a.received[fatal]
 	if byKeyboard || fatal == unix.SIGPIPE || fatal == unix.SIGHUP && a.received[fatal] {
 		a.terminal.restoreModes()
-		return ending{status: end.status, interrupted: fatal == unix.SIGINT && status.Signaled() && a.received[fatal]}
+		end.cause = ""
+		end.interrupted = fatal == unix.SIGINT && status.Signaled() && a.received[fatal]
 	}
-	end.signal = strings.TrimPrefix(signalName(fatal), "SIG")
-	terminalClosed := a.received[unix.SIGHUP] && a.terminal.present() && !a.terminal.controls()
-	end.requested = a.received[unix.SIGTERM] || terminalClosed
+	if end.cause != "" {
+		end.signal = signalName(fatal)
+	}
 	return end
 }
 
@@ -137,20 +149,9 @@ func (a *agent) awaitLateSignal(fatal syscall.Signal) {
 	}
 }
 
-// isFatal lists the signals that launchers and runtimes pass on as an exit status.
-func isFatal(s syscall.Signal) bool {
-	switch s {
-	case unix.SIGHUP, unix.SIGQUIT, unix.SIGILL, unix.SIGABRT, unix.SIGBUS, unix.SIGKILL, unix.SIGSEGV, unix.SIGTERM:
-		return true
-	}
-	return false
-}
-
+// signalName is without "SIG".
 func signalName(s syscall.Signal) string {
-	if name := unix.SignalName(s); name != "" {
-		return name
-	}
-	return fmt.Sprint("SIG", int(s))
+	return cmp.Or(strings.TrimPrefix(unix.SignalName(s), "SIG"), strconv.Itoa(int(s)))
 }
 
 // release leaves the agent's daemons alone, and returns the exit status.

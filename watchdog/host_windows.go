@@ -2,7 +2,6 @@ package watchdog
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"github.com/guardctl/guardctl/internal/app/why"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -66,7 +66,7 @@ func (h *host) start(c command) (*agent, error) {
 		err = denyTerminate(process.Pid)
 	}
 	if err == nil {
-		err = resume(process.Pid)
+		err = startThread(process.Pid)
 	}
 	if err != nil {
 		j.close()
@@ -93,29 +93,15 @@ func (a *agent) wait() ending {
 		case <-look:
 			a.shieldRuntime()
 		case status := <-exited:
-			if len(a.signals) > 0 || time.Since(interrupted) < interruptWindow {
-				return ending{status: int(status)}
+			end := ending{status: int(status), requested: len(a.signals) > 0 || time.Since(interrupted) < interruptWindow}
+			end.death.Status = new(end.status)
+			outcome, summary := why.Judge(end.death, "windows")
+			if outcome.IsDeath() && !end.requested {
+				end.cause = summary
 			}
-			return conclude(status)
+			return end
 		}
 	}
-}
-
-// conclude goes by the exit status, since Windows keeps no other trace of a kill.
-func conclude(status uint32) ending {
-	end := ending{status: int(status)}
-	switch {
-	case status == uint32(windows.STATUS_CONTROL_C_EXIT):
-	case status == 1:
-		end.cause = "ended with status 1, which is what taskkill leaves"
-	case status == 0xffffffff:
-		end.cause = "ended with status -1, which is what Stop-Process leaves"
-	case status == 9 || status == 15 || status == 128+9 || status == 128+15:
-		end.cause = fmt.Sprintf("ended with status %d, which stands for a signal", status)
-	case status>>16 == 0xc000:
-		end.cause = fmt.Sprintf("crashed with status %#x", status)
-	}
-	return end
 }
 
 // shieldRuntime extends the protection to a known runtime behind a launcher, and to the processes between.
@@ -140,32 +126,19 @@ func (a *agent) release(end ending) int {
 	return end.status
 }
 
-// endOrphans ends what is left in the job. Windows has no gentler request that console programs honour.
-func (a *agent) endOrphans() orphans {
-	table := topology.Live(a.tableOptions)
+// members lists what is left in the job.
+func (s *sweep) members(table *topology.Table) []*topology.Process {
 	var run []*topology.Process
-	for _, pid := range a.job.pids() {
-		if p := table.Get(pid); p != nil && pid != a.pid {
+	for _, pid := range s.job.pids() {
+		if p := table.Get(pid); p != nil && pid != s.pid {
 			run = append(run, p)
 		}
 	}
-	doomed, spared := divide(table, run)
-	result := orphans{spared: asOrphans(spared)}
-	if len(spared) == 0 {
-		result.ended = asOrphans(doomed)
-		a.job.terminate()
-		return result
-	}
-	for _, o := range asOrphans(doomed) {
-		if a.job.terminateOne(o.pid) {
-			result.ended = append(result.ended, o)
-		} else {
-			result.survived = append(result.survived, o)
-		}
-	}
-	a.job.disband()
-	return result
+	return run
 }
+
+// afterSweep lets go of what was spared, and of a watcher that could not break away from the job.
+func (a *agent) afterSweep() { a.job.disband() }
 
 // sleep waits between two agents. It returns false if the user asks to stop meanwhile.
 func (h *host) sleep(pause time.Duration) bool {

@@ -3,8 +3,6 @@ package watchdog
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -12,11 +10,6 @@ import (
 
 // A job is a Job Object that holds an agent's tree. If the watchdog dies, Windows ends all that is in it.
 type job windows.Handle
-
-const (
-	orphanStatus = 1
-	exitWait     = 2 * time.Second
-)
 
 func newJob() (job, error) {
 	handle, err := windows.CreateJobObject(nil, nil)
@@ -67,30 +60,6 @@ func (j job) pids() []int {
 	return pids
 }
 
-// terminate ends every process in the job, and waits until their ports and files are free.
-func (j job) terminate() {
-	_ = windows.TerminateJobObject(windows.Handle(j), orphanStatus) // closing it does the same
-	for deadline := time.Now().Add(exitWait); len(j.pids()) > 0 && time.Now().Before(deadline); {
-		time.Sleep(20 * time.Millisecond)
-	}
-	j.close()
-}
-
-// terminateOne opens the process before it checks that it is in the job, so a reused PID is never hit.
-func (j job) terminateOne(pid int) bool {
-	process, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.SYNCHRONIZE, false, uint32(pid))
-	if err != nil {
-		return !slices.Contains(j.pids(), pid)
-	}
-	defer windows.CloseHandle(process)
-	if !slices.Contains(j.pids(), pid) {
-		return true
-	}
-	_ = windows.TerminateProcess(process, orphanStatus)
-	event, _ := windows.WaitForSingleObject(process, uint32(exitWait.Milliseconds()))
-	return event == windows.WAIT_OBJECT_0
-}
-
 // disband lets the processes in the job live on.
 func (j job) disband() {
 	if err := j.limit(0); err != nil {
@@ -101,8 +70,8 @@ func (j job) disband() {
 
 func (j job) close() { windows.CloseHandle(windows.Handle(j)) }
 
-// resume starts the only thread of a process that was created suspended. Package os does not keep its handle.
-func resume(pid int) error {
+// startThread starts the only thread of a process that was created suspended. Package os does not keep its handle.
+func startThread(pid int) error {
 	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -21,6 +23,9 @@ const patience = 30 * time.Second
 
 // TestMain lets this binary play the stand-ins, when its first argument names one.
 func TestMain(m *testing.M) {
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "claude") && len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "-") {
+		os.Args = slices.Insert(os.Args, 1, "runtime") // it has a real runtime's arguments
+	}
 	if len(os.Args) > 1 {
 		if play := standIn(os.Args[1]); play != nil {
 			if err := play(os.Args[2:]); err != nil {

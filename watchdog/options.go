@@ -12,11 +12,16 @@ import (
 const helpPatience = 10 * time.Second
 
 // withFirewallOptions returns the command with the options that keep its runtime from using a shared daemon.
-// A daemon that started inside the firewall would keep the filter for every later session.
+// A daemon that started inside the firewall would keep the filter for every later session,
+// and the conversation in a daemon cannot be told from those of its other clients.
 func withFirewallOptions(o Options) []string {
 	argv := o.Command
-	if !usesFilter(o) || len(argv) == 0 {
+	if !usesFilter(o) && !o.SameSession || len(argv) == 0 {
 		return argv
+	}
+	where := "in its own process"
+	if usesFilter(o) {
+		where = "inside the firewall"
 	}
 	for _, profile := range o.Profiles {
 		if profile.FirewallOption == nil {
@@ -24,7 +29,7 @@ func withFirewallOptions(o Options) []string {
 		}
 		option := profile.FirewallOption(argv)
 		if option != "" && hasOption(argv[0], option) {
-			say("adding %s, which keeps the agent's commands inside the firewall", option)
+			say("adding %s, which keeps the agent's commands %s", option, where)
 			argv = slices.Concat(argv[:1], []string{option}, argv[1:])
 		}
 	}

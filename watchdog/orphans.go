@@ -2,46 +2,70 @@ package watchdog
 
 import (
 	"slices"
-	"strings"
+	"time"
 
+	"github.com/guardctl/guardctl/internal/app/terminate"
+	"github.com/guardctl/guardctl/internal/app/why"
+	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// An orphan is a process that a killed agent left behind.
-type orphan struct {
-	pid  int
-	name string
+const termGrace = 2 * time.Second
+
+// A sweep ends the processes of one run.
+type sweep struct {
+	*agent
+	names  map[model.ProcessID]string // of all that were found to be the run's
+	spared []model.ProcessID
 }
 
-// orphans says what became of them.
-type orphans struct{ ended, spared, survived []orphan }
+// endOrphans ends what a killed agent left behind, and says what became of each.
+func (a *agent) endOrphans() []why.Process {
+	s := sweep{agent: a, names: map[model.ProcessID]string{}}
+	outcome := terminate.Gently(s.find, termGrace)
+	a.afterSweep()
+	return slices.Concat(s.describe(outcome.Ended, why.Ended), s.describe(s.spared, why.Spared), s.describe(outcome.Survived, why.Survived))
+}
 
-func asOrphans(processes []*topology.Process) []orphan {
-	var list []orphan
-	for _, p := range processes {
-		list = append(list, orphan{p.PID(), p.Name()})
+func (s *sweep) describe(ids []model.ProcessID, fate why.Fate) []why.Process {
+	var processes []why.Process
+	for _, id := range ids {
+		processes = append(processes, why.Process{PID: id.PID, Name: s.names[id], Fate: fate})
 	}
-	return list
+	return processes
 }
 
-// divide sorts the processes of a run into those to end and the daemons to spare. What a spared daemon started is in neither.
-func divide(table *topology.Table, run []*topology.Process) (doomed, spared []*topology.Process) {
-	shared := slices.DeleteFunc(slices.Clone(run), func(p *topology.Process) bool { return !isShared(table, p) })
+// find lists afresh the run's processes that are to end. What belongs to a spared one is neither ended nor reported.
+func (s *sweep) find([]model.ProcessID) []model.ProcessID {
+	options := s.tableOptions
+	options.Ledger = ledger.Ledger{}.Reader()
+	table := topology.Live(options)
+	run := slices.DeleteFunc(s.members(table), (*topology.Process).IsDead)
+	isKept := map[*topology.Process]bool{}
+	for _, p := range run {
+		s.names[p.ID()] = p.Name()
+		isKept[p] = p.IsWatcher() || table.MayBeInUse(p)
+	}
+	isBelowKept := func(p *topology.Process) bool {
+		return slices.ContainsFunc(p.Ancestors(), func(ancestor *topology.Process) bool { return isKept[ancestor] })
+	}
+	// The detached tasks of an agent in a spared daemon or tmux server are adopted by this process too.
+	isOfKeptAgent := func(p *topology.Process) bool {
+		claim, found := table.ClaimOn(p)
+		runtime := table.Get(claim.PID)
+		return found && claim.Live && runtime != nil && runtime != p && (isKept[runtime] || isBelowKept(runtime))
+	}
+	var doomed []model.ProcessID
+	s.spared = nil
 	for _, p := range run {
 		switch {
-		case slices.ContainsFunc(p.Ancestors(), func(a *topology.Process) bool { return slices.Contains(shared, a) }):
-		case slices.Contains(shared, p):
-			spared = append(spared, p)
+		case p.IsWatcher(), isBelowKept(p):
+		case isKept[p], isOfKeptAgent(p):
+			s.spared = append(s.spared, p.ID())
 		default:
-			doomed = append(doomed, p)
+			doomed = append(doomed, p.ID())
 		}
 	}
-	return doomed, spared
-}
-
-// isShared reports whether other agents, or the user, may have come to depend on a process that this agent started.
-func isShared(table *topology.Table, p *topology.Process) bool {
-	isTmuxServer := strings.HasPrefix(p.Name(), "tmux: server") || p.Name() == "tmux" && p.PPID() == 1
-	isScreenServer := p.Program() == "SCREEN"
-	return isTmuxServer || isScreenServer || table.IsSharedDaemon(p) || table.IsDeclared(p)
+	return doomed
 }

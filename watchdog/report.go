@@ -3,105 +3,87 @@ package watchdog
 import (
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/why"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/internal/text/termtext"
-	"github.com/guardctl/guardctl/topology"
 )
 
 const (
-	decisionsShown = 5
-	orphansShown   = 8
-	textWidth      = 100
+	textWidth  = 100
+	shownAgain = 3 // reports
 )
 
 func say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "guardctl:", termtext.Line(fmt.Sprintf(format, args...)))
 }
 
-// announce prints an event and logs it.
-func announce(event string, agent model.Target, details map[string]any, message string) {
-	say("%s", message)
-	record := decisionlog.Record{Kind: decisionlog.KindWatchdog, Event: event, Message: message, Process: &agent, Details: details}
+func (l *life) log(event string, details map[string]any, message string) {
+	record := decisionlog.Record{Kind: decisionlog.KindWatchdog, Event: event, Message: message, Process: &l.launched, Details: details}
+	if l.isInLedger() {
+		record.Request = model.Request{
+			Version: model.Version, Runtime: l.session.Runtime, RuntimePID: l.session.PID, Session: l.session.ResumeID(), Dir: l.session.Dir,
+		}
+	}
 	if err := (decisionlog.Log{}).Append(record); err != nil {
 		say("%v", err)
 	}
 }
 
-func reportKill(agent model.Target, end ending, left orphans) {
-	details := map[string]any{"status": end.status, "orphans_ended": len(left.ended), "orphans_left": len(left.spared) + len(left.survived)}
-	if end.signal != "" {
-		details["signal"] = end.signal
-	}
-	announce("killed", agent, details, fmt.Sprintf("%s (PID %d) %s", agent.Name, agent.PID, end.cause))
-	showLastDecisions(agent.Started)
-	showProcesses("ended what it left running", left.ended)
-	showProcesses("spared what others may be using", left.spared)
-	showProcesses("could not end", left.survived)
-}
-
-func reportRestart(agent model.Target, next command, restart, limit int, pause time.Duration) {
-	message := fmt.Sprintf("restart %d of %d in %v: %s", restart, limit, pause, termtext.Cut(next.text, textWidth))
-	announce("restart", agent, map[string]any{"restart": restart, "limit": limit}, message)
-}
-
-func reportGivingUp(agent model.Target, limit int) {
-	announce("gave_up", agent, map[string]any{"limit": limit}, fmt.Sprintf("not starting it again: the limit is --restart %d", limit))
-}
-
-func showProcesses(what string, processes []orphan) {
-	var names []string
-	for _, p := range processes[:min(len(processes), orphansShown)] {
-		names = append(names, fmt.Sprintf("%s (%d)", p.name, p.pid))
-	}
-	if more := len(processes) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	if len(names) > 0 {
-		say("%s: %s", what, strings.Join(names, ", "))
-	}
-}
-
-func showLastDecisions(since time.Time) {
-	table := topology.Live(topology.Options{RuntimePID: os.Getpid()})
-	records, _, err := decisionlog.Log{}.Read(decisionlog.Query{
-		Last: decisionsShown,
-		Keep: func(r decisionlog.Record) bool {
-			return r.Kind != decisionlog.KindWatchdog && !r.Time.Before(since) && !concernsLivingAgent(r, table)
-		},
-	})
+// explain returns the report on a kill, and logs it.
+func (l *life) explain(end ending, left []why.Process) why.Report {
+	log, err := why.ReadLog(l.session)
 	if err != nil {
 		say("%v", err)
 	}
-	if len(records) > 0 {
-		say("the last decisions (for one in full, run `guardctl explain --id ID`):")
-	}
-	for _, r := range records {
-		text := r.Request.Text
-		if text == "" {
-			text = r.Message + r.Request.Path
+	report := why.Explain(l.session, log, &why.Witness{Launched: l.launched, Summary: end.cause})
+	report.Left = left
+
+	ended := 0
+	for _, p := range left {
+		if p.Fate == why.Ended {
+			ended++
 		}
-		fmt.Fprintf(os.Stderr, "  %s  %s  %-5s  %s\n", r.Time.Local().Format(time.TimeOnly),
-			termtext.Line(r.ID), termtext.Line(string(r.Verdict)), termtext.Brief(text, textWidth))
+	}
+	details := map[string]any{"status": end.status, "orphans_ended": ended, "orphans_left": len(left) - ended}
+	if end.signal != "" {
+		details["signal"] = end.signal
+	}
+	l.log("killed", details, report.Headline())
+	return report
+}
+
+func show(report why.Report) {
+	for _, section := range report.Sections() {
+		say("%s", section.Title)
+		for _, line := range section.Lines {
+			fmt.Fprintln(os.Stderr, " ", termtext.Line(line))
+		}
 	}
 }
 
-// concernsLivingAgent recognises the records of other agents, which share the log.
-func concernsLivingAgent(r decisionlog.Record, table *topology.Table) bool {
-	runtimes := []int{r.Request.RuntimePID}
-	for _, effect := range r.Effects {
-		for _, target := range effect.Targets {
-			if target.Role == model.RoleRuntime {
-				runtimes = append(runtimes, target.PID)
-			}
-		}
+func (l *life) reportRestart(next command, restart, limit int, pause time.Duration) {
+	message := fmt.Sprintf("restart %d of %d in %v: %s", restart, limit, pause, termtext.Cut(next.text, textWidth))
+	say("%s", message)
+	l.log("restart", map[string]any{"restart": restart, "limit": limit}, message)
+}
+
+func (l *life) reportGivingUp(limit int) {
+	message := fmt.Sprintf("not starting it again: the limit is --restart %d", limit)
+	say("%s", message)
+	l.log("gave_up", map[string]any{"limit": limit}, message)
+}
+
+// showAgain is for when a restarted agent has ended. If it took the whole screen, it wiped the reports on those before it.
+func (h *host) showAgain(earlier []why.Report) {
+	if len(earlier) == 0 || !h.terminal.present() {
+		return
 	}
-	return slices.ContainsFunc(runtimes, func(pid int) bool {
-		p := table.Get(pid)
-		return p != nil && p.Started().Before(r.Time) && !slices.Contains(p.Ancestors(), table.Runtime())
-	})
+	say("earlier in this run, and perhaps wiped from the screen since:")
+	for _, report := range earlier[max(0, len(earlier)-shownAgain):] {
+		report.Resume = nil
+		show(report)
+	}
 }

@@ -20,6 +20,8 @@ func openTerminal() *terminal {
 	return t
 }
 
+func (t *terminal) present() bool { return len(t.modes) > 0 }
+
 // restore makes the console usable after a kill.
 func (t *terminal) restore() {
 	const readsEscapes = windows.ENABLE_PROCESSED_OUTPUT | windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING

@@ -15,16 +15,14 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/why"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// The wait before a restart doubles each time, because a resumed agent tends to repeat the fatal command.
-const (
-	firstPause   = 500 * time.Millisecond
-	longestPause = 30 * time.Second
-)
+// ErrCannotResume is in every error that says why SameSession cannot work.
+var ErrCannotResume = errors.New("cannot resume the same session")
 
 // Options say what to run, and how.
 type Options struct {
@@ -33,6 +31,9 @@ type Options struct {
 	// Restarts is how often a killed agent is started again. Resume is the shell command for that; when empty, Command is.
 	Restarts int
 	Resume   string
+
+	// SameSession restarts the agent in the conversation that it had, and tells its model what ended it.
+	SameSession bool
 
 	NoFirewall    bool
 	DenyTerminate bool // Windows only
@@ -43,7 +44,7 @@ type Options struct {
 // An error means that it could not be started. Run takes over the process's signals and children for good.
 func Run(o Options) (status int, err error) {
 	o.Command = withFirewallOptions(o)
-	next, resume, err := o.commands()
+	plan, err := newPlan(o)
 	if err != nil {
 		return 0, err
 	}
@@ -56,72 +57,59 @@ func Run(o Options) (status int, err error) {
 	for _, notice := range append(notices(o), configNotices(settings)...) {
 		say("%s", notice)
 	}
-	for restarts := 0; ; restarts++ {
+	return h.supervise(plan)
+}
+
+// supervise starts the agent, and again after each kill for as long as the options allow.
+func (h *host) supervise(plan *plan) (status int, err error) {
+	var earlier []why.Report
+	for next := plan.first; ; {
 		began := time.Now()
 		a, err := h.start(next)
 		if err != nil {
 			return 0, fmt.Errorf("cannot start %s: %w", next.name, err)
 		}
-		agent := model.Target{PID: a.pid, Started: began, Name: next.name, Argv: next.argv, Role: model.RoleRuntime}
-		end := a.wait()
+		life := newLife(a.pid, next, began, h.options.Profiles)
+		end := life.settle(a.wait())
+		if plan.foundNothing(life, end) {
+			a.finish()
+			a.release(end)
+			say("it had not saved that conversation yet, so it starts as it did at first")
+			plan.conversation = ""
+			next = plan.first
+			continue
+		}
 		if end.cause == "" {
 			a.finish()
+			h.showAgain(earlier)
 			return a.release(end), nil
 		}
-		orphans := a.endOrphans()
+		left := a.endOrphans()
 		h.terminal.restore()
 		a.finish()
-		reportKill(agent, end, orphans)
-		if end.requested || o.Restarts == 0 {
+		report := life.explain(end, left)
+		plan.addResume(&report, life, h.options)
+
+		restarts := len(earlier)
+		if end.requested || restarts == h.options.Restarts {
+			h.showAgain(earlier)
+			show(report)
+			if !end.requested && restarts > 0 {
+				life.reportGivingUp(restarts)
+			}
 			return end.status, nil
 		}
-		if restarts == o.Restarts {
-			reportGivingUp(agent, restarts)
+		show(report)
+		earlier = append(earlier, report)
+		next, err = plan.after(life, report)
+		if err != nil {
+			say("%v", err)
 			return end.status, nil
 		}
 		pause := backOff(restarts)
-		reportRestart(agent, resume, restarts+1, o.Restarts, pause)
+		life.reportRestart(next, restarts+1, h.options.Restarts, pause)
 		if !h.sleep(pause) {
 			return end.status, nil
 		}
-		next = resume
 	}
-}
-
-// commands checks the options, so that a mistake in Resume shows now and not after a crash.
-func (o Options) commands() (first, resume command, err error) {
-	switch {
-	case len(o.Command) == 0:
-		return first, resume, errors.New("no agent is named")
-	case o.Restarts < 0:
-		return first, resume, errors.New("the number of restarts cannot be negative")
-	case o.Resume != "" && o.Restarts == 0:
-		return first, resume, errors.New("a command to resume is of no use without restarts")
-	case o.DenyTerminate && runtime.GOOS != "windows":
-		return first, resume, errors.New("only Windows can deny the right to terminate")
-	}
-	if first, err = programCommand(o.Command); err != nil || o.Resume == "" {
-		return first, first, err
-	}
-	resume, err = shellCommand(o.Resume)
-	return first, resume, err
-}
-
-func backOff(restarts int) time.Duration {
-	return min(firstPause<<min(restarts, 10), longestPause)
-}
-
-// An ending is how the agent came to stop.
-type ending struct {
-	status int
-
-	// cause completes "the agent ...", as in "was killed by SIGKILL". It is empty unless the agent was killed.
-	cause  string
-	signal string // without "SIG", if known
-
-	// requested says that the watchdog was itself told to stop.
-	requested bool
-
-	// interrupted says that Ctrl+C killed the agent.
-	interrupted bool
 }

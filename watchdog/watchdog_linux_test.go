@@ -251,6 +251,10 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 		"cannot be negative":    {"--restart=-1", "--", "true"},
 		"no use without":        {"--resume", "true", "--", "true"},
 		"not valid in sh":       {"--restart=1", "--resume", "agent 'oops", "--", "true"},
+		"add --restart N":       {"--same-session", "--", "true"},
+		"give one":              {"--restart=1", "--same-session", "--resume", "true", "--", "true"},
+		"no runtime that":       {"--restart=1", "--same-session", "--", "true"},
+		"it is not saved":       {"--restart=1", "--same-session", "--", "env", "codex", "exec", "--ephemeral"},
 		"only Windows":          {"--deny-terminate", "--", "true"},
 		"unknown flag: --resum": {"--resum", "--", "true"},
 	} {

@@ -25,10 +25,12 @@ func newRunCommand() *cobra.Command {
 The firewall refuses a harmful signal from anything that the agent starts to the
 agent itself, its launchers or its ancestors. If the agent is killed anyway, the
 watchdog says how, restores the terminal, ends the orphans and can restart it.
+With --same-session it goes on in the same conversation, with the same flags, and its
+model is told what ended it. That needs the hook that "guardctl install" writes.
 
 The exit status is the agent's, 128+N after signal N, or 125 if it cannot start.`,
 		Example: `  $ guardctl run -- claude
-  $ guardctl run --restart 3 --resume 'claude --continue' -- claude`,
+  $ guardctl run --restart 3 --same-session -- claude --dangerously-skip-permissions`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Command, options.Profiles = args, profiles()
 			status, err := watchdog.Run(options)
@@ -42,6 +44,7 @@ The exit status is the agent's, 128+N after signal N, or 125 if it cannot start.
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.IntVar(&options.Restarts, "restart", 0, "start a killed agent again, at most `N` times")
+	flags.BoolVar(&options.SameSession, "same-session", false, "restart in the same conversation, with the same flags")
 	flags.StringVar(&options.Resume, "resume", "", "restart with this shell `COMMAND` instead of AGENT")
 	flags.BoolVar(&options.NoFirewall, "no-firewall", false, "run the watchdog alone")
 	flags.BoolVar(&options.DenyTerminate, "deny-terminate", false, "refuse taskkill and the like, also your own, on the agent")
@@ -55,6 +58,8 @@ func hintForRun(cmd *cobra.Command, err error) error {
 		return withHint(err, "add --no-firewall to run this agent under a watchdog alone; the outer firewall goes on protecting the outer agent")
 	case errors.Is(err, watchdog.ErrNoFirewall):
 		return withHint(err, "add --no-firewall to run the watchdog alone; `guardctl doctor` shows which layers work here")
+	case errors.Is(err, watchdog.ErrCannotResume):
+		return withHint(err, "name the runtime itself, as in `-- claude`, or give a command of your own to --resume")
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return withHint(err, "check the agent's name and PATH, and a script's #! line; shell aliases and functions cannot be run")
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
