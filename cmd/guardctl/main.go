@@ -31,6 +31,7 @@ func commands() []*cobra.Command {
 		newTreeCommand(),
 		newPolicyCommand(),
 		newHookCommand(),
+		newWatchCommand(),
 		newExecCommand(),
 		newBoundaryCommand(),
 		newRunCommand(),

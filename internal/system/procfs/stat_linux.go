@@ -18,6 +18,7 @@ type Stat struct {
 	SinceBoot        time.Duration
 	IsThread         bool
 	OnlyForked       bool // it has not called exec since it was forked
+	ExitStatus       int  // a zombie's, as wait would give it
 
 	CPU                           time.Duration
 	Foreground, Nice, ThreadCount int
@@ -77,6 +78,8 @@ func parseStat(line string) (Stat, bool) {
 			stat.ResidentPages, _ = strconv.ParseInt(text, 10, 64)
 		case 38: // only threads have no exit signal
 			stat.IsThread = text == "-1"
+		case 52:
+			stat.ExitStatus, _ = strconv.Atoi(text)
 		}
 	}
 	return stat, field >= 22

@@ -1,0 +1,37 @@
+//go:build unix
+
+package watcher
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/guardctl/guardctl/internal/model"
+)
+
+// closeInherited closes what the runtime leaked to its hook. A pipe or a listening socket that stayed open here would outlive the session.
+func closeInherited() {
+	for _, dir := range []string{"/proc/self/fd", "/dev/fd"} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			fd, _ := strconv.Atoi(entry.Name())
+			flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+			if fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
+				unix.Close(fd)
+			}
+		}
+	}
+}
+
+func deathFrom(at time.Time, status unix.WaitStatus) model.Death {
+	if !status.Signaled() {
+		return model.Death{Time: at, Status: new(status.ExitStatus())}
+	}
+	name := strings.TrimPrefix(unix.SignalName(status.Signal()), "SIG")
+	return model.Death{Time: at, Signal: cmp.Or(name, strconv.Itoa(int(status.Signal())))}
+}
