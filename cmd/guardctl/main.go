@@ -21,8 +21,8 @@ var profiles = hooks.Profiles
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		newInstallCommand(),
-		newUninstallCommand(),
+		withKernelFlag(newInstallCommand(), "install the kernel service instead (Linux, root)", installService),
+		withKernelFlag(newUninstallCommand(), "remove the kernel service instead (Linux, root)", uninstallService),
 		newDoctorCommand(),
 		newPSCommand(),
 		newCleanCommand(),
@@ -36,6 +36,7 @@ func commands() []*cobra.Command {
 		newBoundaryCommand(),
 		newRunCommand(),
 		newRunHelperCommand(),
+		newServiceCommand(),
 	}
 }
 

@@ -27,7 +27,8 @@ func Keep(table *topology.Table) {
 		return
 	}
 	isCurrent, err := kernel.IsCurrent(runtime.PID())
-	if err == nil && !isCurrent && !isPrompt(runtime) {
+	isDue := !isCurrent || table.PersistentShell() != nil // any call may name a new one
+	if err == nil && isDue && !isPrompt(runtime) {
 		_ = Enrol(table)
 	}
 }

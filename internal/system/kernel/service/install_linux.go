@@ -1,0 +1,129 @@
+package service
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardctl/guardctl/internal/system/kernel"
+	"github.com/guardctl/guardctl/internal/system/kernel/bpf"
+	"github.com/guardctl/guardctl/internal/system/procfs"
+)
+
+//go:embed guardctl.service
+var unit []byte
+
+const (
+	unitName = "guardctl.service"
+
+	// The unit runs a copy, because root must not run a file that a user can replace, such as one in ~/go/bin or under npm.
+	programDir  = "/usr/local/libexec/guardctl"
+	programPath = programDir + "/guardctl"
+)
+
+// Plan says what Install would do.
+func Plan() (string, error) {
+	return fmt.Sprintf("copy this program to %s, write %s as follows, and enable and start it\n\n%s", programPath, kernel.UnitPath, unit), nil
+}
+
+// Install makes this program the service, starts it, and returns once it has proved itself.
+func Install() error {
+	if err := checkPlace(); err != nil {
+		return err
+	}
+	if !hasSystemd() {
+		return ErrNoSystemd
+	}
+	wasInstalled := exists(kernel.UnitPath)
+	program, err := os.ReadFile(procfs.Self + "/exe")
+	if err != nil {
+		return err
+	}
+	if err := replace(programPath, program, 0o755); err != nil {
+		return err
+	}
+	if err := replace(kernel.UnitPath, unit, 0o644); err != nil {
+		return err
+	}
+	if err := systemctl("enable", unitName); err != nil { // which also reloads
+		return err
+	}
+	err = systemctl("restart", unitName)
+	if err == nil {
+		return nil
+	}
+	said, _ := exec.Command("journalctl", "--quiet", "--output=cat", "--lines=3", "_SYSTEMD_UNIT="+unitName).Output()
+	if !wasInstalled {
+		_ = Uninstall() // or it would fail again at every boot
+	}
+	return fmt.Errorf("the service did not start: %s", cmp.Or(string(bytes.TrimSpace(said)), err.Error()))
+}
+
+// Traces lists what is there of the service, as far as this user can see.
+func Traces() []string {
+	return slices.DeleteFunc([]string{kernel.UnitPath, programDir, bpf.PinDir, kernel.SocketDir}, func(path string) bool { return !exists(path) })
+}
+
+// Uninstall stops the service, and removes all its traces.
+func Uninstall() error {
+	if os.Geteuid() != 0 {
+		return ErrNotRoot
+	}
+	hasUnit := hasSystemd() && exists(kernel.UnitPath)
+	if hasUnit {
+		if err := systemctl("disable", "--now", unitName); err != nil {
+			return err
+		}
+		_ = systemctl("reset-failed", unitName) // it may not have failed
+	}
+	if err := claimSocketDir(); err != nil {
+		return fmt.Errorf("%w; stop that `guardctl service` first", err)
+	}
+	var failure error
+	for _, path := range Traces() {
+		failure = errors.Join(failure, os.RemoveAll(path))
+	}
+	if hasUnit {
+		failure = errors.Join(failure, systemctl("daemon-reload"))
+	}
+	return failure
+}
+
+func hasSystemd() bool { return exists("/run/systemd/system") }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// replace never leaves half a file, and works on a program that is running.
+func replace(path string, content []byte, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".guardctl")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func systemctl(args ...string) error {
+	output, err := exec.Command("systemctl", args...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("systemctl %s: %w: %s", strings.Join(args, " "), err, bytes.TrimSpace(output))
+	}
+	return nil
+}
