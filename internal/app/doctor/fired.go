@@ -8,14 +8,15 @@ import (
 	"github.com/guardctl/guardctl/internal/store/ledger"
 )
 
-// lastFired returns when a runtime last called the hook for a tool, or the zero time. A call that opens
-// a session leaves a mark. Later ones are in the ledger, as are all of a session that a start event opened.
+// lastFired returns when a runtime last called the hook, or the zero time. A session's start or first call leaves
+// a mark, and its later ones are in the ledger.
 func lastFired(runtime string) time.Time {
-	marked := decisionlog.Log{}.LastFired(runtime)
-	last := marked
-	for _, session := range (ledger.Ledger{}).Reader()(model.SessionQuery{ActiveSince: marked}) {
-		usesHook := !marked.IsZero() || !session.AnnouncedAt.IsZero()
-		if usesHook && session.Runtime == runtime && len(session.Commands) > 0 && session.LastActive().After(last) {
+	last := decisionlog.Log{}.LastFired(runtime)
+	if last.IsZero() {
+		return last
+	}
+	for _, session := range (ledger.Ledger{}).Reader()(model.SessionQuery{ActiveSince: last}) {
+		if session.Runtime == runtime && session.LastActive().After(last) {
 			last = session.LastActive()
 		}
 	}

@@ -24,6 +24,8 @@ type Hook struct {
 	Trusted      bool      `json:"trusted"`
 	DeniesSample bool      `json:"denies_sample"`
 	Isolated     bool      `json:"isolated"`
+	Watches      bool      `json:"watches"`
+	Outdated     bool      `json:"outdated"`
 	LastFired    time.Time `json:"last_fired,omitzero"` // in any scope
 
 	InstalledAt    time.Time `json:"installed_at,omitzero"`
@@ -105,6 +107,10 @@ func checkRuntime(ctx context.Context, status hooks.Status, agents []agent, canI
 		if checks[i].Status == Healthy {
 			checks[i].Detail = checks[i].Hook.summary()
 		}
+		if hook := status.Hooks[i]; checks[i].Status == Healthy && hook.Outdated { // it guards as well as it ever did, so the status stays
+			checks[i].note(Healthy, hook.Path+" lacks the hooks that record a session's start and tell the model what was stopped",
+				"run: "+commandFor("install", status.Runtime, hook))
+		}
 	}
 	return checks
 }
@@ -122,7 +128,7 @@ func checkUnguarded(status hooks.Status) []Check {
 // checkHook finds what keeps a hook from working. isolated says that the runtime is, by any scope.
 func checkHook(ctx context.Context, name string, h hooks.Hook, isolated, canIsolate bool) Check {
 	check := Check{Area: Runtimes, Name: name, Status: Healthy, Hook: &Hook{
-		Scope: string(h.Scope), Path: h.Path, Installed: h.Installed, Isolated: h.Isolated,
+		Scope: string(h.Scope), Path: h.Path, Installed: h.Installed, Isolated: h.Isolated, Watches: h.Watches, Outdated: h.Outdated,
 		Enabled: h.Installed && h.Enabled, Trusted: h.Installed && h.Trusted, LastFired: lastFired(name).UTC(),
 	}}
 	for _, problem := range h.Problems {

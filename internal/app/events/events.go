@@ -75,6 +75,7 @@ func (h Hook) answer(stdin io.Reader, stdout io.Writer) {
 		event.Tell(stdout, notes.Take(func() ledger.Key { return inspector().KeyOf(request) }), "")
 	case event.IsSubagent: // it starts and ends no session
 	case h.Occasion == Start:
+		decisionlog.Log{}.MarkFired(event.Runtime) // the session's later calls leave no mark, and the ledger is of one boot
 		inspector().NoteStart(request)
 	case h.Occasion == End:
 		inspector().NoteEnd(request)

@@ -122,7 +122,7 @@ func (w *Watch) Uninstalls(u shellparse.Uninstall) string {
 	if len(u.Runtimes) > 0 && !named || w.isElsewhere(u) {
 		return ""
 	}
-	return "it removes the hook from this agent's settings"
+	return "it removes the hook or its watcher from this agent's settings"
 }
 
 // isElsewhere reports whether an uninstall works on another home or project than the one that holds the hook.
