@@ -215,7 +215,7 @@ func TestUsage(t *testing.T) {
 func TestLinksNothingSlow(t *testing.T) {
 	out, err := exec.Command(testenv.Need(t, "go"), "list", "-deps", ".").Output()
 	must(t, err)
-	for _, slow := range []string{"open-policy-agent", "spf13", "net/http"} {
+	for _, slow := range []string{"open-policy-agent", "spf13", "net/http", "cilium"} {
 		if strings.Contains(string(out), slow) {
 			t.Errorf("guardhook links %s", slow)
 		}
