@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/dev/testenv"
@@ -79,6 +81,27 @@ func TestASubagentIsNotTheConversationToResume(t *testing.T) {
 	sessions := ledger.Ledger{}.Reader()(model.SessionQuery{})
 	if len(sessions) != 1 || sessions[0].ResumeID() != "cleared" || sessions[0].Watched || !sessions[0].Ended.IsZero() {
 		t.Errorf("got %+v", sessions)
+	}
+}
+
+func TestTheNextSessionIsToldOfADeath(t *testing.T) {
+	for runtime, atOnce := range map[string]bool{"claude-code": true, "grok": false} {
+		home := sharedHome(t)
+		dead := model.Session{Runtime: "codex", PID: 1 << 30, Birth: 1, Dir: home, Conversations: []string{"earlier"}}
+		key := ledger.Key{PID: dead.PID, Birth: dead.Birth, Conversation: dead.ID()}
+		must(t, ledger.Ledger{}.Note(ledger.Call{Key: key, Describe: func() model.Session { return dead }}))
+		ledger.Ledger{}.NoteDeath(dead, model.Death{Time: time.Now(), Signal: "KILL"})
+		tells := func(option, event, dir string) bool {
+			payload := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%q}`, event, dir)
+			return strings.Contains(ask(t, home, payload, program(t, "guardhook"), runtime, option).stdout, "guardctl why earlier")
+		}
+		got := []bool{
+			tells("--start", "SessionStart", "/"), tells("--start", "SessionStart", home),
+			tells("--notes", "PostToolUse", home), tells("--start", "SessionStart", home),
+		}
+		if !slices.Equal(got, []bool{false, atOnce, !atOnce, false}) {
+			t.Errorf("%s: told %v", runtime, got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 package events
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/app/inspect"
 	"github.com/guardctl/guardctl/internal/app/shield"
+	"github.com/guardctl/guardctl/internal/app/why"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/internal/store/ledger"
@@ -76,8 +78,20 @@ func (h Hook) answer(stdin io.Reader, stdout io.Writer) {
 	case event.IsSubagent: // it starts and ends no session
 	case h.Occasion == Start:
 		decisionlog.Log{}.MarkFired(event.Runtime) // the session's later calls leave no mark, and the ledger is of one boot
-		inspector().NoteStart(request)
+		tellNews(event, inspector().NoteStart(request), stdout)
 	case h.Occasion == End:
 		inspector().NoteEnd(request)
+	}
+}
+
+// tellNews tells a new session of the last to be killed in its directory: at once, or else with its first tool result.
+func tellNews(event hooks.Event, session ledger.Key, stdout io.Writer) {
+	news := why.News(cmp.Or(event.Dir, "."))
+	switch {
+	case news == "":
+	case event.Delivers:
+		event.Tell(stdout, []string{news}, news)
+	default:
+		_ = notes.Leave(session, news) // `guardctl why` still has it
 	}
 }
