@@ -22,6 +22,7 @@ type suite struct {
 	empty, ordinary, withoutFront, peer, inProcess *trial
 	few, tenth, many, pgrep, port, lsof            *trial
 	withoutLedger, ps, lsofAll                     *trial
+	start, postTool                                *trial
 	short, long                                    *trial
 	makefiles, scripts                             []*trial
 }
@@ -59,6 +60,7 @@ func newSuite(dir string) (suite, error) {
 	s.lsofAll = &trial{name: "`lsof -i`", processes: 2000, job: job{Argv: []string{"lsof", "-nP", "-i"}}, slow: true}
 	peerProgram := filepath.Join(dir, "peer", "node_modules", ".bin", "cc-safety-net")
 	s.peer = &trial{name: peer + ", an ordinary command", processes: 100, job: hook(ordinaryCommand, peerProgram, "hook", "--coding-cli"), slow: true}
+	s.start, s.postTool = eventTrials(dir)
 	s.scripts = scriptTrials(front)
 	var err error
 	s.makefiles, err = makefileTrials(dir, front)
@@ -68,7 +70,7 @@ func newSuite(dir string) (suite, error) {
 // fixed lists the trials that are the same on every machine.
 func (s suite) fixed() []*trial {
 	single := []*trial{
-		s.empty, s.ordinary, s.withoutLedger, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep,
+		s.empty, s.ordinary, s.withoutLedger, s.start, s.postTool, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep,
 		s.port, s.lsof, s.ps, s.lsofAll, s.short, s.long, s.inProcess,
 	}
 	return append(single, s.makefiles...)
@@ -107,6 +109,8 @@ func (s suite) targets() []target {
 		{"The ledger's part of that", 0.05, []*trial{s.ordinary, s.withoutLedger}, func() float64 {
 			return (s.ordinary.median() - s.withoutLedger.median()) / s.empty.median()
 		}},
+		ratio("A session's start, times the empty program", 1.5, s.start, s.empty),
+		ratio("The hook after a tool, times the empty program", 1.5, s.postTool, s.empty),
 		ratio("A denial among 100 processes, times the empty program", 8, s.few, s.empty),
 		{"The same among 2,000, as a share of that plus `pgrep -f`", 1, []*trial{s.many, s.few, s.pgrep}, func() float64 {
 			return s.many.median() / (s.few.median() + s.pgrep.median())
