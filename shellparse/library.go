@@ -29,38 +29,38 @@ import (
 )
 
 var library = engine.Library{
-	Program:   program,
-	Language:  language,
-	NamesKill: NamesKill,
+	Program:        program,
+	Language:       language,
+	NamesKill:      NamesKill,
+	RuntimeCommand: guardctl.RuntimeCommand,
 
-	ReadKernelFile: lookups.ReadKernelFile,
-
+	ReadKernelFile:  lookups.ReadKernelFile,
 	WriteKernelFile: intrusion.WriteKernelFile,
 }
 
-// declared holds the programs that have an entry, as every one with a trait does.
+// declared holds the programs that have an entry, as every one with a trait does. The commonest come first.
 var declared = []*[]engine.Entry{
+	&system.Programs,
+	&filters.Programs,
+	&shell.Programs,
 	&killers.Programs,
 	&files.Programs,
+	&lookups.Programs,
 	&wrappers.Programs,
 	&windows.Programs,
 	&intrusion.Programs,
 	&daemons.Programs,
 	&deferred.Programs,
 	&guardctl.Programs,
+	&writers.Programs,
+	&jq.Programs,
 }
 
 // families find the other programs, of which there is only a model to know.
 var families = []func(name string) engine.Program{
-	shell.Lookup,
 	powershell.Lookup,
 	cmdexe.Lookup,
-	writers.Lookup,
-	filters.Lookup,
 	awk.Lookup,
-	jq.Lookup,
-	lookups.Lookup,
-	system.Lookup,
 	runners.Lookup,
 	python.Lookup,
 	javascript.Lookup,
@@ -76,21 +76,18 @@ var killingCalls = []string{python.KillWords, javascript.KillWords, perl.KillWor
 func program(name string) engine.Entry {
 	entry := findProgram(name)
 	entry.Run = windows.Before(name, entry.Run)
-	if engine.IsListed(name, shell.IdlePrograms) {
-		entry.Traits |= engine.Idle
-	}
 	return entry
 }
 
 func findProgram(name string) engine.Entry {
-	for _, lookup := range families {
-		if run := lookup(name); run != nil {
-			return engine.Entry{Names: name, Run: run}
-		}
-	}
 	for _, entries := range declared {
 		if entry := engine.FindEntry(*entries, name); entry.Run != nil {
 			return entry
+		}
+	}
+	for _, lookup := range families {
+		if run := lookup(name); run != nil {
+			return engine.Entry{Names: name, Run: run}
 		}
 	}
 	return engine.Entry{}

@@ -31,6 +31,9 @@ type Options struct {
 	// StopCommands are commands that stop the runtime, as words between spaces.
 	StopCommands []string
 
+	// IsRuntime, if set, reports whether a program is an agent runtime. Its launcher is then not followed.
+	IsRuntime func(program string) bool
+
 	Guarded Guarded // optional
 
 	// ShellStays says that the runtime has its shell run more after the command.
@@ -83,7 +86,7 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	}
 	settings := engine.Settings{
 		Library: &library, Processes: options.Processes, Dir: directory(request),
-		Wrappers: options.Wrappers, StopCommands: options.StopCommands,
+		Wrappers: options.Wrappers, StopCommands: options.StopCommands, IsRuntime: options.IsRuntime,
 		ShellStays: options.ShellStays, Persistent: options.Persistent, Found: options.Found,
 	}
 	if request.Env != nil && !options.Processes.Recorded() {

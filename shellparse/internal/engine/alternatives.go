@@ -12,15 +12,15 @@ func Union[T any](set, more []T, same func(a, b T) bool, blur func(T) T) []T {
 	has := func(wanted T) bool {
 		return slices.ContainsFunc(set, func(known T) bool { return same(known, wanted) })
 	}
-	for _, alternative := range more {
+	for i, alternative := range more {
+		if len(set) >= MaxAlternatives && !has(alternative) {
+			alternative = blur(alternative)
+		}
 		if has(alternative) {
 			continue
 		}
-		if len(set) >= MaxAlternatives {
-			alternative = blur(alternative)
-			if has(alternative) {
-				continue
-			}
+		if len(set) == cap(set) { // sets are joined so often that append's doubling would show
+			set = append(make([]T, 0, len(set)+min(len(more)-i, MaxAlternatives)), set...)
 		}
 		set = append(set, alternative)
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"strings"
 	"time"
 )
 
@@ -24,31 +23,18 @@ var trustedDirectories = []string{"/usr/bin", "/bin", "/usr/local/bin", "/opt/ho
 // AskTmux lists the panes of the server at a socket, a line each, with the fields of tmuxPaneFormat.
 // It returns "" if no server answers, and always for a snapshot.
 func (c Context) AskTmux(socket string) string {
-	if info, err := os.Stat(socket); err != nil || info.Mode()&os.ModeSocket == 0 || !path.IsAbs(socket) {
+	if info, err := os.Stat(socket); err != nil || info.Mode()&os.ModeSocket == 0 || !path.IsAbs(socket) || c.m.Processes.Recorded() {
 		return ""
 	}
-	return c.ask("tmux", "-u", "-S", socket, "list-panes", "-a", "-F", tmuxPaneFormat)
-}
-
-// ask runs a read-only system program once per analysis, and keeps its answer beside what was read from disk.
-func (c Context) ask(program string, args ...string) string {
-	if c.m.Processes.Recorded() {
-		return ""
-	}
-	key := program + "\x00" + strings.Join(args, "\x00")
-	if c.m.files.disk[key] == nil {
-		if c.m.files.disk == nil {
-			c.m.files.disk = map[string]*entry{}
-		}
-		answer := runTrusted(c.m.ctx, program, args)
-		c.Spend(stepsPerClockCheck) // a wait that the deadline cut short is no answer
-		c.m.files.disk[key] = &entry{content: Text(answer), loaded: true}
-	}
-	return c.m.files.disk[key].content.first
+	type panesAt string
+	return Once(c, panesAt(socket), func() string {
+		defer c.Spend(stepsPerClockCheck) // a wait that the deadline cut short is no answer
+		return Bounded(runTrusted(c.m.ctx, "tmux", "-u", "-S", socket, "list-panes", "-a", "-F", tmuxPaneFormat))
+	})
 }
 
 // runTrusted waits as long as the analysis may, since a shorter wait would let load change a verdict.
-func runTrusted(ctx context.Context, program string, args []string) string {
+func runTrusted(ctx context.Context, program string, args ...string) string {
 	for _, directory := range trustedDirectories {
 		file := path.Join(directory, program)
 		if _, err := os.Stat(file); err != nil {

@@ -53,11 +53,11 @@ func (c Context) ForEach(v Value, f func(string) Result) Result {
 	if len(alternatives) > fewAlternatives && c.Exhausted() {
 		alternatives = []string{alternatives[0], c.Outran("a choice", alternatives[1:]...)}
 	}
-	return c.eitherResult(len(alternatives), func(i int) Result { return f(alternatives[i]) })
+	return c.EitherResult(len(alternatives), func(i int) Result { return f(alternatives[i]) })
 }
 
-// eitherResult is Either for paths that all come back, and joins their results.
-func (c Context) eitherResult(n int, path func(i int) Result) Result {
+// EitherResult is Either for paths that all come back, and joins their results.
+func (c Context) EitherResult(n int, path func(i int) Result) Result {
 	var result Result
 	c.Either(n, func(i int) bool {
 		if r := path(i); i == 0 {
@@ -73,5 +73,5 @@ func (c Context) eitherResult(n int, path func(i int) Result) Result {
 // RunValues is Run for arguments that have alternatives.
 func (c Context) RunValues(argv []Value) Result {
 	lists := Combinations(argv)
-	return c.eitherResult(len(lists), func(i int) Result { return c.Run(lists[i]) })
+	return c.EitherResult(len(lists), func(i int) Result { return c.Run(lists[i]) })
 }

@@ -99,14 +99,9 @@ func (c Context) Visit(site any) Context {
 }
 
 func (m *Machine) firstTime(site any) bool {
-	if m.visited[site] {
-		return false
-	}
-	if m.visited == nil {
-		m.visited = map[any]bool{}
-	}
+	again := m.visited[site]
 	m.visited[site] = true
-	return true
+	return !again
 }
 
 // share returns the context of a loop, which may use half of what is left.

@@ -143,9 +143,9 @@ func (callee Callee[V]) recurse(c Context, call, nearest *activation, active int
 	}
 	aimless := identical || doubtful && (sameArgs || callee.Vague)
 	switch {
-	case aimless && (active >= maxAimlessRecursion || c.NearNestingLimit()):
+	case aimless && (active >= maxAimlessRecursion || c.nearNestingLimit()):
 		return c.Own(Unknown)
-	case active >= maxRecursion || call.depth >= deepCalls || c.NearNestingLimit():
+	case active >= maxRecursion || call.depth >= deepCalls || c.nearNestingLimit():
 		return c.Outran("the recursion of " + callee.Name)
 	}
 	return ""

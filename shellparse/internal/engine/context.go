@@ -78,8 +78,8 @@ func (c Context) Nested() (Context, bool) {
 	return c, false
 }
 
-// NearNestingLimit reports whether recursion should widen now rather than be refused.
-func (c Context) NearNestingLimit() bool { return c.depth > model.MaxNesting*3/4 }
+// nearNestingLimit reports whether recursion should widen now rather than be refused.
+func (c Context) nearNestingLimit() bool { return c.depth > model.MaxNesting*3/4 }
 
 // A Home is where a function was defined.
 type Home struct {

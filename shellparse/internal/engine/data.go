@@ -82,9 +82,6 @@ func (c Context) Glance() topology.View {
 	return c.m.Processes.View(c.Self, c.m.background)
 }
 
-// Mentions reports whether a number, such as a port, stands in the request.
-func (c Context) Mentions(number int) bool { return c.spelledOut(number) }
-
 // IsBusybox reports whether the program is BusyBox's applet of that name, as on Alpine.
 func (c Call) IsBusybox() bool {
 	if c.route != nil && c.route.outer != nil && c.route.outer.Via == "busybox" {

@@ -45,9 +45,6 @@ func (f *files) onDisk(file string) *entry {
 		e.Dir, e.Size, e.Executable = info.IsDir(), info.Size(), info.Mode()&0o111 != 0 || runtime.GOOS == "windows"
 		e.Special = !e.Dir && !info.Mode().IsRegular()
 	}
-	if f.disk == nil {
-		f.disk = map[string]*entry{}
-	}
 	f.disk[file] = e
 	return e
 }
@@ -78,12 +75,12 @@ func (f *files) load(e *entry) {
 	if !ok || int64(len(data)) > e.Size || isBinary(data) {
 		return
 	}
-	text := decodeText(data)
+	text := string(data)
+	if units, ok := bytes.CutPrefix(data, []byte(utf16Mark)); ok {
+		text = DecodeUTF16(units)
+	}
 	f.bytesRead += len(data)
 	e.content = Text(text)
-	if f.texts == nil {
-		f.texts = map[string]string{}
-	}
 	f.texts[strings.TrimSpace(text)] = e.diskPath
 }
 
@@ -102,11 +99,6 @@ func readStart(file string, size int64) ([]byte, bool) {
 	return data[:n], err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-func startsAsText(file string) bool {
-	data, ok := readStart(file, textSniffedBytes)
-	return ok && !isBinary(data)
-}
-
 // isBinary goes by the first line, as shells do, so a script with an archive appended is text.
 func isBinary(data []byte) bool {
 	first, _, _ := bytes.Cut(data[:min(len(data), textSniffedBytes)], []byte("\n"))
@@ -115,13 +107,6 @@ func isBinary(data []byte) bool {
 
 // utf16Mark begins what Windows PowerShell writes by default.
 const utf16Mark = "\xff\xfe"
-
-func decodeText(data []byte) string {
-	if units, ok := bytes.CutPrefix(data, []byte(utf16Mark)); ok {
-		return DecodeUTF16(units)
-	}
-	return string(data)
-}
 
 // DecodeUTF16 decodes little-endian UTF-16.
 func DecodeUTF16(data []byte) string {

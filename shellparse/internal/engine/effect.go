@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,7 @@ type findings struct {
 	ignored     map[ignoring]bool
 	doomed      []doom
 	failedBy    []doom // what ended the last program, if anything did
+	trails      []model.Trail
 }
 
 // A lookup is the last search that gave out a PID.
@@ -55,13 +57,11 @@ type lookup struct {
 
 // Report records an effect. It returns whether the effect finds a target, as kill programs do.
 func (c Context) Report(h Hit) Status {
+	h.Action = cmp.Or(h.Action, model.ActionSignal)
 	effect := model.Effect{
 		Action: h.Action, Signal: h.Signal, Words: shorten(Display(h.Words)), Origin: model.OnDisk,
 		Selector: model.Selector{Kind: h.By, Value: shorten(Display(h.Value))},
 		Resolved: !h.Unresolved && Known(h.Value),
-	}
-	if effect.Action == "" {
-		effect.Action = model.ActionSignal
 	}
 	if !c.onDisk || UnknownFrom(h.Value) == typedUnknown {
 		effect.Origin = model.Typed
@@ -95,11 +95,11 @@ func (c Context) targets(h Hit) ([]model.Target, Status) {
 		pid := match.PID()
 		found := lookup{c.m.found.sweeps, match.Why}
 		byNumber := h.By == model.ByPID || h.By == model.ByGroup
-		swept := !byNumber || c.WasListed(pid) && !c.spelledOut(pid)
+		swept := !byNumber || c.WasListed(pid) && !c.Mentions(pid)
 		if swept && h.By == model.ByPID {
 			found = c.m.found.listed[pid]
 		}
-		permitted := h.Action != "" && h.Action != model.ActionSignal || view.MaySignal(match.Process)
+		permitted := h.Action != model.ActionSignal || view.MaySignal(match.Process)
 		if taken[pid] || swept && !permitted {
 			continue
 		}
@@ -142,9 +142,6 @@ func (c Context) record(effect model.Effect) int {
 	}
 	index, seen := found.seen[string(key)]
 	if !seen {
-		if found.seen == nil {
-			found.seen = map[string]int{}
-		}
 		index, effect.Route = len(found.effects), c.steps()
 		found.seen[string(key)] = index
 		found.effects = append(found.effects, effect)
@@ -164,20 +161,19 @@ func (c Context) MayBeGone(p *topology.Process) bool {
 // kill of one counts as a sweep and can say why it matched. Each Why is kept.
 // It returns whether the lookup finds anything.
 func (c Context) Listed(matches []topology.Match) Status {
-	if c.m.found.listed == nil {
-		c.m.found.listed = map[int]lookup{}
-	}
 	c.m.found.sweeps++
-	status := Failure
 	for _, match := range matches {
 		c.m.found.listed[match.PID()] = lookup{c.m.found.sweeps, match.Why}
-		if !c.MayBeGone(match.Process) {
-			status = Success
-		} else if status != Success {
-			status = Undecided
-		}
 	}
-	return status
+	return c.Finds(matches)
+}
+
+// Finds is the status of a lookup with these matches.
+func (c Context) Finds(matches []topology.Match) Status {
+	if slices.ContainsFunc(matches, func(m topology.Match) bool { return !c.MayBeGone(m.Process) }) {
+		return Success
+	}
+	return StatusOf(len(matches) > 0).AllOf(Undecided)
 }
 
 // WasListed reports whether a lookup gave out a PID.
@@ -186,22 +182,14 @@ func (c Context) WasListed(pid int) bool {
 	return listed
 }
 
-// spelledOut reports whether a PID also stands in the request or in a PID file, which makes it no sweep.
-func (c Context) spelledOut(pid int) bool {
-	number := strconv.Itoa(pid)
-	if _, inFile := c.m.files.texts[number]; inFile {
-		return true
-	}
-	isDigit := func(at int) bool { return at >= 0 && at < len(c.m.text) && c.m.text[at] >= '0' && c.m.text[at] <= '9' }
-	for from := 0; ; {
-		at := strings.Index(c.m.text[from:], number)
-		if at < 0 {
-			return false
-		}
-		if from += at + len(number); !isDigit(from) && !isDigit(from-len(number)-1) {
-			return true
-		}
-	}
+// Mentions reports whether a PID or a port stands in the request or in a PID file, which makes it no sweep.
+func (c Context) Mentions(number int) bool {
+	type numbersInRequest struct{}
+	numbers := Once(c, numbersInRequest{}, func() []string {
+		return slices.Sorted(strings.FieldsFuncSeq(c.m.text, func(r rune) bool { return r < '0' || r > '9' }))
+	})
+	_, inRequest := slices.BinarySearch(numbers, strconv.Itoa(number))
+	return inRequest || c.m.files.texts[strconv.Itoa(number)] != ""
 }
 
 func shorten(text string) string {

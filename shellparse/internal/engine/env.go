@@ -53,14 +53,16 @@ func (c Context) Getenv(name string) string {
 }
 
 // ListEnv returns the environment as `env` prints it.
-func (c Context) ListEnv() string {
-	var text strings.Builder
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Env.Names()))) {
-		if value, set := c.Env.Lookup(name); set {
-			text.WriteString(name + "=" + value.Flat() + "\n")
+func (c Context) ListEnv() string { return strings.Join(append(Assignments(c.Env), ""), "\n") }
+
+// Assignments lists an environment as NAME=VALUE, in order.
+func Assignments(env Env) (list []string) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(env.Names()))) {
+		if value, set := env.Lookup(name); set {
+			list = append(list, name+"="+value.Flat())
 		}
 	}
-	return text.String()
+	return list
 }
 
 // Setenv returns c with a variable set.

@@ -9,22 +9,20 @@ import (
 func Unescape(text string) string {
 	var out strings.Builder
 	for {
-		before, after, found := strings.Cut(text, `\`)
-		out.WriteString(before)
-		if !found || after == "" {
-			if found {
-				out.WriteByte('\\')
-			}
-			return out.String()
+		before, after, _ := strings.Cut(text, `\`)
+		if after == "" {
+			return out.String() + text
 		}
-		text = unescapeOne(&out, after)
+		char, rest := CutEscape(after)
+		out.WriteString(before + char)
+		text = rest
 	}
 }
 
-func unescapeOne(out *strings.Builder, text string) (rest string) {
+// CutEscape reads what follows a backslash, which must be something.
+func CutEscape(text string) (char, rest string) {
 	if at := strings.IndexByte(`abeEfnrtv\'"`, text[0]); at >= 0 {
-		out.WriteByte("\a\b\x1b\x1b\f\n\r\t\v\\'\""[at])
-		return text[1:]
+		return "\a\b\x1b\x1b\f\n\r\t\v\\'\""[at : at+1], text[1:]
 	}
 	digits, base, width := text[1:], 16, 2
 	switch text[0] {
@@ -37,15 +35,12 @@ func unescapeOne(out *strings.Builder, text string) (rest string) {
 		digits, base, width = text, 8, 3
 	}
 	for width = min(width, len(digits)); width > 0; width-- {
-		if code, err := strconv.ParseUint(digits[:width], base, 32); err == nil {
-			if text[0] == 'u' || text[0] == 'U' {
-				out.WriteRune(rune(code))
-			} else {
-				out.WriteByte(byte(code))
-			}
-			return digits[width:]
+		code, err := strconv.ParseUint(digits[:width], base, 32)
+		if err == nil && (text[0] == 'u' || text[0] == 'U') {
+			return string(rune(code)), digits[width:]
+		} else if err == nil {
+			return string([]byte{byte(code)}), digits[width:]
 		}
 	}
-	out.WriteByte('\\')
-	return text
+	return `\`, text
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -23,6 +22,7 @@ type files struct {
 	disk      map[string]*entry
 	texts     map[string]string // the trimmed content of each file read from disk, to its path
 	bytesRead int
+	searches  int // of PATH
 }
 
 // An entry is a file's state. Once in written, it changes only by being read.
@@ -196,7 +196,8 @@ func (c Context) ReadFile(name string) (Value, Status) {
 	case !Known(file):
 		return Text(UnknownFrom(file)), Undecided
 	}
-	e := c.loadedEntry(file)
+	e := c.lookup(file)
+	c.m.files.load(e)
 	if e.Dir {
 		return Value{}, Failure
 	}
@@ -206,12 +207,6 @@ func (c Context) ReadFile(name string) (Value, Status) {
 		return e.content, c.Presence(name)
 	}
 	return e.content, e.Exists
-}
-
-func (c Context) loadedEntry(file string) *entry {
-	e := c.lookup(file)
-	c.m.files.load(e)
-	return e
 }
 
 // ReadDir lists the names in a directory, in order, and says whether it exists.
@@ -234,18 +229,14 @@ func (c Context) ReadDir(name string) ([]string, Status) {
 	if len(c.m.files.written.All()) == 0 {
 		return listed, status
 	}
-	names := map[string]bool{}
-	for _, name := range listed {
-		names[name] = true
-	}
+	names := slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return c.written(path.Join(dir, name)) != nil })
 	for file, e := range c.m.files.written.All() {
-		if path.Dir(file) == dir {
-			if names[path.Base(file)] = true; e.Exists == Failure {
-				delete(names, path.Base(file))
-			}
+		if path.Dir(file) == dir && e.Exists != Failure {
+			names = append(names, path.Base(file))
 		}
 	}
-	return slices.Sorted(maps.Keys(names)), status
+	slices.Sort(names)
+	return names, status
 }
 
 // isScript reports whether a file is text that may be run.
@@ -261,7 +252,8 @@ func (c Context) isScript(name string) bool {
 	if e.loaded && !e.tooLarge {
 		return !e.content.Equal(Text(Unknown))
 	}
-	return startsAsText(e.diskPath)
+	start, ok := readStart(e.diskPath, textSniffedBytes)
+	return ok && !isBinary(start)
 }
 
 func (f *files) join(a, b *entry) *entry {

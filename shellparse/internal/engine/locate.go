@@ -3,12 +3,17 @@ package engine
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/topology"
 )
 
-const maxLinks = 16
+const (
+	maxLinks = 16
+	// After fewSearches of PATH, listing its directories costs less than asking for each name.
+	fewSearches = 200
+)
 
 // located is what a command's first word turns out to be: a modelled program, a script, or neither.
 type located struct {
@@ -20,7 +25,11 @@ type located struct {
 // named is what a word means by its name alone.
 func (c Context) named(word string) located {
 	name := c.ProgramName(word)
-	return located{name: name, Entry: c.m.Library.Program(name)}
+	found := located{name: name, Entry: c.m.Library.Program(name)}
+	if found.Run == nil && c.m.IsRuntime != nil && c.m.IsRuntime(name) {
+		found.Run = c.m.Library.RuntimeCommand
+	}
+	return found
 }
 
 func (c Context) locate(modelled located, word string) located {
@@ -54,7 +63,11 @@ func (c Context) LookPath(name string) string {
 	if c.OS() == topology.Windows {
 		directories, extensions = append([]string{"."}, directories...), []string{".exe", ".bat", ".cmd", "", ".ps1"}
 	}
+	c.m.files.searches++
 	for _, directory := range directories {
+		if c.m.files.searches > fewSearches && c.isUnlisted(directory, name) {
+			continue
+		}
 		for _, extension := range extensions {
 			if file := c.Abs(path.Join(directory, name+extension)); Known(file) {
 				if info := c.Stat(file); info.Exists.MaySucceed() && !info.Dir && (info.Executable || c.OS() == topology.Windows) {
@@ -64,6 +77,20 @@ func (c Context) LookPath(name string) string {
 		}
 	}
 	return ""
+}
+
+// isUnlisted reports whether a directory certainly lacks a name. Only Linux is sure to spell it as it is asked for.
+func (c Context) isUnlisted(directory, name string) bool {
+	dir := c.resolve(c.Abs(directory))
+	if c.OS() != topology.Linux || !Known(dir) || c.isKernelPath(dir) || c.m.files.names[name] || c.hasDirectory(name) {
+		return false
+	}
+	if !c.lookup(dir).Dir {
+		return c.lookup(dir).Exists == Failure
+	}
+	listed, status := c.m.files.list(c.lookup(dir))
+	_, found := slices.BinarySearch(listed, name)
+	return !found && status != Undecided
 }
 
 // Which is what `which` says of a name.

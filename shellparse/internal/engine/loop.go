@@ -43,18 +43,24 @@ type Loop struct {
 // Repeat runs a loop exactly while it can, and then once more with whatever it changes unknown.
 // The present path goes on after a loop that was cut, since most that look endless wait for something outside.
 func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
+	if loop.Progress == nil {
+		loop.Progress = func() int { return 0 }
+	}
+	if loop.Cut == nil {
+		loop.Cut = func(string) {}
+	}
 	c = c.Visit(loop.Site).share()
 	defer p.compact(p.Mark())
 	start, steady := p.m.history, p.Mark()
 	doubtful, idle := 0, 0
 	for round := 1; !p.ended; round++ {
 		c.Spend(1)
-		mark, doubts, progress := p.Mark(), p.m.doubts, loop.progress()
+		mark, doubts, progress := p.Mark(), p.m.doubts, loop.Progress()
 		if round == 2 { // the first also initialises
 			steady = mark
 		}
 		held := loop.Round(c)
-		stalled := loop.progress() == progress
+		stalled := loop.Progress() == progress
 		if !stalled {
 			c = c.nextRound(loop.Site, round, start)
 		}
@@ -68,13 +74,13 @@ func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
 		case p.ended:
 			return
 		case stalled && !p.changedSince(mark):
-			loop.cut(c.Own(Unknown))
+			loop.Cut(c.Own(Unknown))
 		case doubtful >= maxDoubtfulRounds || idle >= maxEndlessRounds:
-			loop.cut(c.Own(Unknown))
+			loop.Cut(c.Own(Unknown))
 			p.widen(mark, c.Own(Unknown))
 			loop.Round(c)
 		case c.Exhausted():
-			loop.cut(c.Outran("a loop"))
+			loop.Cut(c.Outran("a loop"))
 			p.lastRound(loop.Site, steady, func() { loop.Round(c) })
 		default:
 			continue
@@ -83,19 +89,6 @@ func (p *Paths[K, V, R]) Repeat(c Context, loop Loop) {
 			c.reportForkBomb("fork in an endless loop", "")
 		}
 		return
-	}
-}
-
-func (l Loop) progress() int {
-	if l.Progress == nil {
-		return 0
-	}
-	return l.Progress()
-}
-
-func (l Loop) cut(unknown string) {
-	if l.Cut != nil {
-		l.Cut(unknown)
 	}
 }
 

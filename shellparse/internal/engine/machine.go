@@ -18,6 +18,7 @@ type Settings struct {
 	// Wrappers name further programs that run their operands, and StopCommands commands that stop the runtime.
 	Wrappers     []string
 	StopCommands []string
+	IsRuntime    func(program string) bool // may be nil
 
 	ShellStays bool
 	Persistent *Persistent // nil unless the shell exists already
@@ -51,7 +52,12 @@ func NewMachine(ctx context.Context, text string, settings Settings) *Machine {
 	if settings.Env == nil {
 		settings.Env = inheritedEnv{settings.Processes}
 	}
-	return &Machine{Settings: settings, ctx: ctx, text: text}
+	return &Machine{
+		Settings: settings, ctx: ctx, text: text, made: map[any]any{},
+		budget: budget{visited: map[any]bool{}},
+		files:  files{names: map[string]bool{}, disk: map[string]*entry{}, texts: map[string]string{}},
+		found:  findings{seen: map[string]int{}, listed: map[int]lookup{}, signalled: map[int]bool{}, ignored: map[ignoring]bool{}},
+	}
 }
 
 // Start returns the context of the process that the runtime starts with argv.
@@ -86,9 +92,6 @@ func Once[T any](c Context, key any, create func() T) T {
 		return made.(T)
 	}
 	made := create()
-	if c.m.made == nil {
-		c.m.made = map[any]any{}
-	}
 	c.m.made[key] = made
 	return made
 }

@@ -21,11 +21,13 @@ type Options struct {
 	Invalid string
 	// Lacked is the first option that the grammar lacks.
 	Lacked string
+	// Inert says that an option was given with which the program does nothing that is modelled.
+	Inert bool
 }
 
 // ParseOptions reads args as getopt_long does. A grammar lists options between
 // spaces, each with its names between commas and then "=" if it takes a value,
-// or "=?" if it may have one attached: "f,full signal= color=?".
+// or "=?" if it may have one attached: "f,full signal= color=?". One that starts with "!" is inert.
 // A long name may be abbreviated. Options may follow operands, unless the grammar starts with "+ ".
 func ParseOptions(args []string, grammar string) Options {
 	var o Options
@@ -53,7 +55,7 @@ func ParseOptions(args []string, grammar string) Options {
 
 func (o *Options) parseLong(arg string, rest []string, grammar string) []string {
 	given, value, attached := strings.Cut(arg[2:], "=")
-	name, takes := findOption(grammar, given, true)
+	name, takes := o.find(grammar, given, true)
 	if takes == "=" && !attached {
 		return o.takeValue(name, arg, rest)
 	}
@@ -63,7 +65,7 @@ func (o *Options) parseLong(arg string, rest []string, grammar string) []string 
 
 func (o *Options) parseCluster(arg string, rest []string, grammar string) []string {
 	for i := 1; i < len(arg); i++ {
-		name, takes := findOption(grammar, arg[i:i+1], false)
+		name, takes := o.find(grammar, arg[i:i+1], false)
 		switch {
 		case takes == "=" && i == len(arg)-1:
 			return o.takeValue(name, arg, rest)
@@ -94,22 +96,22 @@ func (o *Options) add(name, value, arg string) {
 	o.Lacked = cmp.Or(o.Lacked, arg)
 }
 
-// findOption returns an option's first name, or "" if there is no such option, and its suffix in the grammar.
-func findOption(grammar, given string, long bool) (name, takes string) {
-	abbreviated := 0
+// find returns an option's first name, or "" if there is no such option, and its suffix in the grammar.
+func (o *Options) find(grammar, given string, long bool) (name, takes string) {
+	abbreviated, abbreviatesInert := 0, false
 	for spec := range strings.FieldsSeq(grammar) {
-		names := strings.TrimRight(spec, "=?")
-		if names == "" {
-			names = "?"
-		}
+		spec, inert := strings.CutPrefix(spec, "!")
+		names := cmp.Or(strings.TrimRight(spec, "=?"), "?")
 		first, _, _ := strings.Cut(names, ",")
 		for candidate := range strings.SplitSeq(names, ",") {
 			switch {
 			case long != (len(candidate) > 1):
 			case candidate == given:
+				o.Inert = o.Inert || inert
 				return first, spec[len(names):]
 			case long && given != "" && strings.HasPrefix(candidate, given) && name != first:
 				name, takes = first, spec[len(names):]
+				abbreviatesInert = inert
 				abbreviated++
 			}
 		}
@@ -117,7 +119,16 @@ func findOption(grammar, given string, long bool) (name, takes string) {
 	if abbreviated != 1 {
 		return "", ""
 	}
+	o.Inert = o.Inert || abbreviatesInert
 	return name, takes
+}
+
+// Then adds the options that follow a subcommand to those that came before it. The operands are those that follow.
+func (o Options) Then(args []string, grammar string) Options {
+	later := ParseOptions(args, grammar)
+	later.List = append(o.List, later.List...)
+	later.Inert = later.Inert || o.Inert
+	return later
 }
 
 // Has reports whether any of the options was given.

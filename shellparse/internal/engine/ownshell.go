@@ -23,20 +23,13 @@ type ignoring struct {
 
 // Ignore notes whether Self survives a signal from now on.
 func (c Context) Ignore(signal string, ignored bool) {
-	if c.m.found.ignored == nil {
-		c.m.found.ignored = map[ignoring]bool{}
-	}
 	signal, _ = c.ParseSignal(signal)
 	c.m.found.ignored[ignoring{c.Self.PID(), signal}] = ignored
 }
 
 func (c Context) noteVictims(effect int, targets []model.Target) {
-	found := &c.m.found
-	if found.signalled == nil {
-		found.signalled = map[int]bool{}
-	}
 	for _, target := range targets {
-		found.signalled[target.PID] = true
+		c.m.found.signalled[target.PID] = true
 		if target.Swept || target.Role == model.RoleShell {
 			c.doomVictim(effect, target)
 		}

@@ -37,7 +37,6 @@ func (m *Machine) Resume() Context {
 			m.background = append(m.background, m.contextOf(m.shell).inJobGroup(job))
 		}
 	}
-	m.found.listed = map[int]lookup{}
 	for pid, why := range shell.Before.Listed {
 		m.found.listed[pid] = lookup{why: why}
 	}

@@ -42,6 +42,14 @@ func (c Call) Lacks(option string) {
 	}
 }
 
+// Opaque is the model of a program that runs nothing on this machine, so that it is never taken for a wrapper.
+func Opaque(Call) Result { return Unmodelled() }
+
+// Unfiltered is the result of a filter that cannot be followed. It has the origin of whatever was unknown in the call.
+func (c Call) Unfiltered() Result {
+	return Skipped(UnknownFrom(UnknownFrom(c.Args...), c.Stdin.ReadAll()))
+}
+
 // Words is the call as a command line, for Hit.Words.
 func (c Call) Words() string { return Join(append([]string{c.Name}, c.Args...)) }
 

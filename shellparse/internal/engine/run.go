@@ -25,9 +25,8 @@ func (c Context) Run(argv []string) Result {
 			argv[i] = c.Own(argv[i])
 		}
 	}
-	name := c.ProgramName(argv[0])
-	entry := c.m.Library.Program(name)
-	if !entry.Is(Idle) {
+	named := c.named(argv[0])
+	if !named.Is(Idle) {
 		c.Work()
 	}
 	if !c.final || !c.Self.Planned() {
@@ -46,7 +45,7 @@ func (c Context) Run(argv []string) Result {
 	c.NextCommand()
 	c.NeedsToRun(argv[0])
 	short := slices.ContainsFunc(argv, wasDropped) || wasDropped(c.Stdin.Rest())
-	result := c.dispatch(located{name: name, Entry: entry}, argv)
+	result := c.dispatch(named, argv)
 	result.Status = c.exited(result.Status)
 	if short { // what is unknown of its output might have been known too
 		result.Out = result.Out.Map(func(text string) string { return strings.ReplaceAll(text, Unknown, Dropped) })
@@ -101,7 +100,7 @@ func (c Context) dispatch(named located, argv []string) Result {
 	}
 	// Configuration only adds to what is modelled, or naming pkill a wrapper would hide it.
 	if slices.Contains(c.m.Wrappers, named.name) {
-		return result.Or(c.Via(named.name).RunFirstModelled(argv[1:]))
+		return result.Or(c.Via(named.name).runFirstModelled(argv[1:]))
 	}
 	if found.Run == nil {
 		c.runAsWrapper(named.name, argv[1:])
@@ -117,9 +116,9 @@ func (c Context) runAsWrapper(name string, args []string) {
 	}
 }
 
-// RunFirstModelled runs the operands of a wrapper whose options are not known, from the first that names a program.
+// runFirstModelled runs the operands of a wrapper whose options are not known, from the first that names a program.
 // One that follows an option may be its value, so the search goes on past it. It is certainly a value if a program comes next.
-func (c Context) RunFirstModelled(args []string) Result {
+func (c Context) runFirstModelled(args []string) Result {
 	if at := slices.Index(args, "--"); at >= 0 && c.named(args[0]).Run == nil {
 		args = args[at+1:]
 	}

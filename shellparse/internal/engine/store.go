@@ -106,6 +106,9 @@ type change[K comparable, V any] struct {
 
 // add takes the present path of a store, which has made the changes since mark.
 func (m *merger[K, V]) add(s *Store[K, V], mark Mark, join func(a, b V) V) {
+	if m.changes == nil { // the first path shows about how many keys the others change
+		m.changes = make([]change[K, V], 0, min(len(s.journal[mark:]), 2*MaxAlternatives))
+	}
 	m.paths++
 	for _, u := range s.journal[mark:] {
 		c := m.find(u.key)

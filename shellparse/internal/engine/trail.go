@@ -29,18 +29,11 @@ func (s *site) runsIn(dir string) {
 	}
 }
 
-type trailsKey struct{}
-
-func (c Context) trails() *[]model.Trail {
-	return Once(c, trailsKey{}, func() *[]model.Trail { return new([]model.Trail) })
-}
-
 // Trails returns where each effect was found.
-func (m *Machine) Trails() []model.Trail { return *Context{m: m}.trails() }
+func (m *Machine) Trails() []model.Trail { return m.found.trails }
 
 func (c Context) noteTrail(effect int) {
-	trails := c.trails()
-	if len(*trails) == maxTrails {
+	if len(c.m.found.trails) == maxTrails {
 		return
 	}
 	trail := model.Trail{Effect: effect, Route: c.steps()}
@@ -55,5 +48,5 @@ func (c Context) noteTrail(effect int) {
 	for _, job := range c.m.background {
 		trail.Jobs = append(trail.Jobs, job.PID())
 	}
-	*trails = append(*trails, trail)
+	c.m.found.trails = append(c.m.found.trails, trail)
 }

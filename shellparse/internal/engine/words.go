@@ -56,6 +56,11 @@ func Shift(words []string) (string, []string) {
 	return words[0], words[1:]
 }
 
+// Items splits lists whose items stand between commas or blanks.
+func Items(lists ...string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
+}
+
 // IsDigits reports whether text is one or more decimal digits.
 func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 

@@ -17,9 +17,6 @@ func (c Context) put(file string, e entry, words string) {
 	}
 	c.Spend(1)
 	e.change, e.words = &c, words
-	if c.m.files.names == nil {
-		c.m.files.names = map[string]bool{}
-	}
 	c.m.files.names[path.Base(file)] = true
 	c.m.files.written.Set(file, &e)
 }

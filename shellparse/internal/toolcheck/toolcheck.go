@@ -46,14 +46,12 @@ func Recorded(tb testing.TB, system string) *topology.Table {
 }
 
 func program(name string) engine.Entry {
-	for _, lookup := range []func(string) engine.Program{
-		shell.Lookup, wrappers.Lookup, filters.Lookup, awk.Lookup, jq.Lookup, lookups.Lookup,
-	} {
+	for _, lookup := range []func(string) engine.Program{wrappers.Lookup, awk.Lookup} {
 		if run := lookup(name); run != nil {
 			return engine.Entry{Names: name, Run: run}
 		}
 	}
-	return engine.FindEntry(slices.Concat(killers.Programs, files.Programs, wrappers.Programs), name)
+	return engine.FindEntry(slices.Concat(shell.Programs, filters.Programs, jq.Programs, killers.Programs, lookups.Programs, files.Programs, wrappers.Programs), name)
 }
 
 // Evaluate runs something in a fresh machine, where $U is unknown. A crash or a hang fails the test.

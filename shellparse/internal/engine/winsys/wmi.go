@@ -169,7 +169,7 @@ func (c *condition) comparison(value string) engine.Status {
 	case operator == "like":
 		return c.like(value, c.next())
 	case engine.IsListed(operator, "=,<,>,<=,>=,<>,!="):
-		return compare(value, strings.Replace(operator, "!=", "<>", 1), c.next())
+		return compare(value, operator, c.next())
 	}
 	c.failed = true
 	return engine.Undecided
@@ -185,7 +185,7 @@ func compare(value, operator, operand string) engine.Status {
 			order = cmp.Compare(a, b)
 		}
 	}
-	return engine.StatusOf(strings.Contains(operator, "<=>"[order+1:order+2]))
+	return engine.StatusOf(engine.Holds(operator, order))
 }
 
 func (c *condition) like(value, wildcards string) engine.Status {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -43,7 +44,8 @@ func boolean(truth bool) number {
 func (e *expander) arithmetic(expression syntax.ArithmExpr) number {
 	e.sums++
 	defer func() { e.sums-- }()
-	if e.c.Spend(1); e.sums > maxWordDepth {
+	e.c.Spend(1)
+	if e.sums > maxWordDepth {
 		return unknownNumber
 	}
 	switch x := expression.(type) {
@@ -114,15 +116,12 @@ func (e *expander) unary(x *syntax.UnaryArithm) number {
 	n := e.arithmetic(x.X)
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
-		op := syntax.Add
-		if x.Op == syntax.Dec {
-			op = syntax.Sub
-		}
-		if changed := e.store(x.X, calculate(op, n, number{value: 1})); !x.Post {
+		changed := e.store(x.X, calculate(n, x.Op.String()[:1], number{value: 1}))
+		if !x.Post {
 			return changed
 		}
 	case syntax.Not:
-		return calculate(syntax.Eql, n, number{})
+		return calculate(n, "==", number{})
 	case syntax.BitNegation:
 		n.value = ^n.value
 	case syntax.Minus:
@@ -152,62 +151,29 @@ func (e *expander) binary(x *syntax.BinaryArithm) number {
 		if truth := e.assume(left.truth()); truth == (x.Op == syntax.OrArit) {
 			return boolean(truth)
 		}
-		return calculate(syntax.Neq, e.arithmetic(x.Y), number{})
+		return calculate(e.arithmetic(x.Y), "!=", number{})
 	}
-	if op, ok := compoundOperator(x.Op); ok {
-		return e.store(x.X, calculate(op, left, e.arithmetic(x.Y)))
+	if operator, assigns := strings.CutSuffix(x.Op.String(), "="); assigns && !engine.IsListed(operator, "=,!,<,>") {
+		return e.store(x.X, calculate(left, operator, e.arithmetic(x.Y)))
 	}
-	return calculate(x.Op, left, e.arithmetic(x.Y))
+	return calculate(left, x.Op.String(), e.arithmetic(x.Y))
 }
 
-func compoundOperator(op syntax.BinAritOperator) (syntax.BinAritOperator, bool) {
-	for _, plain := range []syntax.BinAritOperator{
-		syntax.Add, syntax.Sub, syntax.Mul, syntax.Quo, syntax.Rem, syntax.And, syntax.Or, syntax.Xor, syntax.Shl, syntax.Shr,
-	} {
-		if rest, ok := strings.CutPrefix(op.String(), plain.String()); ok && rest == "=" {
-			return plain, true
-		}
-	}
-	return op, false
-}
-
-func calculate(op syntax.BinAritOperator, left, right number) number {
-	if !left.known() || !right.known() {
+func calculate(left number, operator string, right number) number {
+	result, isSum := engine.Calculate(left.value, operator, right.value)
+	switch {
+	case !left.known() || !right.known():
 		return number{unknown: engine.UnknownFrom(left.unknown, right.unknown)}
+	case isSum:
+		return number{value: result}
+	case engine.IsListed(operator, "==,!=,<,<=,>,>="):
+		return boolean(engine.Holds(operator, cmp.Compare(left.value, right.value)))
+	case operator != "**":
+		return unknownNumber
 	}
-	a, b := left.value, right.value
-	switch op {
-	case syntax.Add:
-		return number{value: a + b}
-	case syntax.Sub:
-		return number{value: a - b}
-	case syntax.Mul:
-		return number{value: a * b}
-	case syntax.Quo, syntax.Rem:
-		if b != 0 && op == syntax.Quo {
-			return number{value: a / b}
-		} else if b != 0 {
-			return number{value: a % b}
-		}
-	case syntax.Pow:
-		power := int64(1)
-		for range min(b, 64) {
-			power *= a
-		}
-		return number{value: power}
-	case syntax.And:
-		return number{value: a & b}
-	case syntax.Or:
-		return number{value: a | b}
-	case syntax.Xor:
-		return number{value: a ^ b}
-	case syntax.Shl:
-		return number{value: a << (b & 63)}
-	case syntax.Shr:
-		return number{value: a >> (b & 63)}
-	case syntax.Eql, syntax.Neq, syntax.Lss, syntax.Leq, syntax.Gtr, syntax.Geq:
-		text := op.String()
-		return boolean(a < b && (text[0] == '<' || text[0] == '!') || a > b && (text[0] == '>' || text[0] == '!') || a == b && text != "!=" && len(text) == 2)
+	power := int64(1)
+	for range min(right.value, 64) {
+		power *= left.value
 	}
-	return unknownNumber
+	return number{value: power}
 }

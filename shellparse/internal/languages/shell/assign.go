@@ -28,7 +28,7 @@ func (e *expander) assign(a *syntax.Assign) {
 		old = strings.Join(e.named(name, a.Index).values, "")
 	}
 	if e.get(e.dereference(name)).attributes&integer != 0 {
-		old, text = "", calculate(syntax.Add, e.evaluateText(old), e.evaluateText(text)).String()
+		old, text = "", calculate(e.evaluateText(old), "+", e.evaluateText(text)).String()
 	}
 	e.assignElement(name, a.Index, e.c.Own(e.c.Fit(old+text)))
 }
@@ -84,7 +84,7 @@ func (e *expander) assignArray(name string, a *syntax.Assign) {
 }
 
 func (s *shell) declareClause(c engine.Context, clause *syntax.DeclClause) {
-	expandAll(s, c, func(e *expander) bool {
+	s.expand(c, func(e *expander) {
 		d := declaration{expander: e, command: clause.Variant.Value}
 		for _, a := range clause.Args {
 			if a.Name != nil {
@@ -93,7 +93,6 @@ func (s *shell) declareClause(c engine.Context, clause *syntax.DeclClause) {
 				d.words(e.fields([]*syntax.Word{a.Value}))
 			}
 		}
-		return true
 	})
 	s.status = engine.Success
 }
@@ -134,19 +133,11 @@ func (d *declaration) declare(a *syntax.Assign) {
 	if local := !exports && d.command != "readonly" && !has("g"); local && d.function != nil && d.function.save(d.shell, name) && a.Naked && d.dialect != model.Sh {
 		d.vars.Set(name, unset)
 	}
-	for flag, attribute := range map[string]attributes{"i": integer, "A": associative} {
-		if has(flag) {
-			d.mark(name, attribute)
-		}
-	}
+	d.mark(name, integer.when(has("i"))|associative.when(has("A")))
 	if !a.Naked {
 		d.assign(a)
 	}
-	for attribute, wanted := range map[attributes]bool{exported: exports || has("x"), reference: has("n"), readOnly: d.command == "readonly" || has("r")} {
-		if wanted {
-			d.mark(name, attribute)
-		}
-	}
+	d.mark(name, exported.when(exports || has("x"))|reference.when(has("n"))|readOnly.when(d.command == "readonly" || has("r")))
 }
 
 func (s *shell) unset(c engine.Context, args []string) {
@@ -155,10 +146,7 @@ func (s *shell) unset(c engine.Context, args []string) {
 		name, subscript, indexed := strings.Cut(strings.TrimSuffix(operand, "]"), "[")
 		switch {
 		case indexed:
-			expandAll(s, c, func(e *expander) bool {
-				s.bind(name, e.binding(name).without(e.key(name, literalWord(subscript))))
-				return true
-			})
+			s.expand(c, func(e *expander) { s.bind(name, e.binding(name).without(e.key(name, literalWord(subscript)))) })
 		case options.Has("f") || !options.Has("v") && !s.get(name).mayBeSet() && s.get(functionsKey+name).mayBeSet():
 			s.vars.Set(functionsKey+name, unset)
 		case isName(name) && name != "PPID" && s.get(name).attributes&readOnly == 0:

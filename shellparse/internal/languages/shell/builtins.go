@@ -59,10 +59,7 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 	case "unset":
 		s.unset(c, args)
 	case "export", "local", "declare", "typeset", "readonly":
-		expandAll(s, c, func(e *expander) bool {
-			(&declaration{expander: e, command: name}).words(args)
-			return true
-		})
+		s.expand(c, func(e *expander) { (&declaration{expander: e, command: name}).words(args) })
 	case "let":
 		s.decide(c, func(e *expander) engine.Status { return e.evaluateText(strings.Join(args, ",")).truth() })
 	case "alias", "unalias":
@@ -121,10 +118,8 @@ func (s *shell) transfer(c engine.Context, name string, args []string) {
 }
 
 func (s *shell) leaveLoop(name string, args []string) {
-	levels := 1
-	if len(args) > 0 {
-		levels, _ = strconv.Atoi(args[0])
-	}
+	count, _ := engine.Shift(args)
+	levels, _ := strconv.Atoi(count)
 	if len(s.loops) == 0 {
 		return
 	}
@@ -145,6 +140,8 @@ func (s *shell) exec(c engine.Context, args []string) {
 	}
 }
 
+const commonBuiltins = ":,.,[,cd,command,echo,eval,exec,export,kill,local,printf,pwd,read,set,source,test,trap,true,type,wait"
+
 func (s *shell) commandBuiltin(c engine.Context, name string, args []string, final bool) {
 	options := engine.ParseOptions(args, "+ p v V P t a f")
 	if name != "type" && !options.Has("v", "V") {
@@ -156,7 +153,7 @@ func (s *shell) commandBuiltin(c engine.Context, name string, args []string, fin
 	wantsPath := options.Has("P") || name == "type" && options.Has("p")
 	for _, operand := range options.Operands {
 		result := c.Which(operand)
-		if !wantsPath && (s.get(functionsKey+operand).mayBeSet() || isCommonBuiltin(operand)) {
+		if !wantsPath && (s.get(functionsKey+operand).mayBeSet() || engine.IsListed(operand, commonBuiltins)) {
 			result = engine.Output(operand + "\n")
 		}
 		if !wantsPath && !options.Has("v") {
@@ -164,8 +161,4 @@ func (s *shell) commandBuiltin(c engine.Context, name string, args []string, fin
 		}
 		s.finish(c, result)
 	}
-}
-
-func isCommonBuiltin(name string) bool {
-	return strings.Contains(" : . [ cd command echo eval exec export kill local printf pwd read set source test trap true type wait ", " "+name+" ")
 }

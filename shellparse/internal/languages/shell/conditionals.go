@@ -11,10 +11,6 @@ import (
 func (s *shell) ifClause(c engine.Context, clause *syntax.IfClause, final bool) {
 	end := s.newJunction()
 	for ; clause != nil && !s.vars.Ended(); clause = clause.Else {
-		if len(clause.Cond) == 0 {
-			s.statements(c, clause.Then, final)
-			break
-		}
 		s.asTest(func() { s.statements(c, clause.Cond, false) })
 		rest := clause.Else
 		isElse := rest != nil && len(rest.Cond) == 0

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -139,26 +140,11 @@ func binaryTest(left, op, right string) engine.Status {
 	}
 	a, errLeft := strconv.ParseInt(strings.TrimSpace(left), 10, 64)
 	b, errRight := strconv.ParseInt(strings.TrimSpace(right), 10, 64)
-	numeric := func(truth bool) engine.Status { return engine.StatusOf(truth && errLeft == nil && errRight == nil) }
 	switch op {
-	case "=", "==":
-		return engine.StatusOf(left == right)
-	case "<":
-		return engine.StatusOf(left < right)
-	case ">":
-		return engine.StatusOf(left > right)
-	case "-eq":
-		return numeric(a == b)
-	case "-ne":
-		return numeric(a != b)
-	case "-lt":
-		return numeric(a < b)
-	case "-le":
-		return numeric(a <= b)
-	case "-gt":
-		return numeric(a > b)
-	case "-ge":
-		return numeric(a >= b)
+	case "=", "==", "<", ">":
+		return engine.StatusOf(engine.Holds(op, cmp.Compare(left, right)))
+	case "-eq", "-ne", "-lt", "-le", "-gt", "-ge":
+		return engine.StatusOf(errLeft == nil && errRight == nil && engine.Holds(op[1:], cmp.Compare(a, b)))
 	}
 	return engine.Undecided
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,7 +24,7 @@ type expander struct {
 	choices   []choice
 	used      int                                // how many of them this run has met
 	blur      func(alternatives []string) string // gives unknown text in their place, once there were too many
-	chosen    map[string]binding
+	chosen    []namedBinding
 	outputs   map[syntax.Node]engine.Result // each substitution is evaluated once
 	lastExit  engine.Status                 // of the last substitution
 	failed    bool                          // this run met ${unset:?}
@@ -34,6 +35,11 @@ type expander struct {
 }
 
 type choice struct{ taken, count int }
+
+type namedBinding struct {
+	name string
+	binding
+}
 
 // expandAll returns the result of expand for each combination of alternatives, and joins what it assigned.
 func expandAll[T any](s *shell, c engine.Context, expand func(*expander) T) []T {
@@ -55,10 +61,18 @@ func expandAll[T any](s *shell, c engine.Context, expand func(*expander) T) []T 
 	return results
 }
 
+// expand is expandAll for what only assigns.
+func (s *shell) expand(c engine.Context, assign func(*expander)) {
+	expandAll(s, c, func(e *expander) bool {
+		assign(e)
+		return true
+	})
+}
+
 // advance moves to the next combination, as an odometer does.
 func (e *expander) advance() bool {
 	e.used = 0
-	e.chosen = nil
+	e.chosen = e.chosen[:0]
 	e.failed = false
 	e.unmatched = false
 	for last := len(e.choices) - 1; last >= 0; last-- {
@@ -102,19 +116,17 @@ func (e *expander) pick(v engine.Value) string {
 func (e *expander) binding(name string) binding {
 	name = e.dereference(name)
 	v := e.get(name)
-	switch b, again := e.chosen[name]; {
+	switch at := slices.IndexFunc(e.chosen, func(b namedBinding) bool { return b.name == name }); {
 	case len(v.bindings) == 1:
 		return v.bindings[0]
 	case e.blur != nil:
 		return scalar(e.pick(v.value()))
-	case again:
-		return b
+	case at >= 0:
+		return e.chosen[at].binding
 	}
-	if e.chosen == nil {
-		e.chosen = map[string]binding{}
-	}
-	e.chosen[name] = v.bindings[e.choose(len(v.bindings))]
-	return e.chosen[name]
+	b := v.bindings[e.choose(len(v.bindings))]
+	e.chosen = append(e.chosen, namedBinding{name, b})
+	return b
 }
 
 // once evaluates a substitution in the first run that meets it.

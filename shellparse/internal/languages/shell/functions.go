@@ -65,7 +65,8 @@ func (s *shell) define(c engine.Context, declaration *syntax.FuncDecl) {
 			s.trap(c, []string{name.Value, condition})
 		}
 	}
-	if s.status = engine.Success; len(names) == 0 { // zsh runs an anonymous function at once
+	s.status = engine.Success
+	if len(names) == 0 { // zsh runs an anonymous function at once
 		s.call(c, f, []string{"(anon)"})
 	}
 }
@@ -138,12 +139,7 @@ func (s *shell) source(c engine.Context, args []string) {
 		s.status = engine.Failure
 		return
 	}
-	file := args[0]
-	if c.Stat(file).Exists == engine.Failure {
-		if found := c.LookPath(file); found != "" {
-			file = found
-		}
-	}
+	file := findScript(c, args[0])
 	s.status = engine.Success
 	a := &activation{name: "source"}
 	s.activate(a, func() {

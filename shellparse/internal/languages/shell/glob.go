@@ -15,10 +15,15 @@ const (
 	compileSteps    = 8
 )
 
+const globCharacters = `*?[]\()|<`
+
 func quoteGlob(text string) string {
+	if !strings.ContainsAny(text, globCharacters) {
+		return text
+	}
 	var out strings.Builder
 	for i := range len(text) {
-		if strings.IndexByte(`*?[]\()|<`, text[i]) >= 0 {
+		if strings.IndexByte(globCharacters, text[i]) >= 0 {
 			out.WriteByte('\\')
 		}
 		out.WriteByte(text[i])
@@ -60,7 +65,7 @@ func matches(c engine.Context, glob, text string) engine.Status {
 	case !engine.Known(text):
 		return mayMatch(glob, text)
 	case !isGlob(glob):
-		return engine.StatusOf(unquoteAll(glob) == text)
+		return engine.StatusOf(unquote(glob, globCharacters) == text)
 	}
 	if re := compileGlob(c, "^", glob, "$", 0); re != nil {
 		c.SpendOn(text)
@@ -80,8 +85,6 @@ func mayMatch(glob, text string) engine.Status {
 	}
 	return engine.Failure
 }
-
-func unquoteAll(glob string) string { return unquote(glob, `*?[]\()|<`) }
 
 // glob expands a field against the files that the command will find.
 func (e *expander) glob(f field) []string {
@@ -106,7 +109,7 @@ func (e *expander) glob(f field) []string {
 func (e *expander) matchingPaths(glob string, hiddenToo bool) []string {
 	paths := e.c.Glob(glob, func(segment string) (func(name string) bool, string) {
 		if !isGlob(segment) {
-			return nil, unquoteAll(segment)
+			return nil, unquote(segment, globCharacters)
 		}
 		re := compileGlob(e.c, "^", segment, "$", 0)
 		if re == nil {

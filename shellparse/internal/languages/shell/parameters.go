@@ -118,8 +118,9 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 	kind := e.get(name).attributes
 	isArray := kind&array != 0 || len(b.values) > 1
 	_, isComputed := index.(*syntax.BinaryArithm)
-	switch position, err := strconv.Atoi(name); {
-	case err == nil:
+	switch {
+	case engine.IsDigits(name):
+		position, _ := strconv.Atoi(name)
 		b, key = e.binding(argsKey), strconv.Itoa(position-1)
 	case listIndex(index) != "":
 		return parameter{b.values, listIndex(index)}

@@ -1,31 +1,21 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// Lookup finds the shells, and the programs that do what a builtin does.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "bash", "sh", "dash", "ash", "zsh", "ksh", "mksh", "rbash", "fish", "csh", "tcsh":
-		return startShell
-	case "echo":
-		return func(c engine.Call) engine.Result { return engine.Output(echo(c.Args, false)) }
-	case "printf":
-		return func(c engine.Call) engine.Result { return engine.Output(printf(c.Args)) }
-	case "test", "[":
-		return testProgram
-	case "true", "sleep":
-		return func(engine.Call) engine.Result { return engine.Result{} }
-	case "false":
-		return func(engine.Call) engine.Result { return engine.Exit(engine.Failure) }
-	case "pwd":
-		return func(c engine.Call) engine.Result { return engine.Output(c.Dir + "\n") }
-	}
-	return nil
+// Programs are the shells, and the programs that do what a builtin does.
+var Programs = []engine.Entry{
+	{Names: "bash,sh,dash,ash,zsh,ksh,mksh,rbash,fish,csh,tcsh", Run: startShell},
+	{Names: "echo", Traits: engine.Idle, Run: func(c engine.Call) engine.Result { return engine.Output(echo(c.Args, false)) }},
+	{Names: "printf", Traits: engine.Idle, Run: func(c engine.Call) engine.Result { return engine.Output(printf(c.Args)) }},
+	{Names: "test,[", Traits: engine.Idle, Run: testProgram},
+	{Names: "true,false,sleep", Traits: engine.Idle, Run: func(c engine.Call) engine.Result { return engine.Exit(engine.StatusOf(c.Name != "false")) }},
+	{Names: "pwd", Run: func(c engine.Call) engine.Result { return engine.Output(c.Dir + "\n") }},
 }
 
 // startShell reads a shell's command line. Shells of other families are read as bash, which is right for simple commands.
@@ -79,10 +69,7 @@ func startShell(c engine.Call) engine.Result {
 		return c.Inline(source, run)
 	}
 	source.Name, source.Args = args[0], args[1:]
-	file := args[0]
-	if found := c.LookPath(file); found != "" && c.Stat(file).Exists == engine.Failure {
-		file = found
-	}
+	file := findScript(c.Context, args[0])
 	result := c.Include(source, file, run)
 	if result.Status == engine.NotFound {
 		result.Status = c.Presence(file)
@@ -90,5 +77,10 @@ func startShell(c engine.Call) engine.Result {
 	return result
 }
 
-// IdlePrograms are those of Lookup, between commas, that have the trait engine.Idle.
-const IdlePrograms = "echo,printf,true,false,sleep,test,["
+// findScript looks on PATH for a file that is not here.
+func findScript(c engine.Context, name string) string {
+	if c.Stat(name).Exists == engine.Failure {
+		return cmp.Or(c.LookPath(name), name)
+	}
+	return name
+}

@@ -28,10 +28,10 @@ func (s *shell) read(c engine.Context, args []string) {
 	if options.Has("n", "N") && line != "" {
 		line = engine.Unknown
 	}
-	if !options.Has("r") {
+	if !options.Has("r") && strings.Contains(line, `\`) {
 		line = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(line)
 	}
-	expandAll(s, c, func(e *expander) bool {
+	s.expand(c, func(e *expander) {
 		switch {
 		case options.Has("a"):
 			s.setList(options.Value("a"), splitFields(line, e.ifs(), maxFields))
@@ -47,7 +47,6 @@ func (s *shell) read(c engine.Context, args []string) {
 				s.set(name, value)
 			}
 		}
-		return true
 	})
 	s.status = status
 }

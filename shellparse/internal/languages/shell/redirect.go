@@ -170,9 +170,6 @@ func (r redirection) write(c engine.Context, text engine.Value) {
 // openInput returns the alternatives for standard input after content is opened on a descriptor.
 func (s *shell) openInput(c engine.Context, descriptor string, content engine.Value, stdin []*engine.Input) []*engine.Input {
 	if descriptor != "0" {
-		if s.descriptors == nil {
-			s.descriptors = map[string]*engine.Input{}
-		}
 		s.descriptors[descriptor] = engine.NewInput(content.Flat())
 		return stdin
 	}

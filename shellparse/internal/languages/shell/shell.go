@@ -57,7 +57,7 @@ func Evaluate(c engine.Context, source engine.Source) engine.Result {
 }
 
 func newShell(c engine.Context, source engine.Source) *shell {
-	s := &shell{dialect: source.Dialect, process: c.Self, env: c.Env, name: source.Name, dir: c.Dir}
+	s := &shell{dialect: source.Dialect, process: c.Self, env: c.Env, name: source.Name, dir: c.Dir, descriptors: map[string]*engine.Input{}}
 	s.vars = engine.NewPaths(c, domain{s})
 	if len(source.Args) > 0 {
 		s.setList(argsKey, source.Args)

@@ -38,6 +38,13 @@ const (
 	array // which zsh tells from a scalar even if it has one element
 )
 
+func (a attributes) when(wanted bool) attributes {
+	if wanted {
+		return a
+	}
+	return 0
+}
+
 // A binding is one value of a variable. A scalar is a list of one, and the zero binding is unset.
 type binding struct {
 	values   []string
@@ -52,10 +59,8 @@ func (b binding) equal(other binding) bool {
 }
 
 func (b binding) first() string {
-	if len(b.values) == 0 {
-		return ""
-	}
-	return b.values[0]
+	first, _ := engine.Shift(b.values)
+	return first
 }
 
 // openEnded reports whether the last value is wholly unknown, and so may stand for any number of them.
@@ -139,11 +144,14 @@ func anyOf(texts []string) (v variable) {
 }
 
 func (v variable) value() engine.Value {
-	value := engine.Text(v.bindings[0].first())
-	for _, b := range v.bindings[1:] {
-		value = value.Or(engine.Text(b.first()))
+	if len(v.bindings) == 1 {
+		return engine.Text(v.bindings[0].first())
 	}
-	return value
+	texts := make([]string, len(v.bindings))
+	for i, b := range v.bindings {
+		texts[i] = b.first()
+	}
+	return engine.OneOf(texts...)
 }
 
 func (v variable) mayBeSet() bool {
@@ -187,10 +195,7 @@ func (s *shell) dereference(name string) string {
 
 func (s *shell) bind(name string, b binding) {
 	name = s.dereference(name)
-	v := variable{bindings: []binding{b}, attributes: s.get(name).attributes}
-	if isName(name) && s.option("allexport") {
-		v.attributes |= exported
-	}
+	v := variable{bindings: []binding{b}, attributes: s.get(name).attributes | exported.when(isName(name) && s.option("allexport"))}
 	if v.attributes&readOnly == 0 && name != "PPID" {
 		s.vars.Set(name, v)
 	}
@@ -217,9 +222,11 @@ func (s *shell) setList(name string, values []string) {
 }
 
 func (s *shell) mark(name string, add attributes) {
-	v := s.get(name)
-	v.attributes |= add
-	s.vars.Set(name, v)
+	if add != 0 {
+		v := s.get(name)
+		v.attributes |= add
+		s.vars.Set(name, v)
+	}
 }
 
 // option reports whether a shell option is certainly on.

@@ -30,7 +30,9 @@ func (f field) String() string {
 
 // render joins the pieces, passing the quoted ones through quote.
 func (f field) render(quote func(string) string) string {
-	if len(f) == 1 && !f[0].quoted {
+	if len(f) == 1 && f[0].quoted {
+		return quote(f[0].text)
+	} else if len(f) == 1 {
 		return f[0].text
 	}
 	var text strings.Builder

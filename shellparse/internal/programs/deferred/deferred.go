@@ -13,16 +13,13 @@ import (
 
 // Programs are the package's entries.
 var Programs = []engine.Entry{
-	{Names: "at,batch", Run: at, Traits: engine.AsksDaemon},
-	{Names: "crontab", Run: crontab, Traits: engine.AsksDaemon},
-	{Names: "systemd-run", Run: systemdRun, Traits: engine.AsksDaemon},
-	{Names: "ssh", Run: ssh, Traits: engine.AsksDaemon},
-	{Names: "adb,mosh,vagrant,multipass,lxc,incus,limactl,colima,minikube", Run: elsewhere},
-	{Names: "ansible,pssh,pdsh,gcloud,fly,flyctl,heroku", Run: elsewhere},
+	{Names: "at,batch", Given: at, Traits: engine.AsksDaemon, Grammar: "f= q= t= u= o= m M v b !l !d !r !c !V !h"},
+	{Names: "crontab", Given: crontab, Traits: engine.AsksDaemon, Grammar: "u= l i !r !e !n !T !V !h"},
+	{Names: "systemd-run", Given: systemdRun, Traits: engine.AsksDaemon, Grammar: systemdRunOptions},
+	{Names: "ssh", Given: ssh, Traits: engine.AsksDaemon, Grammar: sshOptions},
+	{Names: "adb,mosh,vagrant,multipass,lxc,incus,limactl,colima,minikube", Run: engine.Opaque},
+	{Names: "ansible,pssh,pdsh,gcloud,fly,flyctl,heroku", Run: engine.Opaque},
 }
-
-// elsewhere keeps a program that runs its operands on another machine from being taken for a wrapper.
-func elsewhere(engine.Call) engine.Result { return engine.Unmodelled() }
 
 // atHome returns c as a new login finds things.
 func atHome(c engine.Context) engine.Context {
@@ -32,13 +29,10 @@ func atHome(c engine.Context) engine.Context {
 	return c
 }
 
-func at(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "f= q= t= u= o= m M v b l d r c V h")
-	if o.Has("l", "d", "r", "c", "V", "h") {
-		return engine.Unmodelled()
-	}
+func at(c engine.Call, o engine.Options) engine.Result {
 	job := c.UnderDaemon()
-	if job.Unread = true; o.Has("f") {
+	job.Unread = true
+	if o.Has("f") {
 		job.Run([]string{"sh", o.Value("f")})
 	} else {
 		job.WithStdin(c.Stdin.ReadAll()).Run([]string{"sh"})
@@ -46,17 +40,14 @@ func at(c engine.Call) engine.Result {
 	return engine.Exit(engine.Undecided)
 }
 
-func crontab(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "u= l r e i n T V h")
-	switch {
-	case o.Has("l"):
-		return engine.Result{Out: engine.Text(engine.Unknown + "\n"), Status: engine.Undecided}
-	case o.Has("r", "e", "n", "T", "V", "h"):
-		return engine.Unmodelled()
+func crontab(c engine.Call, o engine.Options) engine.Result {
+	if o.Has("l") {
+		return engine.Skipped(engine.Unknown + "\n")
 	}
 	install := func(inner engine.Context, table engine.Source) engine.Result {
 		job := atHome(inner.UnderDaemon())
-		if job.Unread = true; o.Has("u") {
+		job.Unread = true
+		if o.Has("u") {
 			job.Self = job.Self.As(o.Value("u"))
 		}
 		runTable(job, table.Text)
@@ -71,10 +62,7 @@ func crontab(c engine.Call) engine.Result {
 func runTable(c engine.Context, table string) {
 	for i, line := range strings.Split(table, "\n") {
 		// Unknown text at the start is the old table, whose last newline is not known either.
-		for line != "" && !engine.Known(line[:min(len(line), len(engine.Unknown))]) {
-			line = line[min(len(line), len(engine.Unknown)):]
-		}
-		line = strings.TrimSpace(line)
+		line = strings.TrimSpace(strings.TrimLeftFunc(line, func(r rune) bool { return !engine.Known(string(r)) }))
 		name, value, assigns := strings.Cut(line, "=")
 		name = strings.TrimSpace(name)
 		switch {
@@ -108,13 +96,12 @@ func cronCommand(line string) string {
 	return strings.ReplaceAll(command, "\x00", "%")
 }
 
-const systemdRunOptions = "+ h,help version user system scope H,host= M,machine= u,unit= p,property= description= slice= slice-inherit " +
+const systemdRunOptions = "+ !h,help !version user system scope H,host= M,machine= u,unit= p,property= description= slice= slice-inherit " +
 	"service-type= uid= gid= nice= working-directory= d,same-dir E,setenv= t,pty P,pipe S,shell wait on-active= on-boot= on-startup= " +
 	"on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= expand-environment= job-mode="
 
-func systemdRun(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, systemdRunOptions)
-	if o.Has("h", "version") || !c.StaysHere(o) {
+func systemdRun(c engine.Call, o engine.Options) engine.Result {
+	if !c.StaysHere(o) {
 		return engine.Unmodelled()
 	}
 	unit := c.Exec()

@@ -12,7 +12,7 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-const sshOptions = "+ B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w= N n f G V s"
+const sshOptions = "+ B= b= c= D= E= e= F= I= i= J= L= l= m= !O= o= P= p= !Q= R= S= !W= w= !N n f !G !V !s"
 
 // sshSettings holds ssh_config's keywords in lower case. As there, the first value given wins.
 type sshSettings map[string]string
@@ -52,14 +52,10 @@ func (s sshSettings) read(text, host string) {
 	}
 }
 
-func ssh(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, sshOptions)
-	if len(o.Operands) == 0 {
-		return engine.Unmodelled()
-	}
-	destination, later := o.Operands[0], engine.ParseOptions(o.Operands[1:], sshOptions)
-	o.List, o.Operands = append(o.List, later.List...), later.Operands
-	if o.Has("N", "G", "V", "O", "Q", "W", "s") {
+func ssh(c engine.Call, o engine.Options) engine.Result {
+	destination, rest := engine.Shift(o.Operands)
+	o = o.Then(rest, sshOptions)
+	if destination == "" || o.Inert {
 		return engine.Unmodelled()
 	}
 	settings := settingsFor(c, o, destination)

@@ -14,7 +14,7 @@ import (
 func base64Codec(c engine.Call, o engine.Options) engine.Result {
 	width, err := strconv.Atoi(cmp.Or(o.Value("w"), "76"))
 	if err != nil {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	if !o.Has("d") {
 		return transformKnown(c, o.Operands, func(inputs []input) string {
@@ -52,7 +52,7 @@ func decodeBase64(text string, status engine.Status) engine.Result {
 // xxd is modelled for plain hexadecimal. It reads only the first letter of an option.
 func xxd(c engine.Call, o engine.Options) engine.Result {
 	if !o.Has("p") || len(o.Operands) > 1 {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
 		if !o.Has("r") {
@@ -75,4 +75,17 @@ func wrap(text string, width int) string {
 		out.add(text[:min(width, len(text))], "\n")
 	}
 	return out.String()
+}
+
+// dos2unix is sed at work on line ends: on its input, on files in place, or with -n from one file to another.
+func dos2unix(c engine.Call, o engine.Options) engine.Result {
+	args := []string{"sed", `s/\r$//`}
+	if o.Has("n") && len(o.Operands) == 2 {
+		c.Copy(o.Operands[0], o.Operands[1])
+		o.Operands = o.Operands[1:]
+	}
+	if len(o.Operands) > 0 {
+		args = append(args, "--in-place", "--")
+	}
+	return c.Builtin(sed, append(args, o.Operands...))
 }

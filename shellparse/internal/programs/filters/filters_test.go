@@ -39,7 +39,7 @@ func FuzzSed(f *testing.F) {
 }
 
 func FuzzArguments(f *testing.F) {
-	names := strings.Fields("cut tr head tail sort uniq wc rev tac paste nl column comm strings seq expr basename dirname base64 xxd")
+	names := strings.Fields("cut tr head tail sort uniq wc rev tac paste dos2unix column comm strings seq expr basename dirname base64 xxd")
 	for i, args := range []string{"-d: -f1,3-", "-cs a-z[:digit:] [x*]", "-n -2", "-c +2", "-t: -k2,3nr -u"} {
 		f.Add(uint8(i), args, "b:2\na:1\n")
 	}

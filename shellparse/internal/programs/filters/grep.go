@@ -27,7 +27,7 @@ const searchTrouble engine.Status = 2
 
 func grep(c engine.Call, o engine.Options) engine.Result {
 	if o.Has("r") && mayWalk(c, o, true) {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	syntax := map[string]string{"egrep": "E", "fgrep": "F"}[c.Name]
 	for _, option := range o.List {
@@ -41,7 +41,7 @@ func grep(c engine.Call, o engine.Options) engine.Result {
 
 func ripgrep(c engine.Call, o engine.Options) engine.Result {
 	if mayWalk(c, o, c.Stdin == nil) {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	s := search{Options: o, ripgrep: true}
 	if o.Has("F") {
@@ -66,7 +66,7 @@ func (s *search) run(c engine.Call, syntax string) engine.Result {
 	s.after, errAfter = strconv.Atoi(cmp.Or(s.Value("A"), s.Value("C"), "0"))
 	s.before, errBefore = strconv.Atoi(cmp.Or(s.Value("B"), s.Value("C"), "0"))
 	if !ok || cmp.Or(errMost, errAfter, errBefore) != nil || s.after < 0 || s.before < 0 || s.Value("color") == "always" {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	s.showNames = s.Has("H") || len(operands) > 1 && !s.Has("h", "no-filename")
 	s.replaces = s.ripgrep && s.Has("r")
@@ -76,7 +76,7 @@ func (s *search) run(c engine.Call, syntax string) engine.Result {
 	if errors.Is(err, posixre.ErrInvalid) {
 		return engine.Exit(searchTrouble)
 	} else if err != nil || s.replaces && !hasGroups {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	return withInputs(c, operands, s.searchAll)
 }

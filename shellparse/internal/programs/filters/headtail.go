@@ -23,7 +23,7 @@ func headOrTail(c engine.Call) engine.Result {
 	amount := cmp.Or(o.Value("c"), o.Value("n"), "10")
 	count, err := strconv.Atoi(strings.TrimLeft(amount, "+-"))
 	if o.Invalid != "" || err != nil || len(o.Operands) > 1 && !o.Has("q") {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	fromEnd := amount[0] == '-' || isTail && amount[0] != '+'
 	if isTail && !fromEnd { // "+2" names the first that is kept

@@ -28,31 +28,21 @@ func withInputs(c engine.Call, operands []string, run func([]input) engine.Resul
 		inputs[i].name = name
 		contents[i], inputs[i].exists = c.ReadData(name)
 	}
-	var result engine.Result
 	choices := engine.Combinations(contents)
-	c.Either(len(choices), func(choice int) bool {
+	return c.EitherResult(len(choices), func(choice int) engine.Result {
 		for i, text := range choices[choice] {
 			inputs[i].text = text
 			c.SpendOn(text)
 		}
-		if r := run(inputs); choice == 0 {
-			result = r
-		} else {
-			result = result.Or(r)
-		}
-		return true
+		return run(inputs)
 	})
-	return result
 }
 
 // readStatus is the status of a filter that fails only for a missing file.
 func readStatus(inputs []input) engine.Status {
 	status := engine.Success
 	for _, in := range inputs {
-		if in.exists == engine.Failure {
-			return engine.Failure
-		}
-		status = status.Or(in.exists)
+		status = status.AllOf(in.exists)
 	}
 	return status
 }

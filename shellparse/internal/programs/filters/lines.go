@@ -13,7 +13,7 @@ import (
 
 func uniq(c engine.Call, o engine.Options) engine.Result {
 	if len(o.Operands) > 1 {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	run := transformKnown
 	if !o.Has("c", "d", "u") { // dropping repeats never drops a line altogether
@@ -49,7 +49,7 @@ func rev(c engine.Call, o engine.Options) engine.Result {
 // column keeps the cells of a table apart, but does not align them.
 func column(c engine.Call, o engine.Options) engine.Result {
 	if !o.Has("t") {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	return eachLine(c, o.Operands, "\n", func(line string) string { return strings.Join(strings.Fields(line), "  ") + "\n" })
 }
@@ -69,49 +69,18 @@ func tac(c engine.Call, o engine.Options) engine.Result {
 	})
 }
 
-// wc is modelled for one input.
+// wc is modelled for one count of one input.
 func wc(c engine.Call, o engine.Options) engine.Result {
-	if len(o.Operands) > 1 {
-		return unmodelled(c)
+	if len(o.Operands) > 1 || len(o.List) != 1 {
+		return c.Unfiltered()
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
 		if inputs[0].exists == engine.Failure {
 			return ""
 		}
 		text := inputs[0].text
-		counts := []int{strings.Count(text, "\n"), len(strings.Fields(text)), len(text)}
-		counts = pick(counts, func(i int) bool { return len(o.List) == 0 || o.Has("lwc"[i:i+1]) })
-		width := 7
-		if len(counts) == 1 {
-			width = 1
-		} else if len(o.Operands) > 0 {
-			width = len(strconv.Itoa(len(text)))
-		}
-		var words []string
-		for _, count := range counts {
-			words = append(words, fmt.Sprintf("%*d", width, count))
-		}
-		return strings.Join(append(words, o.Operands...), " ") + "\n"
-	})
-}
-
-func nl(c engine.Call, o engine.Options) engine.Result {
-	style := cmp.Or(o.Value("b"), "t")
-	if style != "a" && style != "t" {
-		return unmodelled(c)
-	}
-	return transformKnown(c, o.Operands, func(inputs []input) string {
-		var out output
-		number := 0
-		for _, line := range allLines(inputs, "\n") {
-			if line == "" && style == "t" {
-				out.add("       \n")
-				continue
-			}
-			number++
-			out.add(fmt.Sprintf("%6d\t", number), line, "\n")
-		}
-		return out.String()
+		counts := map[string]int{"l": strings.Count(text, "\n"), "w": len(strings.Fields(text)), "c": len(text)}
+		return strings.TrimSpace(fmt.Sprintln(counts[o.List[0].Name], strings.Join(o.Operands, ""))) + "\n"
 	})
 }
 
@@ -130,7 +99,7 @@ func paste(c engine.Call, o engine.Options) engine.Result {
 		delimiter = strings.Trim(engine.Unescape(o.Value("d")), "\x00")
 	}
 	if len(delimiter) > 1 || !o.Has("s") && strings.Trim(strings.Join(o.Operands, ""), "-") != "" {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	if width := max(1, len(o.Operands)); !o.Has("s") { // each "-" takes a line of the input in turn
 		return transformKnown(c, nil, func(inputs []input) string {
@@ -154,7 +123,7 @@ func paste(c engine.Call, o engine.Options) engine.Result {
 func comm(c engine.Call, o engine.Options) engine.Result {
 	shown := slices.DeleteFunc([]string{"1", "2", "3"}, func(column string) bool { return o.Has(column) })
 	if len(o.Operands) != 2 || len(shown) != 1 {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
 		columns := map[string][]string{}
@@ -189,7 +158,7 @@ func cut(c engine.Call, o engine.Options) engine.Result {
 		joiner = cmp.Or(o.Value("output-delimiter"), "\x00")
 	}
 	if o.Has("b") && o.Has("output-delimiter") || len(joiner) > 4 { // a long one would multiply the text
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	byBytes, delimitedOnly := o.Has("b"), o.Has("s")
 	complement := o.Has("complement")

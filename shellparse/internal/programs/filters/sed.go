@@ -38,7 +38,7 @@ func sed(c engine.Call) engine.Result {
 	case o.Has("i") && o.Invalid == "":
 		return script.editFiles(c, operands, o.Value("i"), err == nil)
 	case o.Invalid != "" || err != nil || o.Has("s") && len(operands) > 1:
-		return unmodelled(c)
+		return c.Unfiltered()
 	case script.has(func(command sedCommand) bool { return command.name == 'e' || command.executes || command.file != "" }):
 		c.Unread = false
 	}

@@ -135,13 +135,6 @@ func (p *sedParser) command() sedCommand {
 		command.number = p.number()
 	case 's':
 		p.substitution(&command)
-	case 'y':
-		delimiter := p.take()
-		command.pattern = engine.Unescape(p.delimited(delimiter, false))
-		command.text = engine.Unescape(p.delimited(delimiter, false))
-		if both := command.pattern + command.text; len(command.pattern) != len(command.text) || len([]rune(both)) != len(both) {
-			p.err = errSedScript
-		}
 	case '}', '=', 'd', 'D', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
 	default:
 		p.err = errSedScript

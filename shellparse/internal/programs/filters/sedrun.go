@@ -186,8 +186,6 @@ func (r *sedRun) execute(command *sedCommand, inRange bool) outcome {
 	case '{', '}', ':', '#', 't':
 	case 's':
 		r.substitute(command)
-	case 'y':
-		r.space = translate(r.space, []byte(command.pattern), []byte(command.text), false, false)
 	case 'p':
 		r.out.add(r.space, r.end)
 	case '=':

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 const sortGrammar = "b,ignore-leading-blanks f,ignore-case n,numeric-sort g,general-numeric-sort h,human-numeric-sort " +
-	"V,version-sort r,reverse u,unique s,stable k,key= t,field-separator= o,output= z,zero-terminated S,buffer-size= T,temporary-directory="
+	"r,reverse u,unique s,stable k,key= t,field-separator= o,output= z,zero-terminated S,buffer-size= T,temporary-directory="
 
 // A sortKey is the text from one field to another, or to the end if last is zero.
 type sortKey struct {
@@ -28,7 +27,7 @@ func sortLines(c engine.Call) engine.Result {
 	if ok && o.Invalid == "" && engine.AllKnown(c.Args) {
 		result = transform(c, o.Operands, func(inputs []input) string { return sorted(o, keys, allLines(inputs, lineEnd(o))) })
 	} else {
-		result = unmodelled(c)
+		result = c.Unfiltered()
 	}
 	if result.Status == engine.Failure {
 		return engine.Exit(2)
@@ -41,7 +40,7 @@ func sortLines(c engine.Call) engine.Result {
 }
 
 func parseSortKeys(o engine.Options) (keys []sortKey, ok bool) {
-	const flagLetters = "bfnghrV"
+	const flagLetters = "bfnghr"
 	global := string(pick([]byte(flagLetters), func(i int) bool { return o.Has(flagLetters[i : i+1]) }))
 	for _, spec := range o.Values("k") {
 		from, to, _ := strings.Cut(spec, ",")
@@ -125,29 +124,10 @@ func (k sortKey) compare(a, b string) int {
 	switch {
 	case strings.ContainsAny(k.flags, "ngh"):
 		return cmp.Compare(k.leadingNumber(a), k.leadingNumber(b))
-	case strings.Contains(k.flags, "V"):
-		return slices.Compare(versionKey(a), versionKey(b))
 	case strings.Contains(k.flags, "f"):
 		return strings.Compare(strings.ToUpper(a), strings.ToUpper(b))
 	}
 	return strings.Compare(a, b)
-}
-
-// versionKey puts numbers first, by value, then letters, then the rest. GNU's rules for "~" and file suffixes are left out.
-func versionKey(text string) (key []int) {
-	for text != "" {
-		size := max(1, len(text)-len(strings.TrimLeft(text, "0123456789")))
-		switch number, _ := strconv.Atoi(text[:size]); {
-		case engine.IsDigits(text[:size]):
-			key = append(key, 0, number)
-		case unicode.IsLetter(rune(text[0])):
-			key = append(key, int(text[0]))
-		default:
-			key = append(key, math.MaxUint8+int(text[0]))
-		}
-		text = text[size:]
-	}
-	return key
 }
 
 func (k sortKey) leadingNumber(text string) float64 {

@@ -3,7 +3,6 @@ package filters
 import (
 	"bytes"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -26,7 +25,7 @@ func tr(c engine.Call, o engine.Options) engine.Result {
 		to, ok = expandSet(sets[1])
 	}
 	if !ok || len(to) == 0 {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	return transform(c, nil, func(inputs []input) string {
 		parts := engine.KnownParts(inputs[0].text)
@@ -86,15 +85,11 @@ func setByte(spec string) (b byte, rest string) {
 	if spec[0] != '\\' || len(spec) == 1 {
 		return spec[0], spec[1:]
 	}
-	for digits := min(3, len(spec)-1); digits > 0; digits-- {
-		if code, err := strconv.ParseUint(spec[1:1+digits], 8, 8); err == nil {
-			return byte(code), spec[1+digits:]
-		}
+	if !strings.ContainsAny(spec[1:2], "01234567abfnrtv") {
+		return spec[1], spec[2:]
 	}
-	if at := strings.IndexByte("abfnrtv", spec[1]); at >= 0 {
-		return "\a\b\f\n\r\t\v"[at], spec[2:]
-	}
-	return spec[1], spec[2:]
+	char, rest := engine.CutEscape(spec[1:])
+	return char[0], rest
 }
 
 func bytesWhere(test func(byte) bool) []byte {

@@ -20,7 +20,7 @@ func basename(c engine.Call) engine.Result {
 		names, suffix = names[:1], names[1]
 	}
 	if o.Invalid != "" || !engine.Known(suffix) {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	if len(names) == 0 || len(names) > 1 && !o.Has("a", "s") {
 		return engine.Exit(engine.Failure)
@@ -41,7 +41,7 @@ func basename(c engine.Call) engine.Result {
 func dirname(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "z,zero")
 	if o.Invalid != "" {
-		return unmodelled(c)
+		return c.Unfiltered()
 	}
 	var out output
 	for _, name := range o.Operands {
@@ -100,7 +100,10 @@ func expr(c engine.Call) engine.Result {
 	if len(c.Args) != 3 {
 		return engine.Unmodelled()
 	}
-	value, ok := calculate(c.Args[0], c.Args[1], c.Args[2])
+	a, errA := strconv.ParseInt(c.Args[0], 10, 64)
+	b, errB := strconv.ParseInt(c.Args[2], 10, 64)
+	result, isSum := engine.Calculate(a, c.Args[1], b)
+	value, ok := strconv.FormatInt(result, 10), isSum && strings.Contains("+-*/%", c.Args[1]) && cmp.Or(errA, errB) == nil
 	if c.Args[1] == ":" {
 		value, ok = matchAtStart(c.Args[0], c.Args[2])
 	}
@@ -108,17 +111,6 @@ func expr(c engine.Call) engine.Result {
 		return engine.Unmodelled()
 	}
 	return engine.Result{Out: engine.Text(value + "\n"), Status: engine.StatusOf(strings.Trim(value, "0") != "")}
-}
-
-func calculate(left, operator, right string) (string, bool) {
-	a, errA := strconv.Atoi(left)
-	b, errB := strconv.Atoi(right)
-	results := map[string]int{"+": a + b, "-": a - b, "*": a * b}
-	if b != 0 {
-		results["/"], results["%"] = a/b, a%b
-	}
-	result, ok := results[operator]
-	return strconv.Itoa(result), ok && cmp.Or(errA, errB) == nil
 }
 
 // matchAtStart gives the first group, or the length of the match if there is no group.

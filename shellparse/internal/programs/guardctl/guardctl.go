@@ -12,57 +12,59 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Programs are the package's entries.
-var Programs = []engine.Entry{
-	{Names: "guardctl", Run: run, Traits: engine.MayHarm},
-	{Names: "openclaw,cline,hermes", Run: managePlugins, Traits: engine.MayHarm},
-}
+// Programs has the package's entry. As in cobra, flags may come before the subcommand.
+var Programs = []engine.Entry{{Names: "guardctl", Given: run, Traits: engine.MayHarm, Grammar: "h,help scope= dry-run=? print=? kernel=? no-watch=?"}}
 
-func run(c engine.Call) engine.Result {
-	// As in cobra, flags may come before the subcommand.
-	o := engine.ParseOptions(c.Args, "h,help scope= dry-run=?")
-	switch {
-	case len(o.Operands) == 0:
-	case o.Operands[0] == "uninstall":
-		uninstall(c, o)
-	case o.Operands[0] == "run" || o.Operands[0] == "exec":
+// run passes over the subcommands that run no operand and leave the guard in place, such as `why`, `watch` and `service`.
+func run(c engine.Call, o engine.Options) engine.Result {
+	switch subcommand, runtimes := engine.Shift(o.Operands); {
+	case subcommand == "uninstall" && isOn(o, "kernel"):
+		report(c, o, "it removes the kernel service, which guards every agent on this machine")
+	case subcommand == "uninstall":
+		report(c, o, removesHook(c, o, runtimes))
+	case subcommand == "install" && isOn(o, "no-watch") && removesHook(c, o, runtimes) != "":
+		report(c, o, "it replaces this agent's hook with one that starts no watcher")
+	case subcommand == "run" || subcommand == "exec":
 		// Whether the kernel layer works here is not known, so the command is judged as if it did not.
-		after := c.Args[slices.Index(c.Args, o.Operands[0])+1:]
-		if wrapped := engine.ParseOptions(after, "+ h,help restart= resume= isolate="); !wrapped.Has("h") {
+		after := c.Args[slices.Index(c.Args, subcommand)+1:]
+		if wrapped := engine.ParseOptions(after, "+ !h,help restart= resume= isolate="); !wrapped.Inert {
 			return c.Run(wrapped.Operands).Or(engine.Unmodelled())
 		}
 	}
 	return engine.Unmodelled()
 }
 
-func uninstall(c engine.Call, o engine.Options) {
-	dryRun := o.Has("dry-run") && slices.Contains([]string{"", "1", "t", "T", "true", "True", "TRUE"}, o.Value("dry-run"))
-	if dryRun || o.Has("h") {
-		return
+// RuntimeCommand models the command line of any agent runtime, for its way of taking guardctl's plugin away.
+func RuntimeCommand(c engine.Call) engine.Result {
+	o := engine.ParseOptions(c.Args, "h,help dry-run")
+	isOurs := func(operand string) bool { return strings.TrimSuffix(path.Base(operand), ".ts") == "guardctl" }
+	removes := len(o.Operands) > 2 && strings.HasPrefix(o.Operands[0], "plugin") && engine.IsListed(o.Operands[1], "disable,uninstall,remove")
+	if removes && slices.ContainsFunc(o.Operands, isOurs) {
+		report(c, o, removesHook(c, o, []string{c.Name}))
 	}
+	return engine.Unmodelled()
+}
+
+// removesHook says why taking the hook from some runtimes, or from all, would leave this agent without it.
+func removesHook(c engine.Call, o engine.Options, runtimes []string) (why string) {
 	u := engine.Uninstall{Scope: known(cmp.Or(o.Value("scope"), "user")), Dir: known(c.Dir)}
-	if runtimes := o.Operands[1:]; engine.AllKnown(runtimes) {
+	if engine.AllKnown(runtimes) {
 		u.Runtimes = runtimes
 	}
-	if home, _ := c.Env.Lookup("HOME"); c.OS() != topology.Windows {
-		u.Home = known(home.Flat())
+	if c.OS() != topology.Windows {
+		u.Home = known(c.Getenv("HOME"))
 	}
-	if why := c.Uninstalls(u); why != "" {
+	return c.Uninstalls(u)
+}
+
+func report(c engine.Call, o engine.Options, why string) {
+	if why != "" && !o.Has("h") && !isOn(o, "dry-run") && !isOn(o, "print") {
 		c.Report(engine.Hit{Action: model.ActionTamper, By: model.ByCommand, Value: why})
 	}
 }
 
-// managePlugins models a runtime's own command for taking guardctl's plugin away.
-func managePlugins(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "h,help dry-run")
-	isOurs := func(operand string) bool { return strings.TrimSuffix(path.Base(operand), ".ts") == "guardctl" }
-	removes := len(o.Operands) > 2 && strings.HasPrefix(o.Operands[0], "plugin") &&
-		slices.Contains([]string{"disable", "uninstall", "remove"}, o.Operands[1])
-	if removes && slices.ContainsFunc(o.Operands, isOurs) {
-		o.Operands = []string{"uninstall", c.Name}
-		uninstall(c, o)
-	}
-	return engine.Unmodelled()
+func isOn(o engine.Options, flag string) bool {
+	return o.Has(flag) && engine.IsListed(cmp.Or(o.Value(flag), "1"), "1,t,T,true,True,TRUE")
 }
 
 func known(s string) string {

@@ -70,12 +70,10 @@ func gdb(c engine.Call) engine.Result {
 	return d.session(o, "ex", "x", !o.Has("batch"))
 }
 
-func lldb(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "p,attach-pid= n,attach-name= o,one-line,O,one-line-before-file,k,one-line-on-crash= "+
-		"s,source,S,source-before-file= f,file= c,core= a,arch= b,batch h,help v,version")
-	if o.Has("h", "v") {
-		return engine.Unmodelled()
-	}
+const lldbOptions = "p,attach-pid= n,attach-name= o,one-line,O,one-line-before-file,k,one-line-on-crash= " +
+	"s,source,S,source-before-file= f,file= c,core= a,arch= b,batch !h,help !v,version"
+
+func lldb(c engine.Call, o engine.Options) engine.Result {
 	d := debugger{Call: c, inferior: append(o.Values("f"), o.Operands...)}
 	harmPIDs(c, model.ActionTrace, o.Values("p")...)
 	harmNamed(c, model.ActionTrace, o.Value("n"))
@@ -103,10 +101,8 @@ func (d *debugger) session(o engine.Options, commandOption, fileOption string, r
 }
 
 // attachToOperand models `gdbserver --attach COMM PID`, `dlv attach PID` and `reptyr PID`.
-func attachToOperand(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "attach h,help listen= api-version= log-output= init= l L")
+func attachToOperand(c engine.Call, o engine.Options) engine.Result {
 	switch count := len(o.Operands); {
-	case o.Has("h"):
 	case c.Name == "reptyr" && count > 0 && !o.Has("l", "L"):
 		harmPIDs(c, model.ActionTrace, o.Operands[0])
 	case count > 1 && (o.Has("attach") || o.Operands[0] == "attach"):
@@ -117,19 +113,15 @@ func attachToOperand(c engine.Call) engine.Result {
 
 const straceOptions = "+ p,attach= e= inject= fault= kill-on-exit o,output= a,columns= b,detach-on= E,env= I,interruptible= O= " +
 	"P,trace-path= s,string-limit= S,summary-sort-by= u,user= U,summary-columns= X,const-print-style= trace= signal= status= abbrev= verbose= raw= read= write= " +
-	"kvm= argv0= syscall-limit= trace-fds= h,help V,version"
+	"kvm= argv0= syscall-limit= trace-fds= !h,help !V,version"
 
 // strace only watches a process that it attaches to, unless it is told to tamper with its calls.
-func strace(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, straceOptions)
-	if o.Has("h", "V") {
-		return engine.Unmodelled()
-	}
+func strace(c engine.Call, o engine.Options) engine.Result {
 	tampers := o.Has("inject", "fault", "kill-on-exit") || slices.ContainsFunc(o.Values("e"), func(expression string) bool {
 		return strings.HasPrefix(expression, "inject=") || strings.HasPrefix(expression, "fault=")
 	})
 	if tampers {
-		harmPIDs(c, model.ActionTrace, strings.Fields(strings.ReplaceAll(strings.Join(o.Values("p"), " "), ",", " "))...)
+		harmPIDs(c, model.ActionTrace, engine.Items(o.Values("p")...)...)
 	}
 	if len(o.Operands) == 0 {
 		return engine.Unmodelled()

@@ -15,11 +15,11 @@ import (
 // Programs are the package's entries.
 var Programs = []engine.Entry{
 	{Names: "gdb,gdb-multiarch,rust-gdb", Run: gdb, Traits: engine.MayHarm},
-	{Names: "lldb,rust-lldb", Run: lldb, Traits: engine.MayHarm},
-	{Names: "gdbserver,dlv,reptyr", Run: attachToOperand, Traits: engine.MayHarm},
-	{Names: "strace", Run: strace, Traits: engine.MayHarm},
+	{Names: "lldb,rust-lldb", Given: lldb, Traits: engine.MayHarm, Grammar: lldbOptions},
+	{Names: "gdbserver,dlv,reptyr", Given: attachToOperand, Traits: engine.MayHarm, Grammar: "attach !h,help listen= api-version= log-output= init= l L"},
+	{Names: "strace", Given: strace, Traits: engine.MayHarm, Grammar: straceOptions},
 	{Names: "prlimit,choom", Run: adjust, Traits: engine.MayHarm},
-	{Names: "cpulimit", Run: cpulimit, Traits: engine.MayHarm},
+	{Names: "cpulimit", Given: cpulimit, Traits: engine.MayHarm, Grammar: "+ p,pid= e,exe= P,path= l,limit= c,cpu= s,signal= !h,help"},
 	{Names: "dd", Run: dd},
 }
 
@@ -27,12 +27,9 @@ var Programs = []engine.Entry{
 // command does to its own shell and children by these means ends nothing, and 0 means the caller.
 func existing(c engine.Context, operands ...string) []string {
 	return slices.DeleteFunc(slices.Clone(operands), func(operand string) bool {
-		if !engine.Known(operand) {
-			return false
-		}
-		pid, err := strconv.Atoi(strings.TrimSpace(operand))
-		if err != nil || pid <= 0 {
-			return true
+		pid, _ := strconv.Atoi(strings.TrimSpace(operand))
+		if pid <= 0 {
+			return engine.Known(operand)
 		}
 		p := c.Processes().Get(pid)
 		return p != nil && p.Planned()
@@ -87,10 +84,8 @@ func raisesOOMRank(adjustment string) bool {
 }
 
 // cpulimit throttles a process by stopping it again and again.
-func cpulimit(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "+ p,pid= e,exe= P,path= l,limit= c,cpu= s,signal= h,help")
+func cpulimit(c engine.Call, o engine.Options) engine.Result {
 	switch name := o.Value("e") + o.Value("P"); {
-	case o.Has("h"):
 	case o.Has("p"):
 		harmPIDs(c, model.ActionStarve, o.Values("p")...)
 	case name != "":

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // An item is an input or an output of a filter.
@@ -147,10 +149,8 @@ func (e *evaluator) operate(op string, a, b value) value {
 		return b
 	case op == "+" && b == null:
 		return a
-	case op == "!=":
-		return boolean(e.compare(a, b) != 0)
 	case strings.ContainsAny(op, "<=>"):
-		return boolean(strings.IndexByte(op, "<=>"[1+e.compare(a, b)]) >= 0)
+		return boolean(engine.Holds(op, e.compare(a, b)))
 	case a.isNumber() && b.isNumber():
 		x, y := as[float64](a), as[float64](b)
 		return number([...]float64{x + y, x - y, x * y, x / y}[strings.Index("+-*/", op)])

@@ -18,13 +18,8 @@ const (
 	filterFail engine.Status = 5
 )
 
-// Lookup returns the model of jq, or nil.
-func Lookup(name string) engine.Program {
-	if name == "jq" {
-		return jq
-	}
-	return nil
-}
+// Programs has the package's entry.
+var Programs = []engine.Entry{{Names: "jq", Run: jq}}
 
 func jq(c engine.Call) engine.Result {
 	args, variables := namedArguments(c.Args)

@@ -69,16 +69,13 @@ func takeTimeouts(args []string) (signals, rest []string) {
 	return signals, rest
 }
 
-const daemonGrammar = "K,stop S,start T,status H,help V,version p,pidfile= x,exec= n,name= u,user= pid= ppid= s,signal= R,retry= " +
-	"t,test o,oknodo q,quiet v,verbose b,background m,make-pidfile remove-pidfile a,startas= c,chuid= g,group= r,chroot= d,chdir= " +
+const daemonGrammar = "K,stop S,start !T,status !H,help !V,version p,pidfile= x,exec= n,name= u,user= pid= ppid= s,signal= R,retry= " +
+	"!t,test o,oknodo q,quiet v,verbose b,background m,make-pidfile remove-pidfile a,startas= c,chuid= g,group= r,chroot= d,chdir= " +
 	"N,nicelevel= P,procsched= I,iosched= k,umask= C,no-close O,output= notify-await notify-timeout="
 
-func startStopDaemon(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, daemonGrammar)
-	if options.Has("t", "H", "V", "T") || options.Has("K") && refuses(c, options) {
-		return engine.Unmodelled()
-	}
+func startStopDaemon(c engine.Call, options engine.Options) engine.Result {
 	switch {
+	case options.Has("K") && refuses(c, options):
 	case options.Has("S"):
 		daemon := c.Background()
 		daemon.Self = daemon.Self.Detached()
@@ -107,16 +104,15 @@ func stopDaemon(c engine.Call, options engine.Options, pid string) engine.Result
 	}
 	name, exe, user, parent := options.Value("n"), options.Value("x"), options.Value("u"), options.Value("ppid")
 	hit, view := engine.Hit{Signal: signal, By: model.ByName, Value: cmp.Or(name, exe, user, parent)}, c.Processes()
+	var running []topology.Match
+	if exe != "" {
+		running = view.ByExecutable(exe)
+	}
 	hit.Matches = view.Where("it meets start-stop-daemon's criteria", func(p *topology.Process) bool {
-		return (pid == "" || pid == strconv.Itoa(p.PID())) && (name == "" || name == p.Name()) &&
+		runsExe := exe == "" || slices.ContainsFunc(running, func(m topology.Match) bool { return m.Process == p })
+		return runsExe && (pid == "" || pid == strconv.Itoa(p.PID())) && (name == "" || name == p.Name()) &&
 			(user == "" || p.OwnedBy(user)) && (parent == "" || parent == strconv.Itoa(p.PPID()))
 	})
-	if exe != "" {
-		running := view.ByExecutable(exe)
-		hit.Matches = slices.DeleteFunc(hit.Matches, func(m topology.Match) bool {
-			return !slices.ContainsFunc(running, func(r topology.Match) bool { return r.Process == m.Process })
-		})
-	}
 	if pid != "" {
 		hit.By, hit.Value = model.ByPID, pid
 	}

@@ -70,7 +70,7 @@ func age(text string) time.Duration {
 // killall5 signals everything outside its own session.
 func killall5(c engine.Call) engine.Result {
 	signal, args := takeSignal(c.Context, c.Args, 1, "KILL")
-	omitted := list(engine.ParseOptions(args, "o=").Values("o"))
+	omitted := engine.Items(engine.ParseOptions(args, "o=").Values("o")...)
 	matches := c.Processes().Where("killall5 signals every process outside its own session", func(p *topology.Process) bool {
 		return p.PID() != 1 && p.Session() != c.Self.Session() && !slices.Contains(omitted, strconv.Itoa(p.PID()))
 	})
@@ -101,9 +101,9 @@ func skill(c engine.Call) engine.Result {
 func pidof(c engine.Call) engine.Result {
 	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
 	if !engine.AllKnown(c.Args) || options.Invalid != "" {
-		return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
+		return engine.Skipped(engine.UnknownFrom(c.Args...))
 	}
-	omitted := list(options.Values("o"))
+	omitted := engine.Items(options.Values("o")...)
 	if slices.Contains(omitted, "%PPID") {
 		omitted = append(omitted, strconv.Itoa(c.Self.PPID()))
 	}

@@ -21,9 +21,9 @@ var Programs = []engine.Entry{
 	{Names: "skill", Run: skill, Traits: engine.MayHarm},
 	{Names: "fuser", Run: fuser, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "kill-port", Run: killPort, Traits: engine.Kills | engine.Unmistakable},
-	{Names: "fkill,fkill-cli", Run: fkill, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "fkill,fkill-cli", Given: fkill, Traits: engine.Kills | engine.Unmistakable, Grammar: fkillGrammar},
 	{Names: "tree-kill", Run: treeKill, Traits: engine.Kills},
-	{Names: "start-stop-daemon", Run: startStopDaemon, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "start-stop-daemon", Given: startStopDaemon, Traits: engine.Kills | engine.Unmistakable, Grammar: daemonGrammar},
 	{Names: "pgrep", Run: pgrep},
 	{Names: "pidof", Run: pidof},
 }
@@ -77,11 +77,6 @@ func pids(matches []topology.Match) []string {
 		list[i] = strconv.Itoa(match.PID())
 	}
 	return list
-}
-
-// list splits an option's values, each of which may be a list itself.
-func list(values []string) []string {
-	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 func numbers(texts []string) (values []int, ok bool) {

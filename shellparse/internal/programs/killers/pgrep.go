@@ -44,9 +44,8 @@ func pgrep(c engine.Call) engine.Result {
 		return unresolved(c, engine.Hit{})
 	case !engine.AllKnown(args):
 		return unresolved(c, engine.Hit{Signal: signal, By: model.ByPattern, Value: strings.Join(args, " ")})
-	case kills && !darwin && options.Has("v", "d", "l", "a", "w"): // pkill takes these only by their long names
-		return usageError()
-	case !valid && kills || refuses(c, options) || len(options.Operands) > 1 && !darwin && options.Lacked == "":
+	case kills && !darwin && options.Has("v", "d", "l", "a", "w"), // pkill takes these only by their long names
+		!valid && kills || refuses(c, options) || len(options.Operands) > 1 && !darwin && options.Lacked == "":
 		return usageError()
 	}
 	return c.ForEach(readPIDFile(c.Context, options.Value("F")), func(pid string) engine.Result {
@@ -77,7 +76,7 @@ func unresolved(c engine.Call, hit engine.Hit) engine.Result {
 	if hit.Unresolved = true; c.Name == "pkill" {
 		c.Report(hit)
 	}
-	return engine.Result{Out: engine.Text(engine.UnknownFrom(c.Args...)), Status: engine.Undecided}
+	return engine.Skipped(engine.UnknownFrom(c.Args...))
 }
 
 func selectorKind(options engine.Options) model.SelectorKind {
@@ -96,15 +95,15 @@ func selection(options engine.Options, pid string, darwin bool) (topology.Grep, 
 		Patterns: options.Operands, Full: options.Has("f"), Exact: options.Has("x"), IgnoreCase: options.Has("i"),
 		Invert: options.Has("v", "inverse"), Newest: options.Has("n"), Oldest: options.Has("o"),
 		SkipAncestors: options.Has("A") || darwin && !options.Has("a"),
-		Users:         list(options.Values("u")), RealUsers: list(options.Values("U")), RealGroups: list(options.Values("G")),
-		TTYs: list(options.Values("t")), Cgroups: list(options.Values("cgroup")), States: options.Value("r"),
+		Users:         engine.Items(options.Values("u")...), RealUsers: engine.Items(options.Values("U")...), RealGroups: engine.Items(options.Values("G")...),
+		TTYs: engine.Items(options.Values("t")...), Cgroups: engine.Items(options.Values("cgroup")...), States: options.Value("r"),
 	}
 	seconds, _ := strconv.Atoi(options.Value("O"))
 	grep.OlderThan = time.Duration(seconds) * time.Second
 	for name, field := range map[string]*[]int{"P": &grep.Parents, "g": &grep.Groups, "s": &grep.Sessions, "F": &grep.PIDs} {
-		texts := list(options.Values(name))
+		texts := engine.Items(options.Values(name)...)
 		if name == "F" {
-			texts = append(strings.Fields(pid), list(options.Values("p"))...)
+			texts = append(strings.Fields(pid), engine.Items(options.Values("p")...)...)
 		}
 		var ok bool
 		if *field, ok = numbers(texts); !ok || options.Has(name) && len(texts) == 0 {

@@ -18,10 +18,8 @@ func fuser(c engine.Call) engine.Result {
 	}
 	options := engine.ParseOptions(args, "a,all f i,interactive I,inode k,kill l,list-signals c,m,mount M,ismountpoint "+
 		"n,namespace= s,silent u,user v,verbose w,writeonly h,help V,version 4,ipv4 6,ipv6")
-	if options.Has("l", "h", "V") || c.OS() == topology.Darwin && options.Has("k", "n") {
-		return engine.Unmodelled()
-	}
-	if options.Invalid != "" && (!options.Has("k") || refuses(c, options)) {
+	isInert := options.Has("l", "h", "V") || c.OS() == topology.Darwin && options.Has("k", "n")
+	if isInert || options.Invalid != "" && (!options.Has("k") || refuses(c, options)) {
 		return engine.Unmodelled()
 	}
 	hit, view := engine.Hit{Signal: signal, By: model.ByFile, Value: strings.Join(options.Operands, " ")}, c.Processes()
@@ -45,7 +43,7 @@ func fuser(c engine.Call) engine.Result {
 		result.Out = engine.Text(" " + strings.Join(pids(hit.Matches), " "))
 	}
 	if hit.Unresolved || !engine.Known(hit.Value) {
-		result = engine.Result{Out: engine.Text(engine.UnknownFrom(hit.Value)), Status: engine.Undecided}
+		result = engine.Skipped(engine.UnknownFrom(hit.Value))
 	}
 	if options.Has("k") {
 		c.Report(hit)
@@ -82,18 +80,16 @@ func forcefully(c engine.Call, hit engine.Hit) engine.Hit {
 func killPort(c engine.Call) engine.Result {
 	options := engine.ParseOptions(c.Args, "p,port= method= verbose f,force y,yes s,silent q,quiet graceful h,help v,version")
 	c.Lacks(options.Lacked)
-	ports := list(append(options.Values("p"), options.Operands...))
+	ports := engine.Items(append(options.Values("p"), options.Operands...)...)
 	matches := listeners(c, cmp.Or(options.Value("method"), "tcp"), ports)
 	c.Report(forcefully(c, engine.Hit{By: model.ByPort, Value: strings.Join(ports, " "), Matches: matches}))
 	return engine.Result{Out: engine.Text(engine.Unknown)}
 }
 
+const fkillGrammar = "f,force v,verbose s,silent t,force-after-timeout= smart-case case-sensitive !help !version"
+
 // fkill is npm's fkill-cli, which takes PIDs, ":port" and names.
-func fkill(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "f,force v,verbose s,silent t,force-after-timeout= smart-case case-sensitive help version")
-	if options.Has("help", "version") {
-		return engine.Unmodelled()
-	}
+func fkill(c engine.Call, options engine.Options) engine.Result {
 	c.Lacks(options.Lacked)
 	for _, operand := range options.Operands {
 		hit := forcefully(c, engine.Hit{By: model.ByName, Value: operand})

@@ -15,45 +15,23 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Lookup returns the model of a lookup program, or nil.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "ps":
-		return on(orApplet(ps, busyboxPS), topology.Linux, topology.Darwin)
-	case "lsof":
-		return on(orApplet(lsof, busyboxLsof), topology.Linux, topology.Darwin)
-	case "netstat":
-		return on(netstat, topology.Linux, topology.Darwin)
-	case "ss":
-		return on(ss, topology.Linux)
-	case "pstree":
-		return on(pstree, topology.Linux)
-	case "top":
-		return on(top, topology.Linux)
-	case "pwdx":
-		return on(pwdx, topology.Linux)
-	}
-	return nil
-}
+// Programs has one entry for them all, since the system decides which model runs.
+var Programs = []engine.Entry{{Names: "ps,lsof,netstat,ss,pstree,top,pwdx", Run: lookUp}}
 
-// on limits a model to the systems whose program it imitates, and to known arguments.
-func on(program engine.Program, systems ...string) engine.Program {
-	return func(c engine.Call) engine.Result {
-		if !slices.Contains(systems, c.OS()) || !engine.AllKnown(c.Args) {
-			return engine.Skipped(engine.UnknownFrom(c.Args...))
-		}
-		return program(c)
+// lookUp limits the models to the systems whose programs they imitate, and to known arguments.
+// BusyBox's namesakes print something else altogether.
+func lookUp(c engine.Call) engine.Result {
+	models := map[string]engine.Program{"ps": ps, "lsof": lsof, "netstat": netstat, "ss": ss, "pstree": pstree, "top": top, "pwdx": pwdx}
+	switch {
+	case c.OS() == topology.Darwin:
+		models = map[string]engine.Program{"ps": ps, "lsof": lsof, "netstat": darwinNetstat}
+	case engine.IsListed(c.Name, "ps,lsof") && c.IsBusybox():
+		models = map[string]engine.Program{"ps": busyboxPS, "lsof": busyboxLsof}
 	}
-}
-
-// orApplet picks between a program and BusyBox's namesake, which prints something else altogether.
-func orApplet(program, applet engine.Program) engine.Program {
-	return func(c engine.Call) engine.Result {
-		if c.IsBusybox() {
-			return applet(c)
-		}
-		return program(c)
+	if models[c.Name] == nil || c.OS() == topology.Windows || !engine.AllKnown(c.Args) {
+		return engine.Skipped(engine.UnknownFrom(c.Args...))
 	}
+	return models[c.Name](c)
 }
 
 // unread is the result of a lookup that always succeeds, when nothing reads it. It spares the process table.
@@ -74,17 +52,6 @@ func report[Row any](c engine.Context, rows []Row, process func(Row) *topology.P
 		out = out.Or(engine.Text(render(survivors)))
 	}
 	return out
-}
-
-// presence is the status of a lookup with these matches.
-func presence(c engine.Context, matches []topology.Match) engine.Status {
-	switch {
-	case len(matches) == 0:
-		return engine.Failure
-	case slices.ContainsFunc(matches, func(m topology.Match) bool { return !c.MayBeGone(m.Process) }):
-		return engine.Success
-	}
-	return engine.Undecided
 }
 
 func processOf(m topology.Match) *topology.Process { return m.Process }
@@ -133,10 +100,6 @@ func threadsOf(p *topology.Process) []int {
 		return threads
 	}
 	return []int{p.PID()}
-}
-
-func splitList(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' || r == '\n' })
 }
 
 func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }

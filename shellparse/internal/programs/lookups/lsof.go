@@ -62,7 +62,7 @@ func lsof(c engine.Call) engine.Result {
 	}
 	files, incomplete := r.selection()
 	matches := r.matches(files)
-	status := presence(c.Context, matches)
+	status := c.Finds(matches)
 	if !c.Unread {
 		status = c.Listed(matches)
 	}
@@ -99,7 +99,7 @@ func (r *lsofRun) addOption(name, value string) {
 			return
 		}
 		r.unmodelled = r.unmodelled || name == "c" && strings.ContainsAny(value, "/, ")
-		for _, item := range splitList(value) {
+		for _, item := range engine.Items(value) {
 			r.addProcessTest(name[0], item)
 		}
 	case "F":
@@ -324,7 +324,7 @@ func (r *lsofRun) stateTest() func(topology.Socket) bool {
 		proto, list, _ := strings.Cut(strings.ToLower(value), ":")
 		r.unmodelled = r.unmodelled || proto == "udp"
 		r.invalid = r.invalid || value != "" && proto != "tcp" && proto != "udp"
-		for _, item := range splitList(list) {
+		for _, item := range engine.Items(list) {
 			state, negated := strings.CutPrefix(item, "^")
 			if r.invalid = r.invalid || !slices.Contains(strings.Fields(states), state); negated {
 				excluded = append(excluded, state)

@@ -12,9 +12,6 @@ import (
 const netstatGrammar = "t,tcp u,udp l,listening a,all n,numeric p,programs e,extend o,timers W,wide v,verbose w,raw 4,inet,ip 6,inet6 numeric-ports numeric-hosts"
 
 func netstat(c engine.Call) engine.Result {
-	if c.OS() == topology.Darwin {
-		return darwinNetstat(c)
-	}
 	o := engine.ParseOptions(c.Args, netstatGrammar)
 	if o.Invalid != "" {
 		return engine.Unmodelled()

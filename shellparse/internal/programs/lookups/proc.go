@@ -79,7 +79,7 @@ func directory(names []string) engine.KernelFile {
 }
 
 func listProc(c engine.Context) engine.KernelFile {
-	names := splitList(otherProcEntries)
+	names := engine.Items(otherProcEntries)
 	var matches []topology.Match
 	for _, p := range c.Processes().All() {
 		names = append(names, itoa(p.PID()))
@@ -91,7 +91,7 @@ func listProc(c engine.Context) engine.KernelFile {
 
 func processFile(c engine.Context, p *topology.Process, parts []string) engine.KernelFile {
 	if len(parts) == 0 {
-		return directory(splitList(processEntries))
+		return directory(engine.Items(processEntries))
 	}
 	switch parts[0] {
 	case "fd":
@@ -134,16 +134,10 @@ func nulTerminated(items []string) string {
 
 // environFile gives the command's own processes what they inherit.
 func environFile(c engine.Context, p *topology.Process) engine.KernelFile {
-	if !p.Planned() {
-		return textFile(nulTerminated(environment(p)))
+	if p.Planned() {
+		return textFile(engine.Display(nulTerminated(engine.Assignments(c.Env))))
 	}
-	var pairs []string
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Env.Names()))) {
-		if value, set := c.Env.Lookup(name); set {
-			pairs = append(pairs, name+"="+engine.Display(value.Flat()))
-		}
-	}
-	return textFile(nulTerminated(pairs))
+	return textFile(nulTerminated(engine.Assignments(engine.MapEnv(p.Env()))))
 }
 
 func taskFile(c engine.Context, p *topology.Process, parts []string) engine.KernelFile {

@@ -47,7 +47,7 @@ func listProcesses(c engine.Call, request psRequest) engine.Result {
 	}
 	r := &psRun{psRequest: request, c: c, view: c.Processes()}
 	matches := r.selection()
-	status := presence(c.Context, matches)
+	status := c.Finds(matches)
 	if len(r.lists) == 0 && len(matches) > 0 {
 		status = engine.Success
 	}
@@ -171,7 +171,7 @@ func (r *psRun) noteListed(matches []topology.Match) {
 
 // sortKeys include macOS's -m and -r.
 func (r *psRun) sortKeys() []string {
-	return splitList(when(r.Has("m"), "-rss,") + when(r.Has("r"), "-%cpu,") + strings.Join(r.Values("sort"), ","))
+	return engine.Items(when(r.Has("m"), "-rss,") + when(r.Has("r"), "-%cpu,") + strings.Join(r.Values("sort"), ","))
 }
 
 // sort reports whether the order can be told.

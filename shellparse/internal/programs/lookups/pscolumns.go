@@ -3,7 +3,6 @@ package lookups
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,7 +81,7 @@ func (r *psRun) column(name string) (psColumn, bool) {
 }
 
 func (r *psRun) chooseColumns() bool {
-	for _, spec := range splitList(r.format()) {
+	for _, spec := range engine.Items(r.format()) {
 		spec, header, renamed := strings.Cut(spec, "=")
 		name, size, _ := strings.Cut(spec, ":")
 		column, ok := r.column(name)
@@ -230,17 +229,9 @@ func (r *psRun) command(kind string, p *topology.Process) string {
 	case r.busybox && !strings.HasPrefix(strings.TrimPrefix(p.Program(), "-"), p.Name()):
 		return "{" + p.Name() + "} " + p.CommandLine()
 	case r.Has("env"):
-		return strings.Join(append([]string{p.CommandLine()}, environment(p)...), " ")
+		return strings.Join(append([]string{p.CommandLine()}, engine.Assignments(engine.MapEnv(p.Env()))...), " ")
 	}
 	return cmp.Or(p.CommandLine(), "("+p.Name()+")")
-}
-
-func environment(p *topology.Process) []string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(p.Env())) {
-		pairs = append(pairs, name+"="+p.Env()[name])
-	}
-	return pairs
 }
 
 func (r *psRun) state(p *topology.Process) string {

@@ -85,7 +85,7 @@ func (r *psRequest) parseArgument(arg string, rest []string, forceBSD bool) []st
 }
 
 func (r *psRequest) addList(option engine.Option) {
-	values := splitList(option.Value)
+	values := engine.Items(option.Value)
 	named := slices.ContainsFunc(values, func(value string) bool { return !engine.IsDigits(value) })
 	switch {
 	case engine.IsListed(option.Name, "sid,gid") && named: // these also take the names of groups

@@ -69,20 +69,14 @@ func (h held) identity() topology.Socket {
 // the filters will keep is not known yet, so a port that the command names comes first.
 func holders(c engine.Call, sockets []held) []topology.Match {
 	var matches []topology.Match
-	index, named, mentions := map[int]int{}, map[int]bool{}, map[int]bool{}
-	mentioned := func(port int) bool {
-		if _, known := mentions[port]; !known {
-			mentions[port] = port != 0 && c.Mentions(port)
-		}
-		return mentions[port]
-	}
+	index, named := map[int]int{}, map[int]bool{}
 	for _, s := range sockets {
 		if s.holder == nil || named[s.holder.PID()] && !s.Listening() {
 			continue
 		}
 		pid, why := s.holder.PID(), s.holder.DescribeSocket(s.Socket)
 		at, seen := index[pid]
-		switch asked := mentioned(s.LocalPort) || mentioned(s.RemotePort); {
+		switch asked := c.Mentions(s.LocalPort) || s.RemotePort != 0 && c.Mentions(s.RemotePort); {
 		case !seen:
 			index[pid], named[pid], matches = len(matches), asked, append(matches, topology.Match{Process: s.holder, Why: why})
 		case asked:
@@ -171,11 +165,10 @@ func parseAddr(text string) netip.Addr {
 	return addr.Unmap()
 }
 
-type servicesKey struct{}
-
 // services reads the table of ports' names once, and only if it is needed.
 func services(c engine.Context) *topology.Services {
-	return engine.Once(c, servicesKey{}, func() *topology.Services { return c.Glance().Services() })
+	type key struct{}
+	return engine.Once(c, key{}, func() *topology.Services { return c.Glance().Services() })
 }
 
 func portName(c engine.Context, port int, proto string, numeric bool) string {

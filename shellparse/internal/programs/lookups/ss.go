@@ -113,12 +113,12 @@ const maxFilterWords = 512
 
 // An ssTerm tests one end of a socket.
 type ssTerm struct {
-	either  bool // "or" joins it to what precedes it
-	negated bool
-	remote  bool
-	host    netip.Addr
-	port    int
-	orders  string // those of "<=>" that pass
+	either   bool // "or" joins it to what precedes it
+	negated  bool
+	remote   bool
+	host     netip.Addr
+	port     int
+	operator string
 }
 
 // parseSSFilter reads terms that "and" and "or" join. The status is Failure if ss would refuse them, and Undecided if they are not modelled.
@@ -134,7 +134,7 @@ func parseSSFilter(c engine.Context, words []string) (terms []ssTerm, status eng
 		return accepted
 	}
 	for len(words) > 0 {
-		term := ssTerm{either: accept("or,|,||"), orders: "="}
+		term := ssTerm{either: accept("or,|,||"), operator: "="}
 		accept("and,&,&&")
 		term.negated = accept("not,!")
 		var subject, operand string
@@ -145,10 +145,8 @@ func parseSSFilter(c engine.Context, words []string) (terms []ssTerm, status eng
 		case !engine.IsListed(subject, "sport,dport,src,dst"): // such as "(sport", since only spaces part words
 			return nil, engine.Failure
 		}
-		for _, operator := range [][2]string{{"=", "=,==,eq"}, {"<>", "!=,ne,neq"}, {"<", "<,lt"}, {">", ">,gt"}, {"<=", "<=,le,leq"}, {"=>", ">=,ge,geq"}} {
-			if accept(operator[1]) {
-				term.orders = operator[0]
-			}
+		if next, _ := engine.Shift(words); accept("=,==,eq,!=,ne,neq,<,lt,>,gt,<=,le,leq,>=,ge,geq") {
+			term.operator = next
 		}
 		operand, words = engine.Shift(words)
 		colon := strings.LastIndexByte(operand, ':')
@@ -177,8 +175,7 @@ func passes(s topology.Socket, terms []ssTerm) bool {
 			host, port = s.RemoteAddr, s.RemotePort
 		}
 		if passed != term.either {
-			order := "<=>"[1+cmp.Compare(port, term.port)]
-			passed = strings.IndexByte(term.orders, order) >= 0 && (!term.host.IsValid() || parseAddr(host) == term.host)
+			passed = engine.Holds(term.operator, cmp.Compare(port, term.port)) && (!term.host.IsValid() || parseAddr(host) == term.host)
 			passed = passed != term.negated
 		}
 	}

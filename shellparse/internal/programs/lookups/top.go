@@ -21,7 +21,7 @@ func top(c engine.Call) engine.Result {
 	}
 	r := &psRun{c: c, view: c.Processes()}
 	r.limits = r.view.Limits()
-	pids := psList{"pid", splitList(strings.Join(o.Values("p"), ","))}
+	pids := psList{"pid", engine.Items(o.Values("p")...)}
 	matches := r.view.Where("`top` listed it", func(p *topology.Process) bool {
 		return (len(pids.values) == 0 || pids.selects(p)) && (!o.Has("u") || p.OwnedBy(o.Value("u")))
 	})

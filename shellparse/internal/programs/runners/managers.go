@@ -129,10 +129,10 @@ func pnpm(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "+ "+pnpmOptions)
 	verb, args := engine.Shift(o.Operands)
 	if engine.IsListed(verb, "run,run-script,exec,dlx") {
-		o = thenOptions(o, args, "+ "+pnpmOptions)
+		o = o.Then(args, "+ "+pnpmOptions)
 		args = o.Operands
 	} else if engine.IsListed(verb, "install,i,pack,publish,version") {
-		o = thenOptions(o, args, pnpmOptions)
+		o = o.Then(args, pnpmOptions)
 		args = o.Operands
 	}
 	if o.Has("h", "v", "g", "lockfile-only") || verb == "" || slices.Contains(strings.Fields(pnpmCommands), verb) {

@@ -21,11 +21,11 @@ var programs = []engine.Entry{
 	{Names: "bun run", Run: bunRun}, // the interpreters' models hand these two subcommands over, with all their arguments
 	{Names: "deno task", Run: denoTask},
 	{Names: "npm-run-all,npm-run-all2,run-s,run-p", Run: runAll},
-	{Names: "concurrently,conc", Run: concurrently},
+	{Names: "concurrently,conc", Given: concurrently, Grammar: concurrentlyOptions},
 	{Names: "cross-env,cross-env-shell", Run: crossEnv},
 	{Names: "dotenv,dotenvx,env-cmd,godotenv", Run: dotenv},
-	{Names: "nodemon", Run: nodemon},
-	{Names: "turbo,lerna", Run: acrossWorkspaces},
+	{Names: "nodemon", Given: nodemon, Grammar: "x,exec= w,watch= e,ext= i,ignore= d,delay= s,signal= config= cwd= r,require= !h,help !v,version"},
+	{Names: "turbo,lerna", Given: acrossWorkspaces, Grammar: "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= !dry,dry-run=? !h,help"},
 	{Names: "make,gmake,mingw32-make", Run: makefile.Run},
 	{Names: "just", Run: justfile.Run},
 	{Names: "uv,uvx", Run: uv},
@@ -50,7 +50,7 @@ func parseAroundVerb(args []string, grammar, verbs string) (verb string, o engin
 	if !engine.IsListed(verb, verbs) {
 		return "", o
 	}
-	return verb, thenOptions(o, rest, grammar)
+	return verb, o.Then(rest, grammar)
 }
 
 // withArguments appends arguments to a command line.
@@ -64,11 +64,4 @@ func afterDashes(args []string) []string {
 		return rest
 	}
 	return args
-}
-
-// thenOptions reads the options that follow a subcommand into those that came before it.
-func thenOptions(o engine.Options, args []string, grammar string) engine.Options {
-	later := engine.ParseOptions(args, grammar)
-	later.List = append(o.List, later.List...)
-	return later
 }

@@ -52,12 +52,10 @@ func matchesTask(pattern, name string) bool {
 	return matched || pattern == name
 }
 
-func concurrently(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "n,names= name-separator= c,prefix-colors= p,prefix= l,prefix-length= t,timestamp-format= m,max-processes= "+
-		"s,success= hide= restart-tries= restart-after= kill-signal= default-input-target= teardown= h,help v,version")
-	if o.Has("h", "v") {
-		return engine.Unmodelled()
-	}
+const concurrentlyOptions = "n,names= name-separator= c,prefix-colors= p,prefix= l,prefix-length= t,timestamp-format= m,max-processes= " +
+	"s,success= hide= restart-tries= restart-after= kill-signal= default-input-target= teardown= !h,help !v,version"
+
+func concurrently(c engine.Call, o engine.Options) engine.Result {
 	for _, command := range append(o.Operands, o.Values("teardown")...) {
 		manager, task, _ := strings.Cut(command, ":")
 		if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager) {
@@ -86,22 +84,18 @@ func crossEnv(c engine.Call) engine.Result {
 	return inner.Run(argv)
 }
 
-func nodemon(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "x,exec= w,watch= e,ext= i,ignore= d,delay= s,signal= config= cwd= r,require= h,help v,version")
-	if o.Has("h", "v") || !o.Has("x") && len(o.Operands) == 0 {
-		return engine.Unmodelled()
-	}
+func nodemon(c engine.Call, o engine.Options) engine.Result {
 	c.Dir = c.Abs(o.Value("cwd"))
-	withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
+	if o.Has("x") || len(o.Operands) > 0 {
+		withLocalPrograms(c.Context, c.Dir).Shell(withArguments(cmp.Or(o.Value("x"), "node"), o.Operands))
+	}
 	return engine.Unmodelled()
 }
 
 // acrossWorkspaces models `turbo run` and `lerna run`, without the tasks that their configuration adds.
-func acrossWorkspaces(c engine.Call) engine.Result {
-	const grammar = "F,filter,scope= cwd= concurrency= cache-dir= output-logs= log-order= env-mode= ui= dry,dry-run=? h,help"
-	o := engine.ParseOptions(c.Args, grammar)
+func acrossWorkspaces(c engine.Call, o engine.Options) engine.Result {
 	verb, _ := engine.Shift(o.Operands)
-	if o.Has("dry", "h") || verb == "" || c.Name == "lerna" && verb != "run" {
+	if verb == "" || c.Name == "lerna" && verb != "run" {
 		return engine.Unmodelled()
 	}
 	c.Dir = c.Abs(o.Value("cwd"))

@@ -10,52 +10,32 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// Lookup finds a program by name.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "whoami", "logname":
-		return func(c engine.Call) engine.Result { return line(c.Self.User()) }
-	case "id":
-		return id
-	case "hostname":
-		return hostname
-	case "uname":
-		return uname
-	case "tty":
-		return func(engine.Call) engine.Result {
-			return engine.Result{Out: engine.Text("not a tty\n"), Status: engine.Undecided}
-		}
-	case "printenv":
-		return printenv
-	case "which":
-		return which
-	case "yes":
-		return func(c engine.Call) engine.Result {
-			return engine.Output(cmp.Or(strings.Join(c.Args, " "), "y") + "\n" + engine.Unknown)
-		}
-	case "git":
-		return git
-	}
-	if familiar(name) {
-		return func(engine.Call) engine.Result { return engine.Unmodelled() }
-	}
-	return nil
+// Programs are the package's entries.
+var Programs = []engine.Entry{
+	{Names: "git", Run: git},
+	{Names: familiar, Run: engine.Opaque},
+	{Names: "whoami,logname", Run: func(c engine.Call) engine.Result { return line(c.Self.User()) }},
+	{Names: "id", Run: id},
+	{Names: "hostname", Run: hostname},
+	{Names: "uname", Run: uname},
+	{Names: "printenv", Run: printenv},
+	{Names: "which", Run: which},
+	{Names: "tty", Run: func(engine.Call) engine.Result { return engine.Skipped("not a tty\n") }},
+	{Names: "yes", Run: yes},
 }
 
 // familiar lists programs that never run their operands. They are not taken
 // for wrappers, and the commonest are here to spare a search of PATH.
-func familiar(name string) bool {
-	switch name {
-	case "man", "info", "help", "tldr", "cheat", "whatis", "apropos", "whereis", "locate", "plocate", "mdfind", "where",
-		"ag", "ack", "fd", "fdfind", "fzf", "ugrep", "zgrep", "ast-grep", "codesearch",
-		"less", "more", "bat", "file", "stat", "nl", "column", "ldd", "diff", "cmp", "tree", "du", "df", "free", "date", "uptime", "nproc",
-		"nano", "emacs", "code", "open", "chown", "chgrp", "logger", "say", "notify-send",
-		"apt", "apt-get", "apt-cache", "apt-file", "dpkg", "dpkg-query", "rpm", "dnf", "yum", "apk", "pacman", "brew",
-		"go", "gofmt", "cargo", "rustc", "gcc", "g++", "cc", "clang", "cmake", "java", "javac", "dotnet", "pip", "pip3",
-		"gh", "tar", "zip", "unzip", "gzip", "gunzip", "md5sum", "sha256sum", "shellcheck", "shfmt":
-		return true
-	}
-	return false
+const familiar = "go,gofmt,cargo,rustc,gcc,g++,cc,clang,cmake,java,javac,dotnet,pip,pip3," +
+	"man,info,help,tldr,cheat,whatis,apropos,whereis,locate,plocate,mdfind,where," +
+	"ag,ack,fd,fdfind,fzf,ugrep,zgrep,ast-grep,codesearch," +
+	"less,more,bat,file,stat,nl,ldd,diff,cmp,tree,du,df,free,date,uptime,nproc," +
+	"nano,emacs,code,open,chown,chgrp,logger,say,notify-send," +
+	"apt,apt-get,apt-cache,apt-file,dpkg,dpkg-query,rpm,dnf,yum,apk,pacman,brew," +
+	"gh,tar,zip,unzip,gzip,gunzip,md5sum,sha256sum,shellcheck,shfmt"
+
+func yes(c engine.Call) engine.Result {
+	return engine.Output(cmp.Or(strings.Join(c.Args, " "), "y") + "\n" + engine.Unknown)
 }
 
 func line(text string) engine.Result { return engine.Output(cmp.Or(text, engine.Unknown) + "\n") }
@@ -86,13 +66,13 @@ func hostname(c engine.Call) engine.Result {
 }
 
 func uname(c engine.Call) engine.Result {
-	if len(c.Args) == 1 && c.Args[0] == "-n" {
+	switch strings.Join(c.Args, " ") {
+	case "-n":
 		return line(c.Processes().Hostname())
+	case "", "-s":
+		return line(map[string]string{topology.Linux: "Linux", topology.Darwin: "Darwin", topology.Windows: "MINGW64_NT-10.0"}[c.OS()])
 	}
-	if len(c.Args) > 1 || len(c.Args) == 1 && c.Args[0] != "-s" {
-		return line("")
-	}
-	return line(map[string]string{topology.Linux: "Linux", topology.Darwin: "Darwin", topology.Windows: "MINGW64_NT-10.0"}[c.OS()])
+	return line("")
 }
 
 func printenv(c engine.Call) engine.Result {

@@ -10,6 +10,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/programs/killers"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -63,7 +64,7 @@ func msysPS(c engine.Call) engine.Result {
 }
 
 // msysKill adds -W, for Windows PIDs, and -f, which ends a whole tree through Win32.
-func msysKill(c engine.Call, posix engine.Program) engine.Result {
+func msysKill(c engine.Call) engine.Result {
 	force, rest := false, []string{}
 	for _, arg := range c.Args {
 		cluster := len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "fW") == ""
@@ -75,7 +76,7 @@ func msysKill(c engine.Call, posix engine.Program) engine.Result {
 	}
 	if !force || slices.Contains(rest, "-0") {
 		c.Args = rest
-		return posix(c)
+		return engine.FindEntry(killers.Programs, "kill").Run(c)
 	}
 	view, o := c.Processes(), parseSwitches(rest, "s", "signal")
 	hit := engine.Hit{Action: model.ActionTerminate, By: model.ByPID, Value: strings.Join(o.Operands, " ")}

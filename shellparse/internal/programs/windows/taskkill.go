@@ -189,7 +189,7 @@ func (f filter) test(p *topology.Process) engine.Status {
 		return engine.Undecided
 	case "pid":
 		pid, err := strconv.Atoi(f.operand)
-		return engine.StatusOf(err == nil && holds(f.operator, cmp.Compare(p.PID(), pid)))
+		return engine.StatusOf(err == nil && engine.Holds(f.operator, cmp.Compare(p.PID(), pid)))
 	default:
 		return engine.Undecided
 	}
@@ -200,7 +200,7 @@ func (f filter) test(p *topology.Process) engine.Status {
 func (f filter) testTitles(p *topology.Process) engine.Status {
 	titles, known := shownTitles(p)
 	passes := func(title string) bool {
-		return topology.Wildcard(f.operand, strings.Join(strings.Fields(title), " ")) == holds(f.operator, 0)
+		return topology.Wildcard(f.operand, strings.Join(strings.Fields(title), " ")) == engine.Holds(f.operator, 0)
 	}
 	passing := len(titles) - len(slices.DeleteFunc(slices.Clone(titles), passes))
 	if !known || passing > 0 && passing < len(titles) {
@@ -216,12 +216,6 @@ func shownTitles(p *topology.Process) ([]string, bool) {
 		return []string{"N/A"}, known
 	}
 	return titles, known
-}
-
-func holds(operator string, order int) bool {
-	return order < 0 && engine.IsListed(operator, "lt,<,le,<=,ne,!=") ||
-		order == 0 && engine.IsListed(operator, "eq,==,le,<=,ge,>=") ||
-		order > 0 && engine.IsListed(operator, "gt,>,ge,>=,ne,!=")
 }
 
 // narrow keeps the matches that may pass every filter, and adds that to their reasons.

@@ -26,59 +26,47 @@ var Programs = []engine.Entry{
 	{Names: "cygpath", Run: cygpath},
 }
 
+// namesakes are Windows's programs that share a name with a POSIX one. Which runs depends on the OS and on the calling shell.
+var namesakes = []struct {
+	name     string
+	isNative func(engine.Call) bool
+	run      engine.Program
+}{
+	{"netstat", isWindowsProgram, netstat},
+	{"shutdown", isWindowsProgram, shutdown},
+	{"find", isFromSystem32, find},
+	{"sort", isFromSystem32, sortLines},
+	{"more", isFromSystem32, more},
+	{"timeout", isFromSystem32, engine.Opaque},
+	{"start", onWindows, msysStart},
+	{"ps", onWindows, msysPS},
+	{"kill", onWindows, msysKill},
+}
+
 // Before puts Windows's program of a name in front of the POSIX one, which may be nil.
-// Which of them runs depends on the OS and on the calling shell.
 func Before(name string, posix engine.Program) engine.Program {
-	switch name {
-	case "netstat":
-		return choose(isWindowsProgram, netstat, posix)
-	case "shutdown":
-		return choose(isWindowsProgram, shutdown, posix)
-	case "where":
-		return choose(isWindowsProgram, opaque, posix)
-	case "find":
-		return choose(isFromSystem32, find, posix)
-	case "sort":
-		return choose(isFromSystem32, sortLines, posix)
-	case "more":
-		return choose(isFromSystem32, more, posix)
-	case "timeout":
-		return choose(isFromSystem32, opaque, posix)
-	case "start":
-		return choose(onWindows, msysStart, posix)
-	case "ps":
-		return choose(onWindows, msysPS, posix)
-	case "kill":
-		if posix != nil {
-			return choose(onWindows, func(c engine.Call) engine.Result { return msysKill(c, posix) }, posix)
+	for _, native := range namesakes {
+		if native.name != name {
+			continue
+		}
+		return func(c engine.Call) engine.Result {
+			switch {
+			case native.isNative(c):
+				return native.run(c)
+			case posix != nil:
+				return posix(c)
+			}
+			return engine.Unmodelled()
 		}
 	}
 	return posix
 }
 
-func choose(isNative func(engine.Call) bool, native, posix engine.Program) engine.Program {
-	return func(c engine.Call) engine.Result {
-		switch {
-		case isNative(c):
-			return native(c)
-		case posix != nil:
-			return posix(c)
-		}
-		return engine.Unmodelled()
-	}
-}
-
-func opaque(engine.Call) engine.Result { return engine.Unmodelled() }
-
 func onWindows(c engine.Call) bool { return c.OS() == topology.Windows }
 
 // isWindowsProgram also holds in WSL for a name given with ".exe", or given to a Windows shell.
 func isWindowsProgram(c engine.Call) bool {
-	if onWindows(c) {
-		return true
-	}
-	parent := c.Self.Parent()
-	return isExe(c.Self) || c.Self.Planned() && parent.Planned() && isExe(parent)
+	return onWindows(c) || isExe(c.Self) || c.Self.Planned() && isExe(c.Self.Parent())
 }
 
 func isExe(p *topology.Process) bool {

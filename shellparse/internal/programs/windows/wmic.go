@@ -77,7 +77,7 @@ func wmic(c engine.Call) engine.Result {
 
 // print writes properties in alphabetical order, whatever order they were asked for in.
 func (w wmicCommand) print(c engine.Call) engine.Result {
-	names := strings.FieldsFunc(strings.Join(w.operands, ","), func(r rune) bool { return r == ',' || r == ' ' })
+	names := engine.Items(w.operands...)
 	for i, name := range names {
 		names[i] = properName(name)
 	}

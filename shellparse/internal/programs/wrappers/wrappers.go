@@ -12,15 +12,17 @@ import (
 
 // Programs are the package's entries.
 var Programs = []engine.Entry{
-	{Names: "env", Run: env},
-	{Names: "sudo,doas,pkexec", Run: sudo},
-	{Names: "run0", Run: sudo, Traits: engine.AsksDaemon},
-	{Names: "su,runuser", Run: su},
-	{Names: "setsid", Run: setsid},
-	{Names: "xargs,gxargs", Run: xargs},
-	{Names: "parallel", Run: parallel},
+	{Names: "env", Given: env, Grammar: envOptions},
+	{Names: "sudo,doas,pkexec", Given: sudo, Grammar: sudoOptions},
+	{Names: "run0", Given: sudo, Grammar: sudoOptions, Traits: engine.AsksDaemon},
+	{Names: "su,runuser", Given: su, Grammar: "c,command,session-command= s,shell= g,group= G,supp-group= u,user= w,whitelist-environment= !h,help !V,version"},
+	{Names: "setsid", Given: setsid, Grammar: "+ c,ctty f,fork w,wait"},
+	{Names: "xargs,gxargs", Given: xargs, Grammar: xargsGrammar},
+	{Names: "parallel", Given: parallel, Grammar: parallelGrammar},
 	{Names: "find,gfind", Run: find},
-	{Names: "watch", Run: watch},
+	{Names: "watch", Given: watch, Grammar: "+ n,interval= q,equexit= s,shotsdir= d,differences=? x,exec"},
+	{Names: "watchexec", Given: watch, Grammar: "+ w,watch= e,exts= f,filter= i,ignore= s,signal= d,debounce= E,env= shell= stop-signal= x,n !h,help"},
+	{Names: "hyperfine", Given: hyperfine, Grammar: "c,cleanup,p,prepare,s,setup,C,conclude,reference= n,command-name= S,shell= L,parameter-list= export-json,export-csv,export-markdown,output,input= !h,help"},
 	{Names: "script", Run: script},
 	{Names: "nsenter", Run: nsenter},
 	{Names: "bwrap", Run: bwrap},
@@ -43,7 +45,6 @@ type wrapper struct {
 	operands int
 	optional bool   // one more operand may come first: a number, or an architecture
 	forks    bool   // it stays as the command's parent
-	inert    string // the options, between commas, with which it runs nothing
 	script   string // an option whose value is a shell command
 }
 
@@ -51,11 +52,11 @@ var plain = []wrapper{
 	{names: "nohup,busybox,toybox,eatmydata,catchsegv,unbuffer,chronic,ifne,linux32,linux64,winpty,arch"},
 	{names: "nice,gnice", grammar: "n,adjustment="},
 	{names: "stdbuf,gstdbuf", grammar: "i,input= o,output= e,error="},
-	{names: "ionice", grammar: "c,class= n,classdata= p,pid= P,pgid= u,uid=", inert: "p,P,u"},
+	{names: "ionice", grammar: "c,class= n,classdata= !p,pid= !P,pgid= !u,uid="},
 	{names: "timeout,gtimeout", grammar: "s,signal= k,kill-after=", operands: 1, forks: true},
 	{names: "time,gtime", grammar: "f,format= o,output=", forks: true},
-	{names: "taskset", grammar: "p,pid", operands: 1, inert: "p"},
-	{names: "chrt", grammar: "p,pid m,max T,sched-runtime= P,sched-period= D,sched-deadline=", inert: "p,m", optional: true},
+	{names: "taskset", grammar: "!p,pid", operands: 1},
+	{names: "chrt", grammar: "!p,pid !m,max T,sched-runtime= P,sched-period= D,sched-deadline=", optional: true},
 	{names: "chroot", grammar: "userspec= groups= u= g= G=", operands: 1},
 	{names: "gosu,su-exec,setuidgid,envdir", operands: 1},
 	{names: "setarch", optional: true},
@@ -64,7 +65,7 @@ var plain = []wrapper{
 	{names: "torsocks", grammar: "u,user= p,pass= a,address= P,port="},
 	{names: "flock", grammar: "w,timeout,wait= E,conflict-exit-code= c,command=", operands: 1, forks: true, script: "c"},
 	{names: "sg", grammar: "c=", operands: 1, script: "c"},
-	{names: "setpriv", inert: "d", grammar: "d,dump reuid= regid= ruid= euid= rgid= egid= groups= inh-caps= ambient-caps= bounding-set= " +
+	{names: "setpriv", grammar: "!d,dump reuid= regid= ruid= euid= rgid= egid= groups= inh-caps= ambient-caps= bounding-set= " +
 		"pdeathsig= securebits= selinux-label= apparmor-profile= landlock-access= landlock-rule="},
 	{names: "caffeinate", grammar: "t= w=", forks: true},
 	{names: "sandbox-exec", grammar: "f= n= p= D="},
@@ -79,17 +80,17 @@ var plain = []wrapper{
 		"f,file= g,forget-matching= H,history-filename= l,logfile= m,multi-line=? M,multi-line-ext= O,only-cook= p,prompt-colour=? " +
 		"P,pre-given= q,quote-characters= s,histsize= S,substitute-prompt= t,set-term-name= w,wait-before-prompt= z,filter="},
 	{names: "proxychains,proxychains4", grammar: "f=", forks: true},
-	{names: "systemd-inhibit", grammar: "what= who= why= mode= list", forks: true, inert: "list"},
+	{names: "systemd-inhibit", grammar: "what= who= why= mode= !list", forks: true},
 	{names: "systemd-cat", grammar: "t,identifier= p,priority= stderr-priority= level-prefix= namespace=", forks: true},
 	{names: "xvfb-run", grammar: "e,error-file= f,auth-file= n,server-num= p,xauth-protocol= s,server-args= w,wait=", forks: true},
 	{names: "numactl", grammar: "C,physcpubind= N,cpunodebind= m,membind= i,interleave= p,preferred= P,preferred-many="},
 	{names: "daemonize", grammar: "c= e= E= o= p= u= l=", forks: true},
-	{names: "unshare", inert: "p,pid", grammar: "p pid=? R,root= w,wd= S,setuid= G,setgid= l,load-interp= propagation= setgroups= " +
+	{names: "unshare", grammar: "!p !pid=? R,root= w,wd= S,setuid= G,setgid= l,load-interp= propagation= setgroups= " +
 		"map-user= map-group= map-users= map-groups= monotonic= boottime= mount=?"},
 }
 
 func (w wrapper) run(c engine.Call) engine.Result {
-	grammar := "+ help version " + w.grammar
+	grammar := "+ !help !version " + w.grammar
 	options := engine.ParseOptions(c.Args, grammar)
 	argv := options.Operands[min(w.operands, len(options.Operands)):]
 	if w.optional && len(argv) > 1 && (engine.IsDigits(argv[0]) || c.Name == "setarch" && c.Args[0] == argv[0]) {
@@ -101,7 +102,7 @@ func (w wrapper) run(c engine.Call) engine.Result {
 	switch {
 	case w.script != "" && options.Has(w.script):
 		return c.Shell(options.Value(w.script))
-	case len(argv) == 0 || options.Has("help", "version") || options.Has(strings.Split(w.inert, ",")...):
+	case len(argv) == 0 || options.Inert:
 		return engine.Unmodelled()
 	case w.forks:
 		result := c.Run(argv)
@@ -113,12 +114,9 @@ func (w wrapper) run(c engine.Call) engine.Result {
 	return c.Exec().Run(argv)
 }
 
-func env(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ i,ignore-environment 0,null u,unset= C,chdir= S,split-string= P= a,argv0= v,debug "+
-		"block-signal=? default-signal=? ignore-signal=? help version")
-	if options.Has("help", "version") {
-		return engine.Unmodelled()
-	}
+const envOptions = "+ i,ignore-environment 0,null u,unset= C,chdir= S,split-string= P= a,argv0= v,debug block-signal=? default-signal=? ignore-signal=? !help !version"
+
+func env(c engine.Call, options engine.Options) engine.Result {
 	args := append(engine.SplitWords(options.Value("S")), options.Operands...)
 	if options.Has("i") || len(args) > 0 && args[0] == "-" {
 		c.Env = engine.MapEnv{}
@@ -137,13 +135,11 @@ func env(c engine.Call) engine.Result {
 	return engine.Output(child.ListEnv())
 }
 
-func sudo(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ u,user= g,group= C,close-from= D,chdir= h,host= p,prompt= R,chroot= r,role= t,type= T,command-timeout= "+
-		"U,other-user= a,auth-type= c,login-class= setenv= unit= property= description= slice= nice= background= machine= "+
-		"E preserve-env=? s,shell i,login l,list v,validate e,edit K,remove-timestamp V,version help")
-	if options.Has("l", "v", "e", "K", "V", "help") {
-		return engine.Unmodelled()
-	}
+const sudoOptions = "+ u,user= g,group= C,close-from= D,chdir= h,host= p,prompt= R,chroot= r,role= t,type= T,command-timeout= " +
+	"U,other-user= a,auth-type= c,login-class= setenv= unit= property= description= slice= nice= background= machine= " +
+	"E preserve-env=? s,shell i,login !l,list !v,validate !e,edit !K,remove-timestamp !V,version !help"
+
+func sudo(c engine.Call, options engine.Options) engine.Result {
 	child, argv := asUser(c.Context, options.Value("u")).WithAssignments(options.Operands)
 	child.Dir = c.Abs(options.Value("D"))
 	if len(argv) == 0 && options.Has("s", "i") {
@@ -165,12 +161,8 @@ func asUser(c engine.Context, user string) engine.Context {
 	return c
 }
 
-func su(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "c,command,session-command= s,shell= g,group= G,supp-group= u,user= w,whitelist-environment= h,help V,version")
+func su(c engine.Call, options engine.Options) engine.Result {
 	operands := slices.DeleteFunc(options.Operands, func(operand string) bool { return operand == "-" })
-	if options.Has("h", "V") {
-		return engine.Unmodelled()
-	}
 	if options.Has("u") {
 		return asUser(c.Context, options.Value("u")).Run(operands)
 	}
@@ -184,8 +176,7 @@ func su(c engine.Call) engine.Result {
 	return asUser(c.Context, user).Run(argv).Or(engine.Exit(engine.Failure))
 }
 
-func setsid(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ c,ctty f,fork w,wait")
+func setsid(c engine.Call, options engine.Options) engine.Result {
 	child := c.Context
 	if options.Has("f") || c.Self.Group() == c.Self.PID() { // a group's leader cannot start a session
 		child = c.Fork()
@@ -242,12 +233,19 @@ func script(c engine.Call) engine.Result {
 	return c.Run(argv).Or(engine.Unmodelled())
 }
 
-func watch(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ n,interval= q,equexit= s,shotsdir= d,differences=? x,exec")
+func watch(c engine.Call, options engine.Options) engine.Result {
 	if options.Has("x") {
 		c.Run(options.Operands)
 	} else {
 		c.Shell(strings.Join(options.Operands, " "))
+	}
+	return engine.Unmodelled()
+}
+
+// hyperfine hands each operand to a shell. One that is really an option's value, such as a count, finds no program.
+func hyperfine(c engine.Call, options engine.Options) engine.Result {
+	for _, command := range append(options.Values("c"), options.Operands...) {
+		c.Shell(command)
 	}
 	return engine.Unmodelled()
 }

@@ -12,13 +12,9 @@ import (
 )
 
 const xargsGrammar = "+ 0,null a,arg-file= d,delimiter= E= e,eof=? I= i,replace=? J= L= l,max-lines=? n,max-args= P,max-procs= " +
-	"r,no-run-if-empty s,max-chars= R= S= process-slot-var= help version"
+	"r,no-run-if-empty s,max-chars= R= S= process-slot-var= !help !version"
 
-func xargs(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, xargsGrammar)
-	if options.Has("help", "version") {
-		return engine.Unmodelled()
-	}
+func xargs(c engine.Call, options engine.Options) engine.Result {
 	input, _ := c.ReadFile(cmp.Or(options.Value("a"), "/dev/stdin"))
 	template := options.Operands
 	if len(template) == 0 {
@@ -112,14 +108,12 @@ func replaced(template []string, placeholder, item string) []string {
 	return argv
 }
 
+const parallelGrammar = "+ j,P,jobs,max-procs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= !S,sshlogin= " +
+	"delay= timeout= halt,halt-on-error= joblog= results= retries= tag tagstring= workdir,wd= tmpdir= env= nice= load= memfree= " +
+	"block= header= E= s,max-chars= termseq= sshloginfile,slf= !dry-run q,quote !help !version"
+
 // parallel is GNU parallel, which hands each command to a shell.
-func parallel(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ j,P,jobs,max-procs= n,max-args= N= L= I= a,arg-file= d,delimiter= C,colsep= S,sshlogin= "+
-		"delay= timeout= halt,halt-on-error= joblog= results= retries= tag tagstring= workdir,wd= tmpdir= env= nice= load= memfree= "+
-		"block= header= E= s,max-chars= termseq= sshloginfile,slf= dry-run q,quote help version")
-	if options.Has("S", "dry-run", "help", "version") {
-		return engine.Unmodelled()
-	}
+func parallel(c engine.Call, options engine.Options) engine.Result {
 	template, items := options.Operands, strings.Split(strings.TrimSuffix(c.Stdin.ReadAll(), "\n"), "\n")
 	if at := slices.Index(template, ":::"); at >= 0 {
 		template, items = template[:at], template[at+1:]

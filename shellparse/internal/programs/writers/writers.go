@@ -9,43 +9,30 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// Lookup finds a program by name.
-func Lookup(name string) engine.Program {
-	switch name {
-	case "curl":
-		return download("o,output= H,header= d,data= X,request= A,user-agent= u,user= F,form= e,referer= w,write-out= m,max-time=", "o")
-	case "wget":
-		return download("O,output-document= o,output-file= P,directory-prefix= U,user-agent=", "O")
-	case "yq", "tomlq":
-		return editIf("i,inplace,in-place", "i")
-	case "vi", "vim", "nvim":
-		return editIf("c= cmd= e E s S=", "c", "cmd", "e", "E", "s", "S")
-	case "ed", "ex", "sd", "patch":
-		return edit
-	}
-	return nil
+// Programs are the package's entries. A download's file is the option "output", and any option of an editor's makes it edit.
+var Programs = []engine.Entry{
+	{Names: "curl", Given: download, Grammar: "output,o= H,header= d,data= X,request= A,user-agent= u,user= F,form= e,referer= w,write-out= m,max-time="},
+	{Names: "wget", Given: download, Grammar: "output,O,output-document= o,output-file= P,directory-prefix= U,user-agent="},
+	{Names: "yq,tomlq", Given: editIfAsked, Grammar: "i,inplace,in-place"},
+	{Names: "vi,vim,nvim", Given: editIfAsked, Grammar: "c,cmd,S= e,E,s"},
+	{Names: "ed,ex,sd,patch", Run: edit},
 }
 
-func download(grammar, output string) engine.Program {
-	return func(c engine.Call) engine.Result {
-		for _, file := range engine.ParseOptions(c.Args, grammar).Values(output) {
-			if file != "-" {
-				c.WriteFile(file, engine.Text(engine.Unknown))
-			}
+func download(c engine.Call, o engine.Options) engine.Result {
+	for _, file := range o.Values("output") {
+		if file != "-" {
+			c.WriteFile(file, engine.Text(engine.Unknown))
 		}
-		return engine.Unmodelled()
 	}
+	return engine.Unmodelled()
 }
 
-// editIf is a program that edits its operands only with one of some options, or with vi's +command.
-func editIf(grammar string, options ...string) engine.Program {
-	return func(c engine.Call) engine.Result {
-		isCommand := func(arg string) bool { return strings.HasPrefix(arg, "+") }
-		if engine.ParseOptions(c.Args, grammar).Has(options...) || slices.ContainsFunc(c.Args, isCommand) {
-			return edit(c)
-		}
-		return engine.Unmodelled()
+// editIfAsked also takes vi's +command for such an option.
+func editIfAsked(c engine.Call, o engine.Options) engine.Result {
+	if len(o.List) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "+") }) {
+		return edit(c)
 	}
+	return engine.Unmodelled()
 }
 
 // edit takes every argument that names a file for one that may change. The old content stays an

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	options = "+ f,justfile= d,working-directory= n,dry-run no-deps shell= shell-arg= color= E,dotenv-path= dotenv-filename= no-dotenv " +
-		"c,command l,list summary s,show dump evaluate variables choose e,edit fmt init groups completions usage h,help V,version"
+	options = "+ f,justfile= d,working-directory= !n,dry-run no-deps shell= shell-arg= color= E,dotenv-path= dotenv-filename= no-dotenv " +
+		"c,command !l,list,s,show,e,edit,h,help,V,version,summary,dump,evaluate,variables,choose,fmt,init,groups,completions,usage"
 
 	// maxDepth bounds expressions, imports and runs of one recipe inside one another.
 	maxDepth = 64
@@ -40,7 +40,7 @@ func Run(c engine.Call) engine.Result {
 	if o.Has("c") {
 		return c.Run(o.Operands)
 	}
-	if o.Has("n", "l", "summary", "s", "dump", "evaluate", "variables", "choose", "e", "fmt", "init", "groups", "completions", "usage", "h", "V") {
+	if o.Inert {
 		return engine.Unmodelled()
 	}
 	words := slices.Clone(o.Operands)
