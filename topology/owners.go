@@ -33,6 +33,8 @@ func (t *Table) findOwner(p *Process) model.Owner {
 		return model.OwnerThis
 	case p.record.Owner != "" && t.recorded.Host == t.Runtime().PID():
 		return p.record.Owner
+	case role == model.RoleCompanion && t.isClient(p):
+		return model.OwnerThis
 	}
 	isOwnRole := role == model.RoleTask || role == model.RoleHelper
 	if isOwnRole && (t.startedByShell(p.Ancestors()) || p.Under(t.Runtime().PID()) && !t.describe(t.Runtime()).Shared) {
@@ -52,6 +54,13 @@ func (t *Table) findOwner(p *Process) model.Owner {
 		return model.OwnerPeer
 	}
 	return model.OwnerNone
+}
+
+// isClient reports whether p is a front end of the runtime's daemon, and no session of its own.
+// Nothing says which conversation it shows, so each has the benefit of the doubt.
+func (t *Table) isClient(p *Process) bool {
+	runtime := t.Runtime()
+	return t.IsSharedDaemon(runtime) && t.ProfileOf(p) == t.ProfileOf(runtime) && !t.IsSharedDaemon(p) && len(t.notedAt(p)) == 0
 }
 
 // isThisSession gives a conversation the benefit of the doubt where its process does not say which one started what.

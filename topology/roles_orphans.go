@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
 )
 
 // isOrphanedTask recognises a process whose starting shell has exited by the environment it inherited.
@@ -33,16 +35,20 @@ func (t *Table) isOrphanedTask(p *Process) bool {
 	adopted := p.Parent() == nil || t.kin.ancestors[p.PPID()]
 	leader := t.Get(p.Session())
 	inForeignSession := leader != nil && leader != p && t.kin.ancestors[leader.PID()]
-	return adopted && !inForeignSession && p.TTY() == "" && inherits(env, runtime.Env(), len(profile.Markers) > 0)
+	return adopted && !inForeignSession && p.TTY() == "" && inherits(env, runtime.Env(), profile)
 }
 
 // inherits reports whether child could have got its environment from parent.
-// A runtime that marks its commands may also withhold secrets from them.
-func inherits(child, parent map[string]string, marked bool) bool {
+// A runtime may withhold its own variables, as Cline's hub does, and one that marks its commands also secrets.
+func inherits(child, parent map[string]string, profile model.Profile) bool {
+	ownPrefix := strings.ToUpper(profile.Name) + "_"
+	mayWithhold := func(name string) bool {
+		return len(profile.Markers) > 0 || profile.Name != "" && strings.HasPrefix(name, ownPrefix)
+	}
 	shared := 0
 	for name, value := range parent {
 		switch got, ok := child[name]; {
-		case isResetForCommands(name), marked && !ok:
+		case isResetForCommands(name), !ok && mayWithhold(name):
 		case got != value:
 			return false
 		default:

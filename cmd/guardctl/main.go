@@ -26,6 +26,7 @@ func commands() []*cobra.Command {
 		newDoctorCommand(),
 		newPSCommand(),
 		newCleanCommand(),
+		newWhyCommand(),
 		newExplainCommand(),
 		newLogCommand(),
 		newTreeCommand(),

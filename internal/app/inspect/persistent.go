@@ -66,7 +66,7 @@ func (in *Inspector) resumeShell(request *model.Request, table *topology.Table) 
 func parsesWhole(d model.Dialect) bool { return d == model.PowerShell }
 
 func stateKey(request model.Request, shell *topology.Process) shellstate.Key {
-	// A runtime may make a session's tmux pane only after the first call, so its adapter names another pane until then.
+	// A runtime may make a session's tmux pane only after the first call, so its state goes by the server.
 	if parent := shell.Parent(); request.Runtime != "" && parent != nil && parent.Program() == "tmux" {
 		shell = parent
 	}
