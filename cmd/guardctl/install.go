@@ -15,6 +15,7 @@ import (
 
 	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/app/doctor"
+	"github.com/guardctl/guardctl/internal/app/watcher"
 	"github.com/guardctl/guardctl/shellparse"
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
@@ -62,7 +63,7 @@ func newUninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall [RUNTIME...]",
 		Short: "Take the hook out of agent runtimes' settings",
-		Long:  "Take guardctl's entries, and nothing else, out of the settings of the named runtimes, or of all.",
+		Long:  "Take guardctl's entries, and nothing else, out of the settings of the named runtimes, or of all.\nThe watcher ends with the last hook that starts it.",
 		Example: `  $ guardctl uninstall
   $ guardctl uninstall codex --scope project --dry-run`,
 		RunE: func(cmd *cobra.Command, names []string) error { return uninstall(cmd, names, flags) },
@@ -164,7 +165,21 @@ func install(cmd *cobra.Command, names []string, flags installFlags) error {
 	if run.changed && !flags.dryRun {
 		newPrinter(cmd).linef("Restart any running agent, then check with: guardctl doctor")
 	}
+	if flags.noWatch {
+		return stopUnwantedWatcher(in)
+	}
 	return nil
+}
+
+// stopUnwantedWatcher ends the watcher once no hook in sight starts it. One in another project starts it again.
+func stopUnwantedWatcher(in hooks.Installer) error {
+	watches := func(status hooks.Status) bool {
+		return slices.ContainsFunc(status.Hooks, func(hook hooks.Hook) bool { return hook.Watches })
+	}
+	if in.DryRun || slices.ContainsFunc(hooks.Inspect(in.Dir), watches) {
+		return nil
+	}
+	return watcher.Stop()
 }
 
 // placeWarnings objects to where guardctl itself lies.
@@ -226,7 +241,7 @@ func uninstall(cmd *cobra.Command, names []string, flags installFlags) error {
 	if !run.changed && !run.named {
 		newPrinter(cmd).linef("Nothing is installed in %s scope.", in.Scope)
 	}
-	return nil
+	return stopUnwantedWatcher(in)
 }
 
 // A settingsRun changes one runtime's settings after another, and reports on each.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/ledger"
@@ -125,6 +126,36 @@ func TestWhatStartsTheWatcher(t *testing.T) {
 		called, _ := os.ReadFile(filepath.Join(home, "called"))
 		if got := strings.TrimSpace(string(called)); got[strings.LastIndex(got, " ")+1:] != c.want {
 			t.Errorf("%s with %s: guardctl got %q", c.options, c.payload, got)
+		}
+	}
+}
+
+func TestTheWatcherEndsWithTheLastHookThatStartsIt(t *testing.T) {
+	guardctl := program(t, "guardctl")
+	if !testenv.InNamespaces(t) {
+		return
+	}
+	home := sharedHome(t)
+	for _, c := range []struct {
+		args, payload string
+		runs          bool
+	}{
+		{"install codex grok", "", false},
+		{"hook generic --watch", `{"text":"ls"}`, false},
+		{"hook codex --watch", toolCall("Bash", "ls"), true},
+		{"uninstall --dry-run", "", true},
+		{"uninstall codex", "", true},
+		{"install grok --no-watch", "", false},
+		{"hook codex --start --watch", `{"hook_event_name":"SessionStart"}`, true},
+		{"uninstall", "", false},
+	} {
+		got := ask(t, home, c.payload, append([]string{guardctl}, strings.Fields(c.args)...)...)
+		_, runs := summon.Holder()
+		for deadline := time.Now().Add(time.Minute); c.runs && !runs && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+			_, runs = summon.Holder()
+		}
+		if runs != c.runs {
+			t.Fatalf("after %s the watcher runs: %v; %v", c.args, runs, got)
 		}
 	}
 }
