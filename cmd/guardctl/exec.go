@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
 	"github.com/guardctl/guardctl/internal/system/boundary"
 	"github.com/guardctl/guardctl/internal/text/termtext"
+	"github.com/guardctl/guardctl/topology"
 )
 
 func newExecCommand() *cobra.Command {
@@ -48,7 +50,7 @@ The exit status is the command's, or 125 if it could not be started in isolation
 	})
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVar((*string)(&opts.Mechanism), "isolate", string(boundary.PIDNS), "the `mechanism`: pidns, landlock, or auto for the first that works")
+	flags.StringVar((*string)(&opts.Mechanism), "isolate", string(boundary.PIDNS), "the `mechanism`: pidns, landlock, or auto for landlock where it works and else pidns")
 	flags.BoolVar(&opts.Ephemeral, "ephemeral", false, "use a new boundary, and end it with the command")
 	flags.BoolVar(&opts.AsShell, "as-shell", false, "")
 	flags.Lookup("as-shell").Hidden = true
@@ -73,6 +75,13 @@ func newBoundaryCommand() *cobra.Command {
 		Use:                boundary.RoleCommand,
 		Hidden:             true,
 		DisableFlagParsing: true,
-		RunE:               func(_ *cobra.Command, args []string) error { return boundary.Serve(args) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			return boundary.Serve(args, boundary.Watcher{Start: summon.StartFor, Is: isWatcherPID})
+		},
 	}
+}
+
+func isWatcherPID(pid int) bool {
+	p := topology.Live(topology.Options{}).Get(pid)
+	return p != nil && p.IsWatcher()
 }

@@ -6,7 +6,7 @@
 //
 // A boundary does not restrict files or the network, and does not stop a command from asking
 // tmux, systemd or Docker to end a process. Under [Landlock] a command can also still see outside
-// processes, and lower their limits or OOM rank. An unprivileged user's sudo does not work inside.
+// processes, and lower their limits or OOM rank, and it cannot mount. An unprivileged user's sudo does not work inside.
 package isolation
 
 import (
@@ -26,7 +26,7 @@ type Mechanism = boundary.Mechanism
 const (
 	PIDNS    = boundary.PIDNS    // user and PID namespaces: outside processes cannot be named
 	Landlock = boundary.Landlock // Landlock's signal scope: signals to them are refused
-	Auto     = boundary.Auto     // the first of these that works
+	Auto     = boundary.Auto     // Landlock, which breaks less, or else PIDNS
 )
 
 // StatusCannotStart is the exit status of a command that could not be started in isolation.

@@ -67,30 +67,41 @@ func TestUnavailableMechanism(t *testing.T) {
 		pidns, landlock := newSetting(t, isolation.PIDNS), newSetting(t, isolation.Landlock)
 		auto := pidns
 		auto.Mechanism = isolation.Auto
-		if parent := auto.output(auto.shell("echo $PPID")); parent != "1" {
-			t.Errorf("auto did not choose pidns: the parent is %s", parent)
+		if got, want := auto.output(auto.shell("echo $PPID")), fmt.Sprint(landlock.keeper()); got != want {
+			t.Errorf("auto did not choose landlock: the parent is %s, want %s", got, want)
 		}
 
 		// The boundary just made must not serve a caller that is more confined.
-		forbid(t, unix.SYS_MOUNT)
-		pidns.refused(pidns.shell("touch ran"), "pidns isolation is unavailable", "not permitted", "--isolate landlock")
-		if err := isolation.Probe(t.Context(), pidns.Guardctl, isolation.PIDNS); err == nil || !strings.Contains(err.Error(), "--isolate landlock") {
+		forbid(t, unix.SYS_LANDLOCK_CREATE_RULESET)
+		landlock.refused(landlock.shell("touch ran"), "landlock isolation is unavailable", "--isolate pidns, which works here")
+		if err := isolation.Probe(t.Context(), pidns.Guardctl, isolation.Landlock); err == nil || !strings.Contains(err.Error(), "--isolate pidns") {
 			t.Errorf("Probe gave %v", err)
 		}
-		if got, want := auto.output(auto.shell("echo $PPID")), fmt.Sprint(landlock.keeper()); got != want {
-			t.Errorf("auto did not choose landlock: the parent is %s, want %s", got, want)
+		if parent := auto.output(auto.shell("echo $PPID")); parent != "1" {
+			t.Errorf("auto did not choose pidns: the parent is %s", parent)
 		}
 		log := auto.output(exec.Command(auto.Guardctl, "log", "--json"))
 		if strings.Count(log, `"mechanism":"pidns"`) != 1 || strings.Count(log, `"mechanism":"landlock"`) != 1 {
 			t.Errorf("the log does not record both choices:\n%s", log)
 		}
 
-		forbid(t, unix.SYS_LANDLOCK_CREATE_RULESET)
-		landlock.refused(landlock.shell("touch ran"), "landlock isolation is unavailable", "6.12")
-		auto.refused(auto.shell("touch ran"), "pidns isolation is unavailable", "landlock isolation is unavailable")
+		forbid(t, unix.SYS_MOUNT)
+		wayOut := []string{"neither mechanism works here", "6.12", "guardctl run"}
+		landlock.refused(landlock.shell("touch ran"), wayOut...)
+		pidns.refused(pidns.shell("touch ran"), append(wayOut, "pidns isolation is unavailable", "not permitted")...)
+		auto.refused(auto.shell("touch ran"), append(wayOut, "pidns isolation is unavailable", "landlock isolation is unavailable")...)
 		if _, err := os.Stat("ran"); err == nil {
 			t.Error("a refused command ran")
 		}
+	})
+}
+
+func TestRefusedNamespacesLeadToLandlock(t *testing.T) {
+	eachUser(t, func(t *testing.T) {
+		newSetting(t, isolation.Landlock)
+		pidns := newSetting(t, isolation.PIDNS)
+		forbid(t, unix.SYS_MOUNT)
+		pidns.refused(pidns.shell("true"), "--isolate landlock, which works here")
 	})
 }
 

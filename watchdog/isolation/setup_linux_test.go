@@ -28,6 +28,10 @@ const (
 var buildDir string
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == sandboxArg {
+		fmt.Print(moveInOwnSandbox())
+		return
+	}
 	status := m.Run()
 	if buildDir != "" {
 		os.RemoveAll(buildDir)

@@ -102,8 +102,11 @@ func listen(socket string) (int, error) {
 	if err == nil {
 		err = unix.Bind(fd, &unix.SockaddrUnix{Name: socket})
 	}
+	if err == nil && !strings.HasPrefix(socket, "@") {
+		err = unix.Chmod(socket, 0o600)
+	}
 	if err == nil {
-		err = errors.Join(unix.Chmod(socket, 0o600), unix.Listen(fd, unix.SOMAXCONN))
+		err = unix.Listen(fd, unix.SOMAXCONN)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("cannot listen on %s: %w", socket, err)

@@ -22,13 +22,14 @@ const (
 	Auto     Mechanism = "auto"
 )
 
-// candidates lists the mechanisms to try for m, best first.
+// candidates lists the mechanisms to try for m, best first. Landlock breaks less: in namespaces
+// ssh can reject its own configuration, `systemctl --user` fails, and PID files mean nothing outside.
 func (m Mechanism) candidates() ([]Mechanism, error) {
 	switch m {
 	case PIDNS, Landlock:
 		return []Mechanism{m}, nil
 	case Auto:
-		return []Mechanism{PIDNS, Landlock}, nil
+		return []Mechanism{Landlock, PIDNS}, nil
 	}
 	return nil, &Error{fmt.Sprintf("unknown isolation mechanism %q", m), "choose pidns, landlock or auto"}
 }
@@ -51,6 +52,12 @@ type Options struct {
 
 	// Founded, if set, is called when a new boundary is ready, before the command starts.
 	Founded func(Founding)
+}
+
+// A Watcher is what a keeper needs to know of guardctl's watcher.
+type Watcher struct {
+	Start func(hookEnv []string)
+	Is    func(pid int) bool
 }
 
 // A Founding describes a new boundary.

@@ -13,7 +13,7 @@ func Run(opts Options, _ []string) (int, error) {
 }
 
 // Serve fails: only Linux has the mechanisms.
-func Serve([]string) error { return errUnsupported() }
+func Serve([]string, Watcher) error { return errUnsupported() }
 
 func errUnsupported() error {
 	return &Error{
@@ -27,6 +27,9 @@ func ProbeArgs() []string { return nil }
 
 // Routed is false: no command is isolated here.
 func Routed(int, string, string) (keeper int, routed bool) { return 0, false }
+
+// AskForWatcher is false: there is no keeper.
+func AskForWatcher([]string) bool { return false }
 
 // InUse is false too.
 func InUse(int) bool { return false }

@@ -70,7 +70,7 @@ func (p process) watch() (int, error) {
 	case errors.Is(err, unix.ESRCH):
 		return 0, &Error{"the calling process has ended", "keep it running until the command has finished"}
 	case err != nil:
-		return 0, &Error{fmt.Sprintf("cannot watch the calling process: pidfd_open: %v", err), "isolation needs Linux 5.3; " + hintHook}
+		return 0, &Error{fmt.Sprintf("cannot watch the calling process: pidfd_open: %v", err), "isolation needs Linux 5.3; the hook (`guardctl install`) works without it"}
 	}
 	return fd, nil
 }

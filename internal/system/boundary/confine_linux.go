@@ -13,18 +13,7 @@ import (
 	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
-const hintHook = "the hook (`guardctl install`) and the firewall (`guardctl run`) work without isolation"
-
-// wayRound says what to try when m is unavailable.
-func (m Mechanism) wayRound() string {
-	switch m {
-	case PIDNS:
-		return "Docker and Ubuntu 24.04 refuse user namespaces by default; try --isolate landlock"
-	case Landlock:
-		return "it needs Linux 6.12 with Landlock enabled; try --isolate pidns"
-	}
-	return "allow user namespaces, or use Linux 6.12 with Landlock enabled; " + hintHook
-}
+const hintHook = "the hook (`guardctl install`) and the firewall (`guardctl run -- AGENT`) need neither"
 
 // newNamespaces describes a pidns keeper. A privileged root gets no user namespace,
 // in which it would lose its rights over other users' files.
@@ -110,12 +99,15 @@ func scopeSignals() error {
 	case abi < signalScopeABI:
 		return fmt.Errorf("this kernel has Landlock ABI %d, and the signal scope needs %d", abi, signalScopeABI)
 	}
-	attr := unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL}
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER, Scoped: unix.LANDLOCK_SCOPE_SIGNAL}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return fmt.Errorf("landlock_create_ruleset: %w", errno)
 	}
 	defer unix.Close(int(ruleset))
+	if err := allowMoves(ruleset); err != nil {
+		return fmt.Errorf("landlock_add_rule: %w", err)
+	}
 	if !hasSysAdmin() {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 			return fmt.Errorf("cannot set no_new_privs: %w", err)
@@ -123,6 +115,22 @@ func scopeSignals() error {
 	}
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
 		return fmt.Errorf("landlock_restrict_self: %w", errno)
+	}
+	return nil
+}
+
+// allowMoves lets files be renamed and linked across directories. Once a command adds file rules of its own,
+// every layer without this rule forbids that. The price is that no layer with a file rule permits mounting.
+func allowMoves(ruleset uintptr) error {
+	root, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(root)
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: unix.LANDLOCK_ACCESS_FS_REFER, Parent_fd: int32(root)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	if errno != 0 {
+		return errno
 	}
 	return nil
 }

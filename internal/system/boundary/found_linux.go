@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -75,7 +76,31 @@ func (c *client) foundFirst(found func(Mechanism) (conn, error)) (conn, error) {
 		}
 		causes = append(causes, fmt.Sprintf("%s isolation is unavailable: %v", m, err))
 	}
-	return 0, &Error{strings.Join(causes, "; "), c.opts.Mechanism.wayRound()}
+	return 0, &Error{strings.Join(causes, "; "), c.wayRound()}
+}
+
+// wayRound names another mechanism only if that really works here.
+func (c *client) wayRound() string {
+	all, _ := Auto.candidates()
+	for _, m := range all {
+		if !slices.Contains(c.mechanisms, m) && c.canFound(m) {
+			return fmt.Sprintf("use --isolate %s, which works here, or --isolate auto", m)
+		}
+	}
+	return "neither mechanism works here: landlock needs Linux 6.12 with Landlock enabled, and pidns needs user namespaces, " +
+		"which Docker and Ubuntu 24.04 refuse by default; " + hintHook
+}
+
+func (c *client) canFound(m Mechanism) bool {
+	trial := client{runtime: c.runtime}
+	var err error
+	trial.conn, err = trial.found(m, "", -1)
+	if err != nil {
+		return false
+	}
+	trial.awaitKeeper()
+	trial.conn.Close()
+	return true
 }
 
 // The descriptors that a keeper starts with. A deputy has only the first.
@@ -150,6 +175,9 @@ func startKeeper(m Mechanism, socket string, files []int) (int, error) {
 	return pid, nil
 }
 
+// roleName is what the process table calls each role.
+const roleName = "guardctl"
+
 const (
 	roleFounder = "founder"
 	roleKeeper  = "keeper"
@@ -171,11 +199,11 @@ func startRole(sys *syscall.SysProcAttr, files []int, args ...string) (int, erro
 		}
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
-	return syscall.ForkExec("/proc/self/exe", append([]string{"guardctl", RoleCommand}, args...), attr)
+	return syscall.ForkExec("/proc/self/exe", append([]string{roleName, RoleCommand}, args...), attr)
 }
 
 // Serve plays one of the roles that [Run] starts.
-func Serve(args []string) error {
+func Serve(args []string, watcher Watcher) error {
 	if len(args) == 3 && args[0] == roleProbe {
 		return probe(args[1], args[2])
 	}
@@ -185,13 +213,13 @@ func Serve(args []string) error {
 	for fd := fdClient; fd < fdEnd; fd++ {
 		unix.CloseOnExec(fd)
 	}
-	_ = writeProc("self/comm", "guardctl") // it would be "exe"
+	_ = writeProc("self/comm", roleName) // it would be "exe"
 	var err error
 	switch {
 	case args[0] == roleFounder && len(args) == 3:
 		_, err = startKeeper(Mechanism(args[1]), args[2], []int{fdClient, fdRuntime, fdMounts, fdLock})
 	case args[0] == roleKeeper && len(args) == 3:
-		err = keep(Mechanism(args[1]), args[2])
+		err = keep(Mechanism(args[1]), args[2], watcher)
 	case args[0] == roleDeputy:
 		err = deputize(fdClient)
 	default:

@@ -17,12 +17,16 @@ type keeper struct {
 
 // keep makes a boundary and serves it until the runtime ends. Without a socket
 // it serves only the client that started it, and ends with that too.
-func keep(m Mechanism, socket string) error {
+func keep(m Mechanism, socket string, watcher Watcher) error {
 	discardSignals()
 	k := keeper{own: ownSettings()}
 	var err error
 	if k.nursery, err = newNursery(func() error { return confine(m) }); err != nil {
 		return err
+	}
+	if m == Landlock {
+		k.isSpared = watcher.Is
+		offerWatcher(watcher)
 	}
 	watched := []unix.PollFd{{Fd: fdRuntime, Events: unix.POLLIN}}
 	if socket == "" {
@@ -34,7 +38,7 @@ func keep(m Mechanism, socket string) error {
 		}
 		defer removeSocket(socket)
 		_ = unix.Flock(fdLock, unix.LOCK_UN)
-		go k.accept(listener)
+		go accept(listener, k.serve)
 	}
 	_ = conn(fdClient).send(message{kind: kindReady})
 	go func() {
@@ -48,7 +52,8 @@ func keep(m Mechanism, socket string) error {
 	return nil
 }
 
-func (k keeper) accept(listener int) {
+// accept serves the callers that are this user.
+func accept(listener int, serve func(conn)) {
 	for {
 		fd, _, err := unix.Accept4(listener, unix.SOCK_CLOEXEC)
 		if err != nil {
@@ -58,7 +63,7 @@ func (k keeper) accept(listener int) {
 		go func(c conn) {
 			defer c.Close()
 			if peer, err := c.peer(); err == nil && int(peer.Uid) == os.Geteuid() {
-				k.serve(c)
+				serve(c)
 			}
 		}(conn(fd))
 	}

@@ -16,6 +16,9 @@ import (
 type nursery struct {
 	thread chan func()
 
+	// isSpared knows a descendant that is no command, and outlives the boundary. It may be nil.
+	isSpared func(pid int) bool
+
 	mu       sync.Mutex
 	children map[int]*child
 	closed   bool
@@ -117,20 +120,29 @@ const (
 	patience = 5 * time.Second
 )
 
-// endAll ends every descendant. None can slip away, since this process adopts those whose parent dies.
+// inside reaps, and lists the descendants that are left to end. The caller holds the lock.
+func (n *nursery) inside() []process {
+	if !n.reap() {
+		return nil
+	}
+	return descendants(n.isSpared)
+}
+
+// endAll ends every descendant that is not spared. None can slip away, since this process adopts those whose parent dies.
 func (n *nursery) endAll() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.closed = true
-	if !n.reap() {
-		return
-	}
-	for _, p := range descendants() {
+	for _, p := range n.inside() {
 		p.signal(unix.SIGTERM, unix.SIGCONT)
 	}
-	for start := time.Now(); n.reap() && time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
+		left := n.inside()
+		if len(left) == 0 {
+			return
+		}
 		if time.Since(start) > grace {
-			for _, p := range descendants() {
+			for _, p := range left {
 				p.signal(unix.SIGKILL)
 			}
 		}

@@ -40,8 +40,8 @@ func findProcess(pid int) (process, bool) {
 // identity tells p from every other process since boot.
 func (p process) identity() string { return fmt.Sprintf("%d-%d", p.pid, p.SinceBoot/procfs.Tick) }
 
-// descendants lists everything below this process.
-func descendants() []process {
+// descendants lists everything below this process, but for the branches that isSpared picks.
+func descendants(isSpared func(pid int) bool) []process {
 	var reader procfs.Reader
 	pids, _ := reader.PIDs()
 	children := map[int][]process{}
@@ -53,6 +53,9 @@ func descendants() []process {
 	var found []process
 	for parents := []int{os.Getpid()}; len(parents) > 0; parents = parents[1:] {
 		for _, child := range children[parents[0]] {
+			if isSpared != nil && isSpared(child.pid) {
+				continue
+			}
 			found = append(found, child)
 			parents = append(parents, child.pid)
 		}

@@ -67,6 +67,9 @@ const (
 	kindStarted
 	kindStopped // value: the signal
 	kindEnded   // value: the wait status
+
+	// From a hook inside, to the keeper.
+	kindWatcher // words: the hook's environment
 )
 
 // A message has words, not JSON, because arguments and variables need not be UTF-8.
