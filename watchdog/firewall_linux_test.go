@@ -29,15 +29,6 @@ func supervisorOf(s *session) int {
 	return must(strconv.Atoi(pids[len(pids)-1]))
 }
 
-// awaitUnwatchedPIDs waits for what the first hook call does at once, unless the machine is overloaded.
-func awaitUnwatchedPIDs(s *session) {
-	s.tb.Helper()
-	eventually(s.tb, "the watched PIDs are used up", func() bool {
-		lastPID := strings.Fields(string(must(os.ReadFile("/proc/loadavg"))))[4]
-		return must(strconv.Atoi(lastPID)) >= supervisorOf(s)+2048
-	})
-}
-
 func TestWhoIsProtected(t *testing.T) {
 	if !isolated(t) {
 		return
@@ -93,13 +84,16 @@ func TestAgentStartedByACommandIsATask(t *testing.T) {
 }
 
 func TestUncoveredRuntimeIsReported(t *testing.T) {
+	claude := standInNamed(t, "claude")
 	if !isolated(t) {
 		return
 	}
 	self := standInPath(t)
 	for why, launcher := range map[string][]string{
-		"started too long after":   {self, "launcher", "2500"},
-		"PID namespace of its own": {needSystem(t, "unshare"), "--pid", "--fork", self, "launcher", "0"},
+		"started too long after":    {self, "launcher", "2500"},
+		"PID namespace of its own":  {needSystem(t, "unshare"), "--pid", "--fork", self, "launcher", "0"},
+		"had begun to run commands": {"sh", "-c", `stand-in launcher 0 stand-in hook; "$@"; exit`, "sh"},
+		"taken for the runtime":     {claude, "launcher", "0"},
 	} {
 		s := newSession(t, underRun(t, "", append(launcher, self, "runtime")...)...).start()
 		s.callHook()
@@ -123,7 +117,6 @@ func TestDeclaredProcessIsProtected(t *testing.T) {
 	wantRefused(s, outside.runtime.PID, model.RoleDeclared)
 	s.wantSilence()
 
-	awaitUnwatchedPIDs(s)
 	newSession(t, database, "runtime").start()
 	eventually(t, "the late one is reported", func() bool { return strings.Contains(s.stderr(), "does not cover database") })
 }
@@ -223,7 +216,6 @@ func TestCommandsDoNotWaitOnTheSupervisor(t *testing.T) {
 	}
 	s := startRuntime(t, "")
 	s.callHook()
-	awaitUnwatchedPIDs(s)
 	kill(t, supervisorOf(s), syscall.SIGSTOP)
 	defer kill(t, supervisorOf(s), syscall.SIGCONT)
 	if r := s.sh("setsid sleep 300 & a=$!; sleep 300 & kill -9 $a $! && kill -0 $PPID"); r.Status != 0 {
@@ -273,20 +265,6 @@ func TestDeadSupervisorIsReported(t *testing.T) {
 	eventually(t, "it is reported", func() bool { return strings.Contains(s.stderr(), "supervisor has died") })
 	if r := s.sh("kill $PPID"); r.Status == 0 {
 		t.Error("the firewall failed open")
-	}
-}
-
-func TestNestedRunExplainsItself(t *testing.T) {
-	if !isolated(t) {
-		return
-	}
-	s := startRuntime(t, "")
-	if r := s.sh("guardctl run -- echo started"); r.Status != 125 || !strings.Contains(r.Output, "already inside") ||
-		!strings.Contains(r.Output, "--no-firewall") || strings.Contains(r.Output, "started") {
-		t.Errorf("%+v", r)
-	}
-	if r := s.sh("guardctl run --no-firewall -- sh -c 'kill %d || exit 9'", s.runtime.PID); r.Status != 9 {
-		t.Errorf("%+v", r)
 	}
 }
 

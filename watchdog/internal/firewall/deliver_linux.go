@@ -10,11 +10,16 @@ import (
 	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
-// deathWait bounds the wait for a child that is slow to die.
-const deathWait = 500 * time.Millisecond
+const (
+	// deathWait bounds the wait for a child that is slow to die.
+	deathWait = 500 * time.Millisecond
+
+	// handlerWait bounds it for a child that catches the signal, and so may not die at all.
+	handlerWait = 100 * time.Millisecond
+)
 
 // endChild carries out a held kill that ends one of the sender's own children, and returns once the
-// child is dead. It reports whether it did; if not, the call should proceed by itself.
+// child is dead or has had its time. It reports whether it did; if not, the call should proceed by itself.
 //
 // Left to the sender, the child's SIGCHLD could arrive during the next held kill and make it fail with
 // EINTR, which is how dash loses jobs. This way it arrives during a call that can no longer be interrupted,
@@ -33,19 +38,24 @@ func endChild(a attempt, thread int, sender task, stillHeld func() bool) bool {
 	}
 	defer unix.Close(pidfd)
 	child, ok := readTask(pid)
-	if !ok || child.PPID != sender.pid() || !sender.maySignal(child) || !child.diesOf(a.signal) || !stillHeld() {
+	if !ok || child.PPID != sender.pid() || !sender.maySignal(child) {
+		return false
+	}
+	wait := child.timeToDie(a.signal)
+	if wait == 0 || !stillHeld() {
 		return false
 	}
 	if unix.PidfdSendSignal(pidfd, a.signal, sentBy(sender, a.signal), 0) != nil {
 		return false
 	}
-	awaitDeath(pidfd)
+	awaitDeath(pidfd, wait)
+	awaitSleep(pid) // on a busy machine its handler may not have had a turn yet
 	awaitSleep(thread)
 	return true
 }
 
-func awaitDeath(pidfd int) {
-	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); {
+func awaitDeath(pidfd int, wait time.Duration) {
+	for deadline := time.Now().Add(wait); time.Now().Before(deadline); {
 		_, err := unix.Poll([]unix.PollFd{{Fd: int32(pidfd), Events: unix.POLLIN}}, int(time.Until(deadline).Milliseconds())+1)
 		if !errors.Is(err, unix.EINTR) {
 			return
@@ -53,8 +63,8 @@ func awaitDeath(pidfd int) {
 	}
 }
 
-// awaitSleep lets a thread that SIGCHLD has woken settle into its call again. Some kernels
-// drop an answer that comes sooner, and return EINTR.
+// awaitSleep lets a thread that a signal has woken settle. Some kernels drop an answer
+// that comes before a sender is back in its call, and return EINTR.
 func awaitSleep(thread int) {
 	for deadline := time.Now().Add(deathWait); time.Now().Before(deadline); time.Sleep(100 * time.Microsecond) {
 		if t, ok := readTask(thread); !ok || t.State != 'R' {
@@ -73,10 +83,18 @@ func endsByDefault(signal unix.Signal) bool {
 	return false
 }
 
-// diesOf reports whether the task will end at once, without a chance to see who sent the signal.
-func (t task) diesOf(signal unix.Signal) bool {
+// timeToDie is how long the task may take to end after a signal, or zero if it is not expected to.
+func (t task) timeToDie(signal unix.Signal) time.Duration {
 	running := t.State == 'R' || t.State == 'S' || t.State == 'D'
-	return running && t.innerPID() != 1 && (t.Blocked|t.Ignored|t.Caught)&bit(signal) == 0
+	switch {
+	case !running || t.innerPID() == 1 || t.Ignored&bit(signal) != 0:
+		return 0
+	case (t.Blocked|t.Caught)&bit(signal) == 0:
+		return deathWait
+	case signal == unix.SIGTERM || signal == unix.SIGINT:
+		return handlerWait
+	}
+	return 0
 }
 
 // childKnownAs returns the PID of the sender's child that has a number in the sender's nested namespace, or zero.
@@ -90,7 +108,7 @@ func childKnownAs(sender task, number int) int {
 	return 0
 }
 
-// sentBy names the real sender, for a child that installs a handler at the last moment.
+// sentBy names the real sender, for a child that has a handler.
 func sentBy(sender task, signal unix.Signal) *unix.Siginfo {
 	const siQueue = -1
 	info := &struct {

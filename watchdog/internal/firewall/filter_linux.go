@@ -44,7 +44,7 @@ func compile(entries []abi, watched pidSet) program {
 func examine(c call) program {
 	var p program
 	if c == callKill {
-		p = append(program{loadArg(0)}, ifEqual(checkin.PID, hold())...)
+		p = slices.Concat(program{loadArg(0)}, ifEqual(checkin.PID, hold()), ifEqual(checkin.WatcherPID, hold()), ifEqual(checkin.CoverPID, hold()))
 	}
 	if c.action() == model.ActionSignal {
 		p = append(p, loadArg(c.signalArg()))

@@ -47,6 +47,8 @@ func TestFilterOnEveryEntryPoint(t *testing.T) {
 		{callKill, [6]int64{-1, term}, true},
 		{callKill, [6]int64{7<<32 | watched, 7<<32 | term}, true}, // the kernel ignores the high halves
 		{callKill, [6]int64{checkin.PID, 0}, true},
+		{callKill, [6]int64{checkin.WatcherPID, 0}, true},
+		{callKill, [6]int64{checkin.CoverPID, 0}, true},
 		{callKill, [6]int64{task, term}, false},
 		{callKill, [6]int64{-task, term}, false},
 		{callKill, [6]int64{-1 << 31, term}, false},
@@ -130,7 +132,33 @@ func TestManyThreadsStillFit(t *testing.T) {
 
 func TestWindowWrapsAround(t *testing.T) {
 	want := pidSet{{firstReusedPID, firstReusedPID + windowSize - 11}, {32758, 32767}}
-	if got := newWindow(32758, 32768); !slices.Equal(got, want) {
+	if got := (window{32758, 32768}).pids(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestWindowIsNear(t *testing.T) {
+	const pidMax = 32768
+	for _, c := range []struct {
+		first, latest int
+		near          bool
+	}{
+		{5000, 5000, true},
+		{5000, 5000 + windowSize - 2, true},
+		{5000, 5000 + windowSize - 1, false},
+		{5000, 5000 + windowSize, false},
+		{5000, 5000 - approach, true},
+		{5000, 5000 - 2*approach, false},
+		{40, pidMax - 1, true},
+		{pidMax - 10, pidMax - 1, true},
+		{pidMax - 10, firstReusedPID, true},
+		{pidMax - 10, 5000, false},
+	} {
+		if got := (window{c.first, pidMax}).isNear(c.latest); got != c.near {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+	if (window{}).isNear(100) || len(window{}.pids()) > 0 {
+		t.Error("the zero window is not empty")
 	}
 }

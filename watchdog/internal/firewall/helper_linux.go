@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -14,7 +15,9 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
+	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/internal/system/procfs"
+	"github.com/guardctl/guardctl/internal/system/threads"
 )
 
 // Config is what a supervisor needs.
@@ -25,6 +28,10 @@ type Config struct {
 	// Evaluate returns the policy's objections to an effect. A failure is an objection too.
 	Evaluate func(model.Effect) []model.Denial
 	Record   func(decisionlog.Record) error
+	Note     func(session ledger.Key, text string) error
+
+	// StartWatcher starts the watcher for a hook that has the environment env.
+	StartWatcher func(env []string)
 }
 
 // The helpers' roles.
@@ -35,6 +42,9 @@ const (
 	roleProbeRuntime = "probe-runtime"
 	roleProbeCommand = "probe-command"
 )
+
+// wholeArg follows the supervisor's role when Launch.Whole is set.
+const wholeArg = "whole"
 
 // The supervisor's descriptors.
 const (
@@ -49,15 +59,19 @@ func Helper(args []string, config func() Config) error {
 	}
 	switch role, args := args[0], args[1:]; {
 	case role == roleSupervisor:
-		return supervise(config())
+		return supervise(config(), slices.Contains(args, wholeArg))
 	case role == roleProbeJudge:
 		unlogged := config()
 		unlogged.Record = func(decisionlog.Record) error { return nil }
-		return supervise(unlogged)
+		unlogged.Note = func(ledger.Key, string) error { return nil }
+		return supervise(unlogged, true)
 	case role == roleStage && len(args) >= 4:
 		supervisorFD, _ := strconv.Atoi(args[0])
 		failureFD, _ := strconv.Atoi(args[1])
-		return stage(supervisorFD, failureFD, args[2], args[3:])
+		if supervisorFD == noSupervisor {
+			return stage(func() error { return enrolSelf(config()) }, failureFD, args[2], args[3:])
+		}
+		return stage(func() error { return enterFilter(supervisorFD) }, failureFD, args[2], args[3:])
 	case role == roleProbeRuntime:
 		return probeRuntime(args)
 	case role == roleProbeCommand:
@@ -69,13 +83,15 @@ func Helper(args []string, config func() Config) error {
 var errNotForUsers = errors.New("this command is a part of `guardctl run`, and of no use alone")
 
 // stage becomes the agent. If it cannot, it tells the watchdog why.
-func stage(supervisorFD, failureFD int, path string, argv []string) error {
-	unix.CloseOnExec(supervisorFD)
+func stage(enter func() error, failureFD int, path string, argv []string) error {
 	unix.CloseOnExec(failureFD)
 	runtime.LockOSThread() // the filter and the death signal belong to the thread that calls exec
 
 	failed := failure{Firewall: true}
-	err := enterFilter(supervisorFD)
+	err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)
+	if err == nil {
+		err = enter()
+	}
 	if err == nil {
 		failed.Firewall = false
 		err = syscall.Exec(path, argv, syscall.Environ())
@@ -86,9 +102,7 @@ func stage(supervisorFD, failureFD int, path string, argv []string) error {
 }
 
 func enterFilter(supervisorFD int) error {
-	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
-		return err
-	}
+	unix.CloseOnExec(supervisorFD)
 	var watched pidSet
 	if err := errors.Join(send(supervisorFD, os.Getpid()), receive(supervisorFD, &watched)); err != nil {
 		return errors.New("its supervisor did not start")
@@ -106,14 +120,15 @@ func enterFilter(supervisorFD int) error {
 	return sendListener(supervisorFD, l)
 }
 
-func supervise(config Config) error {
+func supervise(config Config, whole bool) error {
 	if kind, _ := unix.GetsockoptInt(stageFD, unix.SOL_SOCKET, unix.SO_TYPE); kind != unix.SOCK_SEQPACKET {
 		return errNotForUsers
 	}
 	detach()
+	threads.Reserve(judges + 3) // the others receive calls, survey, and wait for a watcher
 	watchdog := json.NewEncoder(os.NewFile(watchdogFD, "watchdog"))
 	// A handshake fails when the stage has ended, and the watchdog learns why from there.
-	if s, err := shakeHands(config, watchdog); err == nil {
+	if s, err := shakeHands(config, watchdog, whole); err == nil {
 		if err := s.serve(); err != nil {
 			return err
 		}
@@ -122,13 +137,13 @@ func supervise(config Config) error {
 	return watchdog.Encode(news{Done: true})
 }
 
-func shakeHands(config Config, watchdog *json.Encoder) (s *supervisor, err error) {
+func shakeHands(config Config, watchdog *json.Encoder, whole bool) (s *supervisor, err error) {
 	defer unix.Close(stageFD)
 	var launched int
 	if err := receive(stageFD, &launched); err != nil {
 		return nil, err
 	}
-	s = newSupervisor(config, watchdog, launched)
+	s = newSupervisor(config, watchdog, launched, whole)
 	if err := send(stageFD, s.watched); err != nil {
 		return nil, err
 	}
@@ -136,20 +151,22 @@ func shakeHands(config Config, watchdog *json.Encoder) (s *supervisor, err error
 	return s, err
 }
 
-func newSupervisor(config Config, watchdog *json.Encoder, launched int) *supervisor {
+func newSupervisor(config Config, watchdog *json.Encoder, launched int, whole bool) *supervisor {
 	s := &supervisor{
 		entries:  abis(runtime.GOARCH),
-		window:   newWindow(os.Getpid(), pidMax()),
-		record:   config.Record,
+		config:   config,
 		watchdog: watchdog,
-		roster:   newRoster(config, launched),
+		roster:   newRoster(config, launched, whole),
 		judge:    judge{config.Evaluate, map[question][]model.Denial{}},
 		told:     map[string]bool{},
 		runtimes: map[int]bool{launched: true},
 	}
 	s.steadyHold = canHoldSteady()
 	s.session, _ = unix.Getsid(launched)
-	s.watched = s.window.with(s.roster.pids()...).with(0, 1).coarsened(maxSpans) // 0 and -1 are kill's broadcasts
+	if !whole {
+		s.window = window{first: os.Getpid(), pidMax: pidMax()}
+	}
+	s.watched = s.window.pids().with(s.roster.pids()...).with(0, 1).coarsened(maxSpans) // 0 and -1 are kill's broadcasts
 	return s
 }
 

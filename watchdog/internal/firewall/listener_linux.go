@@ -23,7 +23,7 @@ type (
 	}
 	response struct {
 		id    uint64
-		_     int64
+		value int64
 		errno int32
 		flags uint32
 	}

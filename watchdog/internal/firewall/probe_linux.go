@@ -19,7 +19,7 @@ func Probe(helper []string) error {
 		Helper: helper,
 		Path:   self,
 		Argv:   slices.Concat(helper, []string{roleProbeRuntime}, helper),
-		Env:    func(int) []string { return os.Environ() },
+		Env:    func(...int) []string { return os.Environ() },
 		Notify: func(string) {},
 		probe:  true,
 	})

@@ -18,7 +18,7 @@ func TestReachOfBroadcasts(t *testing.T) {
 	if !ok || me.nested() || me.pid() == 1 {
 		testenv.Unavailable(t, "needs its own /proc, and a parent")
 	}
-	r := newRoster(Config{}, os.Getpid())
+	r := newRoster(Config{}, os.Getpid(), false)
 	const stranger = 1<<22 + 1
 	sender := func(uid, group int, capabilities uint64, depth int) task {
 		return task{PIDs: slices.Repeat([]int{stranger}, depth), Groups: slices.Repeat([]int{group}, depth), UID: uid, RealUID: uid, Capabilities: capabilities}
@@ -49,7 +49,7 @@ func TestReachOfBroadcasts(t *testing.T) {
 }
 
 func TestReusedPIDIsNotProtected(t *testing.T) {
-	r := newRoster(Config{}, os.Getpid())
+	r := newRoster(Config{}, os.Getpid(), false)
 	m, ok := r.get(os.Getpid())
 	if !ok {
 		t.Fatal("the launched process is not protected")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/internal/system/procfs"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -14,6 +15,7 @@ import (
 type member struct {
 	model.Target
 	start time.Duration
+	key   ledger.Key // of its sessions, if it is a runtime
 
 	// wrapper marks a shell between the runtime and its hook. It may itself be the runtime, so it is
 	// protected; it may be a command, so it is not trusted.
@@ -29,6 +31,7 @@ type roster struct {
 
 	launched member
 	runtime  member
+	whole    bool // the launched program is known to be no launcher
 	hooked   bool // the runtime has called its hook
 
 	surveyed        time.Time
@@ -36,18 +39,19 @@ type roster struct {
 }
 
 // newRoster is for a supervisor whose parent is the watchdog.
-func newRoster(config Config, launched int) *roster {
-	r := &roster{members: map[int]member{}}
+func newRoster(config Config, launched int, whole bool) *roster {
+	r := &roster{members: map[int]member{}, whole: whole}
 	r.options = topology.Options{RuntimePID: launched, Profiles: config.Profiles, Declared: config.Declared}
 	table := r.table()
-	for _, p := range append(table.Runtime().Ancestors(), table.Get(1)) {
-		r.add(p, model.RoleAncestor)
+	for _, p := range table.All() {
+		if role := table.Role(p); role == model.RoleAncestor || role == model.RoleCompanion || role == model.RoleDeclared {
+			r.add(p, role)
+		}
 	}
 	r.add(table.Get(os.Getppid()), model.RoleCompanion)
 	r.add(table.Get(os.Getpid()), model.RoleCompanion)
 	r.launched = r.add(table.Runtime(), model.RoleRuntime)
 	r.runtime = r.launched
-	r.findDeclared(table)
 	return r
 }
 
@@ -62,6 +66,7 @@ func (r *roster) add(p *topology.Process, role model.Role) member {
 		return member{}
 	}
 	m := member{Target: describe(p, role), start: startTime(procfs.Dir(p.PID()))}
+	m.key = ledger.Key{PID: p.PID(), Birth: p.Birth()}
 	r.members[m.PID] = m
 	return m
 }
@@ -88,13 +93,19 @@ func (r *roster) all() []member {
 	return living
 }
 
-// pids lists every number by which a call could reach a member now.
+// pids lists the numbers by which a call could reach a member now. A thread can end at any time and leave
+// its number to a task, so there are none beside a whole runtime, nor of a desktop's many.
 func (r *roster) pids() []int {
 	var pids []int
 	table := r.table()
-	for pid := range r.members {
-		if p := table.Get(pid); p != nil {
-			pids = append(append(pids, pid, p.Group()), p.Threads()...)
+	for pid, m := range r.members {
+		p := table.Get(pid)
+		if p == nil {
+			continue
+		}
+		pids = append(pids, pid, p.Group())
+		if !r.whole && (m.Role != model.RoleCompanion || pid == os.Getppid()) {
+			pids = append(pids, p.Threads()...)
 		}
 	}
 	return pids
@@ -107,7 +118,7 @@ func (r *roster) settled() bool { return r.hooked && r.runtime.alive() }
 func (r *roster) survey() {
 	r.surveyed, r.surveyedLastPID = time.Now(), lastPID()
 	table := r.table()
-	if !r.settled() && r.launched.alive() {
+	if !r.whole && !r.settled() && r.launched.alive() {
 		r.hooked = false
 		r.crown(table.RuntimeBehind(table.Runtime()))
 	}
@@ -124,24 +135,22 @@ func (r *roster) freshen() {
 func (r *roster) findDeclared(table *topology.Table) {
 	if len(r.options.Declared) > 0 {
 		for _, p := range table.All() {
-			r.addIfDeclared(table, p)
+			if _, known := r.get(p.PID()); !known && table.IsDeclared(p) {
+				r.add(p, model.RoleDeclared)
+			}
 		}
 	}
 }
 
-func (r *roster) checkDeclared(pid int) {
-	if len(r.options.Declared) > 0 {
-		table := r.table()
-		r.addIfDeclared(table, table.Get(pid))
-	}
-}
-
-func (r *roster) addIfDeclared(table *topology.Table, p *topology.Process) {
-	if p == nil {
-		return
-	}
-	if _, known := r.get(p.PID()); !known && table.IsDeclared(p) {
+// recognise adds a companion or a declared process that has started since the agent did.
+func (r *roster) recognise(pid int) {
+	table := r.table()
+	switch p := table.Get(pid); {
+	case p == nil:
+	case table.IsDeclared(p):
 		r.add(p, model.RoleDeclared)
+	case r.launched.alive() && table.Role(p) == model.RoleCompanion:
+		r.add(p, model.RoleCompanion)
 	}
 }
 

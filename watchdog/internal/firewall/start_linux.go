@@ -8,12 +8,12 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/checkin"
 	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
@@ -26,21 +26,16 @@ type Launch struct {
 	Path   string
 	Argv   []string
 
-	// Env returns the program's environment, given the supervisor's PID.
-	Env func(supervisor int) []string
+	// Whole says that the program is the runtime itself, so that no PIDs need be watched for its children.
+	Whole bool
+
+	// Env returns the program's environment, given the supervisor's PID if there is one.
+	Env func(supervisor ...int) []string
 
 	// Notify is called, from another goroutine, with what the user should know.
 	Notify func(message string)
 
 	probe bool
-}
-
-// A Tree is a program running inside the firewall. The caller reaps both processes.
-type Tree struct {
-	PID, Supervisor int
-
-	mu      sync.Mutex
-	runtime *os.File // a pidfd, if the real runtime is not the launched process
 }
 
 // Start launches a program, which gets SIGKILL when the calling thread ends.
@@ -58,13 +53,14 @@ func Start(l Launch) (*Tree, error) {
 		unix.Close(sockets[1])
 		return nil, fmt.Errorf("%w: its supervisor did not start: %w", ErrUnavailable, err)
 	}
-	t := &Tree{Supervisor: supervisor}
-	if t.PID, err = startStage(l, supervisor, sockets[1]); err != nil {
+	t := &Tree{Supervisor: supervisor, notify: l.Notify, finished: make(chan struct{})}
+	t.PID, err = startStage(l, l.Env(supervisor), sockets[1])
+	if err != nil {
 		newsPipe.Close()
 		reap(supervisor)
 		return nil, err
 	}
-	go t.listen(newsPipe, l.Notify)
+	go t.listen(newsPipe)
 	return t, nil
 }
 
@@ -97,12 +93,15 @@ func startSupervisor(l Launch, socket int) (pid int, newsPipe *os.File, err erro
 		return 0, nil, err
 	}
 	defer writer.Close()
-	role := roleSupervisor
-	if l.probe {
-		role = roleProbeJudge
+	role := []string{roleSupervisor}
+	switch {
+	case l.probe:
+		role = []string{roleProbeJudge}
+	case l.Whole:
+		role = append(role, wholeArg)
 	}
-	pid, err = syscall.ForkExec(self, append(slices.Clone(l.Helper), role), &syscall.ProcAttr{
-		Env:   os.Environ(),
+	pid, err = syscall.ForkExec(self, slices.Concat(l.Helper, role), &syscall.ProcAttr{
+		Env:   append([]string{"GOMAXPROCS=2"}, os.Environ()...), // each thread counts against the user's task limit
 		Files: []uintptr{null.Fd(), null.Fd(), null.Fd(), stageFD: uintptr(socket), watchdogFD: writer.Fd()},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
@@ -112,8 +111,11 @@ func startSupervisor(l Launch, socket int) (pid int, newsPipe *os.File, err erro
 	return pid, newsPipe, err
 }
 
+// noSupervisor in place of a socket has the stage turn to the kernel service.
+const noSupervisor = -1
+
 // startStage returns once the stage has become the program. It closes socket.
-func startStage(l Launch, supervisor, socket int) (int, error) {
+func startStage(l Launch, env []string, socket int) (int, error) {
 	var pipe [2]int
 	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
 		unix.Close(socket)
@@ -129,7 +131,7 @@ func startStage(l Launch, supervisor, socket int) (int, error) {
 		argv = append(argv, strconv.Itoa(fd))
 	}
 	pid, err := syscall.ForkExec(self, slices.Concat(argv, []string{l.Path}, l.Argv), &syscall.ProcAttr{
-		Env:   l.Env(supervisor),
+		Env:   env,
 		Files: []uintptr{0, 1, 2},
 		Sys:   &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
 	})
@@ -152,7 +154,7 @@ func (f failure) err() error {
 		return f.Errno
 	case f.Errno != unix.EBUSY:
 		return fmt.Errorf("%w: %s", ErrUnavailable, f.Message)
-	case os.Getenv(model.SupervisorVar) != "":
+	case checkin.AskCover() != checkin.Outside || os.Getenv(model.SupervisorVar) != "": // an older supervisor does not answer
 		return fmt.Errorf("%w: %w", ErrUnavailable, ErrNested)
 	}
 	return fmt.Errorf("%w: another program, such as WSL or a container engine, holds the one seccomp listener that Linux allows", ErrUnavailable)
@@ -164,49 +166,6 @@ func reap(pid int) (status unix.WaitStatus) {
 			return status
 		}
 	}
-}
-
-func (t *Tree) listen(pipe *os.File, notify func(string)) {
-	defer pipe.Close()
-	for decoder := json.NewDecoder(pipe); ; {
-		var n news
-		switch err := decoder.Decode(&n); {
-		case err != nil:
-			notify("the firewall's supervisor has died; the calls that it checked now fail, so restart the agent")
-			return
-		case n.Done:
-			return
-		case n.Runtime != 0:
-			t.follow(n.Runtime)
-		default:
-			notify(n.Notice)
-		}
-	}
-}
-
-func (t *Tree) follow(pid int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.runtime.Close()
-	t.runtime = nil
-	if fd, err := unix.PidfdOpen(pid, 0); err == nil {
-		t.runtime = os.NewFile(uintptr(fd), "pidfd")
-	}
-}
-
-// RuntimeSignal returns the signal that killed the real runtime behind a launcher, which many launchers
-// keep to themselves. It is zero if there was none, and always before Linux 6.15.
-func (t *Tree) RuntimeSignal() syscall.Signal {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
-	if t.runtime == nil || unix.IoctlPidfdInfo(int(t.runtime.Fd()), &info) != nil || info.Mask&unix.PIDFD_INFO_EXIT == 0 {
-		return 0
-	}
-	if status := syscall.WaitStatus(info.Exit_code); status.Signaled() {
-		return status.Signal()
-	}
-	return 0
 }
 
 // CostsSudo reports whether the firewall will keep set-user-ID programs from working, where they work now.

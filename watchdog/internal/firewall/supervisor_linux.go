@@ -3,25 +3,22 @@ package firewall
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/internal/store/decisionlog"
-	"github.com/guardctl/guardctl/internal/system/checkin"
 )
 
 // A supervisor answers held calls.
 type supervisor struct {
 	listener listener
 	entries  []abi
-	window   pidSet
+	window   window
 	watched  pidSet // the window, and the PIDs known at the start
 	session  int    // of the launched process
-	record   func(decisionlog.Record) error
+	config   Config
 	watchdog *json.Encoder
 
 	// steadyHold says that only SIGKILL interrupts a call once it is taken from the listener.
@@ -33,12 +30,18 @@ type supervisor struct {
 	repeats  repeats
 	told     map[string]bool
 	runtimes map[int]bool // those that the watchdog has heard of
+
+	commandsBegan bool // so the window is given up
 }
+
+// judges is how many held calls are considered at once. Each can take a thread, and the task limit may allow no more.
+const judges = 2
 
 // serve returns when the last filtered process has ended.
 func (s *supervisor) serve() error {
 	s.listener.hurry()
 	go s.keepSurveying()
+	turns := make(chan struct{}, judges)
 	for {
 		n, err := s.listener.next()
 		if errors.Is(err, errNoSenders) {
@@ -47,13 +50,22 @@ func (s *supervisor) serve() error {
 			return err
 		}
 		// Until a call is taken from the listener a signal can interrupt it, so nothing slow may happen here.
-		go func() { s.listener.answer(n.id, s.consider(n)) }()
+		go func() {
+			turns <- struct{}{}
+			s.listener.answer(n.id, s.consider(n))
+			<-turns
+		}()
 	}
 }
 
+// A runtime mostly starts soon after its launcher, so the pause between surveys grows.
+const firstSurvey = 50 * time.Millisecond
+
+func nextSurvey(pause time.Duration) time.Duration { return min(pause*3/2, 10*time.Second) }
+
 // keepSurveying finds what no held call would reveal: a protected process that the filter does not watch.
 func (s *supervisor) keepSurveying() {
-	for pause := 50 * time.Millisecond; ; pause = min(pause*3/2, 10*time.Second) {
+	for pause := firstSurvey; ; pause = nextSurvey(pause) {
 		time.Sleep(pause)
 		s.mu.Lock()
 		s.roster.survey()
@@ -68,9 +80,8 @@ func (s *supervisor) consider(n notification) response {
 	switch {
 	case !known || !alive:
 		return refuse
-	case a.call == callKill && a.target == checkin.PID:
-		s.checkIn(sender)
-		return proceed
+	case a.isMessage():
+		return s.answerMessage(a, sender)
 	case a.call != callPidfdSignal && a.target == sender.innerPID():
 		return proceed
 	}
@@ -81,9 +92,9 @@ func (s *supervisor) consider(n notification) response {
 	if !unprotected {
 		return proceed
 	}
-	// A signal for a task in the window shows that commands have begun.
-	if a.call == callKill && !sender.nested() && s.window.contains(max(a.target, -a.target)) {
-		useUp(s.window)
+	// This shows that commands have begun even where no hook is installed.
+	if a.call == callKill && s.isCommand(sender) && !sender.nested() && s.window.pids().contains(max(a.target, -a.target)) {
+		s.clearWayForCommands()
 	}
 	if s.steadyHold && endChild(a, int(n.thread), sender, func() bool { return s.listener.waiting(n.id) }) {
 		return succeeded
@@ -91,16 +102,19 @@ func (s *supervisor) consider(n notification) response {
 	return proceed
 }
 
-func (s *supervisor) checkIn(hook task) {
+// isCommand tells the runtime's commands, which get sessions of their own, from what a launcher runs first.
+func (s *supervisor) isCommand(t task) bool { return t.SID != s.session }
+
+// clearWayForCommands keeps the next processes from getting PIDs that the filter watches.
+func (s *supervisor) clearWayForCommands() {
 	s.mu.Lock()
-	first := s.roster.checkIn(hook.pid())
-	if first {
+	if !s.commandsBegan {
+		s.roster.survey() // whatever is uncovered by now is so for another reason
 		s.review()
+		s.commandsBegan = true
 	}
 	s.mu.Unlock()
-	if first {
-		useUp(s.window)
-	}
+	s.window.skip()
 }
 
 // permits decides an attempt, and also reports whether it reaches only unprotected processes.
@@ -133,7 +147,7 @@ func (s *supervisor) learn(at aim) {
 		_, protected := s.roster.get(at.id) // then it may be the sender that is not yet known
 		session, _ := unix.Getsid(at.id)
 		if mayBeRuntime := session == s.session && !s.roster.settled(); !protected && !mayBeRuntime {
-			s.roster.checkDeclared(at.id)
+			s.roster.recognise(at.id)
 			return
 		}
 	}
@@ -156,52 +170,11 @@ func (s *supervisor) objects(a attempt, at aim, hit []member, sender task) bool 
 		denials = s.judge.evaluate(effect)
 	}
 	if p := table.Get(sender.pid()); p != nil && len(denials) > 0 && s.repeats.first(sender.pid(), a) {
-		s.log(blockRecord(describe(p, model.RoleTask), effect, denials))
-	}
-	return len(denials) > 0
-}
-
-// review tells the watchdog who the runtime is, and the user which protected processes the filter misses.
-func (s *supervisor) review() {
-	if pid := s.roster.runtime.PID; !s.runtimes[pid] {
-		s.runtimes[pid] = true
-		_ = s.watchdog.Encode(news{Runtime: pid}) // the watchdog may have exited
-	}
-	for _, m := range s.roster.all() {
-		t, ok := readTask(m.PID)
-		switch {
-		case !ok || m.wrapper:
-		case t.nested() && m.Role != model.RoleDeclared:
-			s.notCovered(m, "it is in a PID namespace of its own; start `guardctl run` inside that sandbox")
-		case s.watched.contains(m.PID):
-		case m.Role == model.RoleDeclared:
-			s.notCovered(m, "it started after the agent")
-		default:
-			s.notCovered(m, "it started too long after its launcher; give `guardctl run` the runtime itself")
+		record := blockRecord(describe(p, model.RoleTask), effect, denials)
+		s.log(record)
+		if err := s.config.Note(s.roster.runtime.key, noteOf(record)); err != nil {
+			s.tell("note", err.Error())
 		}
 	}
-}
-
-func (s *supervisor) notCovered(m member, why string) {
-	message := fmt.Sprintf("the firewall does not cover %s (PID %d, %s): %s", m.Name, m.PID, m.Role, why)
-	// One line for each program, or a declared server would add one for every worker that it forks.
-	if s.tell(m.Name+why, message) {
-		s.log(decisionlog.Record{Kind: decisionlog.KindWatchdog, Event: "not_covered", Message: message, Process: &m.Target})
-	}
-}
-
-func (s *supervisor) log(r decisionlog.Record) {
-	if err := s.record(r); err != nil {
-		s.tell("log", err.Error())
-	}
-}
-
-// tell has the watchdog print a message, unless it has printed one on that subject. It reports whether it is new.
-func (s *supervisor) tell(subject, message string) bool {
-	if s.told[subject] {
-		return false
-	}
-	s.told[subject] = true
-	_ = s.watchdog.Encode(news{Notice: message})
-	return true
+	return len(denials) > 0
 }

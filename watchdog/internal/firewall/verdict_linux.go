@@ -79,6 +79,12 @@ func blockRecord(sender model.Target, effect model.Effect, denials []model.Denia
 	}
 }
 
+// noteOf tells the model of a refusal, which its program may have kept to itself.
+func noteOf(block decisionlog.Record) string {
+	return "guardctl refused a system call, because it could have ended this session or a process that the user protects: " + block.Message +
+		". The call failed with EPERM and reached no process. Do not try another way. To stop your own tasks, signal each by its PID."
+}
+
 // repeats keeps a sender that tries in a loop from flooding the log.
 type repeats struct {
 	since time.Time
