@@ -18,7 +18,10 @@ const firstLook = 2 * time.Second
 // Watcher makes sure that the watcher runs, and is no older than the guardctl at a path. No verdict depends on it, so it cannot fail.
 func Watcher(guardctl string) {
 	holder, isHeld := Holder()
-	if !isHeld || holder.IsOutdatedBy(guardctl) {
+	if isHeld && !holder.IsOutdatedBy(guardctl) {
+		return
+	}
+	if !startsOutside() {
 		_ = Start(guardctl, os.Environ()) // `doctor` reports a session that has none
 	}
 }
