@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,17 +51,16 @@ func findReport(cmd *cobra.Command, names []string) (*why.Report, error) {
 	if err := shield.Collect(); err != nil {
 		printWarnings(cmd, []string{err.Error()})
 	}
-	candidates, err := newSurveyor().Survey()
+	all, err := newSurveyor().Survey()
 	if err != nil {
 		return nil, err
 	}
+	candidates := slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool { return s.Noted.IsZero() })
 	if len(names) > 0 {
-		candidates, err = sessions.Named(candidates, names[0])
+		candidates, err = sessions.Named(all, names[0])
 		if err != nil {
 			return nil, withHint(err, "`guardctl ps --json` lists the sessions since this machine or container started")
 		}
-	} else {
-		candidates = slices.DeleteFunc(candidates, func(s sessions.Session) bool { return s.Noted.IsZero() })
 	}
 	reports := explainAll(cmd, candidates)
 	at := why.LastDeath(reports)
@@ -73,12 +73,22 @@ func findReport(cmd *cobra.Command, names []string) (*why.Report, error) {
 	report := &reports[at]
 	report.AddResumeFromLedger(profiles())
 	if !candidates[at].Live {
-		sessions.Measure(cmd.Context(), candidates[at:at+1])
-		for _, task := range candidates[at].Tasks {
-			report.Left = append(report.Left, why.Process{PID: task.PID, Name: task.Name, Ports: task.Ports, Fate: why.Running})
-		}
+		addAftermath(cmd, report, candidates[at], all)
 	}
 	return report, nil
+}
+
+// addAftermath adds what an ended session has left running, and who has taken up its conversation.
+func addAftermath(cmd *cobra.Command, report *why.Report, ended sessions.Session, all []sessions.Session) {
+	sessions.Measure(cmd.Context(), []sessions.Session{ended})
+	for _, task := range ended.Tasks {
+		report.Left = append(report.Left, why.Process{PID: task.PID, Name: task.Name, Ports: task.Ports, Fate: why.Running})
+	}
+	for _, heir := range all {
+		if heir.Live && heir.Had(report.ID) {
+			report.Known = append(report.Known, fmt.Sprintf("its conversation is already going on in PID %d", heir.PID))
+		}
+	}
 }
 
 func explainAll(cmd *cobra.Command, candidates []sessions.Session) []why.Report {

@@ -22,7 +22,7 @@ func (r *Report) findCause(e evidence) {
 	if r.Outcome == Exited {
 		return
 	}
-	if r.Time.IsZero() {
+	if r.Time.IsZero() && !e.session.LastActive().IsZero() {
 		r.know("nothing saw its end; it was last active at %s", clock(e.session.LastActive()))
 	}
 	r.addMemory(e)
@@ -125,7 +125,7 @@ func (r *Report) guess(e evidence) {
 	case found:
 		r.infer("its own %s ended it: that has %s, whose target the guard could not tell", quote(blind.Request.Text), quote(blind.effect.Words))
 	case command.Text != "" && e.isTimely(command.Time):
-		r.infer("something that its last command ran, or else someone outside the session, ended it: %s", quote(command.Text))
+		r.infer("the last command, %s, ran something that ended it; or else that came from outside the session", quote(command.Text))
 	default:
 		r.infer("someone outside the session, or a task that it started earlier, ended it")
 	}

@@ -131,7 +131,7 @@ func (r Report) Cause() string {
 
 // Prompt tells a resumed model, in one line, what ended it.
 func (r Report) Prompt() string {
-	parts := []string{"[guardctl] The process that runs you " + r.Summary + ", and this conversation has been resumed in a new one.", r.Cause()}
+	parts := []string{"[guardctl] The process that runs you " + r.Summary + ", and this conversation has been resumed.", r.Cause()}
 	if r.Sender == nil {
 		parts = append(parts, "If a command of yours did that, do not run it again as it is: find out why first.")
 	}
