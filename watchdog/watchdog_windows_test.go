@@ -175,3 +175,5 @@ func TestBatchFileArgumentsStayText(t *testing.T) {
 		t.Errorf("got %q, %v\n%s", got, err, s.stderr())
 	}
 }
+
+func TestSameSession(t *testing.T) { testSameSession(t, "--no-firewall") }
