@@ -5,7 +5,7 @@
 #   .ci/guest.sh up               boot a guest and leave it running, for the other commands to reuse
 #   .ci/guest.sh push             copy this tree's build into the running guest
 #   .ci/guest.sh sh COMMAND       run a shell command there as root; `feed` in place of `sh` sends it standard input
-#   .ci/guest.sh record           run the Daemons suite, and replace the recordings that the ordinary tests replay
+#   .ci/guest.sh record           replace the snapshots in testdata/recorded, which the ordinary tests replay
 #   .ci/guest.sh down             switch it off
 #
 # The guest has no network device, shares no directory with the host, and forgets all that it wrote.
@@ -69,6 +69,7 @@ up() {
 	is_up && return
 	make_image
 	mkdir -p "$state"
+	rm -f "$state/pushed"
 	local i devices=()
 	for ((i = 0; i < ports; i++)); do
 		devices+=(-chardev "socket,id=port$i,path=$state/port$i,server=on,wait=off" -device "virtserialport,chardev=port$i,name=port$i")
@@ -93,7 +94,12 @@ push() {
 	mkdir -p "$state/bin"
 	go build -ldflags=-s -o "$state/bin/" ./cmd/guardctl ./cmd/guardhook ./$rig/standin ./$rig/eater
 	go test -c -tags guest -ldflags=-s -o "$state/bin/suites" ./$rig/suites
-	tar -C "$state/bin" -c . | in_guest 'tar -C /usr/local/bin -xm'
+	# Copying is slow, so it leaves out what is there already.
+	touch "$state/pushed"
+	(cd "$state/bin" && sha256sum -- *) >"$state/built"
+	comm -13 <(sort "$state/pushed") <(sort "$state/built") | cut -c67- | tar -C "$state/bin" -cT - | in_guest 'tar -C /usr/local/bin -xm'
+	mv "$state/built" "$state/pushed"
+	(cd testdata/recorded && tar -c -- *.tsv) | in_guest 'tar -C /srv/guest -xm'
 }
 
 # run_suites leaves a guest running only if it found one. Runs in one guest take turns.
@@ -109,7 +115,7 @@ run_suites() {
 }
 
 record() {
-	run_suites -test.run Daemons "$@"
+	run_suites -test.run Record "$@"
 	in_guest 'tar -C /srv/guest/recorded -c .' </dev/null | tar -C testdata/recorded -xm
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/system/systemd"
 )
 
 // A Unit names systemd units within one manager.
@@ -59,30 +61,6 @@ func (p *Process) Units() []Unit {
 // InUnit reports whether the process is in a unit.
 func (p *Process) InUnit(unit Unit) bool {
 	return slices.ContainsFunc(p.Units(), func(own Unit) bool {
-		matched, _ := path.Match(strings.ReplaceAll(unit.Pattern, `\`, `\\`), own.Pattern)
-		return matched && own.Manager == unit.Manager
+		return systemd.Matches(unit.Pattern, own.Pattern) && own.Manager == unit.Manager
 	})
-}
-
-// ByUnit selects the protected processes that end with a unit. The listeners of sshd
-// and cron do not count as ancestors here: what they started in another unit outlives them.
-func (t *Table) ByUnit(unit Unit) []Match {
-	return t.Protected("it is in the unit "+unit.Pattern, func(p *Process) bool {
-		if !p.InUnit(unit) {
-			return false
-		}
-		listener := p.PPID() == 1 && slices.Contains([]string{"sshd", "cron", "crond", "atd"}, p.Name())
-		return !listener || !t.Runtime().Under(p.PID())
-	})
-}
-
-// MainProcess returns the oldest process of a unit, or nil.
-func (t *Table) MainProcess(unit Unit) *Process {
-	var main *Process
-	for _, p := range t.All() {
-		if p.InUnit(unit) && (main == nil || p.Started().Before(main.Started())) {
-			main = p
-		}
-	}
-	return main
 }

@@ -1,9 +1,12 @@
 package topology
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/system/docker"
 )
 
 const (
@@ -21,6 +24,13 @@ type Container struct {
 
 	// HasEngineSocket says that an engine's socket is mounted from outside, so that the engine's lists include this container.
 	HasEngineSocket bool
+
+	name string // where Podman tells it
+
+	// The rest is known only from ContainerAt.
+	asked  bool
+	member docker.Member
+	listed []docker.Container // all of the engine's
 }
 
 // Container identifies the runtime's container by its cgroup, its mounts or its hostname.
@@ -37,7 +47,72 @@ func (t *Table) Container() Container {
 	if own.ID == "" && len(own.Hostname) == shortIDLength && isHex(own.Hostname) {
 		own.ID = own.Hostname
 	}
+	if own.ID != "" && !t.Recorded() {
+		own.name = podmanName()
+	}
 	return own
+}
+
+func podmanName() string {
+	text, _ := os.ReadFile("/run/.containerenv")
+	_, rest, _ := strings.Cut(string(text), "\nname=\"")
+	name, _, _ := strings.Cut(rest, `"`)
+	return name
+}
+
+// ContainerAt is Container for a command that stops one, with what the engine at a socket says, if that can be asked.
+func (t *Table) ContainerAt(socket string) Container {
+	own := t.Container()
+	if own.ID == "" {
+		return own
+	}
+	t.asked.stopsContainer = true
+	own.listed, own.asked = t.askEngine(socket, docker.Query{All: true})
+	if !own.asked {
+		return own
+	}
+	at := slices.IndexFunc(own.listed, func(c docker.Container) bool { return strings.HasPrefix(c.ID, own.ID) })
+	own.HasEngineSocket = at >= 0
+	if at >= 0 {
+		own.member = own.listed[at].Member()
+	}
+	return own
+}
+
+// ListContainers asks the engine at a socket, but only for a runtime in a container and a command that stops one. See CanImprove.
+func (t *Table) ListContainers(socket string, query docker.Query) ([]docker.Container, bool) {
+	if !t.asked.stopsContainer {
+		t.asked.listingGuessed = true
+		return nil, false
+	}
+	return t.askEngine(socket, query)
+}
+
+// PeersInContainers selects the other agents in the containers of the engine that a client program talks to,
+// whose IDs have a prefix.
+func (v View) PeersInContainers(client, prefix string) []Match {
+	scope := client
+	if client == "podman" {
+		scope = "libpod"
+	}
+	own := v.Container().ID
+	return v.Peers("it runs in one of the containers", func(p *Process) bool {
+		id := p.ContainerID()
+		return id != "" && id != own && strings.HasPrefix(id, prefix) && strings.Contains(p.Cgroup(), scope)
+	})
+}
+
+// SeesHost reports whether the runtime has the machine's own PIDs: it is in no container, or in one that shares them.
+func (t *Table) SeesHost() bool { return t.Container().ID == "" || t.containerShim() != nil }
+
+// containerShim returns the engine's process above the runtime, which only the host's PID namespace shows.
+func (t *Table) containerShim() *Process {
+	for _, p := range t.Runtime().Ancestors() {
+		if strings.HasPrefix(p.Name(), "containerd-shim") || p.Name() == "conmon" {
+			return p
+		}
+	}
+	return nil
 }
 
 // noteMount goes by where a thing is mounted, since a host's own mounts name its containers too.
@@ -60,10 +135,28 @@ func (c Container) Is(reference string) bool {
 	if c.ID == "" || reference == "" {
 		return false
 	}
+	if c.asked {
+		found, ok := docker.Resolve(c.listed, reference)
+		return ok && strings.HasPrefix(found.ID, c.ID)
+	}
 	// A name wins over a prefix, and "db" is likelier a name.
 	const shortestPrefix = 3
-	return reference == c.Hostname || len(reference) >= shortestPrefix && strings.HasPrefix(c.ID, reference) ||
+	return reference == c.Hostname || reference == c.name || len(reference) >= shortestPrefix && strings.HasPrefix(c.ID, reference) ||
 		len(reference) == containerIDLength && strings.HasPrefix(reference, c.ID)
+}
+
+// MemberOf returns the container's place in Compose. Without the engine's word, it guesses whether that is in this project.
+func (c Container) MemberOf(project docker.Project) docker.Member {
+	if c.asked && c.member.Project == project.Name {
+		return c.member
+	}
+	service := project.Services[c.Hostname]
+	// Compose names a volume after its project, and mounts it in that project's containers.
+	hasVolume := slices.ContainsFunc(c.Volumes, func(volume string) bool { return strings.HasPrefix(volume, project.Name+"_") })
+	if c.asked || service == "" && !hasVolume {
+		return docker.Member{}
+	}
+	return docker.Member{Project: project.Name, Service: service}
 }
 
 // ShortID is the ID as engines list it.

@@ -24,6 +24,7 @@ type Snapshot struct {
 	Project   string            `json:"project,omitempty"` // the runtime's work tree
 	Env       map[string]string `json:"env,omitempty"`
 	Processes []record          `json:"processes"`
+	Daemons   answers           `json:"daemons,omitzero"`
 }
 
 // Load reads a snapshot.
@@ -44,6 +45,7 @@ func Load(r io.Reader, options Options) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{options: options, source: records, os: snapshot.OS, now: snapshot.Time, recorded: &snapshot}
+	t.asked.answers = snapshot.Daemons
 	if t.now.IsZero() {
 		newest := slices.MaxFunc(snapshot.Processes, func(a, b record) int { return a.Started.Compare(b.Started) })
 		t.now = newest.Started.Add(time.Minute)
@@ -79,9 +81,10 @@ func (t *Table) Snapshot() Snapshot {
 	snapshot := Snapshot{
 		Version: model.Version, OS: t.os, Host: t.Runtime().PID(), Time: t.Now(), Hostname: t.Hostname(), Env: map[string]string{},
 	}
+	snapshot.Daemons = t.asked.answers
 	snapshot.Project = t.ProjectOf(t.Runtime().Cwd())
 	for _, name := range []string{"HOME", "USER", "SHELL", "PATH", "TMUX", "TMUX_PANE", "TMUX_TMPDIR", "STY", "WINDOW", "WSL_DISTRO_NAME", "XDG_SESSION_ID",
-		"XDG_SESSION_TYPE", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "KUBERNETES_SERVICE_HOST", "POD_NAME", "POD_NAMESPACE", "NODE_NAME"} {
+		"XDG_SESSION_TYPE", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "KUBERNETES_SERVICE_HOST", "POD_NAME", "POD_NAMESPACE", "NODE_NAME", "DOCKER_HOST"} {
 		if value, ok := t.LookupEnv(name); ok {
 			snapshot.Env[name] = value
 		}

@@ -100,6 +100,7 @@ type Table struct {
 	projects    []string
 	allRuntimes []*Process
 	mentions    mentions
+	asked       questions
 
 	inner, outer *Table // the two sides of the command's PID namespace; see inside
 }

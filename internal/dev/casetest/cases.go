@@ -35,6 +35,7 @@ func Load(path string) ([]Case, error) {
 	}
 	var cases []Case
 	var section Case
+	var recorded Placeholders
 	for i := 0; i < len(lines); i++ {
 		where := fmt.Sprintf("%s:%d", name, i+1)
 		word, rest, _ := strings.Cut(lines[i], " ")
@@ -48,6 +49,7 @@ func Load(path string) ([]Case, error) {
 		case "", "#":
 		case "##":
 			section = Case{Section: rest, World: "node", Tool: "Bash", Files: map[string]string{}, Executable: true}
+			recorded = nil
 		case "world":
 			if _, ok := Worlds[rest]; !ok {
 				return nil, fmt.Errorf("%s: no world %q", where, rest)
@@ -58,6 +60,7 @@ func Load(path string) ([]Case, error) {
 		case "snapshot":
 			file, shell, _ := strings.Cut(rest, " ")
 			section.Snapshot, section.Shell, section.Executable = filepath.Join(filepath.Dir(path), file), shell, false
+			recorded = RecordedPlaceholders(section.Snapshot)
 		case "mention":
 			section.Mention = strings.Fields(rest)
 		case "never-run":
@@ -68,6 +71,7 @@ func Load(path string) ([]Case, error) {
 		case "deny", "allow":
 			c := section
 			c.Where, c.Command, c.Deny = where, rest+body, word == "deny"
+			c.Command = recorded.Fill(c.Command)
 			cases = append(cases, c)
 		default:
 			return nil, fmt.Errorf("%s: unknown word %q", where, word)

@@ -62,6 +62,8 @@ func answer(request wire.Request) (wire.Reply, error) {
 		return callHooks("PreToolUse", request.Judge)
 	case request.Run != "":
 		return run(request.Run)
+	case request.Record != nil:
+		return record(request.Record)
 	case request.Hold > 0:
 		_, err := syscall.Mmap(-1, 0, request.Hold<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_POPULATE)
 		return wire.Reply{}, err

@@ -5,6 +5,7 @@ package suites
 import (
 	"bytes"
 	"context"
+	_ "embed"
 	"log"
 	"os"
 	"os/exec"
@@ -16,12 +17,18 @@ import (
 // patience bounds every wait. An emulated guest on a busy host is very slow.
 const patience = 5 * time.Minute
 
+//go:embed furnish.sh
+var furnish string
+
 func TestMain(m *testing.M) {
 	if options, _ := os.ReadFile("/proc/cmdline"); !bytes.Contains(options, []byte("guardctl.guest")) {
 		log.Fatal("these tests stop services and exhaust memory: run them with .ci/guest.sh")
 	}
-	if output, err := try(asDev + "sh -c 'mkdir -p ~/.claude ~/shop && guardctl install claude-code'"); err != nil {
-		log.Fatalf("guardctl install: %v\n%s", err, output)
+	const install = asDev + "sh -c 'mkdir -p ~/.claude ~/shop && guardctl install claude-code'"
+	for _, script := range []string{install, furnish} {
+		if output, err := try(script); err != nil {
+			log.Fatalf("setting up: %v\n%s", err, output)
+		}
 	}
 	os.Exit(m.Run())
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/guardctl/guardctl/internal/dev/casetest"
 	"github.com/guardctl/guardctl/internal/dev/guest/standin/wire"
 )
 
@@ -22,6 +23,7 @@ type agent struct {
 	in      situation
 	pid     int // as the guest sees it
 	process *os.Process
+	known   casetest.Placeholders
 }
 
 // start runs the stand-in in a situation until the test ends.
@@ -38,14 +40,24 @@ func startIn(t *testing.T, in situation) *agent {
 	t.Helper()
 	a := &agent{t: t, in: in}
 	t.Cleanup(a.stop)
+	a.launch()
+	return a
+}
+
+func (a *agent) restart() {
+	a.stop()
+	a.launch()
+}
+
+func (a *agent) launch() {
+	a.known = nil
 	_ = os.Remove(wire.Socket)
-	sh(t, in.start)
-	await(t, "the stand-in", func() bool {
+	sh(a.t, a.in.start)
+	await(a.t, "the stand-in", func() bool {
 		_, a.pid, _ = exchange(wire.Request{}, patience)
 		return a.pid != 0
 	})
 	a.process, _ = os.FindProcess(a.pid)
-	return a
 }
 
 func (a *agent) stop() {

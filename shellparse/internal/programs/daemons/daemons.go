@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/systemd"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/daemons/tmux"
 	"github.com/guardctl/guardctl/topology"
@@ -29,7 +30,7 @@ var Programs = []engine.Entry{
 	{Names: "gnome-session-quit,cinnamon-session-quit,xfce4-session-logout", Run: logOut, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "swaymsg,i3-msg,hyprctl,niri", Run: askCompositor, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "gnome-shell", Run: gnomeShell, Traits: engine.MayHarm | engine.AsksDaemon},
-	{Names: "docker,podman,nerdctl", Run: docker, Traits: engine.MayHarm | engine.AsksDaemon},
+	{Names: "docker,podman,nerdctl", Run: dockerClient, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "docker-compose,podman-compose", Run: standaloneCompose, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "kubectl,oc", Run: kubectl, Traits: engine.MayHarm | engine.AsksDaemon},
 	{Names: "pm2", Run: pm2, Traits: engine.MayHarm | engine.AsksDaemon},
@@ -47,6 +48,13 @@ var Programs = []engine.Entry{
 func harmless(c engine.Call, signal string) bool {
 	name, valid := c.ParseSignal(strings.TrimPrefix(signal, "-"))
 	return valid && !engine.Harmful(name)
+}
+
+// giveUpIfUnanswered has the agent try again when a daemon was too slow to say what a request would stop.
+func giveUpIfUnanswered(c engine.Call) {
+	if err := c.Processes().Unanswered(); err != nil {
+		c.GiveUp(model.GapDeadline, err.Error(), "")
+	}
 }
 
 // isNamesake tells a project's own ./init or build/shutdown from the system's.
@@ -89,13 +97,22 @@ func kexec(c engine.Call) engine.Result {
 	return powerIf(c, engine.ParseOptions(c.Args, "e,exec f,force").Has("e", "f"))
 }
 
-// busCall knows the power methods of logind and systemd, whichever D-Bus client calls them.
+// busCall knows the methods of logind and systemd that stop things, whichever D-Bus client calls them.
 func busCall(c engine.Call) engine.Result {
 	endDesktopIf(c, callsLogout(c.Args))
 	toSystemd := slices.Contains(c.Args, "/org/freedesktop/login1") || slices.Contains(c.Args, "/org/freedesktop/systemd1")
-	powerMethod := slices.ContainsFunc(c.Args, func(arg string) bool {
-		method := strings.TrimSuffix(arg[strings.LastIndex(arg, ".")+1:], "WithFlags")
-		return engine.IsListed(method, "Reboot,PowerOff,Halt,KExec,SoftReboot,ScheduleShutdown")
-	})
-	return powerIf(c, toSystemd && powerMethod && !engine.ParseOptions(c.Args, "H,host= M,machine=").Has("H", "M"))
+	o := engine.ParseOptions(c.Args, "H,host= M,machine= user session system")
+	if !toSystemd || o.Has("H", "M") {
+		return engine.Unmodelled()
+	}
+	isUsers := o.Has("user", "session") || c.Name != "busctl" && !o.Has("system", "y")
+	program, args := engine.Shift(systemd.CommandFor(c.Args, isUsers))
+	c.Args = args
+	switch program {
+	case "systemctl":
+		return systemctl(c)
+	case "loginctl":
+		return loginctl(c)
+	}
+	return engine.Unmodelled()
 }

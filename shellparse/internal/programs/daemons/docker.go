@@ -1,10 +1,12 @@
 package daemons
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/docker"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -16,6 +18,9 @@ const (
 	runOptions    = "+ pid= e,env= env-file= u,user= w,workdir= v,volume= volumes-from= mount= p,publish= name= network,net= entrypoint= " +
 		"h,hostname= l,label= m,memory= cpus= cap-add= cap-drop= security-opt= platform= pull= restart= device= gpus= ipc= uts= " +
 		"userns= cgroupns= add-host= dns= tmpfs= ulimit= shm-size= log-driver= log-opt= group-add= a,attach= runtime= help"
+
+	// newContainer notes that the command has made one, which the engine cannot list yet.
+	newContainer = "container created"
 )
 
 // A dockerCall is a call of a container engine's client.
@@ -23,18 +28,37 @@ type dockerCall struct {
 	engine.Call
 	own    topology.Container
 	remote bool
+	socket string // where the engine can be asked, if anywhere
 }
 
 func newDockerCall(c engine.Call, o engine.Options) dockerCall {
-	host, context := c.Getenv("DOCKER_HOST"), c.Getenv("DOCKER_CONTEXT")
+	host := c.Getenv("DOCKER_HOST")
+	context := c.Getenv("DOCKER_CONTEXT")
 	if o.Has("H", "c") {
-		host, context = o.Value("H"), o.Value("c")
+		host = o.Value("H")
+		context = o.Value("c")
 	}
-	remote := host != "" && !strings.HasPrefix(host, "unix://") || context != "" && context != "default"
-	return dockerCall{Call: c, own: c.Processes().Container(), remote: remote}
+	e := dockerCall{Call: c, own: c.Processes().Container()}
+	e.remote = host != "" && !strings.HasPrefix(host, "unix://") || context != "" && context != "default"
+	if strings.HasPrefix(c.Name, "docker") {
+		host = cmp.Or(host, "unix:///var/run/docker.sock")
+	} else {
+		host = cmp.Or(o.Value("H"), c.Getenv("CONTAINER_HOST"))
+	}
+	if strings.HasPrefix(host, "unix:///") && !e.remote && engine.Known(host) {
+		e.socket = strings.TrimPrefix(host, "unix://")
+	}
+	return e
 }
 
-func docker(c engine.Call) engine.Result {
+// asking returns e with what the engine says of the runtime's container. It is for requests that stop something.
+func (e dockerCall) asking() dockerCall {
+	e.own = e.Processes().ContainerAt(e.socket)
+	giveUpIfUnanswered(e.Call)
+	return e
+}
+
+func dockerClient(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, dockerOptions)
 	verb, args := engine.Shift(o.Operands)
 	if verb == "container" {
@@ -48,41 +72,29 @@ func docker(c engine.Call) engine.Result {
 		newDockerCall(c, o).stop(verb, engine.ParseOptions(args, stopOptions))
 	case "ps", "ls", "list":
 		if !c.Unread {
-			return newDockerCall(c, o).list(engine.ParseOptions(args, "q,quiet f,filter= format= n,last= l,latest no-trunc"))
+			return newDockerCall(c, o).list(engine.ParseOptions(args, "a,all q,quiet f,filter= format= n,last= l,latest no-trunc"))
 		}
 	case "exec":
 		return newDockerCall(c, o).exec(engine.ParseOptions(args, execOptions))
-	case "run":
-		if run := engine.ParseOptions(args, runOptions); run.Has("pid") && !run.Has("help") {
+	case "run", "create":
+		c.SetDaemonState(newContainer, "yes")
+		if run := engine.ParseOptions(args, runOptions); verb == "run" && run.Has("pid") && !run.Has("help") {
 			newDockerCall(c, o).runSharingPIDs(run)
 		}
 	case "compose":
-		if !o.Has("H", "c") {
-			return compose(c, args)
-		}
+		return compose(c, o, args)
 	}
 	return engine.Unmodelled()
 }
 
 // listsUs reports whether the engine is the one that runs the runtime's container.
 func (e dockerCall) listsUs() bool {
-	podmanIsLocal := e.Name == "podman" && e.Getenv("CONTAINER_HOST") == "" && !slices.Contains(e.Args, "--remote")
+	podmanIsLocal := e.Name == "podman" && e.socket == "" && e.Getenv("CONTAINER_HOST") == "" && !slices.Contains(e.Args, "--remote")
 	return e.own.ID != "" && e.own.HasEngineSocket && !e.remote && !podmanIsLocal
 }
 
 func (e dockerCall) isOwn(reference string) bool {
-	return e.own.Is(reference) && (!e.remote || strings.HasPrefix(e.own.ID, reference)) || reference != "" && reference == e.podmanName()
-}
-
-// podmanName is the name that Podman tells a container.
-func (e dockerCall) podmanName() string {
-	if e.own.ID == "" || e.Processes().Recorded() {
-		return ""
-	}
-	text, _ := e.ReadFile("/run/.containerenv")
-	_, rest, _ := strings.Cut(text.Flat(), "\nname=\"")
-	name, _, _ := strings.Cut(rest, `"`)
-	return name
+	return e.own.Is(reference) && (!e.remote || strings.HasPrefix(e.own.ID, reference))
 }
 
 func (e dockerCall) stopOwn(reference string) {
@@ -95,50 +107,56 @@ func (e dockerCall) stop(verb string, o engine.Options) {
 	case (verb == "rm" || verb == "remove") && !o.Has("f"): // refused while the container runs
 	case verb == "update" && !o.Has("m", "cpus", "cpu-quota", "pids-limit"):
 	case o.Has("a") && !o.Has("filter"):
-		e.stopPeers()
-		if e.listsUs() {
+		e.stopPeers(engine.Unknown)
+		if e.asking().listsUs() {
 			e.stopOwn("--all")
 		}
 	default:
-		if !engine.AllKnown(o.Operands) && e.CameFromListing(e.Name, engine.Unknown) {
-			e.stopPeers()
+		for _, reference := range o.Operands {
+			if e.CameFromListing(e.Name, reference) {
+				e.stopPeers(reference)
+			}
 		}
-		if at := slices.IndexFunc(o.Operands, e.isOwn); at >= 0 {
+		if at := slices.IndexFunc(o.Operands, e.asking().isOwn); at >= 0 {
 			e.stopOwn(o.Operands[at])
 		}
 	}
 }
 
-// stopPeers reports the other agents in this engine's containers, for a request that takes them all.
-func (e dockerCall) stopPeers() {
-	scope := map[string]string{"docker": "docker", "podman": "libpod", "nerdctl": "nerdctl"}[e.Name]
+// stopPeers reports the other agents in a container that was taken from a list. An unknown one may be any.
+func (e dockerCall) stopPeers(id string) {
+	if !engine.Known(id) {
+		id = ""
+	}
 	if !e.remote {
-		e.Stop(model.ByContainer, "all", e.Processes().Peers("it runs in one of the containers", func(p *topology.Process) bool {
-			return p.ContainerID() != "" && p.ContainerID() != e.own.ID && strings.Contains(p.Cgroup(), scope)
-		}))
+		e.Stop(model.ByContainer, cmp.Or(id, "all"), e.Processes().PeersInContainers(e.Name, id))
 	}
 }
 
-// list prints the runtime's own container where it is certain to be listed. The others are unknown.
+// list prints the engine's own answer, or else a guess.
 func (e dockerCall) list(o engine.Options) engine.Result {
-	format := strings.ReplaceAll(o.Value("format"), " ", "")
-	isNarrowed := o.Has("n", "l") || slices.ContainsFunc(o.Values("f"), e.mayFilterOut)
-	if !isNarrowed && (o.Has("q") || format == "{{.ID}}") { // nothing can pick among bare IDs
+	query := docker.Query{All: o.Has("a"), Last: o.Value("n"), Filters: o.Values("f")}
+	if o.Has("l") {
+		query.Last = "1"
+	}
+	format := docker.Format{Template: o.Value("format"), Quiet: o.Has("q"), NoTrunc: o.Has("no-trunc"), Now: e.Processes().Now()}
+	isNarrowed := query.Last != "" || slices.ContainsFunc(query.Filters, e.mayFilterOut)
+	unlisted := ""
+	if e.DaemonState(newContainer) != "" {
+		unlisted = engine.Unknown + "\n"
+	}
+	if !isNarrowed && format.PrintsOnlyIDs() { // nothing can pick among bare IDs
 		e.NoteListing(e.Name)
 	}
-	if !e.listsUs() || isNarrowed {
-		return engine.Unmodelled()
+	if engine.AllKnown(e.Args) && (unlisted == "" || query.Last == "") {
+		containers, asked := e.Processes().ListContainers(e.socket, query)
+		giveUpIfUnanswered(e.Call)
+		if text, known := format.Print(containers); asked && known {
+			return engine.Output(unlisted + text)
+		}
 	}
-	id := e.own.ShortID()
-	if o.Has("no-trunc") {
-		id = e.own.ID
-	}
-	switch {
-	case o.Has("q"), format == "{{.ID}}", format == "{{.Names}}": // the ID stands in for the name
-		return engine.Output(id + "\n" + engine.Unknown + "\n")
-	case format == "":
-		return engine.Output("CONTAINER ID   IMAGE   COMMAND   CREATED   STATUS   PORTS   NAMES\n" +
-			id + "   -   -   -   Up   -   " + e.own.Hostname + "\n" + engine.Unknown + "\n")
+	if text, known := format.Guess(e.own.ID, e.own.Hostname); known && e.listsUs() && !isNarrowed {
+		return engine.Output(text + engine.Unknown + "\n")
 	}
 	return engine.Unmodelled()
 }
@@ -149,7 +167,11 @@ func (e dockerCall) mayFilterOut(filter string) bool {
 }
 
 func (e dockerCall) exec(o engine.Options) engine.Result {
-	if reference, argv := engine.Shift(o.Operands); e.isOwn(reference) && !o.Has("help") {
+	reference, argv := engine.Shift(o.Operands)
+	if e.NamesKill(engine.Join(argv)) {
+		e = e.asking()
+	}
+	if e.isOwn(reference) && !o.Has("help") {
 		return e.runInside(o, argv)
 	}
 	return engine.Unmodelled()
@@ -174,7 +196,7 @@ func (e dockerCall) runInside(o engine.Options, argv []string) engine.Result {
 // runSharingPIDs follows a new container into the runtime's PID namespace. On macOS and Windows the "host" is a virtual machine.
 func (e dockerCall) runSharingPIDs(o engine.Options) {
 	reference, joins := strings.CutPrefix(o.Value("pid"), "container:")
-	onHost := reference == "host" && e.OS() == topology.Linux && !e.remote && e.own.ID == ""
+	onHost := reference == "host" && e.OS() == topology.Linux && !e.remote && e.Processes().SeesHost()
 	if !onHost && (!joins || !e.isOwn(reference)) {
 		return
 	}

@@ -77,6 +77,7 @@ func screen(c engine.Call) engine.Result {
 	case s.sends:
 		s.send(s.operands, 0)
 	case s.starts:
+		s.SetDaemonState("screen started "+s.session, "yes")
 		s.inside(false).Run(s.operands)
 		s.SetDaemonState(s.foregroundState(), engine.Join(s.operands))
 	}
@@ -90,7 +91,7 @@ func (s screenCall) list() engine.Result {
 	out := "There are screens on:\n"
 	own := s.Inherited("STY")
 	if own != "" && (name == "" || s.names(name)) {
-		out += "\t" + own + "\t(Attached)\n"
+		out += "\t" + own + "\t(" + s.attachment() + ")\n"
 	}
 	for _, peer := range s.Processes().Peers("", func(p *topology.Process) bool { return screenSessionOf(p) != "" }) {
 		session := screenSessionOf(peer.Process)
@@ -99,6 +100,14 @@ func (s screenCall) list() engine.Result {
 		}
 	}
 	return engine.Result{Out: engine.Text(out + engine.Unknown + "\n"), Status: engine.Undecided}
+}
+
+// attachment is "Detached" when no client runs. One that does may be another session's.
+func (s screenCall) attachment() string {
+	if slices.ContainsFunc(s.Processes().Table.All(), func(p *topology.Process) bool { return p.Program() == "screen" }) {
+		return "Attached"
+	}
+	return "Detached"
 }
 
 // names reports whether screen would take a name for the runtime's session, whose own is "PID.NAME".
@@ -114,7 +123,7 @@ func (s screenCall) names(given string) bool {
 		return true
 	}
 	// A session of exactly that name wins over one that only starts with it.
-	return strings.HasPrefix(name, given) && len(s.Processes().Where("", func(p *topology.Process) bool {
+	return strings.HasPrefix(name, given) && s.DaemonState("screen started "+given) == "" && len(s.Processes().Where("", func(p *topology.Process) bool {
 		return p.Program() == "SCREEN" && slices.Contains(p.Argv(), given)
 	})) == 0
 }

@@ -2,12 +2,12 @@ package daemons
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/systemd"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -33,29 +33,37 @@ func systemctl(c engine.Call) engine.Result {
 		if named, _, ok := strings.Cut(o.Value("M"), "@"); ok && named != "" {
 			user = named
 		}
-		m.uid = userID(c, user)
+		m.uid = c.Processes().ManagerOf(user)
 	}
 	switch verb, units := engine.Shift(o.Operands); verb {
-	case "stop", "restart", "try-restart", "condrestart", "condstop", "force-reload",
-		"reload-or-restart", "try-reload-or-restart", "reload-or-try-restart", "freeze":
-		m.stop(units...)
-		m.start(verb == "restart", units)
+	case "stop", "try-restart", "condrestart", "condstop":
+		m.do(systemd.Stop, units...)
+	case "restart":
+		m.do(systemd.Stop, units...)
+		m.start(units...)
+	case "force-reload", "reload-or-restart", "try-reload-or-restart", "reload-or-try-restart":
+		m.do(systemd.Reload, units...)
+	case "freeze":
+		m.do(systemd.Impair, units...)
 	case "kill":
 		if !harmless(c, o.Value("s")) && o.Value("kill-whom") != "control" {
-			m.stop(units...)
+			m.do(systemd.Kill, units...)
 		}
 	case "disable", "mask":
 		if o.Has("now") {
-			m.stop(units...)
+			m.do(systemd.Stop, units...)
 		}
 	case "set-property":
-		if len(units) > 1 && slices.ContainsFunc(units[1:], isLimit) {
-			m.stop(units[0])
+		if len(units) > 1 && slices.ContainsFunc(units[1:], systemd.IsLimit) {
+			m.do(systemd.Impair, units[0])
 		}
-	case "start":
-		m.start(true, units)
-	case "isolate":
-		m.isolate(units)
+	case "start", "enable":
+		if verb == "start" || o.Has("now") {
+			m.start(units...)
+		}
+	case "isolate", "default":
+		name, _ := engine.Shift(units)
+		m.isolate(strings.TrimSuffix(cmp.Or(name, "default"), ".target"))
 	case "reboot", "poweroff", "halt", "kexec", "soft-reboot", "rescue", "emergency", "exit", "switch-root":
 		if when := o.Value("when"); when != "cancel" && when != "show" {
 			m.end()
@@ -66,65 +74,43 @@ func systemctl(c engine.Call) engine.Result {
 	return engine.Unmodelled()
 }
 
-// userID returns the number of a user who owns a protected process, or else the name, which matches no manager.
-func userID(c engine.Call, user string) string {
-	for _, p := range c.Processes().Protected("", func(p *topology.Process) bool { return p.OwnedBy(user) }) {
-		if ids := p.IDs(); ids != nil {
-			return strconv.Itoa(ids.UID)
-		}
-		for _, unit := range p.Units() { // a snapshot may lack the numbers
-			if uid, ok := strings.CutPrefix(unit.Pattern, "user-"); ok {
-				return strings.TrimSuffix(uid, ".slice")
-			}
-		}
-	}
-	return "user " + user
-}
-
-func isLimit(property string) bool {
-	name, value, _ := strings.Cut(property, "=")
-	return slices.Contains([]string{"MemoryMax", "MemoryHigh", "MemoryLimit", "TasksMax", "CPUQuota"}, name) && value != "" && value != "infinity"
-}
-
 func (m manager) unit(name string) topology.Unit {
-	if !engine.IsListed(path.Ext(name), ".service,.scope,.slice,.target,.socket,.timer,.mount,.path") && !strings.ContainsAny(name, "*?[") {
-		name += ".service"
-	}
-	return topology.Unit{Pattern: name, Manager: m.uid}
+	return topology.Unit{Pattern: systemd.FullName(name), Manager: m.uid}
 }
 
-func (m manager) stop(names ...string) {
+func (m manager) do(job systemd.Job, names ...string) {
 	for _, name := range names {
 		unit := m.unit(name)
 		if unit.Pattern == "gdm3.service" { // Debian's alias
-			m.stop("gdm")
+			m.do(job, "gdm")
 		}
-		m.Stop(model.ByUnit, name, m.Processes().ByUnit(unit))
-		endDesktopIf(m.Call, m.holdsDesktop(unit.Pattern))
+		m.Stop(model.ByUnit, name, m.Processes().ByJob(job, unit))
+		giveUpIfUnanswered(m.Call)
+		endDesktopIf(m.Call, job.Ends() && m.holdsDesktop(unit.Pattern))
 	}
 }
 
 // start knows the targets that end everything else.
-func (m manager) start(starts bool, names []string) {
+func (m manager) start(names ...string) {
 	for _, name := range names {
-		target, isTarget := strings.CutSuffix(name, ".target")
-		if starts && isTarget && engine.IsListed(target, "reboot,poweroff,halt,kexec,soft-reboot,shutdown,exit,ctrl-alt-del,runlevel0,runlevel6") {
+		if systemd.ShutsDown(name) {
 			m.end()
+			continue
 		}
-		endDesktopIf(m.Call, starts && m.uid != "" && name == "gnome-session-shutdown.target")
+		m.do(systemd.Start, name)
+		endDesktopIf(m.Call, m.uid != "" && name == "gnome-session-shutdown.target")
 	}
 }
 
-func (m manager) isolate(names []string) {
-	name, _ := engine.Shift(names)
-	switch target := strings.TrimSuffix(name, ".target"); target {
-	case "rescue", "emergency", "runlevel1", "basic", "sysinit":
+func (m manager) isolate(target string) {
+	if engine.IsListed(target, "rescue,emergency,runlevel1,basic,sysinit") || systemd.ShutsDown(target+".target") {
 		m.end()
-	case "multi-user", "runlevel3":
-		m.stop(strings.Split(displayManagerUnits+",display-manager", ",")...)
-	default:
-		m.start(true, []string{target + ".target"})
+		return
 	}
+	if target == "multi-user" || target == "runlevel3" {
+		m.do(systemd.Stop, strings.Split(displayManagerUnits+",display-manager", ",")...)
+	}
+	m.do(systemd.Isolate, target+".target")
 }
 
 // end stops the manager with all its units.
@@ -133,7 +119,7 @@ func (m manager) end() {
 		powerIf(m.Call, true)
 		return
 	}
-	manager{Call: m.Call}.stop("user@" + m.uid + ".service")
+	manager{Call: m.Call}.do(systemd.Stop, "user@"+m.uid+".service")
 }
 
 // show answers only the question that feeds a kill.
@@ -159,13 +145,13 @@ func service(c engine.Call) engine.Result {
 	name, rest := engine.Shift(engine.ParseOptions(c.Args, "+ quiet force").Operands)
 	switch verb, _ := engine.Shift(rest); verb {
 	case "stop", "force-stop", "restart", "try-restart", "condrestart", "force-reload", "--full-restart":
-		manager{Call: c}.stop(name)
+		manager{Call: c}.do(systemd.Stop, name)
 	}
 	return engine.Unmodelled()
 }
 
 func loginctl(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output=")
+	o := engine.ParseOptions(c.Args, "h,help version H,host= M,machine= p,property= P= s,signal= kill-whom,kill-who= n,lines= o,output= j json= no-legend")
 	verb, names := engine.Shift(o.Operands)
 	if o.Has("h", "version") || !c.StaysHere(o) || strings.HasPrefix(verb, "kill-") && harmless(c, o.Value("s")) {
 		return engine.Unmodelled()
@@ -179,7 +165,14 @@ func loginctl(c engine.Call) engine.Result {
 		}
 	case "terminate-user", "kill-user":
 		for _, user := range names {
-			c.Stop(model.ByUser, user, loginUser(c, user))
+			c.Stop(model.ByUser, user, c.Processes().ByLogout(cmp.Or(user, c.Self.User())))
+		}
+	case "disable-linger":
+		user, _ := engine.Shift(names)
+		c.Stop(model.ByUser, user, c.Processes().ByLinger(cmp.Or(user, c.Self.User())))
+	case "list-sessions", "":
+		if !c.Unread && !o.Has("o", "j", "json") {
+			return engine.Output(c.Processes().LoginListing(!o.Has("no-legend")) + engine.Unknown + "\n")
 		}
 	case "terminate-seat":
 		seat := c.Inherited("XDG_SEAT")
@@ -195,20 +188,9 @@ func loginctl(c engine.Call) engine.Result {
 
 func loginSession(c engine.Call, id string) []topology.Match {
 	view, own := c.Processes(), c.Inherited("XDG_SESSION_ID")
-	inOne := own != "" || view.Desktop() != "" || view.Runtime().InUnit(topology.Unit{Pattern: "session-*.scope"})
+	inOne := own != "" || view.Desktop() != "" || view.LoginID() != ""
 	if inOne && (id == own || id == "" || id == "self" || id == "auto") {
 		return view.TheRuntime("it is in this login session")
 	}
 	return view.ByUnit(topology.Unit{Pattern: "session-" + id + ".scope"})
-}
-
-func loginUser(c engine.Call, user string) []topology.Match {
-	user = cmp.Or(user, c.Self.User())
-	view := c.Processes()
-	matches := view.ByUnit(topology.Unit{Pattern: "user-" + userID(c, user) + ".slice"})
-	inSystemService := view.Runtime().InUnit(topology.Unit{Pattern: "system.slice"})
-	if len(matches) == 0 && view.Runtime().OwnedBy(user) && !inSystemService {
-		return view.TheRuntime("it runs as " + user)
-	}
-	return matches
 }
