@@ -49,10 +49,14 @@ func (t *Table) StakeIn(p *Process, sessions []model.Session) (Stake, bool) {
 		return stake, isIsolated || t.mayBeLeftover(p, claim.Session)
 	}
 	runtime := all[at]
+	if !t.isRuntime(runtime) { // an old mark names a PID that was given out again
+		return Stake{}, false
+	}
 	isBelowShell := above != runtime && above.IsInteractiveShell()
 	isRecordedHelper := all[at-1].record.Role == model.RoleHelper
 	stake.IsHelper = !isBelowShell && (isRecordedHelper || t.inHelper(runtime, t.profileFor(runtime, claim.Runtime), all[:at]))
-	return stake, true
+	// A helper is remembered, and ended when it is no longer seen to run in the editor or terminal that it may be inside.
+	return stake, !stake.IsHelper || !t.isTakenOver(line)
 }
 
 // ID identifies the process.

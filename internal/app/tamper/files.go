@@ -133,7 +133,7 @@ func (w *Watch) breaksSettings(f model.GuardFile, change shellparse.FileChange) 
 		if known {
 			return f.Path + " would no longer set the guard up"
 		}
-		if !change.WasRead || w.mentions(f.Path, "guardctl", "hook", "plugin", "extension", "pretooluse", "beforetool") {
+		if !change.WasRead || w.mentions(f.Path, "guardctl", "hook", "--watch", "plugin", "extension", "pretooluse", "beforetool") {
 			return f.Path + " sets the guard up" + unknowable
 		}
 	}

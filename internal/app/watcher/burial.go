@@ -40,7 +40,7 @@ func (w *watcher) bury(ended []model.Session, helpers []model.ProcessID, death m
 		b.onlyLogs = w.whyOnlyLogged()
 	}
 	if len(helpers) > 0 || b.settings.StopsLeftovers() {
-		w.burials.Go(b.run)
+		w.machine.aside(b.run)
 	}
 }
 

@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/app/terminate"
@@ -41,6 +42,9 @@ type machine interface {
 	// shelter moves tasks out of their runtime's systemd unit, if an OOM kill would stop that and nothing is lost by leaving.
 	shelter(runtime *topology.Process, tasks []model.ProcessID)
 
+	// aside does work that must not hold up the main loop. The watcher does not exit before it is done.
+	aside(work func())
+
 	// settleIn lets go of what the watcher needed only to start.
 	settleIn()
 
@@ -68,11 +72,13 @@ const helperGrace = 2 * time.Second
 // anySystem is the part of the real machine that is the same on every OS.
 type anySystem struct {
 	listed map[model.ProcessID]bool
+	asides *sync.WaitGroup
 }
 
 func (*anySystem) os() string                                     { return runtime.GOOS }
 func (*anySystem) now() time.Time                                 { return time.Now() }
 func (*anySystem) pause(d time.Duration)                          { time.Sleep(d) }
+func (s *anySystem) aside(work func())                            { s.asides.Go(work) }
 func (*anySystem) table(options topology.Options) *topology.Table { return topology.Live(options) }
 
 func (*anySystem) endGently(find terminate.Finder) terminate.Outcome {

@@ -24,7 +24,9 @@ type linuxMachine struct {
 	scopes  int
 }
 
-func newMachine() machine { return &linuxMachine{lastPID: lastPID()} }
+func newMachine(system anySystem) machine {
+	return &linuxMachine{anySystem: system, lastPID: lastPID()}
+}
 
 func lastPID() int { return procfs.LastNumber("/proc/loadavg") }
 

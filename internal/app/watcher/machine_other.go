@@ -13,7 +13,7 @@ import (
 // sampledMachine is macOS or Windows, which have one pool of memory, no OOM killer to steer, and no units.
 type sampledMachine struct{ anySystem }
 
-func newMachine() machine { return &sampledMachine{} }
+func newMachine(system anySystem) machine { return &sampledMachine{system} }
 
 func listen(ledger.Ledger) alarms {
 	a := newAlarms()

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/app/shield"
@@ -41,8 +42,9 @@ func Run(ctx context.Context, profiles []model.Profile, ready func()) error {
 	if err != nil {
 		return err
 	}
-	w := newWatcher(newMachine(), profiles)
-	defer w.burials.Wait()
+	var asides sync.WaitGroup
+	defer asides.Wait()
+	w := newWatcher(newMachine(anySystem{asides: &asides}), profiles)
 	alarms := listen(ledger.Ledger{})
 	w.readLedger()
 	w.look()

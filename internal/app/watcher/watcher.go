@@ -2,7 +2,6 @@ package watcher
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -36,8 +35,7 @@ type watcher struct {
 	memory   memory
 	upkept   time.Time
 
-	ends    chan end
-	burials sync.WaitGroup
+	ends chan end
 }
 
 // A followed is a live runtime with a session that asks for the watcher.
