@@ -56,8 +56,8 @@ func kernelService() error {
 	return err
 }
 
-// reserveThreads matters because the agent ends if the watchdog does. The three wait for signals, look after the tree, and report.
-var reserveThreads = sync.OnceFunc(func() { threads.Reserve(3) })
+// reserveThreads matters because the agent ends if the watchdog does. Package os/signal has its threads by then, and one more looks after the tree.
+var reserveThreads = sync.OnceFunc(func() { threads.Reserve(1) })
 
 // start starts an agent under the kernel service, or else in the firewall, or else in the one round this process.
 func (h *host) start(c command) (*agent, error) {

@@ -13,11 +13,10 @@ import (
 	"github.com/guardctl/guardctl/watchdog/isolation"
 )
 
+const harmlessCall = `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}}`
+
 func (s *session) callWatchingHook() {
-	s.do(order{
-		Run:   []string{guardctl(s.tb), "hook", "claude-code", "--watch"},
-		Stdin: `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}}`,
-	})
+	s.do(order{Run: []string{guardctl(s.tb), "hook", "claude-code", "--watch"}, Stdin: harmlessCall})
 }
 
 func watchers() (pids []int) {

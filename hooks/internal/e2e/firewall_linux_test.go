@@ -48,8 +48,10 @@ func TestCleanUpAfterPIDsWrap(t *testing.T) {
 }
 
 // atTheLimit starts servers until the kernel allows no more, tries the runtime, and stops them. None of that needs a new task.
-const atTheLimit = `(while :; do sleep 300 & echo $! >>servers; done) 2>&1
-for try in 1 2 3 4 5 6 7 8 9 10; do kill -USR2 $CLAUDE_PID; done
+// The hook cannot tell what git will print, so that kill is left to the firewall.
+const atTheLimit = `runtime=$(git -c agent.pid=$CLAUDE_PID config agent.pid)
+(while :; do sleep 300 & echo $! >>servers; done) 2>&1
+for try in 1 2 3 4 5 6 7 8 9 10; do kill -USR2 $runtime; done
 while read server; do kill $server || echo missed $server; done <servers
 echo done
 `
@@ -62,6 +64,7 @@ func TestCleanUpAtTheTaskLimit(t *testing.T) {
 		testenv.Unavailable(t, "only root can be a user who has no other tasks")
 	}
 	withAgent(t, "claude-code", func(t *testing.T, a *agenttest.Agent) {
+		a.Must("guardctl", "install", "claude-code")
 		a.Write(filepath.Join(a.Project, "fill"), atTheLimit)
 		// The limit does not bind root. The capability lets another user reach the runtime's files.
 		user := 100_000 + rand.N(100_000)

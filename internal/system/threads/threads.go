@@ -11,8 +11,8 @@ import (
 // processors bounds the threads that run Go code at once, the collector's included.
 const processors = 2
 
-// Reserve starts now all the threads that this process can need, if no more than
-// blocked goroutines are ever in a system call, or locked to a thread, at one time.
+// Reserve starts now all the threads that this process can need, if no more than blocked
+// further goroutines are ever in a system call, or locked to a thread, at one time.
 func Reserve(blocked int) {
 	runtime.GOMAXPROCS(processors)
 	const poller, handover = 1, 1 // the latter runs while a thread that it replaces is not yet idle
