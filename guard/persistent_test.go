@@ -69,7 +69,7 @@ func (f fixture) dialogues(pid int, lines ...string) {
 
 func TestPersistentShellIsProtected(t *testing.T) {
 	f := newShellFixture(t, "linux")
-	for _, pid := range []int{200, 210, 220, 230} {
+	for _, pid := range []int{200, 210, 220, 230, 90} {
 		f.dialogues(pid,
 			"!exit", "!exit 0", "!logout", "!builtin exit", "!eval exit", "!make || exit 1", "!f() { exit; }; f", "!{ exit; }", "!suspend",
 			"!exec node server.js", "!exec bash -l",
@@ -84,13 +84,31 @@ func TestPersistentShellIsProtected(t *testing.T) {
 			"pkill -f server.js; npm start", "kill 300",
 		)
 	}
-	for _, interactive := range []int{200, 220, 230} {
+	for _, interactive := range []int{200, 220, 230, 90} {
 		f.dialogues(interactive, "kill $$", "kill -INT $$", "kill 0", "sh cleanup.sh", "echo ${MISSING:?}", "!kill $$ && kill 100")
 	}
 	f.dialogues(210, "!kill $$", "!kill 0", "!sh cleanup.sh", "!echo ${MISSING:?}", "!kill $OWN")
 	f.dialogues(220, "exec </dev/null", "!echo | exit", "!pgrep agent | read p; kill $p")
 	f.dialogues(200, "!exec </dev/null", "!exec 0<&-", "echo | exit", "kill -9 210")
 	f.dialogues(230, "!kill 90", "!kill 100")
+}
+
+func TestFirstCommandOfATmuxPane(t *testing.T) {
+	f := newShellFixture(t, "linux")
+	check := func(shell int, command string) Decision {
+		return f.Check(t.Context(), Request{Text: command, Dir: f.path("project"), ShellPID: shell, Session: "a", Runtime: "openhands"})
+	}
+	if d := check(90, "kill -9 $$"); !strings.Contains(d.Reason, "the shell that this agent keeps") || strings.Contains(d.Reason, "4194304") {
+		t.Errorf("the refusal is: %s", d.Reason)
+	}
+	if d := check(90, "SHELL_PID=$$; SERVER=$PPID"); d.Denied() {
+		t.Fatal(d.Reason)
+	}
+	for command, pid := range map[string]string{"kill -9 $SHELL_PID": " 230 ", "kill $SERVER": " 90 "} {
+		if d := check(230, command); !strings.Contains(d.Reason, pid) {
+			t.Errorf("once the pane is open, %s gives %s: %s", command, d.Verdict, d.Reason)
+		}
+	}
 }
 
 func TestPersistentShellCarriesItsState(t *testing.T) {

@@ -7,13 +7,36 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 )
 
-// PersistentShell returns the existing shell in which commands run, or nil if there is none or it has gone.
+// PersistentShell returns the shell in which commands run, or nil if there is none or it has gone.
+// Where a tmux server was named instead, it is the bash of a pane that the server is about to open.
 func (t *Table) PersistentShell() *Process {
 	shell := t.Get(t.options.ShellPID)
 	if shell == nil || shell.State() == "Z" {
 		return nil
 	}
+	if programName(shell) == "tmux" {
+		return t.plannedPane(shell)
+	}
+	t.byPID[panePID] = shell // an earlier command may have kept it
 	return shell
+}
+
+// panePID stands for a shell that persists, until it has a PID of its own. No other planned process has it.
+const panePID = firstPlannedPID
+
+func (t *Table) plannedPane(server *Process) *Process {
+	if pane := t.byPID[panePID]; pane != nil && pane.planned {
+		return pane
+	}
+	pane := &Process{
+		table: t, parent: server, planned: true, loaded: allParts, role: model.RoleCompanion,
+		record: record{
+			PID: panePID, PGID: panePID, SID: panePID,
+			Name: "bash", Argv: []string{"/bin/bash"}, Files: []OpenFile{{FD: 0, Path: "/dev/tty"}},
+		},
+	}
+	t.byPID[panePID] = pane
+	return pane
 }
 
 // startedByShell reports whether a process with these ancestors came from a command in the persistent shell.

@@ -10,6 +10,9 @@ import (
 const keptShell = "the shell that this agent keeps between commands"
 
 func (w *writer) isKeptShell(t model.Target) bool {
+	if t.Planned { // a pane that is yet to open
+		return t.Role == model.RoleCompanion
+	}
 	return w.request.ShellPID != 0 && t.PID == w.request.ShellPID && t.Role != model.RoleRuntime
 }
 
