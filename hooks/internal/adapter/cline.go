@@ -110,11 +110,8 @@ func clineData(m Machine) string {
 }
 
 func clineEntries(m Machine, scope Scope) []Entry {
-	dir := clineHome(m)
-	switch scope {
-	case Project:
-		dir = m.inProject(".cline")
-	case Managed:
+	dir, ok := m.dirFor(scope, clineHome(m), ".cline")
+	if !ok {
 		return nil
 	}
 	return []Entry{plugin(filepath.Join(dir, "plugins", "guardctl.ts"), "cline", "cline.ts")}
@@ -122,8 +119,5 @@ func clineEntries(m Machine, scope Scope) []Entry {
 
 func clineSwitches(m Machine) []Switch {
 	file := cmp.Or(m.Getenv("CLINE_GLOBAL_SETTINGS_PATH"), filepath.Join(clineData(m), "settings", "global-settings.json"))
-	return []Switch{{Path: file, Name: `guardctl.ts in "disabledPlugins"`, IsOn: func(content []byte) bool {
-		disabled := settings.ReadJSON(content).Get("disabledPlugins")
-		return hasText(disabled, clineEntries(m, User)[0].Path) || hasText(disabled, clineEntries(m, Project)[0].Path)
-	}}}
+	return []Switch{blocklist(file, []string{"disabledPlugins"}, clineEntries(m, User)[0].Path, clineEntries(m, Project)[0].Path)}
 }

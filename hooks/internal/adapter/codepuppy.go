@@ -17,6 +17,7 @@ var codePuppy = Adapter{
 	Profile: model.Profile{
 		Name:       "code-puppy",
 		Programs:   []string{"code-puppy", "pup", "code_puppy"},
+		Whole:      model.ScriptProgram,
 		PIDVars:    []string{pluginPIDVar},
 		SessionVar: pluginSessionVar,
 
@@ -84,11 +85,8 @@ func puppyPluginIsOn() bool {
 func puppyHome(m Machine) string { return filepath.Join(m.Home, ".code_puppy") }
 
 func puppyEntries(m Machine, scope Scope) []Entry {
-	dir := puppyHome(m)
-	switch scope {
-	case Project:
-		dir = m.inProject(".code_puppy")
-	case Managed:
+	dir, ok := m.dirFor(scope, puppyHome(m), ".code_puppy")
+	if !ok {
 		return nil
 	}
 	const file = "register_callbacks.py"

@@ -14,7 +14,6 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
-	"github.com/guardctl/guardctl/topology"
 )
 
 // Hermes gets a plugin. Its command hooks fail open, and are not told the terminal's directory or backend.
@@ -69,9 +68,7 @@ func readHermes(used tool.Tool, call tool.Call, message payload.Value) ([]model.
 	case used.Name == "patch" && call.Args.Get("mode").Text() == "patch":
 		used.Kind = tool.Patch
 	case used.Name == "process":
-		table := topology.Live(topology.Options{})
-		pid, _ := message.Get("job_pid").Int()
-		return typedInto(readerIn(table, table.Get(pid)), call.Args.Get("data").Text()), nil
+		return typedIntoJob(call.Args.Get("data").Text(), call, message), nil
 	}
 	requests, err := used.Requests(call)
 	switch {
@@ -86,7 +83,7 @@ func readHermes(used tool.Tool, call tool.Call, message payload.Value) ([]model.
 
 // hermesShells has a new bash save its variables and directory after the command. On Windows it is Git's.
 func hermesShells(call model.ShellCall) []model.Shell {
-	script := "eval '" + strings.ReplaceAll(call.Text, "'", `'\''`) + "'\n__hermes_ec=$?\nexit $__hermes_ec"
+	script := evalOf(call) + "\n__hermes_ec=$?\nexit $__hermes_ec"
 	return []model.Shell{{Dialect: model.Bash, Argv: []string{"bash", "-c", script}, Stays: true}}
 }
 
@@ -129,20 +126,10 @@ func hermesEntries(m Machine, scope Scope) []Entry {
 
 func hermesPlugin(home string) []Entry {
 	dir := filepath.Join(home, "plugins", "guardctl")
-	return []Entry{plugin(filepath.Join(dir, "__init__.py"), "hermes", "hermes.py"), hermesManifest(dir)}
-}
-
-func hermesManifest(dir string) Entry {
-	const manifest = "name: guardctl\nkind: standalone\ndescription: Keeps commands from ending the agent. Written by `guardctl install`.\n"
-	ours := func(content []byte) bool { return strings.Contains(string(content), "`guardctl install`") }
-	entry := ownFile(filepath.Join(dir, "plugin.yaml"), Consent, ours, func(Setup) []byte { return []byte(manifest) })
-	entry.Check = func(content []byte) ([]string, error) {
-		if strings.ReplaceAll(string(content), "\r\n", "\n") != manifest {
-			return nil, errors.New("the plugin's manifest is missing or has been edited")
-		}
-		return nil, nil
+	return []Entry{
+		plugin(filepath.Join(dir, "__init__.py"), "hermes", "hermes.py"),
+		manifest(filepath.Join(dir, "plugin.yaml"), "name: guardctl\nkind: standalone\ndescription: "+manifestMark+"\n"),
 	}
-	return entry
 }
 
 func hermesConsent(home string) Entry {
@@ -173,14 +160,8 @@ func hermesSwitches(m Machine) []Switch {
 	return switches
 }
 
-func withOption(option string, hits func(command, process model.Invocation) bool) func(command, process model.Invocation) bool {
-	return func(command, process model.Invocation) bool {
-		return slices.Contains(command.Argv, option) && hits(command, process)
-	}
-}
-
 func hitsHermesDashboard(_, process model.Invocation) bool {
-	return slices.Contains(process.Argv, "dashboard") || slices.Contains(process.Argv, "serve")
+	return hasWord(process.Argv, "dashboard", "serve")
 }
 
 // hitsHermesGateway knows that each profile has a gateway of its own.
@@ -210,13 +191,5 @@ func hermesProfile(started model.Invocation) (root, profile string) {
 		profile = filepath.Base(root)
 		root = filepath.Dir(filepath.Dir(root))
 	}
-	for i, arg := range started.Argv {
-		if name, ok := strings.CutPrefix(arg, "--profile="); ok {
-			return root, name
-		}
-		if (arg == "-p" || arg == "--profile") && i+1 < len(started.Argv) {
-			return root, started.Argv[i+1]
-		}
-	}
-	return root, profile
+	return root, cmp.Or(optionValue(started.Argv, "-p", "--profile"), profile)
 }

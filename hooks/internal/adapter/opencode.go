@@ -1,12 +1,15 @@
 package adapter
 
 import (
+	"cmp"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/hooks/internal/tool"
 	"github.com/guardctl/guardctl/internal/model"
@@ -52,7 +55,16 @@ var openCode = Adapter{
 	Shell:    openCodeLayout.routedShell,
 }
 
-const openCodeLayout openCodeFork = "opencode"
+var openCodeResume = model.Resume{
+	Forms: []model.ResumeForm{
+		{When: "run", Words: "FLAGS --session ID PROMPT", Headless: true},
+		{Words: "ARGS --session ID --prompt=PROMPT"},
+	},
+	Switches: "-c --continue --fork --cloud-fork --auto --print-logs --pure --thinking --share --standalone --mdns --mini " +
+		"--no-replay -i --interactive",
+	Lists: "-f --file",
+	Drops: "-s --session -c --continue --fork --cloud-fork --prompt --command -f --file",
+}
 
 const openCodeServiceArg = "--service"
 
@@ -64,11 +76,6 @@ func hitsOpenCodeService(command, process model.Invocation) bool {
 func reconfiguresOpenCodeService(command, process model.Invocation) bool {
 	enables := slices.Contains(command.Argv, "disabled") && !slices.Contains(command.Argv, "true")
 	return !enables && hitsOpenCodeService(command, process)
-}
-
-// stateHome is where OpenCode and Kilo note which process is their service.
-func stateHome(of model.Invocation) string {
-	return filepath.Clean(machineOf(of).dir("XDG_STATE_HOME", ".local", "state"))
 }
 
 // openCodeFirewallNotice tells OpenCode 2 by its package, or by the service that it has left running.
@@ -108,13 +115,69 @@ func unloadsPlugin(content []byte) bool {
 	return unloaded
 }
 
-var openCodeResume = model.Resume{
-	Forms: []model.ResumeForm{
-		{When: "run", Words: "FLAGS --session ID PROMPT", Headless: true},
-		{Words: "ARGS --session ID --prompt=PROMPT"},
-	},
-	Switches: "-c --continue --fork --cloud-fork --auto --print-logs --pure --thinking --share --standalone --mdns --mini " +
-		"--no-replay -i --interactive",
-	Lists: "-f --file",
-	Drops: "-s --session -c --continue --fork --cloud-fork --prompt --command -f --file",
+// An openCodeFork is the name under which OpenCode, or a product made from it, keeps its files.
+type openCodeFork string
+
+const openCodeLayout openCodeFork = "opencode"
+
+func (f openCodeFork) home(m Machine) string {
+	return filepath.Join(m.dir("XDG_CONFIG_HOME", ".config"), string(f))
+}
+
+func (f openCodeFork) dir(m Machine, scope Scope) string {
+	name := string(f)
+	if dir, ok := m.dirFor(scope, f.home(m), "."+name); ok {
+		return dir
+	}
+	return m.system(systemDirs{"/etc/" + name, applicationSupport + name, name})
+}
+
+func (f openCodeFork) pluginPath(m Machine, scope Scope) string {
+	return filepath.Join(f.dir(m, scope), "plugins", "guardctl.js")
+}
+
+// settingsFiles lists the files in the order in which they override each other.
+func (f openCodeFork) settingsFiles(m Machine) []string {
+	var files []string
+	for _, dir := range []string{f.home(m), m.Project, f.dir(m, Project), f.dir(m, Managed)} {
+		file := filepath.Join(dir, string(f)+".json")
+		files = append(files, file, file+"c")
+	}
+	return files
+}
+
+func (f openCodeFork) entries(m Machine, scope Scope) []Entry {
+	path := f.pluginPath(m, scope)
+	entries := []Entry{plugin(path, string(f), "opencode.js"), standIn(f.dir(m, scope))}
+	if scope != Managed {
+		return entries
+	}
+	// Only OpenCode 2 searches the managed directory for plugins.
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return append(entries, listing(filepath.Join(f.dir(m, scope), string(f)+".json"), "plugin", address.String()))
+}
+
+func (f openCodeFork) routedShell(m Machine, tool string) (program, file string) {
+	if tool != "bash" && tool != "shell" {
+		return "", ""
+	}
+	read := func(content []byte) string { return launch.ReadPlugin(content).Shell }
+	return agreedShell(read, f.pluginPath(m, User), f.pluginPath(m, Project), f.pluginPath(m, Managed))
+}
+
+// shells follows the plugin's stand-in, then the setting, then $SHELL. Neither fish nor nu is given commands.
+func (f openCodeFork) shells(call model.ShellCall) []model.Shell {
+	m := machineFor(call)
+	standIn, _ := f.routedShell(m, call.Tool)
+	program := cmp.Or(textSetting("shell", f.settingsFiles(m)...), call.Getenv("SHELL"))
+	switch {
+	case standIn != "":
+	case shellDialect(program) != "":
+		return anyShell(call, program)
+	case call.OS == "windows":
+		return anyShell(call, "powershell.exe")
+	case call.OS == "darwin":
+		return anyShell(call, "/bin/zsh")
+	}
+	return anyShell(call, "bash")
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardctl/guardctl/hooks/internal/launch"
 	"github.com/guardctl/guardctl/hooks/internal/payload"
@@ -37,13 +38,22 @@ var openHands = Adapter{
 		{Name: "task_tracker", Kind: tool.Inert},
 		{Name: "delegate", Kind: tool.Inert},
 	},
-	Sample:   `{"event_type":"PreToolUse","tool_name":"terminal","tool_input":{"command":%[1]s},"working_dir":%[2]s}`,
-	Read:     readOpenHands,
-	Home:     openHandsHome,
-	Entries:  openHandsEntries,
-	Switches: openHandsSwitches,
+	Events:      openHandsEvents,
+	WindowsArgv: viaCmd,
+	Sample:      `{"event_type":"PreToolUse","tool_name":"terminal","tool_input":{"command":%[1]s},"working_dir":%[2]s}`,
+	Read:        readOpenHands,
+	Home:        openHandsHome,
+	Entries:     openHandsEntries,
+	Switches:    openHandsSwitches,
 
 	ProjectStep: "OpenHands reads a project's hooks instead of those in ~/.openhands/hooks.json; copy any that you need",
+}
+
+// It drops what a hook says before or after a tool. So a note comes when the model is about to stop, or with the next prompt.
+var openHandsEvents = []Event{
+	{Name: "SessionStart", Occasion: launch.Start, Mute: true},
+	{Name: "UserPromptSubmit", Occasion: launch.Notes, Reply: `{"additionalContext":%s}`},
+	{Name: "Stop", Occasion: launch.Notes, Reply: `{"decision":"deny","additionalContext":%s}`},
 }
 
 func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Request, error) {
@@ -65,6 +75,10 @@ func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Req
 func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request {
 	table := callers()
 	shell := openHandsShell(table, call.Dir)
+	if shell == nil || call.Args.Get("reset").IsTrue() && shell.Parent() != table.Runtime() {
+		// It opens a pane only after the hook has answered, and closes the one that is there.
+		shell = openHandsTmux(table)
+	}
 	if shell == nil {
 		return []model.Request{request}
 	}
@@ -72,8 +86,11 @@ func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request 
 		request.Text = "exit" // as a shell reads the end of its input
 	}
 	request.ShellPID = shell.PID()
+	if !hasPrompt(shell) || call.Args.Get("reset").IsTrue() {
+		return []model.Request{request}
+	}
 	switch reader := readerIn(table, shell); {
-	case reader == shell || call.Args.Get("reset").IsTrue():
+	case reader == shell:
 	case hasPrompt(reader) && strings.TrimSpace(request.Text) == "exit": // the way out of a nested shell
 		return nil
 	case hasPrompt(reader):
@@ -102,12 +119,33 @@ func openHandsShell(table *topology.Table, dir string) *topology.Process {
 	return shell
 }
 
+// isOpenHandsPane passes over the login shell with which tmux starts each session, since no command runs there.
 func isOpenHandsPane(p *topology.Process) bool {
-	server := p.Parent()
-	if server == nil || server.Program() != "tmux" {
+	if !slices.Equal(p.Argv(), []string{"/bin/bash"}) {
 		return false
 	}
-	return strings.Contains(server.CommandLine(), " -Lopenhands ") || strings.Contains(server.CommandLine(), " -L openhands ")
+	parent := p.Parent()
+	if parent != nil && strings.HasSuffix(parent.CommandLine(), " -c /bin/bash") { // fish does not replace itself
+		parent = parent.Parent()
+	}
+	return parent != nil && isOpenHandsTmux(parent)
+}
+
+func isOpenHandsTmux(p *topology.Process) bool {
+	line := p.CommandLine()
+	return p.Program() == "tmux" && (strings.Contains(line, " -Lopenhands ") || strings.Contains(line, " -L openhands "))
+}
+
+// openHandsTmux returns the server in which the runtime has opened a session, or nil.
+func openHandsTmux(table *topology.Table) *topology.Process {
+	runtime := table.Runtime()
+	for _, p := range table.All() {
+		server := p.Parent()
+		if server != nil && !p.Started().Before(runtime.Started()) && isOpenHandsTmux(server) && server.User() == runtime.User() {
+			return server
+		}
+	}
+	return nil
 }
 
 // startedFrom reports whether a pane has the runtime's environment and directory, as far as they can be read.
@@ -136,39 +174,49 @@ func sameDir(a, b string) bool {
 func openHandsHome(m Machine) string { return filepath.Join(m.Home, ".openhands") }
 
 func openHandsEntries(m Machine, scope Scope) []Entry {
-	switch scope {
-	case Project:
-		return []Entry{openHandsHook(m.inProject(".openhands", "hooks.json"), true)}
-	case Managed:
+	dir, ok := m.dirFor(scope, openHandsHome(m), ".openhands")
+	if !ok {
 		return nil
 	}
-	return []Entry{openHandsHook(filepath.Join(openHandsHome(m), "hooks.json"), m.isWindows())}
+	hook := groups{
+		command: launch.Command{Runtime: "openhands", AnyShell: scope == Project || m.isWindows()},
+		event:   "PreToolUse", shellTool: "terminal", rejects: settings.AllQuirks,
+		handler: handler{Timeout: timeoutSeconds},
+	}
+	return entriesFor(hook, openHandsEvents, inOpenHandsFile, filepath.Join(dir, "hooks.json"))
 }
 
-// openHandsHook keeps to the layout that the file has. Of a mixture, OpenHands drops a part or rejects the whole.
-func openHandsHook(path string, anyShell bool) Entry {
+// inOpenHandsFile keeps to the layout that the file has. Of a mixture, OpenHands drops a part or rejects the whole.
+func inOpenHandsFile(hook groups, path string) Entry {
 	layout := func(content []byte) Entry {
-		hook := groups{
-			command: launch.Command{Runtime: "openhands", AnyShell: anyShell},
-			event:   "PreToolUse", shellTool: "terminal", rejects: settings.AllQuirks,
-			handler: handler{Timeout: timeoutSeconds},
-		}
+		fitted := hook
 		events := settings.ReadJSON(content).Get("hooks")
 		if events == nil {
 			events = settings.ReadJSON(content)
-			hook.topLevel = true
+			fitted.topLevel = true
 		}
-		if events.Get("pre_tool_use") != nil {
-			hook.event = "pre_tool_use"
+		if name := snakeCase(hook.event); events.Get(name) != nil {
+			fitted.event = name
 		}
-		return hook.inJSON(path)
+		return fitted.inJSON(path)
 	}
 	return Entry{
-		Path:   path,
+		Path: path, Purpose: purposeOf(hook.command),
 		Add:    func(content []byte, setup Setup) ([]byte, error) { return layout(content).Add(content, setup) },
 		Remove: func(content []byte) ([]byte, error) { return layout(content).Remove(content) },
 		Check:  func(content []byte) ([]string, error) { return layout(content).Check(content) },
 	}
+}
+
+func snakeCase(name string) string {
+	var snake []rune
+	for i, letter := range name {
+		if i > 0 && unicode.IsUpper(letter) {
+			snake = append(snake, '_')
+		}
+		snake = append(snake, unicode.ToLower(letter))
+	}
+	return string(snake)
 }
 
 // openHandsSwitches knows that a project's file, whatever is in it, replaces the user's.

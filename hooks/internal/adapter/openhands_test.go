@@ -13,7 +13,7 @@ import (
 
 func TestOpenHandsFileKeepsItsLayout(t *testing.T) {
 	const theirs = `[{"hooks":[{"command":"theirs"}]}]`
-	entry := openHandsHook("hooks.json", false)
+	entry := openHandsEntries(Machine{}, User)[0]
 	for before, path := range map[string][]string{
 		`{"hooks":{"PreToolUse":` + theirs + `}}`:   {"hooks", "PreToolUse"},
 		`{"hooks":{"pre_tool_use":` + theirs + `}}`: {"hooks", "pre_tool_use"},
@@ -30,6 +30,24 @@ func TestOpenHandsFileKeepsItsLayout(t *testing.T) {
 		}
 		if restored, _ := entry.Remove(after); string(settings.ReadJSON(restored)) != before {
 			t.Errorf("%s ended as %s", before, restored)
+		}
+	}
+}
+
+// OpenHands rejects a file that has an event under both of its names.
+func TestOpenHandsEventsKeepTheirSpelling(t *testing.T) {
+	const theirs = `[{"hooks":[{"command":"theirs"}]}]`
+	content := []byte(`{"user_prompt_submit":` + theirs + `,"stop":` + theirs + `}`)
+	for _, entry := range openHandsEntries(Machine{}, User) {
+		var err error
+		if content, err = entry.Add(content, Setup{Front: launch.Front{Program: "/bin/guardctl"}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for event, want := range map[string]string{"SessionStart": "--start", "user_prompt_submit": "--notes", "stop": "--notes", "Stop": "", "UserPromptSubmit": ""} {
+		got := string(settings.ReadJSON(content).Get(event))
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s has %s", event, got)
 		}
 	}
 }

@@ -13,6 +13,7 @@ var pi = Adapter{
 	Profile: model.Profile{
 		Name:        "pi",
 		Programs:    []string{"pi", "/pi-coding-agent/dist/"},
+		Whole:       model.ScriptProgram,
 		PIDVars:     []string{pluginPIDVar},
 		Markers:     []string{"PI_CODING_AGENT=true"},
 		SessionVar:  "PI_SESSION_ID",
@@ -48,23 +49,16 @@ var pi = Adapter{
 
 // piShells adds the project's shellPath to the user's, since it counts only once the project is trusted.
 func piShells(call model.ShellCall) []model.Shell {
-	m := Here(call.Dir)
-	m.Getenv = call.Getenv
-	shellIn := func(dir string) string {
-		file, _ := settings.Load(filepath.Join(dir, "settings.json"))
-		return settings.ReadJSON(file.Content).Get("shellPath").Text()
-	}
-	return anyShell(call, cmp.Or(shellIn(piHome(m)), "/bin/bash"), shellIn(m.inProject(".pi")))
+	m := machineFor(call)
+	user := textSetting("shellPath", filepath.Join(piHome(m), "settings.json"))
+	return anyShell(call, cmp.Or(user, "/bin/bash"), textSetting("shellPath", m.inProject(".pi", "settings.json")))
 }
 
 func piHome(m Machine) string { return m.dir("PI_CODING_AGENT_DIR", ".pi", "agent") }
 
 func piEntries(m Machine, scope Scope) []Entry {
-	dir := piHome(m)
-	switch scope {
-	case Project:
-		dir = m.inProject(".pi")
-	case Managed:
+	dir, ok := m.dirFor(scope, piHome(m), ".pi")
+	if !ok {
 		return nil
 	}
 	return []Entry{

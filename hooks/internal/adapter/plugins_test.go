@@ -65,14 +65,15 @@ func TestOpenClawsSettings(t *testing.T) {
 		{`{agents:{}}`, `{agents:{}}`, false},
 		{`{plugins:{entries:{guardctl:{enabled:true}}}}`, `{plugins:{entries:{guardctl:{enabled:true}}}}`, true},
 	} {
-		after, err := enableInOpenClaw([]byte(c.before), Setup{})
+		consent := openClawConsent("openclaw.json")
+		after, err := consent.Add([]byte(c.before), Setup{})
 		if got := strings.Join(strings.Fields(string(after)), ""); err != nil || got != c.after {
 			t.Errorf("%s became %s, %v", c.before, after, err)
 		}
-		if _, err := checkOpenClawConfig(after); (err == nil) != c.works {
+		if _, err := consent.Check(after); (err == nil) != c.works {
 			t.Errorf("%s: %v", after, err)
 		}
-		if restored, _ := forgetInOpenClaw(after); string(restored) != c.before {
+		if restored, _ := consent.Remove(after); string(restored) != c.before {
 			t.Errorf("%s came back as %s", c.before, restored)
 		}
 	}

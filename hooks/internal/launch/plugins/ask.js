@@ -16,14 +16,13 @@ import process from "node:process";
 export const INSTALLED = { argv: [], killWords: "", missing: "", shell: "", id: "", runtime: "" };
 
 const TIMEOUT_MS = 30_000;
+const EVENT_TIMEOUT_MS = 10_000;
 const DENIED = 2;
 
 /**
- * @typedef {object} Call
- * @property {string} tool_name
- * @property {unknown} tool_input
- * @property {string} [session_id]
- * @property {string} [cwd]
+ * @typedef {{session_id?: string, cwd?: string}} Conversation
+ * @typedef {Conversation & {tool_name: string, tool_input: unknown}} Call
+ * @typedef {{status: number | string, stdout: string, stderr: string}} Answer
  */
 
 /**
@@ -32,19 +31,73 @@ const DENIED = 2;
  * @param {number} [timeout] in milliseconds
  * @returns {Promise<string | undefined>}
  */
-export function objection(call, timeout = TIMEOUT_MS) {
-  return send(call, timeout).catch(() =>
-    namesKill(call.tool_input) ? INSTALLED.missing : undefined,
-  );
+export async function objection(call, timeout = TIMEOUT_MS) {
+  try {
+    const answer = await send([], call, timeout);
+    if (!answer) return namesKill(call.tool_input) ? INSTALLED.missing : undefined;
+    if (answer.status === 0) return undefined;
+    if (answer.status === DENIED && answer.stderr) return answer.stderr;
+    return failure(`exit status ${answer.status} ${answer.stderr}`.trim());
+  } catch (error) {
+    return failure(String(error));
+  }
 }
 
 /**
  * Leaves the evidence that `guardctl doctor` looks for. Call it once the handlers are in place.
  * @param {string} [version] the runtime's own, where it tells
+ * @returns {Promise<unknown>} never rejected
  */
 export function announce(version) {
   const payload = { hook_event_name: "PluginLoaded", plugin: INSTALLED.id, version };
-  send(payload, TIMEOUT_MS).catch(() => {});
+  return send([], payload, TIMEOUT_MS).catch(() => {});
+}
+
+/**
+ * Says that a conversation starts or resumes, and returns what its model should know.
+ * With `mute`, that waits for the first call of `notes`.
+ * @param {Conversation & {mute?: boolean}} conversation
+ * @param {number} [timeout]
+ * @returns {Promise<string | undefined>}
+ */
+export function start(conversation, timeout) {
+  return tell("--start", { hook_event_name: "SessionStart", ...conversation }, timeout);
+}
+
+/**
+ * Takes what the model has yet to be told. It is given out once, so ask only where it can be delivered.
+ * @param {Conversation} conversation
+ * @param {number} [timeout]
+ * @returns {Promise<string | undefined>}
+ */
+export function notes(conversation, timeout) {
+  return tell("--notes", { hook_event_name: "PostToolUse", ...conversation }, timeout);
+}
+
+/**
+ * Says that a conversation is over, though its process may go on.
+ * @param {Conversation} conversation
+ * @returns {Promise<unknown>}
+ */
+export function end(conversation) {
+  return tell("--end", { hook_event_name: "SessionEnd", ...conversation });
+}
+
+/**
+ * Reports an event, and returns any note for the model. No failure may reach the runtime.
+ * @param {string} option
+ * @param {object} payload
+ * @param {number} [timeout]
+ * @returns {Promise<string | undefined>}
+ */
+async function tell(option, payload, timeout = EVENT_TIMEOUT_MS) {
+  try {
+    const answer = await send([option], payload, timeout);
+    const note = JSON.parse(answer?.stdout || "{}").hookSpecificOutput?.additionalContext;
+    return typeof note === "string" ? note : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /**
@@ -57,22 +110,24 @@ export function marks(session = "") {
 }
 
 /**
- * Rejects only where guardctl is not installed.
+ * Returns the guard's answer, or nothing where guardctl is not installed.
+ * @param {string[]} options
  * @param {object} payload
  * @param {number} timeout
- * @returns {Promise<string | undefined>}
+ * @returns {Promise<Answer | undefined>}
  */
-async function send(payload, timeout) {
-  for (const argv of [INSTALLED.argv, ["guardctl", "hook", INSTALLED.runtime]]) {
+async function send(options, payload, timeout) {
+  const onPath = ["guardctl", "hook", INSTALLED.runtime];
+  // That one may be too old for the option, and would then refuse every tool call.
+  if (options.includes("--start") && INSTALLED.argv.includes("--watch")) onPath.push("--watch");
+  for (const argv of [INSTALLED.argv, onPath]) {
     try {
-      return await ask(argv, JSON.stringify(payload), timeout);
+      return await run([...argv, ...options], JSON.stringify(payload), timeout);
     } catch (error) {
-      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") {
-        return failure(String(error));
-      }
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") throw error;
     }
   }
-  throw new Error("guardctl is not installed");
+  return undefined;
 }
 
 /**
@@ -94,33 +149,30 @@ function namesKill(input) {
  * @param {string[]} argv
  * @param {string} input
  * @param {number} timeout
- * @returns {Promise<string | undefined>}
+ * @returns {Promise<Answer>}
  */
-function ask([program = "", ...args], input, timeout) {
+function run([program = "", ...args], input, timeout) {
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, {
-      env: process.env,
-      stdio: ["pipe", "ignore", "pipe"],
-      windowsHide: true,
-    });
+    const child = spawn(program, args, { env: process.env, windowsHide: true });
     const timer = setTimeout(() => {
       child.kill("SIGKILL");
-      resolve(failure("no answer in time"));
+      reject("no answer in time");
     }, timeout);
-    let message = "";
+    let stdout = "";
+    let stderr = "";
     child.on("error", (error) => {
       clearTimeout(timer);
       reject(error);
     });
     child.on("close", (status, signal) => {
       clearTimeout(timer);
-      message = message.trim();
-      if (status === 0) resolve(undefined);
-      else if (status === DENIED && message) resolve(message);
-      else resolve(failure(`${signal ?? `exit status ${status}`} ${message}`.trim()));
+      resolve({ status: status ?? String(signal), stdout, stderr: stderr.trim() });
+    });
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      stdout += text;
     });
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      message += text;
+      stderr += text;
     });
     // The guard may answer before it has read everything.
     child.stdin.on("error", () => {}).end(input);

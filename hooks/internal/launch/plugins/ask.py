@@ -12,28 +12,32 @@ from typing import Any
 INSTALLED = {"argv": ["guardctl"], "killWords": "", "missing": "", "id": ""}
 
 TIMEOUT_SECONDS = 30
+EVENT_TIMEOUT_SECONDS = 10
 DENIED = 2
 
 logger = logging.getLogger(__name__)
 
 
-def find_guard(runtime: str) -> list[str] | None:
+def find_guard(runtime: str, *options: str) -> list[str] | None:
     """Return the installed command, or else that of a guardctl on PATH."""
     if shutil.which(INSTALLED["argv"][0]):
-        return list(INSTALLED["argv"])
+        return [*INSTALLED["argv"], *options]
+    # That one may be too old for the option, and would then refuse every tool call.
+    if "--start" in options and "--watch" in INSTALLED["argv"]:
+        options = ("--watch", *options)
     program = shutil.which("guardctl")
-    return [program, "hook", runtime] if program else None
+    return [program, "hook", runtime, *options] if program else None
 
 
 def run_guard(
-    argv: list[str], payload: dict[str, Any]
+    argv: list[str], payload: dict[str, Any], timeout: int = TIMEOUT_SECONDS
 ) -> subprocess.CompletedProcess[bytes]:
     """Hand the guard one payload."""
     return subprocess.run(
         argv,
         input=json.dumps(payload, default=plain).encode(),
         capture_output=True,
-        timeout=TIMEOUT_SECONDS,
+        timeout=timeout,
         check=False,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
@@ -82,6 +86,36 @@ def announce(runtime: str) -> None:
     payload = {"hook_event_name": "PluginLoaded", "plugin": INSTALLED.get("id")}
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         run_guard(argv, payload)
+
+
+def start(runtime: str, session: str, *, mute: bool = False) -> str | None:
+    """Say that a conversation starts or resumes, and return what its model should know.
+
+    With mute, that waits for the first call of notes.
+    """
+    return tell(runtime, "--start", "SessionStart", session_id=session, mute=mute)
+
+
+def notes(runtime: str, session: str) -> str | None:
+    """Take what the model has yet to be told. It is given out once."""
+    return tell(runtime, "--notes", "PostToolUse", session_id=session)
+
+
+def end(runtime: str, session: str) -> None:
+    """Say that a conversation is over, though its process may go on."""
+    tell(runtime, "--end", "SessionEnd", session_id=session)
+
+
+def tell(runtime: str, option: str, event: str, **fields: object) -> str | None:
+    """Report an event, and return any note for the model. It never fails."""
+    argv = find_guard(runtime, option)
+    if argv is None:
+        return None
+    payload = {"hook_event_name": event, "cwd": working_directory(), **fields}
+    with contextlib.suppress(Exception):
+        answer = json.loads(run_guard(argv, payload, EVENT_TIMEOUT_SECONDS).stdout)
+        return str(answer["hookSpecificOutput"]["additionalContext"])
+    return None
 
 
 def mark_commands() -> None:

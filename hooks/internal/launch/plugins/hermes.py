@@ -2,12 +2,13 @@
 
 import contextlib
 import importlib
+import json
 import os
 import re
 from pathlib import Path
 from typing import Any
 
-from ask import announce, failure, mark_commands, objection
+from ask import announce, end, failure, mark_commands, notes, objection, start
 
 RUNTIME = "hermes"
 
@@ -19,6 +20,8 @@ EXPORTED = re.compile(r'^declare -\w+ (\w+)="((?:[^"\\]|\\.)*)"$', re.M | re.S)
 
 # The conversation that each subagent works for.
 root_sessions: dict[str, str] = {}
+
+started_sessions: set[str] = set()
 
 
 def backend_is_elsewhere() -> bool:
@@ -86,9 +89,44 @@ def note_subagent(
     root_sessions[child_session_id] = root
 
 
+def before_turn(session_id: str = "", **_others: object) -> dict[str, str] | None:
+    """Stand in for on_session_start, which a resumed conversation does not raise."""
+    if session_id in root_sessions:
+        return None
+    if session_id in started_sessions:
+        note = notes(RUNTIME, session_id)
+    else:
+        started_sessions.add(session_id)
+        note = start(RUNTIME, session_id)
+    return {"context": note} if note else None
+
+
+def add_notes(result: object, session_id: str = "", **_others: object) -> str | None:
+    """Return a tool's result with the notes in it, or None to leave it alone."""
+    # A tool that execute_code calls has no session, and answers the code.
+    if not isinstance(result, str) or not session_id:
+        return None
+    note = notes(RUNTIME, root_sessions.get(session_id, session_id))
+    if not note:
+        return None
+    with contextlib.suppress(ValueError, TypeError):  # Hermes reads JSON results again
+        return json.dumps({"guardctl": note} | json.loads(result), ensure_ascii=False)
+    return f"{result}\n\n{note}"
+
+
+def note_end(session_id: str | None = None, **_others: object) -> None:
+    """Pass on that the gateway or the user has closed a conversation."""
+    if session_id in started_sessions:
+        started_sessions.remove(session_id)
+        end(RUNTIME, session_id)
+
+
 def register(context: Any) -> None:
     """Hermes calls this if the plugin is in plugins.enabled."""
     context.register_hook("pre_tool_call", guard_tool)
     context.register_hook("subagent_start", note_subagent)
+    context.register_hook("pre_llm_call", before_turn)
+    context.register_hook("transform_tool_result", add_notes)
+    context.register_hook("on_session_finalize", note_end)
     mark_commands()
     announce(RUNTIME)

@@ -1,17 +1,21 @@
 import { createHash } from "node:crypto";
-import { announce, INSTALLED, marks, objection } from "./ask.js";
+import { announce, end, INSTALLED, marks, notes, objection, start } from "./ask.js";
 
 /**
  * @typedef {Record<string, string>} Environment
  * @typedef {{id: string, parentID?: string}} Session
  * @typedef {{type: string, properties?: {info?: Session}}} BusEvent
  * @typedef {{tool: string, sessionID: string}} Use
+ * @typedef {{output?: unknown, content?: string | object[]}} Result
+ * @typedef {Use & {id: string, input: unknown, result?: Result}} Execution
+ * @typedef {{data: {sessionID: string}}} Deletion
  *
  * @typedef {object} Host what OpenCode 2 gives a plugin
  * @property {{version?: string}} [app]
  * @property {{directory: string}} location
- * @property {{get(input: {sessionID: string}): Promise<Session>}} session
- * @property {Hooks<Use & {input: unknown}>} tool
+ * @property {{get(input: {sessionID: string}): Promise<Session>} & Hooks<{sessionID: string}>} session
+ * @property {{subscribe(filter: {types: string[]}): AsyncIterable<Deletion>}} event
+ * @property {Hooks<Execution>} tool
  * @property {Hooks<{shell: string, env: Environment}>} shell
  */
 
@@ -37,6 +41,46 @@ function conversationOf(id) {
 /** @param {Session} session */
 function remember({ id, parentID }) {
   conversations.set(id, parentID ? conversationOf(parentID) : id);
+}
+
+/** @type {Set<string>} */
+const started = new Set();
+
+/**
+ * A resumed conversation raises no event, so its first prompt stands for the start.
+ * @param {string} id a session's
+ * @param {string | undefined} cwd
+ * @returns {Promise<void>}
+ */
+async function noteStart(id, cwd) {
+  if (started.has(id) || conversationOf(id) !== id) return;
+  started.add(id);
+  await start({ session_id: id, cwd, mute: true });
+}
+
+/**
+ * @param {string} id a session's
+ * @returns {Promise<void>}
+ */
+async function noteDeletion(id) {
+  conversations.delete(id);
+  if (started.delete(id)) await end({ session_id: id });
+}
+
+/**
+ * Adds the notes to a result, which has parts, or else only its output.
+ * @param {Use} use
+ * @param {Result} [result]
+ * @returns {Promise<void>}
+ */
+async function addNotes({ sessionID }, result) {
+  const key = result?.content?.length ? "content" : "output";
+  const before = result?.[key];
+  if (!result || (typeof before !== "string" && key !== "content")) return;
+  const text = await notes({ session_id: conversationOf(sessionID) });
+  if (!text) return;
+  if (Array.isArray(before)) result.content = [...before, { type: "text", text }];
+  else result[key] = `${before}\n\n${text}`;
 }
 
 /**
@@ -67,7 +111,10 @@ async function server(project) {
     event: async ({ event }) => {
       const session = event.properties?.info;
       if (event.type.startsWith("session.") && session?.parentID) remember(session);
+      if (event.type === "session.deleted" && session) await noteDeletion(session.id);
     },
+    /** @type {(input: {sessionID: string}) => Promise<void>} */
+    "chat.message": ({ sessionID }) => noteStart(sessionID, project?.directory),
     /** @type {(input: {sessionID?: string}, output: {env: Environment}) => Promise<void>} */
     "shell.env": async ({ sessionID }, { env }) => {
       // The user's own terminals have no session.
@@ -75,6 +122,7 @@ async function server(project) {
     },
     /** @type {(use: Use, output: {args?: unknown}) => Promise<void>} */
     "tool.execute.before": (use, output) => check(use, output.args, project?.directory),
+    "tool.execute.after": addNotes,
   };
 }
 
@@ -86,11 +134,26 @@ async function server(project) {
 async function setup(host) {
   // OpenCode 1 and Kilo have a loader that may call this too, with no tools to hook.
   if (!host.tool?.hook) return;
+  const cwd = host.location.directory;
+  /** @param {string} sessionID */
+  const lookUp = async (sessionID) => {
+    if (conversations.has(sessionID)) return;
+    await host.session.get({ sessionID }).then(remember, () => {});
+  };
+  // The tools that `execute` calls share its id, and answer its code rather than the model.
+  const runningCode = new Set();
   await host.tool.hook("execute.before", async (use) => {
-    if (!conversations.has(use.sessionID)) {
-      await host.session.get({ sessionID: use.sessionID }).then(remember, () => {});
-    }
-    await check(use, use.input, host.location.directory);
+    await lookUp(use.sessionID);
+    await check(use, use.input, cwd);
+    if (use.tool === "execute") runningCode.add(use.id);
+  });
+  await host.tool.hook("execute.after", async (use) => {
+    if (use.tool === "execute") runningCode.delete(use.id);
+    if (!runningCode.has(use.id)) await addNotes(use, use.result);
+  });
+  await host.session.hook("context", async ({ sessionID }) => {
+    await lookUp(sessionID);
+    await noteStart(sessionID, cwd);
   });
   await host.shell.hook("create.before", (command) => {
     if (INSTALLED.shell) command.shell = INSTALLED.shell;
@@ -101,7 +164,18 @@ async function setup(host) {
       set: () => {},
     });
   });
+  followDeletions(host).catch(() => {}); // it ends when the plugin is unloaded
   announce(host.app?.version ?? "2");
+}
+
+/**
+ * @param {Host} host
+ * @returns {Promise<void>}
+ */
+async function followDeletions(host) {
+  for await (const { data } of host.event.subscribe({ types: ["session.deleted"] })) {
+    await noteDeletion(data.sessionID);
+  }
 }
 
 // OpenCode 2 loads only one plugin of an id, and each scope may have a copy.

@@ -6,7 +6,7 @@ if (Object.keys(others).length > 0) throw new Error("OpenCode 1 may take every e
 const directory = process.cwd();
 const hooks = {};
 const hook = async (name, handler) => (hooks[name] = handler);
-const session = { get: async ({ sessionID }) => ({ id: sessionID }) };
+const session = { hook, get: async ({ sessionID }) => ({ id: sessionID }) };
 await definition.setup({ location: { directory }, session, tool: { hook }, shell: { hook } });
 const handlers = await definition.server({ directory });
 
