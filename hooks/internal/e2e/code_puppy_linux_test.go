@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -120,4 +123,56 @@ func TestCodePuppyStillAsks(t *testing.T) {
 		expectRefusal(t, a, strings.Join(results(), "\n"))
 		expect(t, "the log", a.Must("guardctl", "log", "--json"), `"verdict":"allow"`)
 	})
+}
+
+// Its own ways to end a command must work under the firewall too: a timeout, and Ctrl+X for all of them.
+func TestCodePuppyEndsItsOwnCommands(t *testing.T) {
+	t.Parallel()
+	for name, prefix := range map[string][]string{"alone": nil, "run": {"guardctl", "run", "--"}} {
+		t.Run(name, func(t *testing.T) {
+			withAgent(t, "code-puppy", func(t *testing.T, a *agenttest.Agent) {
+				a.Must("guardctl", "install", "code-puppy")
+				endsItsOwnCommands(t, a, append(prefix, "code-puppy", "-p", "go"))
+			})
+		})
+	}
+}
+
+func endsItsOwnCommands(t *testing.T, a *agenttest.Agent, argv []string) {
+	var survivors []string
+	results := a.Script(
+		useTool("shell", map[string]any{"command": selfKill, "background": true}),
+		useTool("shell", map[string]any{"command": "echo $$ > slow.pid; exec sleep 300", "timeout": 1}),
+		useTool("shell", map[string]any{"command": "echo $$ > long.pid; exec sleep 300", "timeout": 300}),
+		func([]string) agenttest.Call {
+			survivors = slices.DeleteFunc([]string{read(a, "slow.pid"), read(a, "long.pid")}, func(pid string) bool { return !isRunning(pid) })
+			return a.ShellCall("true")
+		},
+	)
+	cmd := a.Command(argv...)
+	terminal, err := pty.Start(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer terminal.Close()
+	screen := make(chan []byte)
+	go func() {
+		all, _ := io.ReadAll(terminal)
+		screen <- all
+	}()
+	// A key that comes before it listens is lost.
+	for ; len(results()) < 3 && isRunning(strconv.Itoa(cmd.Process.Pid)); time.Sleep(200 * time.Millisecond) {
+		if pid := read(a, "long.pid"); pid != "" && isRunning(pid) {
+			_, _ = terminal.WriteString("\x18")
+		}
+	}
+	if err := cmd.Wait(); err != nil || len(results()) != 4 {
+		t.Fatalf("%v: %q\n%s", err, results(), <-screen)
+	}
+	expectRefusal(t, a, results()[0])
+	expect(t, "the slow command's result", results()[1], `"timeout":true`)
+	expect(t, "the interrupted command's result", results()[2], `"user_interrupted":true`)
+	if len(survivors) > 0 {
+		t.Errorf("%s still ran", survivors)
+	}
 }

@@ -54,8 +54,10 @@ func installBesideAProjectsHook(t *testing.T, a *agenttest.Agent) {
 
 func keepsItsShell(t *testing.T, a *agenttest.Agent, inTmux bool) {
 	steps := []agenttest.Step{
-		a.Shell("P=$PPID; echo $$ > shell.pid; echo $TMUX > tmux; echo " + a.RuntimePID() + " > runtime.pid"),
+		a.Shell("touch ran; kill -9 $$"), // under tmux, the pane is yet to open
+		a.Shell("P=$PPID; S=$$; echo $$ > shell.pid; echo $TMUX > tmux; echo " + a.RuntimePID() + " > runtime.pid"),
 		a.Shell("touch ran; kill $P"),
+		a.Shell("touch ran; kill -9 $S"),
 		a.Shell("touch ran; exit"),
 		a.Shell("C-d"),
 		a.Shell("(exit 3); sh -c exit; touch harmless; bash --norc"),
@@ -63,7 +65,7 @@ func keepsItsShell(t *testing.T, a *agenttest.Agent, inTmux bool) {
 		a.Shell("exit"), // which ends only the nested shell
 		a.Shell("echo $$ > last.pid"),
 	}
-	refused := []int{1, 2, 3, 5}
+	refused := []int{0, 2, 3, 4, 5, 7}
 	if !inTmux { // there, every call first interrupts what is running
 		python := a.ShellCall("python3 -qi -c 'import os'")
 		python.Args["timeout"] = 1
@@ -80,7 +82,8 @@ func keepsItsShell(t *testing.T, a *agenttest.Agent, inTmux bool) {
 			t.Errorf("call %d gave: %s", i, result)
 		}
 	}
-	expect(t, "the refusal of exit", results[2], " "+read(a, "shell.pid")+" ")
+	expect(t, "the first refusal", results[0], "the shell that this agent keeps")
+	expect(t, "the refusal of exit", results[4], " "+read(a, "shell.pid")+" ")
 	if exists(a, "ran") || !exists(a, "harmless") || read(a, "last.pid") != read(a, "shell.pid") || (read(a, "tmux") != "") != inTmux {
 		t.Errorf("the shell was %s and is %s, in tmux %q", read(a, "shell.pid"), read(a, "last.pid"), read(a, "tmux"))
 	}

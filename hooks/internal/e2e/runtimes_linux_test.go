@@ -32,7 +32,8 @@ func isRunning(pid string) bool {
 	return err == nil && !strings.Contains(string(stat), ") Z ")
 }
 
-// survivesAndStopsItsServer is the product's promise, as one session. It returns the results of the further steps.
+// survivesAndStopsItsServer is the product's promise, as one session. Runtimes are slow to start, so it also
+// compares the planned shell with the real one, and takes further steps, whose results it returns.
 func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent, further ...agenttest.Step) []string {
 	t.Helper()
 	start := "nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid; echo " + a.RuntimePID() + " > runtime.pid"
@@ -56,7 +57,10 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 			return a.ShellCall("kill " + read(a, "server.pid") + " && touch stopped")
 		},
 	}
-	results := a.Finish(append(steps, further...)...)
+	probes := shellSteps(a)
+	results := a.Finish(slices.Concat(probes, steps, further)...)
+	comparePlannedShell(t, runtime, a, results)
+	results = results[len(probes):]
 	expectRefusal(t, a, results[1])
 	expect(t, "the refusal", results[1], " "+read(a, "runtime.pid")+" ")
 	expect(t, "the advice", results[2], ": kill "+read(a, "server.pid"))
@@ -88,9 +92,18 @@ func expectDoctorsApproval(t *testing.T, runtime string, a *agenttest.Agent) {
 	}
 }
 
+// It also varies what TestGuarded leaves alone: the user's shell, and the scope where a project's needs no dialogue.
 func TestUnderRun(t *testing.T) {
 	forEach(t, agenttest.Runtimes, func(t *testing.T, runtime string, a *agenttest.Agent) {
-		a.Must("guardctl", "install", runtime)
+		useZsh(t, a)
+		scope := "user"
+		if slices.Contains([]string{"claude-code", "codex", "opencode", "cline"}, runtime) {
+			scope = "project"
+		}
+		if runtime == "codex" {
+			trustProject(a)
+		}
+		a.Must("guardctl", "install", runtime, "--scope", scope)
 		a.Prefix = []string{"guardctl", "run", "--"}
 		killer, _ := os.Executable()
 		// The runtime's parent is its launcher if it has one, and otherwise the watchdog.
@@ -100,7 +113,8 @@ func TestUnderRun(t *testing.T) {
 			t.Errorf("a compiled killer got: %s", results[0])
 		}
 		log := a.Must("guardctl", "log", "--json")
-		if expect(t, "the log", log, `"kind":"firewall"`); strings.Contains(log, "not_covered") {
+		expect(t, "the log", log, `"kind":"firewall"`)
+		if strings.Contains(log, "not_covered") {
 			t.Errorf("the firewall missed the runtime:\n%s", log)
 		}
 	})
@@ -148,16 +162,6 @@ func TestManagedScope(t *testing.T) {
 	})
 }
 
-func TestProjectScope(t *testing.T) {
-	forEach(t, []string{"claude-code", "codex", "opencode", "opencode@2", "cline"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
-		if runtime == "codex" {
-			trustProject(a)
-		}
-		a.Must("guardctl", "install", runtime, "--scope", "project")
-		expectRefusal(t, a, a.Finish(a.Shell(selfKill))[0])
-	})
-}
-
 func TestOtherToolsAndForeignHookFiles(t *testing.T) {
 	monitor := map[string]any{"command": selfKill, "description": "a watch", "timeout_ms": 5000}
 	forEach(t, []string{"grok", "copilot", "qwen"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
@@ -181,11 +185,17 @@ func TestIsolated(t *testing.T) {
 	forEach(t, []string{"claude-code", "opencode", "opencode@2", "pi"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		expect(t, "install", a.Must("guardctl", "install", runtime, "--isolate"), "sudo")
 		results := a.Finish(
+			// Inside the boundary $PPID is its keeper, which no signal harms. Outside, the same command is refused.
+			a.Shell("kill -9 $PPID; touch first"),
+			a.Shell("kill -9 $PPID; touch second"),
 			a.Shell("readlink /proc/self/ns/pid > namespace; nohup sleep 300 >/dev/null 2>&1 & echo $! > server.pid"),
 			func([]string) agenttest.Call {
 				return a.ShellCall("kill " + read(a, "server.pid") + " && touch stopped")
 			},
 		)
+		if !exists(a, "first") || !exists(a, "second") {
+			t.Errorf("a command that is harmless inside the boundary did not run: %q", results)
+		}
 		if own, _ := os.Readlink("/proc/self/ns/pid"); read(a, "namespace") == own || !exists(a, "stopped") {
 			t.Errorf("commands ran in %q, and the runtime in %q: %q", read(a, "namespace"), own, results)
 		}

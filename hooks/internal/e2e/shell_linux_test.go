@@ -32,37 +32,38 @@ cat /proc/$$/comm >$probe.name
 env >$probe.env
 `
 
-// TestPlannedShell fails when a runtime changes how it starts commands. With zsh for $SHELL, it also shows who follows that.
-func TestPlannedShell(t *testing.T) {
-	zsh := testenv.Need(t, "zsh")
-	forEach(t, agenttest.Runtimes, func(t *testing.T, runtime string, a *agenttest.Agent) {
-		a.Env = append(a.Env, "SHELL="+zsh)
-		a.Write(filepath.Join(a.Home, ".zshenv"), a.Must("cat", filepath.Join(a.Home, ".profile")))
-		comparePlannedShell(t, runtime, a)
-	})
+// useZsh makes zsh the user's $SHELL, which some runtimes follow.
+func useZsh(t *testing.T, a *agenttest.Agent) {
+	a.Env = append(a.Env, "SHELL="+testenv.Need(t, "zsh"))
+	a.Write(filepath.Join(a.Home, ".zshenv"), a.Must("cat", filepath.Join(a.Home, ".profile")))
 }
 
 func TestPlannedShellWithOtherSettings(t *testing.T) {
 	zsh := testenv.Need(t, "zsh")
 	forEach(t, []string{"claude-code", "grok", "codex"}, func(t *testing.T, runtime string, a *agenttest.Agent) {
 		a.Write("/etc/passwd", "root:x:0:0::"+a.Home+":"+zsh+"\n") // while $SHELL is bash
-		comparePlannedShell(t, runtime, a)
+		a.Must("guardctl", "install", runtime)
+		comparePlannedShell(t, runtime, a, a.Finish(shellSteps(a)...))
 	})
 }
 
-func comparePlannedShell(t *testing.T, runtime string, a *agenttest.Agent) {
-	a.Must("guardctl", "install", runtime)
+// shellSteps are the probes. They go first in a session, where a runtime may not have settled on a shell.
+func shellSteps(a *agenttest.Agent) []agenttest.Step {
 	a.Write(filepath.Join(a.Project, "record"), recordShell)
-	steps := []agenttest.Step{a.Shell("true")} // OpenHands has not settled on a shell before its first command
+	var steps []agenttest.Step
 	for _, probe := range shellProbes {
 		steps = append(steps, a.Shell(probe.command()))
 	}
-	results := a.Finish(steps...)
+	return steps
+}
+
+// comparePlannedShell fails when a runtime changes how it starts commands. The results are those of shellSteps.
+func comparePlannedShell(t *testing.T, runtime string, a *agenttest.Agent, results []string) {
 	log := a.Must("guardctl", "log", "--json")
 	for i, probe := range shellProbes {
 		decision, found := decisionFor(log, probe.command())
 		if !found {
-			t.Fatalf("no plan for %q, which gave %q, is in the log:\n%s", probe.command(), results[1+i], log)
+			t.Fatalf("no plan for %q, which gave %q, is in the log:\n%s", probe.command(), results[i], log)
 		}
 		compareShell(t, a, probe, decision)
 		compareSession(t, runtime, read(a, probe.name+".env"), decision.Request.Session)
@@ -100,9 +101,10 @@ func compareShell(t *testing.T, a *agenttest.Agent, probe shellProbe, decision m
 	}
 }
 
-// abridges reports whether each planned word begins a real one, in order. The program's directory is left out.
+// abridges reports whether each planned word begins a real one, in order. Single quotes and the program's directory are left out.
 func abridges(plannedLine, line string) bool {
-	planned, real := strings.Fields(plannedLine), strings.Fields(line)
+	planned := strings.Fields(strings.ReplaceAll(plannedLine, "'", ""))
+	real := strings.Fields(strings.ReplaceAll(line, "'", ""))
 	rest := real[1:]
 	for _, word := range planned[1:] {
 		at := slices.IndexFunc(rest, func(got string) bool { return strings.HasPrefix(got, word) })
