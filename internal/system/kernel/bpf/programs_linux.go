@@ -35,7 +35,8 @@ func (a *assembler) onKill() asm.Instructions {
 		code{
 			argument(target, 0),
 			argument(asm.R2, 3),
-			asm.JNE.Imm(asm.R2, 0, pass), // a driver sends it on another's behalf
+			asm.Mov.Reg32(asm.R2, asm.R2), // as a number: newer verifiers assume that an LSM hook's pointer is never null
+			asm.JNE.Imm(asm.R2, 0, pass),  // a driver sends it on another's behalf
 		},
 		a.passUnwatched(),
 		a.passSuspension(),

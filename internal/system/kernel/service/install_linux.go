@@ -59,11 +59,11 @@ func Install() error {
 	if err == nil {
 		return nil
 	}
-	said, _ := exec.Command("journalctl", "--quiet", "--output=cat", "--lines=3", "_SYSTEMD_UNIT="+unitName).Output()
+	said, _ := exec.Command("journalctl", "--quiet", "--output=cat", "--since=-5min", "--grep=^guardctl: ", "--lines=1", "_SYSTEMD_UNIT="+unitName).Output()
 	if !wasInstalled {
 		_ = Uninstall() // or it would fail again at every boot
 	}
-	return fmt.Errorf("the service did not start: %s", cmp.Or(string(bytes.TrimSpace(said)), err.Error()))
+	return fmt.Errorf("the service did not start: %s", cmp.Or(strings.TrimPrefix(strings.TrimSpace(string(said)), "guardctl: "), err.Error()))
 }
 
 // Traces lists what is there of the service, as far as this user can see.
