@@ -12,8 +12,13 @@ import (
 	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
-// commandWidth is how much of a command a sentence quotes.
-const commandWidth = 120
+const (
+	// commandWidth is how much of a command a sentence quotes.
+	commandWidth = 120
+
+	// killedStatus is how a launcher passes on SIGKILL.
+	killedStatus = 128 + 9
+)
 
 // findCause goes from the strongest evidence to the weakest, and guesses only where nothing stronger explains the end.
 func (r *Report) findCause(e evidence) {
@@ -91,19 +96,20 @@ func (r *Report) addMemory(e evidence) {
 	if e.death.OutOfMemory {
 		r.know("the kernel's OOM killer struck just then")
 	}
-	sign := e.lastOwn(func(record decisionlog.Record) bool {
-		return (record.Event == "oom-kill" || record.Event == "pressure") && e.isTimely(record.Time)
-	})
-	taskWasTaken := e.death.OutOfMemory || sign != nil && sign.Event == "oom-kill"
-	wasAskedToStop := e.death.Signal == "TERM" || e.death.Status != nil
+	lostTask := e.lastOwn(func(record decisionlog.Record) bool { return record.Event == "oom_kill" && e.isTimely(record.Time) }) != nil
+	wasShort := slices.ContainsFunc(e.log, func(record decisionlog.Record) bool { return record.Event == "pressure" && e.isTimely(record.Time) })
+	if wasShort {
+		r.know("the watcher had just found memory short, through no fault of the agents' jobs")
+	}
+	wasAskedToStop := e.death.Signal == "TERM" || e.death.Status != nil && *e.death.Status != killedStatus
 	switch {
 	case r.Sender != nil && r.Sender.Name != "systemd":
-	case taskWasTaken && wasAskedToStop:
+	case (e.death.OutOfMemory || lostTask) && wasAskedToStop:
 		r.infer("memory ran out, and systemd answered an OOM kill by stopping the whole unit")
 	case e.death.OutOfMemory:
 		r.infer("memory ran out, and the kernel killed it")
-	case sign != nil && r.Outcome == Killed:
-		r.infer("memory ran out: the watcher had just found it short")
+	case wasShort && r.Outcome != Unknown:
+		r.infer("memory ran out")
 	}
 }
 
@@ -117,7 +123,7 @@ func (r *Report) guess(e evidence) {
 		if e.lastOwn(leftHelpers) == nil {
 			return
 		}
-		r.infer("it was killed, since it did not stop its helpers")
+		r.infer("it was killed, since most runtimes stop their helpers when they exit")
 	}
 	blind, found := e.lastShot(func(s shot) bool { return !s.effect.Resolved && e.isOwn(s.Record) })
 	command := e.session.LastCommandBefore(time.Now())
@@ -132,7 +138,7 @@ func (r *Report) guess(e evidence) {
 }
 
 func leftHelpers(r decisionlog.Record) bool {
-	return r.Event == "ended-helpers" || r.Event == "left-helpers"
+	return r.Event == "ended_helpers" || r.Event == "left_helpers"
 }
 
 func quote(command string) string { return "`" + termtext.Brief(command, commandWidth) + "`" }

@@ -53,8 +53,7 @@ func (e evidence) isOwn(r decisionlog.Record) bool {
 	if r.Time.Before(e.session.Started.Add(-clockSlack)) || e.session.Shared && conversation != "" && !e.session.Had(conversation) {
 		return false
 	}
-	watched, _ := r.Details["runtime_pid"].(float64)
-	pid := cmp.Or(r.Request.RuntimePID, int(watched))
+	pid := r.Request.RuntimePID
 	switch {
 	case pid != 0:
 		return pid == e.session.PID && (e.session.Had(conversation) || !e.isAfterEnd(r.Time))

@@ -50,9 +50,9 @@ func peersKill(signal string, before time.Duration, changes ...func(*decisionlog
 }
 
 func watcherSaw(event string, pid int) decisionlog.Record {
-	r := decisionlog.Record{Kind: decisionlog.KindWatcher, Event: event, Message: event, Details: map[string]any{"runtime_pid": float64(pid)}}
+	r := decisionlog.Record{Kind: decisionlog.KindWatcher, Event: event, Message: event}
 	r.Time = ended.Add(-time.Second)
-	r.Request.Session = "victim"
+	r.Request = model.Request{Session: "victim", RuntimePID: pid}
 	return r
 }
 
@@ -92,9 +92,11 @@ func TestCause(t *testing.T) {
 		"a script's unknown target": {&model.Death{Signal: "TERM"}, log{peersKill("TERM", time.Second, ownAndBlind)}, Killed, "`./stop.sh`"},
 		"the kernel's word":         {&model.Death{Signal: "KILL", Sender: &model.Target{PID: 5, Name: "go"}}, nil, Killed, ""},
 		"the OOM killer":            {&model.Death{Signal: "KILL", OutOfMemory: true}, nil, Killed, "the kernel killed it"},
-		"systemd after an OOM kill": {&model.Death{Signal: "TERM"}, log{watcherSaw("oom-kill", victimPID)}, Killed, "systemd"},
-		"an heir's OOM kill":        {&model.Death{Signal: "TERM"}, log{watcherSaw("oom-kill", 7)}, Killed, byItself},
-		"helpers left behind":       {&model.Death{}, log{watcherSaw("ended-helpers", victimPID)}, LikelyKilled, "helpers"},
+		"systemd after an OOM kill": {&model.Death{Signal: "TERM"}, log{watcherSaw("oom_kill", victimPID)}, Killed, "systemd"},
+		"an heir's OOM kill":        {&model.Death{Signal: "TERM"}, log{watcherSaw("oom_kill", 7)}, Killed, byItself},
+		"a launcher's OOM kill":     {&model.Death{Status: new(137), OutOfMemory: true}, nil, LikelyKilled, "the kernel killed it"},
+		"the user's own hog":        {&model.Death{Signal: "KILL"}, log{watcherSaw("pressure", 0)}, Killed, "memory ran out"},
+		"helpers left behind":       {&model.Death{}, log{watcherSaw("ended_helpers", victimPID)}, LikelyKilled, "helpers"},
 	} {
 		r := Explain(victim(c.death), c.log, nil)
 		likely := strings.Join(r.Likely, "\n")
