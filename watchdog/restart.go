@@ -60,7 +60,7 @@ func newPlan(o Options) (*plan, error) {
 	case p.start.Profile.Name == "":
 		err = fmt.Errorf("%w: %s is no runtime that guardctl knows", ErrCannotResume, first.name)
 	case !p.start.CanResume():
-		err = fmt.Errorf("%w: guardctl knows no command for that in %s", ErrCannotResume, p.start.Profile.Name)
+		err = fmt.Errorf("%w: %s, started so, has no command for that", ErrCannotResume, p.start.Profile.Name)
 	case p.start.Unsaved != "":
 		err = fmt.Errorf("%w: with %s it is not saved", ErrCannotResume, p.start.Unsaved)
 	}

@@ -107,6 +107,7 @@ type ResumeForm struct {
 
 	// Words follow the program. ID and PROMPT are filled in, and a word with PROMPT is left out if there is none.
 	// FLAGS stands for the options that are kept and the subcommand, and ARGS for those with the operands.
+	// It is empty for a mode that cannot resume.
 	Words string
 
 	Headless bool // it needs a prompt

@@ -98,7 +98,7 @@ func newStart(profile model.Profile, launcher, args []string) Start {
 	return start
 }
 
-// CanResume reports whether the runtime has a command for that.
+// CanResume reports whether the runtime has a command for that, in the mode that it was started in.
 func (s Start) CanResume() bool { return s.form.Words != "" }
 
 // IsHeadless reports whether the runtime will need a prompt.

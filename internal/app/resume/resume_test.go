@@ -72,6 +72,9 @@ func TestArgv(t *testing.T) {
 func TestResumingTwiceAddsNothing(t *testing.T) {
 	for _, profile := range hooks.Profiles() {
 		for _, form := range profile.Resume.Forms {
+			if form.Words == "" {
+				continue
+			}
 			mode, _, _ := strings.Cut(form.When, " ")
 			first, _ := resume.Read(strings.Fields(profile.Programs[0]+" --model m "+strings.ToLower(mode)), profile)
 			second, _ := resume.Read(first.Argv("A", "one"), profile)

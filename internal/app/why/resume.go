@@ -28,8 +28,11 @@ type Resume struct {
 // AddResume gives the report the command that resumes a start's conversation in a directory, if there can be one.
 func (r *Report) AddResume(start resume.Start, dir string) {
 	id := r.session.ResumeID()
-	if r.Outcome == Live || !start.CanResume() || start.Unsaved != "" || !resume.IsID(id) {
+	if r.Outcome == Live || len(start.Profile.Resume.Forms) == 0 || start.Unsaved != "" || !resume.IsID(id) {
 		return
+	}
+	if !start.CanResume() { // in that mode
+		start = resume.Bare(start.Profile)
 	}
 	prompt := ""
 	if start.IsHeadless() {
