@@ -29,7 +29,8 @@ var cline = Adapter{
 
 		Resume: model.Resume{
 			Forms: []model.ResumeForm{
-				{When: "PROMPT", Words: "--id ID PROMPT FLAGS", Headless: true},
+				{When: "-i --tui", Words: "--id ID FLAGS"},
+				{When: "PROMPT"}, // --id always opens the terminal interface
 				{Words: "--id ID FLAGS"},
 			},
 			Switches: "-p --plan -a --act -y --yolo --json -i --tui -z --zen -v --verbose --worktree",
