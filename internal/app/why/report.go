@@ -125,7 +125,7 @@ func Explain(session model.Session, log []decisionlog.Record, witness *Witness) 
 		ID: cmp.Or(session.ResumeID(), strconv.Itoa(session.PID)), Runtime: session.Runtime, PID: session.PID,
 		Dir: session.Dir, Started: session.Started, session: session, witness: witness,
 		Known: []string{}, Likely: []string{}, Left: []Process{},
-		Commands: last(session.Commands),
+		Commands: last(slices.CompactFunc(slices.Clone(session.Commands), isEcho)),
 	}
 	e := evidence{session: session, witness: witness, log: log}
 	if session.Death != nil {
@@ -174,6 +174,11 @@ func LastDeath(reports []Report) int {
 		}
 	}
 	return best
+}
+
+// isEcho knows one command that was noted twice, by a runtime that also runs another's hook.
+func isEcho(a, b model.Command) bool {
+	return a.Text == b.Text && a.Denied == b.Denied && a.Time.Sub(b.Time).Abs() < time.Second
 }
 
 func last[T any](list []T) []T { return append([]T{}, list[max(0, len(list)-shownEntries):]...) }

@@ -109,6 +109,14 @@ func TestCause(t *testing.T) {
 	}
 }
 
+func TestCommandNotedByTwoHooksShowsOnce(t *testing.T) {
+	session := victim(nil)
+	session.Commands = []model.Command{{Time: started, Text: "make"}, {Time: started.Add(time.Millisecond), Text: "make"}, {Time: ended, Text: "make"}}
+	if got := Explain(session, nil, nil).Commands; len(got) != 2 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestStatusOnWindows(t *testing.T) {
 	for status, want := range map[int]Outcome{0: Exited, 2: Exited, 0xc000013a: Exited, 1: LikelyKilled, 0xffffffff: LikelyKilled, 0xc0000005: Killed} {
 		if got, _ := Judge(model.Death{Status: &status}, "windows"); got != want {
