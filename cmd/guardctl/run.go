@@ -54,8 +54,6 @@ The exit status is the agent's, 128+N after signal N, or 125 if it cannot start.
 
 func hintForRun(cmd *cobra.Command, err error) error {
 	switch {
-	case errors.Is(err, watchdog.ErrNested):
-		return withHint(err, "add --no-firewall to run this agent under a watchdog alone; the outer firewall goes on protecting the outer agent")
 	case errors.Is(err, watchdog.ErrNoFirewall):
 		return withHint(err, "add --no-firewall to run the watchdog alone; `guardctl doctor` shows which layers work here")
 	case errors.Is(err, watchdog.ErrCannotResume):
