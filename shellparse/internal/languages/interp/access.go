@@ -179,7 +179,7 @@ func (m *Machine) setElement(o *Object, key, value Value) {
 	if at < 0 {
 		at += len(items)
 	}
-	if ok && at >= 0 && at < len(items) && allCertain(items) {
+	if ok && at >= 0 && at < len(items) && AllCertain(items) {
 		items[at].Value = value
 		m.SetItems(o, items)
 	} else {
@@ -227,12 +227,12 @@ func (m *Machine) scopeFor(n *tree.Name, s *Scope) *Scope {
 			return owner
 		}
 	}
-	return s.function()
+	return s.Function()
 }
 
 func (m *Machine) unpack(pattern *tree.List, items []Item, s *Scope) {
 	rest := slices.IndexFunc(pattern.Items, func(n tree.Node) bool { _, ok := n.(*tree.Spread); return ok })
-	if m.lang.Strict && rest < 0 && allCertain(items) && len(items) != len(pattern.Items) {
+	if m.lang.Strict && rest < 0 && AllCertain(items) && len(items) != len(pattern.Items) {
 		m.Throw("ValueError")
 	}
 	for i, target := range pattern.Items {

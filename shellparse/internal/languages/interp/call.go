@@ -11,8 +11,8 @@ import (
 // calls is the state of the call stack.
 type calls struct {
 	frame    *frame
-	scope    *Scope     // of the call under way
-	site     *tree.Call // the call under way
+	scope    *Scope // of the call under way
+	site     any    // the call under way
 	classes  []*Class
 	escaped  map[any]int
 	draining int
@@ -50,7 +50,7 @@ type Args struct {
 
 func (m *Machine) closure(n *tree.Func, s *Scope) *Func {
 	f := &Func{def: n, scope: s, home: m.ctx.Home()}
-	if body := s.function(); body.class != nil {
+	if body := s.Function(); body.class != nil {
 		f.scope, f.class = body.parent, body.class
 	}
 	if n.Getter {
@@ -116,7 +116,7 @@ func (a Args) with(values []Value) Args {
 
 // Spread adds items as positional arguments.
 func (a *Args) Spread(items []Item) {
-	for _, item := range items[:min(len(items), max(0, maxItems-len(a.List)))] {
+	for _, item := range items[:min(len(items), max(0, MaxItems-len(a.List)))] {
 		a.List, a.Open = append(a.List, item.Value), a.Open || item.Many
 	}
 }
@@ -167,20 +167,13 @@ func (m *Machine) Invoke(callee Value, args Args) Value {
 	})
 }
 
-// admit asks the engine how a call is followed. The receiver and the named arguments may be widened like the others.
-func (m *Machine) admit(f *Func, args Args) (c engine.Context, _ *Func, _ Args, skipped string) {
-	values := append([]Value{f.receiver}, args.values()...)
-	callee := engine.Callee[Value]{Body: f.def, Name: cmp.Or(f.def.Name, "a function"), Args: values, Same: engine.Equal[Value], State: &m.heap}
+// Admit asks the engine how a call of a body is followed, and returns its context and its values, which may be widened.
+// If the call is not followed at all, skipped is the unknown text that stands for its result.
+func (m *Machine) Admit(body any, name string, values []Value, open bool) (_ engine.Context, widened []Value, skipped string) {
+	callee := engine.Callee[Value]{Body: body, Name: name, Args: values, Same: engine.Equal[Value], State: &m.heap}
 	callee.Text = func(v Value) string { return m.gist(v, 0) }
-	callee.Vague = args.Open || slices.ContainsFunc(values, isVague)
-	c, widened, skipped := engine.Admit(m.ctx.AtLine(m.line), callee)
-	if skipped != "" || slices.Equal(widened, values) {
-		return c, f, args, skipped
-	}
-	if f.receiver != nil {
-		f = Bind(f, widened[0]).(*Func)
-	}
-	return c, f, args.with(widened[1:]), ""
+	callee.Vague = open || slices.ContainsFunc(values, isVague)
+	return engine.Admit(m.ctx.AtLine(m.line), callee)
 }
 
 // gist is the text in a value, or in the first items of a list such as a command's words.
@@ -206,10 +199,17 @@ func isVague(v Value) bool {
 }
 
 func (m *Machine) enter(f *Func, args Args) Value {
-	c, f, args, skipped := m.admit(f, args)
+	values := append([]Value{f.receiver}, args.values()...)
+	c, widened, skipped := m.Admit(f.def, cmp.Or(f.def.Name, "a function"), values, args.Open)
 	if skipped != "" {
 		m.Risk()
 		return Blur(skipped, Blur(args.List...))
+	}
+	if !slices.Equal(widened, values) {
+		args = args.with(widened[1:])
+		if f.receiver != nil {
+			f = Bind(f, widened[0]).(*Func)
+		}
 	}
 	if f.receiver != nil && m.lang.ExplicitSelf {
 		args.List = append([]Value{f.receiver}, args.List...)

@@ -28,7 +28,7 @@ func (m *Machine) LoadDotenv(file string, override bool, kind tree.Kind) []Item 
 
 // DotenvValues returns the entries that the text of a .env file assigns, for NewObject.
 func (m *Machine) DotenvValues(text Value) []Item {
-	return dotenvEntries(m.withEnv(m.Context(), nil).ParseDotenv(m.coreText(text), true))
+	return dotenvEntries(m.withEnv(m.Context(), nil).ParseDotenv(m.CoreText(text), true))
 }
 
 func dotenvEntries(settings []engine.Setting) []Item {

@@ -71,7 +71,7 @@ func (m *Machine) statement(n tree.Node, s *Scope) (value Value) {
 	switch n := n.(type) {
 	case *tree.Block:
 		if n.Scoped {
-			s = s.block()
+			s = s.Block()
 		}
 		for i := 0; i < len(n.List) && m.Continues(); i++ {
 			m.ctx.Spend(1)
@@ -87,7 +87,7 @@ func (m *Machine) statement(n tree.Node, s *Scope) (value Value) {
 	case *tree.For:
 		m.breakable(n.Label, false, func(l *loop) { m.forEach(n, s, l) })
 	case *tree.Breakable:
-		m.breakable(n.Label, true, func(*loop) { m.eval(n.Body, s) })
+		m.Breakable(n.Label, func() { m.eval(n.Body, s) })
 	case *tree.Break:
 		m.leave(n)
 	case *tree.Return:
@@ -101,6 +101,10 @@ func (m *Machine) statement(n tree.Node, s *Scope) (value Value) {
 			m.Append(m.frame.yields, items...)
 		}
 		return Unknown
+	default:
+		if m.lang.Own != nil {
+			return m.lang.Own(n, s)
+		}
 	}
 	return value
 }
@@ -164,7 +168,7 @@ func lastOfEachKey(items []Item) (kept []Item) {
 func (m *Machine) collect(n *tree.Collect, s *Scope) Value {
 	outer, list := m.frame.yields, Array(nil)
 	m.frame.yields = list
-	m.eval(n.Body, s.block())
+	m.eval(n.Body, s.Block())
 	m.frame.yields = outer
 	switch {
 	case n.Kind.Keyed():

@@ -47,17 +47,21 @@ func (m *Machine) Exit(status Value) Value {
 	return Unknown
 }
 
-// Isolated evaluates f so that no exception or exit in it ends the present path, as for a thread.
+// Isolated evaluates f so that no exception, exit or break in it ends the present path, as for a thread.
 func (m *Machine) Isolated(f func()) {
-	end, catcher := m.end, m.catcher
+	end, catcher, outer := m.end, m.catcher, m.frame
 	m.end = m.heap.Junction()
 	m.catcher = m.end
+	m.frame = &frame{caller: outer, returns: m.end}
 	m.isolations++
 	f()
 	m.isolations--
 	m.finish()
-	m.end, m.catcher = end, catcher
+	m.end, m.catcher, m.frame = end, catcher, outer
 }
+
+// Aside evaluates f only for its effects, even on a path that has ended.
+func (m *Machine) Aside(f func()) { m.heap.Aside(m.ctx, f) }
 
 // finish gathers every path that ends the program, and returns their status.
 func (m *Machine) finish() Value {
@@ -92,7 +96,7 @@ func (m *Machine) catch(n *tree.Try, s *Scope) Value {
 	m.catcher = caught
 	value := m.eval(n.Body, s)
 	m.catcher = outer
-	mayThrowAnything := m.risks != risks
+	mayThrowAnything := m.risks != risks || n.Fallible
 	if mayThrowAnything {
 		m.heap.Interrupt(caught, Unknown)
 	}
@@ -110,7 +114,7 @@ func (m *Machine) catch(n *tree.Try, s *Scope) Value {
 	for i, h := range n.Handlers {
 		if !slices.Contains(reached, i) {
 			risks = m.risks
-			m.heap.Aside(m.ctx, func() { m.handle(h, s, Unknown) })
+			m.Aside(func() { m.handle(h, s, Unknown) })
 			m.risks = risks
 		}
 	}
@@ -136,7 +140,7 @@ func (m *Machine) handlersFor(handlers []tree.Handler, exception Value) (reached
 }
 
 func (m *Machine) handle(h tree.Handler, s *Scope, exception Value) Value {
-	s = s.block()
+	s = s.Block()
 	m.assign(h.Target, exception, s)
 	return m.eval(h.Body, s)
 }

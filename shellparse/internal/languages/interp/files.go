@@ -26,9 +26,9 @@ func (m *Machine) WriteFile(name string, content Value, appending bool) {
 	case name == "/dev/stdout":
 		m.Print(content)
 	case appending:
-		c.AppendFile(name, m.coreText(content))
+		c.AppendFile(name, m.CoreText(content))
 	default:
-		c.WriteFile(name, m.coreText(content))
+		c.WriteFile(name, m.CoreText(content))
 	}
 }
 

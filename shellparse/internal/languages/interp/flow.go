@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 // A junction is a place that paths jump to, with a value: the end of a function, a loop or a try.
@@ -32,7 +33,18 @@ func (d domain) Join(a, b Value) Value {
 		d.ctx.Spend(len(items.items) / itemsPerStep)
 		return joinContents(items, b.(*content))
 	}
+	if x, y := d.tuple(a), d.tuple(b); x != nil && y != nil && a != b {
+		return &Object{Kind: tree.Tuple, initial: d.Join(x, y).(*content)}
+	}
 	return Join(a, b)
+}
+
+// tuple returns the content of v if it is one that is joined with another, and otherwise nil.
+func (d domain) tuple(v Value) *content {
+	if o, ok := v.(*Object); ok && o.Kind == tree.Tuple && d.lang.JoinsTuples {
+		return o.initial
+	}
+	return nil
 }
 
 func (domain) JoinCarried(a, b Value) Value { return Join(a, b) }
@@ -46,6 +58,8 @@ func (d domain) Widen(key slot, old Value, unknown string) Value {
 	case isContent:
 		before, _ := old.(*content)
 		return d.widenItems(cmp.Or(before, key.owner.(*Object).initial).items, items.items, unknown)
+	case d.tuple(old) != nil && d.tuple(now) != nil:
+		return &Object{Kind: tree.Tuple, initial: d.widenItems(d.tuple(old).items, d.tuple(now).items, unknown)}
 	case key == d.outputSlot():
 		return d.Concat(now, unknown)
 	}
@@ -122,3 +136,6 @@ func (m *Machine) Branch(truth engine.Status, then, otherwise func()) {
 	})
 	m.inDoubt = outer
 }
+
+// When evaluates something if a condition holds.
+func (m *Machine) When(truth engine.Status, then func()) { m.Branch(truth, then, func() {}) }

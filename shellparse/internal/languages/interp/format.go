@@ -43,6 +43,24 @@ func (a Args) InTurn() func(string) Value {
 	}
 }
 
+// FormatFields replaces each {field} of a template by what fill gives for it. A doubled brace stands for one.
+func (m *Machine) FormatFields(template string, fill func(field string) Value) Value {
+	var text Value = ""
+	for at := strings.IndexAny(template, "{}"); at >= 0; at = strings.IndexAny(template, "{}") {
+		text = m.Concat(text, template[:at])
+		brace, rest := template[at:at+1], template[at+1:]
+		if brace == "}" || strings.HasPrefix(rest, brace) {
+			text = m.Concat(text, brace)
+			template = strings.TrimPrefix(rest, brace)
+			continue
+		}
+		field, rest, _ := strings.Cut(rest, "}")
+		text = m.Concat(text, fill(field))
+		template = rest
+	}
+	return m.Concat(text, template)
+}
+
 // Format formats one value by printf's flags and verb.
 func (m *Machine) Format(v Value, flags string, verb byte) string {
 	const longestFlags = 5

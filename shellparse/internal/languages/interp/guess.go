@@ -73,7 +73,7 @@ func (m *Machine) guessing(newestRead int, s *Scope, sides func() Value) Value {
 func (m *Machine) hide(round sweep, s *Scope, hidden map[slot]Value) {
 	pids := m.listedPIDs(round.item, 0)
 	isItsPID := func(pid int) bool { return slices.Contains(pids, pid) }
-	for outside := s.function().parent; s != outside && len(pids) > 0; s = s.parent {
+	for outside := s.Function().parent; s != outside && len(pids) > 0; s = s.parent {
 		m.ctx.Spend(len(s.names) / itemsPerStep)
 		for _, name := range s.names {
 			key := slot{s, name}

@@ -98,13 +98,11 @@ func (m *Machine) Include(file string, scope *Scope) (evaluated bool) {
 		m.Context().GiveUp(model.GapSize, "the program is too large to follow its import of "+file, text.Flat())
 		return false
 	}
-	m.within(m.Context().Via("import"), func(c engine.Context) {
-		c.Include(engine.Source{Dialect: m.Source.Dialect, Name: file}, file, func(c engine.Context, source engine.Source) engine.Result {
-			m.ctx, m.line, m.skipped = c, 0, nil
-			m.Execute(source, scope)
-			evaluated = m.skipped != scope
-			return engine.Result{}
-		})
+	m.Context().Via("import").Include(engine.Source{Dialect: m.Source.Dialect, Name: file}, file, func(c engine.Context, source engine.Source) engine.Result {
+		m.skipped = nil
+		m.Within(c, func() { m.Execute(source, scope) })
+		evaluated = m.skipped != scope
+		return engine.Result{}
 	})
 	return evaluated
 }

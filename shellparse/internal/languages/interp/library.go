@@ -1,8 +1,6 @@
 package interp
 
-import (
-	"github.com/guardctl/guardctl/shellparse/internal/engine"
-)
+import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
 // A Library lists modelled functions, each with its names between commas.
 type Library []struct {

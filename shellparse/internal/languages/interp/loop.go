@@ -25,6 +25,18 @@ func (m *Machine) breakable(label string, block bool, body func(*loop)) {
 	m.heap.Land(l.done, nil)
 }
 
+// Breakable evaluates something that a break with its label leaves.
+func (m *Machine) Breakable(label string, body func()) {
+	m.breakable(label, true, func(*loop) { body() })
+}
+
+// Loop is Each for a body that break and continue can leave.
+func (m *Machine) Loop(label string, items []Item, body func(Value)) {
+	m.breakable(label, false, func(l *loop) {
+		m.Each(items, func(v Value) { m.round(l, func() { body(v) }) })
+	})
+}
+
 func (m *Machine) leave(n *tree.Break) {
 	for _, l := range slices.Backward(m.frame.loops) {
 		switch {
@@ -40,9 +52,9 @@ func (m *Machine) leave(n *tree.Break) {
 	m.heap.Jump(m.frame.returns, None) // from a block that a method calls for each item
 }
 
-func (m *Machine) round(l *loop, body tree.Node, s *Scope) {
+func (m *Machine) round(l *loop, body func()) {
 	l.next = m.heap.Junction()
-	m.eval(body, s)
+	body()
 	m.heap.Land(l.next, nil)
 	l.next = nil
 }
@@ -63,7 +75,7 @@ func (m *Machine) while(n *tree.While, s *Scope, l *loop) {
 			}
 			return nil
 		})
-		m.round(l, n.Body, s)
+		m.round(l, func() { m.eval(n.Body, s) })
 		m.eval(n.Post, s)
 		return held
 	}
@@ -82,11 +94,11 @@ func (m *Machine) forEach(n *tree.For, s *Scope, l *loop) {
 				break
 			}
 			m.each(n, items[done:], func(v Value) {
-				inner := s.block()
+				inner := s.Block()
 				m.assign(n.Target, v, inner)
-				m.round(l, n.Body, inner)
+				m.round(l, func() { m.eval(n.Body, inner) })
 			})
-			if _, list := over.(*Object); !list || !allCertain(items) || m.ctx.Exhausted() {
+			if _, list := over.(*Object); !list || !AllCertain(items) || m.ctx.Exhausted() {
 				break
 			}
 			done = len(items)

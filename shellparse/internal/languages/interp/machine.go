@@ -18,6 +18,9 @@ type Language struct {
 	// Binary evaluates the operators that are the language's own, and returns nil for the rest.
 	Binary func(m *Machine, op string, a, b Value) Value
 
+	// Own evaluates a node that is not the tree's.
+	Own func(n tree.Node, scope *Scope) Value
+
 	// EffectWords are parts of names, between spaces, without one of which a file cannot have an effect by itself.
 	EffectWords string
 	// Imports lists the local files that text seems to import.
@@ -32,6 +35,7 @@ type Language struct {
 	LoopsOverKeys bool
 	LooseText     bool // "0" is false, and arithmetic reads text as numbers
 	AlwaysTrue    bool // zero and empty text are true
+	JoinsTuples   bool // lists grow by being copied, so those of two paths become one list and not alternatives
 }
 
 // A Machine evaluates one process's program.
@@ -96,7 +100,7 @@ func (m *Machine) run(main func(*Machine)) engine.Result {
 }
 
 func (m *Machine) result(exit Value) engine.Result {
-	result := engine.Result{Out: m.coreText(m.State(m, "output", "")), Status: engine.Undecided}
+	result := engine.Result{Out: m.CoreText(m.State(m, "output", "")), Status: engine.Undecided}
 	if status, ok := AsInt(exit); ok && m.risks == 0 {
 		result.Status = engine.Status(status & 0xff)
 	}
@@ -135,21 +139,27 @@ func (m *Machine) Eval(text string, scope *Scope) (value Value) {
 		m.Context().NeedsToRun(text)
 		return m.Opaque(Args{List: []Value{text}})
 	}
-	m.within(m.Context().Via("eval"), func(c engine.Context) {
-		c.Inline(engine.Source{Dialect: m.Source.Dialect, Text: text}, func(c engine.Context, source engine.Source) engine.Result {
-			m.ctx, m.line = c, 0
-			value = m.Execute(source, scope)
-			return engine.Result{}
-		})
+	m.Context().Via("eval").Inline(engine.Source{Dialect: m.Source.Dialect, Text: text}, func(c engine.Context, source engine.Source) engine.Result {
+		m.Within(c.AtLine(0), func() { value = m.Execute(source, scope) })
+		return engine.Result{}
 	})
 	return value
 }
 
-// within runs f, which may change the context.
-func (m *Machine) within(c engine.Context, f func(engine.Context)) {
+// Within evaluates f in another context.
+func (m *Machine) Within(c engine.Context, f func()) {
 	outer, line := m.ctx, m.line
-	f(c)
+	m.ctx, m.line = c, c.Line()
+	f()
 	m.ctx, m.line = outer, line
+}
+
+// Visit is Within for a statement of a language's own, which site identifies.
+func (m *Machine) Visit(site any, c engine.Context, f func()) {
+	outer := m.site
+	m.site = site
+	m.Within(c.Visit(site), f)
+	m.site = outer
 }
 
 // State returns what a library stored under a name on the present path, or else initial.

@@ -195,14 +195,9 @@ func (m *Machine) firstEscapes(what any) bool {
 
 // task is a call that will be made later, from the place that asked for it.
 func (m *Machine) task(callee Value, args Args) func() {
-	type taskOf struct{ *tree.Call }
-	ctx, line, site := m.ctx, m.line, taskOf{m.site}
-	return func() {
-		m.within(ctx, func(c engine.Context) {
-			m.ctx, m.line = c.Visit(site), line
-			m.Invoke(callee, args)
-		})
-	}
+	type taskOf struct{ site any }
+	c, site := m.ctx.AtLine(m.line), taskOf{m.site}
+	return func() { m.Within(c.Visit(site), func() { m.Invoke(callee, args) }) }
 }
 
 // AtEnd notes a call that may be made at some time. It is evaluated last, when all variables have their values.

@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	maxItems        = 1 << 14 // the rest of a longer container is unknown
-	maxValueDepth   = 24      // of containers that are compared or printed
+	// MaxItems bounds a container. The rest of a longer one is unknown.
+	MaxItems = 1 << 14
+
+	maxValueDepth   = 24 // of containers that are compared or printed
 	itemsPerStep    = 64
 	literalsPerStep = 8
 )
@@ -18,6 +20,7 @@ const (
 type Object struct {
 	Kind tree.Kind
 	Tag  string // the library's own name for a special sort
+	Data Value  // what it is printed as, if that is known
 
 	class   *Class
 	initial *content
@@ -32,7 +35,11 @@ type Item struct {
 
 func (i Item) certain() bool { return !i.Maybe && !i.Many }
 
-func allCertain(items []Item) bool {
+// Present says whether the item is there, and only once.
+func (i Item) Present() engine.Status { return engine.Success.Or(engine.StatusOf(i.certain())) }
+
+// AllCertain reports whether each item is there, and only once.
+func AllCertain(items []Item) bool {
 	return !slices.ContainsFunc(items, func(i Item) bool { return !i.certain() })
 }
 
@@ -43,12 +50,12 @@ type content struct {
 }
 
 func newContent(items []Item) *content {
-	if len(items) > maxItems {
+	if len(items) > MaxItems {
 		rest := Item{Value: engine.Dropped, Many: true}
 		if items[0].Key != nil {
 			rest.Key = Unknown
 		}
-		items = append(items[:maxItems-1:maxItems-1], rest)
+		items = append(items[:MaxItems-1:MaxItems-1], rest)
 	}
 	return &content{items: slices.Clip(items)}
 }
@@ -99,10 +106,10 @@ func (m *Machine) Append(o *Object, items ...Item) {
 		items = m.distinct(m.Items(o), items)
 	}
 	old := m.content(o)
-	if len(items) == 0 || len(old.items) >= maxItems {
+	if len(items) == 0 || len(old.items) >= MaxItems {
 		return
 	}
-	if len(old.items)+len(items) >= maxItems {
+	if len(old.items)+len(items) >= MaxItems {
 		m.SetItems(o, slices.Concat(old.items, items, items[:1]))
 		return
 	}
@@ -226,7 +233,7 @@ func joinContents(a, b *content) *content {
 	left, right := a.items[shared:], b.items[shared:]
 	joined := slices.Clone(a.items)
 	matched := make([]bool, len(left))
-	aligned := len(left) == len(right) && allCertain(left) && allCertain(right)
+	aligned := len(left) == len(right) && AllCertain(left) && AllCertain(right)
 	for i, item := range right {
 		at := i
 		if item.Key != nil || !aligned {

@@ -15,13 +15,11 @@ func (m *Machine) Binary(op string, a, b Value) Value {
 	if op == "in" {
 		return Bool(m.Has(b, a))
 	}
-	return Map(a, func(a Value) Value {
-		return Map(b, func(b Value) Value {
-			if value := m.lang.Binary(m, op, a, b); value != nil {
-				return m.charge(value)
-			}
-			return m.charge(m.operate(op, a, b))
-		})
+	return MapBoth(a, b, func(a, b Value) Value {
+		if value := m.lang.Binary(m, op, a, b); value != nil {
+			return m.charge(value)
+		}
+		return m.charge(m.operate(op, a, b))
 	})
 }
 
@@ -42,7 +40,7 @@ func (m *Machine) operate(op string, a, b Value) Value {
 	x, xIsNumber := a.(float64)
 	y, yIsNumber := b.(float64)
 	if xIsNumber && yIsNumber {
-		if result, ok := arithmetic(op, x, y); ok {
+		if result, ok := Arithmetic(op, x, y); ok {
 			return result
 		}
 		m.Risk()
@@ -91,7 +89,8 @@ func compare(a, b Value) (order int, ok bool) {
 	return 0, false
 }
 
-func arithmetic(op string, x, y float64) (result float64, ok bool) {
+// Arithmetic evaluates an operator on numbers. It fails for one that is not modelled, and for a result that cannot be held.
+func Arithmetic(op string, x, y float64) (result float64, ok bool) {
 	switch op {
 	case "+":
 		result = x + y
@@ -129,11 +128,11 @@ func (m *Machine) Repeat(v, times Value) Value {
 	n = max(n, 0)
 	switch v := v.(type) {
 	case string:
-		if ok && n <= maxItems && n*len(v) <= engine.MaxValueBytes {
+		if ok && n <= MaxItems && n*len(v) <= engine.MaxValueBytes {
 			return strings.Repeat(v, n)
 		}
 	case *Object:
-		if items := m.Items(v); ok && n <= maxRange && n*len(items) <= maxItems {
+		if items := m.Items(v); ok && n <= maxRange && n*len(items) <= MaxItems {
 			return Array(slices.Repeat(items, n))
 		}
 		return AnyNumberOf(cmp.Or[Value](AnyOf(m.Items(v)), Unknown))
@@ -143,12 +142,10 @@ func (m *Machine) Repeat(v, times Value) Value {
 
 // Select returns a set of the items whose presence in other is as wanted.
 func (m *Machine) Select(items []Item, other Value, present bool) *Object {
-	var kept []Item
-	for _, item := range items {
-		if has := m.Has(other, item.Value); has != engine.StatusOf(!present) {
-			item.Maybe = item.Maybe || has == engine.Undecided
-			kept = append(kept, item)
+	return NewObject(tree.Set, Sift(items, func(v Value) engine.Status {
+		if present {
+			return m.Has(other, v)
 		}
-	}
-	return NewObject(tree.Set, kept)
+		return m.Has(other, v).Not()
+	}))
 }

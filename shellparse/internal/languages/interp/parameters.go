@@ -9,7 +9,7 @@ import (
 )
 
 func (m *Machine) parameters(f *Func, args Args, caller engine.Context) *Scope {
-	s := &Scope{parent: f.scope}
+	s := f.scope.Inner()
 	if f.class != nil {
 		m.Define(s, "%class", f.class)
 	}

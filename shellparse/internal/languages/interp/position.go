@@ -1,8 +1,6 @@
 package interp
 
-import (
-	"github.com/guardctl/guardctl/shellparse/internal/engine"
-)
+import "github.com/guardctl/guardctl/shellparse/internal/engine"
 
 // At returns the element at a position, counted from the end if negative. It is nil if there certainly is none.
 func (m *Machine) At(items []Item, at int) (value Value, found engine.Status) {
@@ -15,7 +13,7 @@ func elementAt(items []Item, at int) (value Value, found engine.Status, candidat
 	if backward {
 		at = -at - 1
 	}
-	if at < len(items) && !backward && allCertain(items[:at+1]) {
+	if at < len(items) && !backward && AllCertain(items[:at+1]) {
 		return items[at].Value, engine.Success, 1
 	}
 	least, most := 0, 0 // elements before this one
@@ -25,7 +23,7 @@ func elementAt(items []Item, at int) (value Value, found engine.Status, candidat
 		}
 		item := items[i]
 		if item.Many {
-			most = maxItems
+			most = MaxItems
 		}
 		if most >= at {
 			value, candidates = Join(value, item.Value), candidates+1
@@ -56,7 +54,7 @@ func (m *Machine) Len(v Value) Value {
 				return Int(len([]rune(v)))
 			}
 		case *Object:
-			if items := m.Items(v); allCertain(items) && v.class == nil {
+			if items := m.Items(v); AllCertain(items) && v.class == nil {
 				return Int(len(items))
 			}
 		}
@@ -79,7 +77,7 @@ func (m *Machine) Slice(v, from, to Value) Value {
 	}
 	low, high, ok := bounds(len(items), from, to)
 	start, _ := AsInt(from)
-	if ok && (allCertain(items) || IsNone(to) && start >= 0 && allCertain(items[:low])) {
+	if ok && (AllCertain(items) || IsNone(to) && start >= 0 && AllCertain(items[:low])) {
 		return Array(items[low:high])
 	}
 	return Array(Transform(items, func(item *Item) {

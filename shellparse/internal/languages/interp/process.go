@@ -88,7 +88,7 @@ func (m *Machine) withEnv(c engine.Context, given Value) engine.Context {
 	env := environment{}
 	for _, item := range m.Entries(o) {
 		if !IsNone(item.Value) {
-			env[m.Text(item.Key)] = c.OwnValue(m.coreText(item.Value))
+			env[m.Text(item.Key)] = c.OwnValue(m.CoreText(item.Value))
 		}
 	}
 	c.Env = env

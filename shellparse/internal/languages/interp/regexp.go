@@ -2,12 +2,14 @@ package interp
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-const maxPatternBytes = 2048
+// MaxPatternBytes bounds the regular expressions that are compiled.
+const MaxPatternBytes = 2048
 
 // A Pattern is a regular expression in the syntax that the languages share.
 type Pattern struct {
@@ -21,10 +23,10 @@ type Match struct {
 	Names  []string
 }
 
-// Named returns a group by its name, or nil.
-func (match Match) Named(name string) Value {
+// Group returns one by its number or name, or nil.
+func (match Match) Group(name string) Value {
 	for i, candidate := range match.Names {
-		if candidate == name {
+		if name == strconv.Itoa(i) || name == candidate && name != "" {
 			return match.Groups[i]
 		}
 	}
@@ -33,14 +35,22 @@ func (match Match) Named(name string) Value {
 
 // compile returns nil if the pattern or text is not known, or if the pattern needs backtracking.
 func (m *Machine) compile(p Pattern, text string) *regexp.Regexp {
-	if !engine.Known(p.Source+p.Flags) || !engine.Known(text) || len(p.Source) > maxPatternBytes || strings.Contains(p.Flags, "x") {
+	if !engine.Known(text) {
 		return nil
 	}
 	m.ctx.Spend(len(text) * (1 + len(p.Source)/32) / itemsPerStep)
-	source := strings.ReplaceAll(p.Source, `\Z`, `\z`)
-	if !strings.Contains(p.Flags, "m") && strings.Count(text, "\n") == 1 && strings.HasSuffix(text, "\n") && strings.HasSuffix(source, "$") {
-		source = "(?m)" + source // $ also matches before a last newline
+	if strings.Count(text, "\n") == 1 && strings.HasSuffix(text, "\n") && strings.HasSuffix(p.Source, "$") {
+		p.Flags += "m" // $ also matches before a last newline
 	}
+	return m.Compile(p)
+}
+
+// Compile returns nil if the pattern is not known, or needs backtracking.
+func (m *Machine) Compile(p Pattern) *regexp.Regexp {
+	if !engine.Known(p.Source+p.Flags) || len(p.Source) > MaxPatternBytes || strings.Contains(p.Flags, "x") {
+		return nil
+	}
+	source := strings.ReplaceAll(p.Source, `\Z`, `\z`)
 	for _, flag := range "ims" {
 		if strings.ContainsRune(p.Flags, flag) {
 			source = "(?" + string(flag) + ")" + source
@@ -80,7 +90,7 @@ func (m *Machine) SearchAll(p Pattern, text string, convert func(Match) Value) *
 		return AnyNumberOf(Blur(text, p.Source))
 	}
 	var found []Value
-	for _, spans := range re.FindAllStringSubmatchIndex(text, maxItems+1) {
+	for _, spans := range re.FindAllStringSubmatchIndex(text, MaxItems+1) {
 		found = append(found, convert(matchAt(re, text, spans)))
 	}
 	return NewList(found...)
@@ -114,17 +124,27 @@ func (m *Machine) Substitute(p Pattern, text string, count int, replacement func
 	return out.String() + text[done:]
 }
 
-// Expand fills a replacement's references to groups, each a sigil and a digit.
+// Expand fills a replacement's references to groups, each a sigil and then a digit, or a digit or name between braces.
 func (match Match) Expand(template string, sigil byte) string {
 	var out strings.Builder
-	for i := 0; i < len(template) && out.Len() <= engine.MaxValueBytes; i++ {
-		if template[i] != sigil || i+1 == len(template) || int(template[i+1]-'0') >= min(10, len(match.Groups)) {
-			out.WriteByte(template[i])
-			continue
+	for out.Len() <= engine.MaxValueBytes {
+		before, after, found := strings.Cut(template, string(sigil))
+		out.WriteString(before)
+		if !found {
+			break
 		}
-		i++
-		group, _ := match.Groups[template[i]-'0'].(string)
-		out.WriteString(group)
+		name, rest := after[:min(1, len(after))], after[min(1, len(after)):]
+		if name == "{" {
+			name, rest, _ = strings.Cut(rest, "}")
+		}
+		if group := match.Group(name); group != nil {
+			text, _ := group.(string)
+			out.WriteString(text)
+			template = rest
+		} else {
+			out.WriteByte(sigil)
+			template = after
+		}
 	}
 	return out.String()
 }

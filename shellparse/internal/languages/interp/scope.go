@@ -16,9 +16,14 @@ type Scope struct {
 // NewScope returns the scope of a module.
 func NewScope(file string) *Scope { return &Scope{File: file} }
 
-func (s *Scope) block() *Scope { return &Scope{parent: s, isBlock: true} }
+// Inner returns the scope of a function that sees the variables of s.
+func (s *Scope) Inner() *Scope { return &Scope{parent: s} }
 
-func (s *Scope) function() *Scope {
+// Block returns a scope inside s that keeps only what is defined for the block.
+func (s *Scope) Block() *Scope { return &Scope{parent: s, isBlock: true} }
+
+// Function returns the innermost scope that is no block's.
+func (s *Scope) Function() *Scope {
 	for s.isBlock {
 		s = s.parent
 	}

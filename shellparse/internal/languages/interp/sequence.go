@@ -109,7 +109,10 @@ func Numbered(items []Item, start int) []Item {
 func Array(items []Item) *Object { return NewObject(tree.Array, items) }
 
 // Range lists whole numbers from start up to but without stop.
-func Range(start, stop, step Value) *Object {
+func Range(start, stop, step Value) *Object { return RangeOf(maxRange, start, stop, step) }
+
+// RangeOf is Range with another bound on how much of it is followed exactly.
+func RangeOf(most int, start, stop, step Value) *Object {
 	from, ok1 := AsInt(start)
 	to, ok2 := AsInt(stop)
 	by, ok3 := AsInt(step)
@@ -118,7 +121,7 @@ func Range(start, stop, step Value) *Object {
 	}
 	var items []Item
 	for n := from; by > 0 && n < to || by < 0 && n > to; n += by {
-		if len(items) == maxRange {
+		if len(items) == most {
 			return Array(append(items, Item{Value: engine.Dropped, Many: true}))
 		}
 		items = append(items, Item{Value: Int(n)})
@@ -192,8 +195,19 @@ func (m *Machine) Collect(items []Item, f func(v Value, add func(Value))) *Objec
 // Filter returns an array of the items that pass a test.
 func (m *Machine) Filter(items []Item, test func(Value) Value) *Object {
 	return m.Collect(items, func(v Value, add func(Value)) {
-		m.Branch(m.Truth(test(v)), func() { add(v) }, func() {})
+		m.When(m.Truth(test(v)), func() { add(v) })
 	})
+}
+
+// Sift is Filter for a test without effects.
+func Sift(items []Item, test func(Value) engine.Status) (kept []Item) {
+	for _, item := range items {
+		if passes := test(item.Value); passes.MaySucceed() {
+			item.Maybe = item.Maybe || passes.MayFail()
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 // Some says whether any item is true.

@@ -59,12 +59,12 @@ func (m *Machine) Spawn(command Command) Child {
 
 func (m *Machine) start(c engine.Context, command Command) engine.Result {
 	if !IsNone(command.Input) {
-		input := m.coreText(command.Input)
+		input := m.CoreText(command.Input)
 		command.Input = nil
 		return c.ForEach(input, func(text string) engine.Result { return m.start(c.WithStdin(text), command) })
 	}
 	if command.Line != nil {
-		return c.ForEach(m.coreText(command.Line), func(line string) engine.Result {
+		return c.ForEach(m.CoreText(command.Line), func(line string) engine.Result {
 			if command.Shell != "" && !m.Windows() {
 				return c.Run([]string{command.Shell, "-c", line})
 			}
@@ -74,7 +74,7 @@ func (m *Machine) start(c engine.Context, command Command) engine.Result {
 	run := func(items []Item) engine.Result {
 		argv := make([]engine.Value, len(items))
 		for i, item := range items {
-			argv[i] = m.coreText(item.Value)
+			argv[i] = m.CoreText(item.Value)
 		}
 		return c.RunValues(argv)
 	}

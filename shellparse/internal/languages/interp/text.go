@@ -31,8 +31,8 @@ func (m *Machine) Text(v Value) string {
 	return Blur(v)
 }
 
-// coreText is the text of each alternative of v.
-func (m *Machine) coreText(v Value) engine.Value {
+// CoreText is the text of each alternative of v.
+func (m *Machine) CoreText(v Value) engine.Value {
 	var texts []string
 	for _, one := range Alternatives(v) {
 		texts = append(texts, m.Text(one))
@@ -42,14 +42,12 @@ func (m *Machine) coreText(v Value) engine.Value {
 
 // Concat is the text of a followed by the text of b.
 func (m *Machine) Concat(a, b Value) Value {
-	return Map(a, func(a Value) Value {
-		return Map(b, func(b Value) Value {
-			left, right := m.Text(a), m.Text(b)
-			if IsUnknown(right) && strings.HasSuffix(left, right) {
-				return left
-			}
-			return m.charge(left + right)
-		})
+	return MapBoth(a, b, func(a, b Value) Value {
+		left, right := m.Text(a), m.Text(b)
+		if IsUnknown(right) && strings.HasSuffix(left, right) {
+			return left
+		}
+		return m.charge(left + right)
 	})
 }
 
@@ -76,7 +74,7 @@ func (m *Machine) JoinText(items []Item, separator string) Value {
 		}
 		return m.Concat(text, run.String())
 	}
-	if allCertain(items) {
+	if AllCertain(items) {
 		return join(true)
 	}
 	return Join(join(true), join(false))
@@ -160,7 +158,7 @@ func Replace(text, old, replacement string, count int) string {
 
 // Pieces makes a list of the results of splitting. An unknown piece may be any number of them.
 func Pieces(pieces []string) *Object {
-	items := make([]Item, min(len(pieces), maxItems+1))
+	items := make([]Item, min(len(pieces), MaxItems+1))
 	for i := range items {
 		items[i] = Item{Value: pieces[i], Many: IsUnknown(pieces[i])}
 	}
@@ -178,7 +176,7 @@ func Split(text, separator string, limit int) *Object {
 // Fields is Split at runs of space.
 func Fields(text string, limit int) *Object {
 	var pieces []string
-	for text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" && len(pieces) <= maxItems; {
+	for text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" && len(pieces) <= MaxItems; {
 		end := strings.IndexFunc(text, unicode.IsSpace)
 		if end < 0 || len(pieces) == limit-1 {
 			end = len(text)

@@ -80,6 +80,13 @@ func Map(v Value, f func(Value) Value) Value {
 	return result
 }
 
+// MapBoth is Map for each pair of alternatives.
+func MapBoth(a, b Value, f func(a, b Value) Value) Value {
+	return Map(a, func(a Value) Value {
+		return Map(b, func(b Value) Value { return f(a, b) })
+	})
+}
+
 // Test applies a three-valued test to each alternative.
 func Test(v Value, f func(Value) engine.Status) engine.Status {
 	all := Alternatives(v)
@@ -186,7 +193,7 @@ func (m *Machine) equal(a, b Value, depth int) engine.Status {
 }
 
 func (m *Machine) equalItems(a, b []Item, depth int) engine.Status {
-	if !allCertain(a) || !allCertain(b) || depth > maxValueDepth {
+	if !AllCertain(a) || !AllCertain(b) || depth > maxValueDepth {
 		return engine.Undecided
 	}
 	if len(a) != len(b) {

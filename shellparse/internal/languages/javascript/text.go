@@ -123,7 +123,7 @@ func newRegExp(pattern interp.Pattern) value {
 func matchArray(m *machine) func(interp.Match) value {
 	return func(match interp.Match) value {
 		list := interp.NewList(match.Groups...)
-		m.SetState(list, "groups", interp.Module(match.Named))
+		m.SetState(list, "groups", interp.Module(match.Group))
 		return list
 	}
 }

@@ -14,7 +14,7 @@ func listFunction(name string) Body {
 	return interp.Library{
 		{"length,size,strlen", func(c *call) value { return c.Len(c.Arg(0)) }},
 		{"defined,exists,isset", func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None).Not()) }},
-		{"include?,key?,str_contains,in_array,array_key_exists", func(c *call) value { return interp.Bool(c.Has(c.Arg(0), c.Arg(1))) }},
+		{"include?,contains,key?,str_contains,in_array,array_key_exists", func(c *call) value { return interp.Bool(c.Has(c.Arg(0), c.Arg(1))) }},
 		{"keys,each_key,array_keys", func(c *call) value { return interp.Array(c.Keys(c.Arg(0))) }},
 		{"values,each_value,array_values", func(c *call) value { return interp.Array(Values(c, c.Arg(0))) }},
 		{"join,implode", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), c.Str(1)) }},

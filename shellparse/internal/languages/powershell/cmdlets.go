@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 )
 
@@ -26,24 +27,25 @@ type cmdletCall struct {
 }
 
 func (f frame) runCmdlet(name string, model cmdlet, c call) {
-	f.c.Spend(stepsPerCommand)
+	f.Context().Spend(stepsPerCommand)
 	b := bind(c.args, parseParameters(model.parameters), parseParameters(commonParameters))
-	if f.status = engine.Undecided; strings.EqualFold(name, "write-output") || strings.EqualFold(name, "write-host") {
-		f.status = engine.Success
-	}
+	f.setStatus(sure(strings.EqualFold(name, "write-output") || strings.EqualFold(name, "write-host")))
+	run := func() { model.run(cmdletCall{f, c, b, name}) }
 	if !b.has("outvariable") && !b.has("pipelinevariable") {
-		model.run(cmdletCall{f, c, b, name})
+		run()
 		return
 	}
-	output := f.capture(func(f frame) { model.run(cmdletCall{f, c, b, name}) })
-	if b.has("outvariable") {
-		f.setVariable(b.text("outvariable"), bounded(output))
-	}
-	if b.has("pipelinevariable") {
-		f.setVariable(b.text("pipelinevariable"), anyOf(leaves(output)))
-	}
-	f.emit(output...)
+	output := f.capture(run)
+	f.setVariable(f.flat(b.values["outvariable"]), array(output))
+	f.setVariable(f.flat(b.values["pipelinevariable"]), interp.AnyOf(output))
+	f.emit(output)
 }
+
+// on reports whether a switch is certainly on.
+func (c cmdletCall) on(name string) bool { return c.truth(c.values[name]) == engine.Success }
+
+// option is a parameter's text.
+func (c cmdletCall) option(name string) string { return c.flat(c.values[name]) }
 
 // objects are what a cmdlet works on: its input, or else a parameter.
 func (c cmdletCall) objects(parameter string) list {
@@ -58,7 +60,7 @@ func (c cmdletCall) pretends() bool {
 	if c.has("whatif") {
 		return c.on("whatif")
 	}
-	return truth(c.variable("whatifpreference")) == engine.Success
+	return c.truth(c.variable("whatifpreference")) == engine.Success
 }
 
 // words is the call with its arguments expanded.
@@ -66,16 +68,15 @@ func (c cmdletCall) words() string {
 	words := []string{c.name}
 	for _, v := range inOrder(c.args) {
 		var texts []string
-		for _, single := range leaves(v) {
-			s := flat(single)
+		singles := c.leaves(c.items(v))
+		for _, single := range singles[:min(len(singles), engine.MaxAlternatives+1)] {
+			s := c.flat(single)
 			if p, ok := single.(process); ok {
 				s = "(" + p.ProcessName() + ")"
 			} else if strings.ContainsAny(s, " \t'\"") {
 				s = "'" + strings.ReplaceAll(s, "'", "''") + "'"
 			}
-			if texts = append(texts, s); len(texts) > engine.MaxAlternatives {
-				break
-			}
+			texts = append(texts, s)
 		}
 		words = append(words, strings.Join(texts, ","))
 	}
@@ -131,41 +132,48 @@ const commonParameters = "verbose,vb! debug,db! erroraction,ea warningaction,wa 
 
 // An argument is a value, a -name, or -name:value.
 type argument struct {
-	name     string
-	value    value
-	hasValue bool
+	name  string
+	value value // nil for a mere -name
 }
 
-func positional(values list) []argument {
+func positional(values ...value) []argument {
 	args := make([]argument, len(values))
 	for i, v := range values {
-		v, _ = unwrap(v)
-		args[i] = argument{value: v, hasValue: true}
+		args[i].value = v
 	}
 	return args
 }
 
-func (f frame) arguments(elements []syntax.Element) []argument {
-	var args []argument
+// valuesOf lists items as if each were there.
+func valuesOf(items list) []value {
+	var args interp.Args
+	args.Spread(items)
+	return args.List
+}
+
+func (f frame) arguments(elements []syntax.Element) (args []argument) {
 	for _, e := range elements {
-		if variable, ok := e.Value.(*syntax.Variable); ok && variable.Splat {
+		switch variable, ok := e.Value.(*syntax.Variable); {
+		case ok && variable.Splat:
 			args = append(args, f.splat(f.eval(variable))...)
-		} else {
-			args = append(args, argument{e.Parameter, f.eval(e.Value), e.Value != nil})
+		case e.Value == nil:
+			args = append(args, argument{name: e.Parameter})
+		default:
+			args = append(args, argument{e.Parameter, f.eval(e.Value)})
 		}
 	}
 	return args
 }
 
 func (f frame) splat(v value) (args []argument) {
-	for _, alternative := range alternatives(v) {
-		if table, ok := alternative.(*object); ok && table.kind == hashtable {
-			for _, name := range f.fieldNames(table) {
-				args = append(args, argument{name, f.field(table, name), true})
+	for _, alternative := range interp.Alternatives(v) {
+		if table := hashtable(alternative); table != nil {
+			for _, entry := range f.Items(table) {
+				args = append(args, argument{f.Text(entry.Key), f.field(table, entry.Key)})
 			}
 			continue
 		}
-		for _, arg := range positional(f.items(alternative)) {
+		for _, arg := range positional(valuesOf(f.items(alternative))...) {
 			if name, ok := arg.value.(flag); ok {
 				arg = argument{name: string(name)}
 			}
@@ -212,18 +220,10 @@ func findParameter(parameters []parameter, given string) (found *parameter, ambi
 // A binding is arguments matched to parameters.
 type binding struct {
 	values  map[string]value // by each parameter's first name
-	unbound list
+	unbound []value
 }
 
-func (b binding) has(name string) bool {
-	_, given := b.values[name]
-	return given
-}
-
-// on reports whether a switch is certainly on.
-func (b binding) on(name string) bool { return truth(b.values[name]) == engine.Success }
-
-func (b binding) text(name string) string { return flat(b.values[name]) }
+func (b binding) has(name string) bool { return b.values[name] != nil }
 
 // first returns the value of the first of some parameters that was given.
 func (b binding) first(names ...string) value {
@@ -237,7 +237,7 @@ func (b binding) first(names ...string) value {
 
 func bind(args []argument, parameters, common []parameter) binding {
 	b := binding{values: map[string]value{}}
-	var loose list
+	var loose []value
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg.name == "" {
@@ -248,18 +248,16 @@ func bind(args []argument, parameters, common []parameter) binding {
 		if p == nil && !ambiguous {
 			p, _ = findParameter(common, strings.ToLower(arg.name))
 		}
-		valueFollows := !arg.hasValue && i+1 < len(args) && args[i+1].name == ""
+		valueFollows := arg.value == nil && i+1 < len(args) && args[i+1].name == ""
 		switch {
 		case arg.name == "-":
-		case p != nil && p.isSwitch && !arg.hasValue:
+		case p != nil && p.isSwitch && arg.value == nil:
 			b.values[p.names[0]] = true
 		case p != nil && valueFollows:
 			i++
 			b.values[p.names[0]] = args[i].value
-		case p != nil && arg.hasValue && b.has(p.names[0]): // a splatted table has alternatives
-			b.values[p.names[0]] = either(b.values[p.names[0]], arg.value)
-		case p != nil && arg.hasValue:
-			b.values[p.names[0]] = arg.value
+		case p != nil: // a splatted table has alternatives
+			b.values[p.names[0]] = interp.Join(b.values[p.names[0]], arg.value)
 		case valueFollows:
 			i++
 			b.unbound = append(b.unbound, flag(arg.name), args[i].value)
@@ -271,15 +269,15 @@ func bind(args []argument, parameters, common []parameter) binding {
 	return b
 }
 
-func (b *binding) bindByPlace(loose list, parameters []parameter) {
+func (b *binding) bindByPlace(loose []value, parameters []parameter) {
 	for _, p := range parameters {
 		switch {
 		case len(loose) == 0 || !p.byPlace || b.has(p.names[0]):
 		case p.takesAll && len(loose) > 1:
-			b.values[p.names[0]], loose = bounded(loose), nil
+			b.values[p.names[0]], loose = array(interp.Words(loose...)), nil
 		default:
 			b.values[p.names[0]], loose = loose[0], loose[1:]
 		}
 	}
-	b.unbound = bounded(append(loose, b.unbound...))
+	b.unbound = append(loose, b.unbound...)
 }

@@ -1,24 +1,26 @@
 package powershell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 const maxAliasHops = 8
 
 // pipeline runs each stage on all the output of the one before.
 func (f frame) pipeline(p *syntax.Pipeline) {
-	f.c = f.c.AtLine(p.Line).At(model.PowerShell, p.Source, p.Start, p.End)
 	if p.Background {
-		f.inBackground(func(f frame) { f.stages(p.Stages, call{}) })
-		return
+		f.inBackground(func() { f.stages(p.Stages, call{}) })
+	} else {
+		f.stages(p.Stages, call{})
 	}
-	f.stages(p.Stages, call{})
 }
 
 func (f frame) stages(stages []syntax.Stage, c call) {
@@ -28,14 +30,14 @@ func (f frame) stages(stages []syntax.Stage, c call) {
 		f.stage(stage, c)
 		return
 	}
-	next := call{piped: true, input: f.redirect(stage.Redirects, f.capture(func(f frame) { f.stage(stage, c) }))}
+	next := call{piped: true, input: f.redirect(stage.Redirects, f.capture(func() { f.stage(stage, c) }))}
 	switch {
 	case len(rest) == 0:
-		f.emit(next.input...)
-	case !f.store.Ended():
+		f.emit(next.input)
+	case f.Continues():
 		f.stages(rest, next)
 	case len(next.input) > 0: // what was written before a jump has already gone down the pipeline
-		f.store.Aside(f.c, func() { f.stages(rest, next) })
+		f.Aside(func() { f.stages(rest, next) })
 	}
 }
 
@@ -43,17 +45,17 @@ func (f frame) stage(stage syntax.Stage, c call) {
 	if stage.Value != nil {
 		v := f.eval(stage.Value)
 		if step, ok := stage.Value.(*syntax.Unary); !ok || step.Operator != "++" && step.Operator != "--" {
-			f.emit(f.items(v)...)
+			f.put(v)
 		}
-		f.status = engine.Success
+		f.setStatus(engine.Success)
 		return
 	}
-	f.choose(f.eval(stage.Elements[0].Value), func(f frame, target value) value {
+	f.ForEach(f.eval(stage.Elements[0].Value), func(target value) value {
 		if block, ok := target.(closure); ok {
 			c.args = f.arguments(stage.Elements[1:])
 			f.invoke("script block", block, c)
 		} else {
-			f.command(flat(target), stage.Elements[1:], c, 0)
+			f.command(f.flat(target), stage.Elements[1:], c, 0)
 		}
 		return nil
 	})
@@ -64,10 +66,10 @@ func (f frame) redirect(redirects []syntax.Redirect, output list) list {
 	for _, r := range redirects {
 		target, content := f.eval(r.Target), unknown
 		if r.Output && r.Target != nil {
-			content, output = render(output), nil
+			content, output = f.render(output), nil
 		}
-		if file := flat(target); file != "" {
-			f.write(file, engine.Text(content), r.Append)
+		if file := f.flat(target); file != "" {
+			f.write(file, content, r.Append)
 		}
 	}
 	return output
@@ -80,15 +82,15 @@ func (f frame) command(name string, elements []syntax.Element, c call, hops int)
 		f.builtinOrProgram(cmdlet, cmdlet, elements, c)
 		return
 	}
-	f.choose(f.variable("alias:"+key), func(f frame, alias value) value {
-		if alias == nil {
+	f.ForEach(f.variable("alias:"+key), func(alias value) value {
+		if alias == interp.None {
 			alias = builtinAlias(key, f.onWindows())
 		}
 		if alias != "" && hops < maxAliasHops {
-			f.command(flat(alias), elements, c, hops+1)
+			f.command(f.flat(alias), elements, c, hops+1)
 			return nil
 		}
-		return f.choose(f.variable("function:"+key), func(f frame, function value) value {
+		return f.ForEach(f.variable("function:"+key), func(function value) value {
 			if block, defined := function.(closure); defined {
 				c.args = f.arguments(elements)
 				f.invoke("function "+name, block, c)
@@ -108,17 +110,17 @@ func (f frame) builtinOrProgram(name, key string, elements []syntax.Element, c c
 			return
 		}
 	}
-	if hasCmdletVerb(key) && f.c.Model(key) == nil && f.context().LookPath(name) == "" {
+	if hasCmdletVerb(key) && f.Context().Model(key) == nil && f.context().LookPath(name) == "" {
 		values := inOrder(f.arguments(elements))
 		if !isDisplayOnly(key) {
-			f.c.Work()
+			f.Context().Work()
 			f.mayRunBlocks(name, values)
 		}
 		if mayMakeFiles(key) {
-			f.c.NoteOpaque()
+			f.Context().NoteOpaque()
 		}
-		f.status = engine.Undecided
-		f.emit(blur(values, c.input))
+		f.setStatus(engine.Undecided)
+		f.put(f.blur(append(values, array(c.input))...))
 		return
 	}
 	if script := f.findScript(name); script != "" {
@@ -150,66 +152,61 @@ func (f frame) findScript(name string) string {
 }
 
 func (f frame) runProgram(name string, elements []syntax.Element, c call) {
-	argv := []engine.Value{engine.Text(winsys.WithoutShim(f.c, f.path(name)))}
+	argv := []engine.Value{engine.Text(winsys.WithoutShim(f.Context(), f.path(name)))}
 	context := f.context()
 	for _, e := range elements {
 		// PowerShell hands a script block to another PowerShell as its command.
-		if _, isBlock := e.Value.(*syntax.Block); isBlock && Lookup(context.ProgramName(name)) != nil {
-			if last := argv[len(argv)-1].Flat(); launcherOption(last, false) != "command" {
-				argv = append(argv, engine.Text("-Command"))
-			}
+		if is[*syntax.Block](e.Value) && Lookup(context.ProgramName(name)) != nil && launcherOption(argv[len(argv)-1].Flat(), false) != "command" {
+			argv = append(argv, engine.Text("-Command"))
 		}
-		argv = append(argv, f.programArguments(e)...)
+		for _, word := range f.programArguments(e) {
+			argv = append(argv, f.CoreText(f.text(word)))
+		}
 	}
 	if c.piped {
-		context = context.WithStdin(render(c.input))
+		context = context.WithStdin(f.render(c.input))
 	}
 	result := context.RunValues(argv)
-	var code value = float64(result.Status)
-	if f.status = result.Status; result.Status == engine.Undecided {
-		code = unknown
-	}
-	f.store.Set(slot{f.global, "lastexitcode"}, code)
-	f.emit(f.items(each(fromText(result.Out), func(out value) value { return lines(flat(out)) }))...)
+	f.setVariable("global:lastexitcode", interp.FromStatus(result.Status))
+	f.finished(result)
 }
 
-func (f frame) programArguments(e syntax.Element) (argv []engine.Value) {
-	switch v := e.Value.(type) {
-	case nil:
-		return []engine.Value{engine.Text(e.Text)}
-	case *syntax.Number:
-		if e.Parameter == "" {
-			return []engine.Value{engine.Text(v.Text)}
-		}
-	case *syntax.Array:
-		if !strings.Contains(e.Text, ", ") && e.Parameter == "" { // the commas stay
-			return []engine.Value{join(f.evalAll(v.Items), ",")}
-		}
+// finished takes up the status and the lines of a program or an included text.
+func (f frame) finished(result engine.Result) {
+	f.setStatus(result.Status)
+	f.emit(f.lines(interp.FromCore(result.Out)))
+}
+
+func (f frame) programArguments(e syntax.Element) (words []value) {
+	constant, _ := e.Value.(*tree.Const)
+	switch commas, _ := e.Value.(*tree.List); {
+	case e.Value == nil, e.Parameter == "" && constant != nil && is[float64](constant.Value): // a number keeps its spelling
+		return []value{e.Text}
+	case e.Verbatim:
+		return valuesOf(interp.Words(winsys.Split(f.Text(constant.Value))...))
+	case e.Parameter == "" && commas != nil && !strings.Contains(e.Text, ", "): // the commas stay
+		return []value{f.join(f.items(f.eval(commas)), ",")}
 	}
 	for _, arg := range f.arguments([]syntax.Element{e}) {
 		switch {
-		case e.Verbatim:
-			for _, word := range winsys.Split(flat(arg.value)) {
-				argv = append(argv, engine.Text(word))
-			}
-		case arg.name != "" && arg.hasValue:
-			argv = append(argv, engine.Text("-"+arg.name+":").Concat(text(arg.value)))
-		case arg.name != "":
-			argv = append(argv, engine.Text("-"+arg.name))
+		case arg.name == "":
+			words = append(words, valuesOf(f.items(arg.value))...)
+		case arg.value == nil:
+			words = append(words, "-"+arg.name)
 		default:
-			for _, item := range f.items(arg.value) {
-				if v, _ := unwrap(item); v != nil {
-					argv = append(argv, text(v))
-				}
-			}
+			words = append(words, f.Concat("-"+arg.name+":", f.text(arg.value)))
 		}
 	}
-	return argv
+	return slices.DeleteFunc(words, interp.IsNone)
 }
 
 // inBackground evaluates a job, which runs in a process of its own and changes no variable here.
-func (f frame) inBackground(run func(f frame)) {
-	f.c = f.c.Background()
-	f.store.Aside(f.c, func() { f.capture(func(f frame) { f.contained(run) }) })
-	f.emit(openRecord(nil))
+func (f frame) inBackground(run func()) {
+	f.Within(f.Context().Background(), func() { f.Aside(func() { f.contained(run) }) })
+	f.put(openRecord("", nil))
+}
+
+// inPipeline evaluates something at a pipeline's place in the source.
+func (f frame) inPipeline(p *syntax.Pipeline, run func()) {
+	f.Visit(p, f.Context().AtLine(p.Line).At(model.PowerShell, p.Source, p.Start, p.End), run)
 }

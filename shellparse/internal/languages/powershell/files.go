@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -29,16 +30,16 @@ func fileCmdlet(name string) cmdlet {
 		return cmdlet{file + "filter@ file! directory! name! include exclude", getChildItem}
 	case "resolve-path", "convert-path":
 		return cmdlet{file, func(c cmdletCall) {
-			c.emit(mapItems(listOf(c.paths()), func(file value) value { return c.context().Abs(flat(file)) })...)
+			c.emit(mapItems(interp.Words(c.paths()...), func(file value) value { return c.context().Abs(c.flat(file)) }))
 		}}
 	case "join-path":
 		return cmdlet{"path@ childpath* resolve!", func(c cmdletCall) {
-			c.emit(fromText(join(append(list{collapse(c.objects("path"))}, c.items(c.values["childpath"])...), "/")))
+			c.put(c.join(append(interp.Words(collapse(c.objects("path"))), c.items(c.values["childpath"])...), "/"))
 		}}
 	case "split-path":
 		return cmdlet{file + "parent! leaf!", splitPath}
 	case "get-location":
-		return cmdlet{"", func(c cmdletCall) { c.emit(c.variable("pwd")) }}
+		return cmdlet{"", func(c cmdletCall) { c.put(c.variable("global:pwd")) }}
 	case "set-location", "push-location", "pop-location":
 		return cmdlet{file, setLocation}
 	}
@@ -48,7 +49,7 @@ func fileCmdlet(name string) cmdlet {
 // path reads backslashes as PowerShell does on every OS, and "~".
 func (f frame) path(name string) string {
 	if name = slashed(name); name == "~" || strings.HasPrefix(name, "~/") {
-		return slashed(flat(f.variable("home"))) + name[1:]
+		return slashed(f.flat(f.variable("home"))) + name[1:]
 	}
 	return name
 }
@@ -59,7 +60,7 @@ func (c cmdletCall) paths() []string { return c.expandPaths(winsys.Glob) }
 func (c cmdletCall) expandPaths(expand func(engine.Context, string) []string) (files []string) {
 	given := c.values["path"]
 	if !c.has("path") && !strings.EqualFold(c.name, "select-string") {
-		given = c.input
+		given = array(c.input)
 	}
 	for _, name := range c.strings(given) {
 		files = append(files, expand(c.context(), c.path(name))...)
@@ -69,16 +70,14 @@ func (c cmdletCall) expandPaths(expand func(engine.Context, string) []string) (f
 
 func (f frame) readLines(file string) list {
 	content, exists := f.context().ReadProduct(f.path(file))
-	found := f.items(each(fromText(content), func(s value) value { return lines(strings.TrimPrefix(flat(s), "\ufeff")) }))
-	if exists != engine.Success {
-		return uncertain(found)
-	}
-	return found
+	content = content.Map(func(s string) string { return strings.TrimPrefix(s, "\ufeff") })
+	return sifted(f.lines(interp.FromCore(content)), sure(exists == engine.Success))
 }
 
-func (f frame) write(file string, content engine.Value, appends bool) {
+func (f frame) write(file string, v value, appends bool) {
+	content := f.CoreText(f.text(v))
 	if variable := variableAt(file); variable != "" {
-		f.setVariable(variable, fromText(content.Map(strings.TrimSpace)))
+		f.setVariable(variable, interp.FromCore(content.Map(strings.TrimSpace)))
 	} else if appends {
 		f.context().AppendFile(f.path(file), content)
 	} else {
@@ -88,16 +87,16 @@ func (f frame) write(file string, content engine.Value, appends bool) {
 
 func testPath(c cmdletCall) {
 	found := engine.Failure
-	for _, name := range c.strings(c.objects("path")) {
+	for _, name := range c.strings(array(c.objects("path"))) {
 		exists := winsys.Exists(c.context(), c.path(name))
 		if variable := variableAt(name); variable != "" {
-			exists = c.test("ne", false, nil, c.variable(variable))
-		} else if c.has("pathtype") && c.context().Stat(c.path(name)).Dir == strings.EqualFold(c.text("pathtype"), "leaf") {
+			exists = c.Equal(c.variable(variable), interp.None).Not()
+		} else if c.has("pathtype") && c.context().Stat(c.path(name)).Dir == strings.EqualFold(c.option("pathtype"), "leaf") {
 			exists = exists.AllOf(engine.Undecided)
 		}
 		found = found.AnyOf(exists)
 	}
-	c.emit(boolean(found))
+	c.put(boolean(found))
 }
 
 // variableAt returns the variable that a path such as Env:\PORT means, or "".
@@ -112,9 +111,9 @@ func variableAt(file string) string {
 func getContent(c cmdletCall) {
 	for _, file := range c.paths() {
 		if content, exists := c.context().ReadProduct(file); !c.on("raw") {
-			c.emit(c.slice(c.readLines(file))...)
+			c.emit(c.slice(c.readLines(file)))
 		} else {
-			c.emit(keep(nil, fromText(content), exists)...)
+			c.emit(sifted(c.items(interp.FromCore(content)), exists))
 		}
 	}
 }
@@ -122,36 +121,36 @@ func getContent(c cmdletCall) {
 func setContent(c cmdletCall) {
 	name, content := strings.ToLower(c.name), c.objects("value")
 	if name == "tee-object" {
-		c.emit(content...)
+		c.emit(content)
 	}
 	if c.has("variable") {
-		c.setVariable(c.text("variable"), collapse(content))
+		c.setVariable(c.option("variable"), collapse(content))
 	}
 	if c.has("path") && !c.pretends() {
-		c.c.Work()
+		c.Context().Work()
 		for _, file := range c.paths() {
-			c.write(file, engine.Text(render(content)), c.on("append") || name == "add-content")
+			c.write(file, c.render(content), c.on("append") || name == "add-content")
 		}
 	}
 }
 
 func newItem(c cmdletCall) {
-	c.c.Work()
-	file := path.Join(c.path(c.text("path")), c.path(c.text("name")))
-	switch kind := strings.ToLower(c.text("itemtype")); {
+	c.Context().Work()
+	file := path.Join(c.path(c.option("path")), c.path(c.option("name")))
+	switch kind := strings.ToLower(c.option("itemtype")); {
 	case c.pretends():
 	case strings.HasPrefix(kind, "d"):
 		c.context().MakeDir(file)
 	case strings.HasPrefix(kind, "s"):
-		c.context().Symlink(c.path(c.text("value")), file)
+		c.context().Symlink(c.path(c.option("value")), file)
 	case c.on("force") || c.context().Stat(file).Exists.MayFail():
-		c.write(file, text(c.values["value"]), false)
+		c.write(file, c.values["value"], false)
 	}
-	c.emit(c.fileObject(file))
+	c.put(c.fileObject(file))
 }
 
 func removeItem(c cmdletCall) {
-	c.c.Work()
+	c.Context().Work()
 	for _, file := range c.paths() {
 		switch variable := variableAt(file); {
 		case c.pretends() || c.has("filter") || c.has("include") || c.has("exclude"):
@@ -166,10 +165,10 @@ func removeItem(c cmdletCall) {
 }
 
 func copyItem(c cmdletCall) {
-	c.c.Work()
+	c.Context().Work()
 	for _, from := range c.paths() {
 		if !c.pretends() {
-			winsys.Transfer(c.context(), strings.ToLower(c.name), from, c.path(c.text("destination")))
+			winsys.Transfer(c.context(), strings.ToLower(c.name), from, c.path(c.option("destination")))
 		}
 	}
 }
@@ -180,21 +179,21 @@ func getChildItem(c cmdletCall) {
 		files = []string{"."}
 	}
 	// Walking a tree is real work for the disk, and hardly ever the way to a PID.
-	if c.on("recurse") || c.has("include") || c.has("exclude") || c.on("directory") || variableAt(c.text("path")+"*") != "" {
-		c.emit(unknown)
+	if c.on("recurse") || c.has("include") || c.has("exclude") || c.on("directory") || variableAt(c.option("path")+"*") != "" {
+		c.put(unknown)
 		return
 	}
 	for _, file := range files {
 		inside := []string{file}
 		info := c.context().Stat(file)
 		if (info.Dir || info.Exists == engine.Failure && c.has("filter")) && strings.EqualFold(c.name, "get-childitem") {
-			inside = winsys.Candidates(c.context(), file+"/"+cmp.Or(c.text("filter"), "*"))
+			inside = winsys.Candidates(c.context(), file+"/"+cmp.Or(c.option("filter"), "*"))
 		}
 		for _, found := range inside {
 			if !engine.Known(found) {
-				c.emit(blur(found))
-			} else if !c.has("filter") || topology.Wildcard(c.text("filter"), path.Base(found)) {
-				c.emit(keep(nil, c.fileObject(found), c.context().Presence(found))...)
+				c.put(c.blur(found))
+			} else if !c.has("filter") || topology.Wildcard(c.option("filter"), path.Base(found)) {
+				c.emit(sifted(c.items(c.fileObject(found)), c.context().Presence(found)))
 			}
 		}
 	}
@@ -203,7 +202,7 @@ func getChildItem(c cmdletCall) {
 func (f frame) fileObject(file string) *object {
 	file = f.context().Abs(file)
 	dir, name, extension := path.Dir(file), path.Base(file), path.Ext(file)
-	return openRecord(file, "FullName", file, "Name", name, "BaseName", strings.TrimSuffix(name, extension), "Extension", extension, "DirectoryName", dir)
+	return openRecord("", file, "FullName", file, "Name", name, "BaseName", strings.TrimSuffix(name, extension), "Extension", extension, "DirectoryName", dir)
 }
 
 func splitPath(c cmdletCall) {
@@ -212,30 +211,28 @@ func splitPath(c cmdletCall) {
 		part = path.Base
 	}
 	c.emit(mapItems(c.objects("path"), func(file value) value {
-		return eachText(file, func(s string) value { return part(slashed(s)) })
-	})...)
+		return c.eachText(file, func(s string) value { return part(slashed(s)) })
+	}))
 }
 
 func setLocation(c cmdletCall) {
-	const stack = "\x00locations"
-	saved := c.items(c.present(slot{c.global, stack}))
-	switch strings.ToLower(c.name) {
-	case "pop-location":
-		if len(saved) > 0 {
-			c.store.Set(slot{c.global, "pwd"}, itemAt(saved, 0))
-			c.store.Set(slot{c.global, stack}, skipItems(saved, 1))
-		}
-		return
-	case "push-location":
-		c.store.Set(slot{c.global, stack}, bounded(append(list{c.variable("pwd")}, saved...)))
+	saved := c.items(c.State(c.session, "locations", interp.None))
+	switch name := strings.ToLower(c.name); {
+	case name == "pop-location" && len(saved) > 0:
+		c.setVariable("global:pwd", c.itemAt(saved, 0))
+		c.SetState(c.session, "locations", array(c.skipItems(saved, 1)))
+	case name == "push-location":
+		c.SetState(c.session, "locations", array(append(c.items(c.variable("global:pwd")), saved...)))
 	}
-	c.changeDirectory(c.text("path"))
+	if c.has("path") {
+		c.changeDirectory(c.option("path"))
+	}
 }
 
 func (f frame) changeDirectory(directory string) {
 	c := f.context()
 	// A directory that is missing here may be one that a snapshot's machine has, so what follows still runs.
 	if c.Presence(f.path(directory)).MaySucceed() {
-		f.store.Set(slot{f.global, "pwd"}, c.Abs(f.path(directory)))
+		f.setVariable("global:pwd", c.Abs(f.path(directory)))
 	}
 }

@@ -1,11 +1,15 @@
 package powershell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 func pipelineCmdlet(name string) cmdlet {
@@ -19,17 +23,16 @@ func pipelineCmdlet(name string) cmdlet {
 	case "sort-object":
 		return cmdlet{"property@ descending! unique! stable! first,top last,bottom inputobject", sortObject}
 	case "get-unique":
-		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(distinct(c.input, c.input)...) }}
+		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(c.distinct(c.input, nil)) }}
 	case "get-random":
 		return cmdlet{"inputobject,maximum@ minimum count", getRandom}
 	case "measure-object":
-		return cmdlet{"", func(c cmdletCall) { c.emit(openRecord(nil, "Count", count(c.input))) }}
+		return cmdlet{"", func(c cmdletCall) { c.put(openRecord("", nil, "Count", count(c.input))) }}
 	case "write-output":
-		return cmdlet{"inputobject* noenumerate!", func(c cmdletCall) { c.emit(slices.Concat(c.objects("inputobject"), c.unbound)...) }}
+		return cmdlet{"inputobject* noenumerate!", func(c cmdletCall) { c.emit(append(c.objects("inputobject"), interp.Words(c.unbound...)...)) }}
 	case "write-host":
 		return cmdlet{"object* nonewline! separator foregroundcolor backgroundcolor", func(c cmdletCall) {
-			c.out = c.console
-			c.emit(fromText(join(c.objects("object"), " ")))
+			c.show(c.items(c.join(c.objects("object"), " ")))
 		}}
 	case "out-null", "start-sleep", "wait-process", "write-warning", "write-error", "write-verbose", "write-debug", "write-progress":
 		return cmdlet{"", func(cmdletCall) {}}
@@ -40,27 +43,17 @@ func pipelineCmdlet(name string) cmdlet {
 func getRandom(c cmdletCall) {
 	switch items := c.objects("inputobject"); {
 	case !c.piped && len(items) < 2: // a number
-		c.emit(unknown)
+		c.put(unknown)
 	case c.has("count") || len(c.unbound) > 0:
-		c.emit(uncertain(items)...)
-	case len(items) > 0:
-		c.emit(anyOf(leaves(items)))
+		c.emit(uncertain(items))
+	default:
+		c.put(interp.AnyOf(items))
 	}
 }
 
 // where keeps the items that may pass.
-func (f frame) where(items list, test func(f frame, item value) engine.Status) list {
-	kept := list{}
-	f.store.Each(f.c, f.site, len(items), func(c engine.Context, i int, unknown string) {
-		f.c = c
-		if unknown != "" {
-			kept = slices.Concat(kept, uncertain(items[i:]))
-			return
-		}
-		item, _ := unwrap(items[i])
-		kept = keep(kept, items[i], test(f, item))
-	})
-	return kept
+func (f frame) where(items list, test func(item value) engine.Status) list {
+	return f.Items(f.Filter(items, func(item value) value { return interp.Bool(test(item)) }))
 }
 
 func whereObject(c cmdletCall) {
@@ -75,56 +68,57 @@ func whereObject(c cmdletCall) {
 		return true
 	})
 	b := bind(args, parseParameters("property,filterscript@ value@ inputobject"), parseParameters(commonParameters))
-	kept := c.where(c.input, func(f frame, item value) engine.Status {
-		switch v := f.compute(b.values["property"], item); operator {
+	kept := c.where(c.input, func(item value) engine.Status {
+		switch v := c.compute(b.values["property"], item); operator {
 		case "":
-			return truth(v)
+			return c.truth(v)
 		case "not":
-			return truth(v).Not()
+			return c.truth(v).Not()
 		default:
-			return truth(f.binary(operator, v, b.values["value"]))
+			return c.truth(c.binary(operator, v, cmp.Or(b.values["value"], interp.None)))
 		}
 	})
-	condition := strings.TrimSpace(strings.Join(c.strings(inOrder(c.args)), " "))
+	condition := strings.TrimSpace(strings.Join(c.strings(interp.NewList(inOrder(c.args)...)), " "))
 	c.explain(kept, "it may pass the filter { "+condition+" }")
-	c.emit(kept...)
+	c.emit(kept)
 }
 
 func forEachObject(c cmdletCall) {
-	steps, input := slices.Concat(c.items(c.values["process"]), c.items(c.values["argumentlist"])), c.input
+	steps := valuesOf(slices.Concat(c.items(c.values["process"]), c.items(c.values["argumentlist"])))
 	if len(steps) == 0 {
 		return
 	}
 	if !c.piped {
-		input = list{c.values["inputobject"]}
+		c.input = interp.Words(cmp.Or(c.values["inputobject"], interp.None))
 	}
 	begin, end := c.values["begin"], c.values["end"]
-	if _, isBlock := steps[0].(closure); isBlock && len(steps) > 1 {
+	if is[closure](steps[0]) && len(steps) > 1 {
 		if begin, steps = steps[0], steps[1:]; len(steps) > 1 {
 			end = steps[len(steps)-1]
 		}
 	}
-	if begin != nil {
-		c.forEachObject(list{nil}, begin, nil)
+	if block, ok := begin.(closure); ok {
+		c.apply(block, interp.None)
 	}
-	c.forEachObject(input, steps[0], steps[1:])
-	if end != nil {
-		c.forEachObject(list{nil}, end, nil)
+	c.forEachObject(c.input, steps[0], steps[1:])
+	if block, ok := end.(closure); ok {
+		c.apply(block, interp.None)
 	}
 }
 
 // forEachObject runs a block, or reads or calls the member that is named, for each item.
-func (f frame) forEachObject(items list, how value, args list) {
-	how, _ = unwrap(how)
-	f.forItems(items, func(f frame, item value) {
-		f.choose(how, func(f frame, how value) value {
-			m := methodCall{f, strings.ToLower(flat(how)), args, "ForEach-Object " + flat(how)}
+func (f frame) forEachObject(items list, how value, args []value) {
+	f.Loop("", items, func(item value) {
+		f.ForEach(how, func(how value) value {
 			if block, ok := how.(closure); ok {
 				f.apply(block, item)
-			} else if len(args) > 0 || m.ends() || slices.Contains(strings.Fields("closemainwindow delete trim tostring split tolower toupper"), m.name) {
-				f.emit(f.items(m.on(item))...)
+				return nil
+			}
+			m := methodCall{f, strings.ToLower(f.flat(how)), args, "ForEach-Object " + f.flat(how)}
+			if len(args) > 0 || m.ends() || engine.IsListed(m.name, "closemainwindow,delete,trim,tostring,split,tolower,toupper") {
+				f.put(m.on(item))
 			} else {
-				f.emit(f.items(f.property(item, m.name))...)
+				f.put(f.property(item, m.name))
 			}
 			return nil
 		})
@@ -132,38 +126,38 @@ func (f frame) forEachObject(items list, how value, args list) {
 }
 
 func selectObject(c cmdletCall) {
-	items := c.slice(c.objects("inputobject"))
+	items, properties := c.slice(c.objects("inputobject")), c.leaves(c.items(c.values["property"]))
 	if c.has("expandproperty") {
 		items = c.flatMap(items, func(item value) value { return c.compute(c.values["expandproperty"], item) })
-	} else if properties := c.singles(c.values["property"]); len(properties) > 0 && !slices.Contains(c.strings(properties), "*") {
+	} else if len(properties) > 0 && !slices.Contains(properties, "*") {
 		items = mapItems(items, func(item value) value { return c.project(item, properties) })
 	}
 	if c.on("unique") {
-		items = distinct(items, items)
+		items = c.distinct(items, nil)
 	}
-	c.emit(items...)
+	c.emit(items)
 }
 
 // slice applies Select-Object's parameters that go by position. One whose number is not known may keep any item.
 func (c cmdletCall) slice(items list) list {
 	if c.has("index") {
-		return c.items(c.index(items, c.items(c.values["index"])))
+		return c.items(c.index(array(items), array(c.items(c.values["index"]))))
 	}
 	if c.has("first") && c.has("last") {
 		return uncertain(items)
 	}
 	for _, name := range []string{"skip", "skiplast", "first", "last"} {
-		n, known := integer(c.values[name])
+		n, known := c.integer(c.values[name])
 		cut := firstItems
 		if strings.HasPrefix(name, "skip") {
-			cut = skipItems
+			cut = c.skipItems
 		}
 		switch {
 		case !c.has(name):
 		case !known:
 			items = uncertain(items)
 		case strings.HasSuffix(name, "last") || name == "skip" && c.has("last"):
-			items = reversed(cut(reversed(items), n))
+			items = interp.Reversed(cut(interp.Reversed(items), n))
 		default:
 			items = cut(items, n)
 		}
@@ -171,81 +165,77 @@ func (c cmdletCall) slice(items list) list {
 	return items
 }
 
-func reversed(items list) list {
-	items = slices.Clone(items)
-	slices.Reverse(items)
-	return items
-}
-
-func (f frame) project(item value, properties list) value {
-	if isUnknown(item) {
-		return item
+func (f frame) project(source value, properties []value) value {
+	if isUnknown(source) {
+		return source
 	}
-	projected := record()
+	var fields list
 	for _, property := range properties {
-		name, how := flat(property), property
-		if table, ok := property.(*object); ok { // @{Name = ...; Expression = ...}, whose keys may be cut short
-			for _, key := range f.fieldNames(table) {
-				if strings.HasPrefix("expression", strings.ToLower(key)) {
-					how = f.field(table, key)
+		name, how := f.flat(property), property
+		if table := hashtable(property); table != nil { // @{Name = ...; Expression = ...}, whose keys may be cut short
+			for _, entry := range f.Items(table) {
+				if strings.HasPrefix("expression", strings.ToLower(f.Text(entry.Key))) {
+					how = entry.Value
 				} else {
-					name = flat(f.field(table, key))
+					name = f.flat(entry.Value)
 				}
 			}
 		}
-		projected.add(name, f.compute(how, item))
-		projected.open = projected.open || strings.ContainsAny(name, "*?")
+		if strings.ContainsAny(name, "*?") {
+			fields = slices.Insert(fields, 0, item{Key: unknown, Value: unknown, Many: true})
+		}
+		fields = append(fields, item{Key: name, Value: f.compute(how, source)})
 	}
-	return projected
+	return interp.NewObject(tree.Record, fields)
 }
 
 // sortObject orders by the items themselves or by one property. With more, any order is possible.
 func sortObject(c cmdletCall) {
-	type entry struct{ item, key value }
-	properties := c.singles(c.values["property"])
-	ordered := len(properties) <= 1 && len(c.unbound) == 0
-	var entries []entry
-	for _, item := range c.input {
-		key, _ := unwrap(item)
-		if len(properties) > 0 {
-			key = c.compute(properties[0], key)
+	properties := c.leaves(c.items(c.values["property"]))
+	property := append(properties, nil)[0]
+	items := c.Sorted(c.input, func(item value) value {
+		switch key := c.keyOf(item, property).(type) {
+		case float64:
+			return key
+		case time.Time:
+			return float64(key.UnixMicro())
+		case string, tree.Null:
+			return strings.ToLower(c.Text(key))
 		}
-		entries = append(entries, entry{item, key})
-	}
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		sign, known := order(a.key, b.key, false)
-		ordered = ordered && known
-		if c.on("descending") {
-			return -sign
-		}
-		return sign
+		return unknown
 	})
-	var items, keys list
-	for _, e := range entries {
-		items = append(items, e.item)
-		keys = append(keys, e.key)
-	}
-	if !ordered {
+	if len(properties) > 1 || len(c.unbound) > 0 {
 		items = uncertain(items)
 	}
-	if c.on("unique") {
-		items = distinct(items, keys)
+	if c.on("descending") {
+		items = interp.Reversed(items)
 	}
-	c.emit(c.slice(items)...)
+	if c.on("unique") {
+		items = c.distinct(items, property)
+	}
+	c.emit(c.slice(items))
+}
+
+// keyOf is an item's property or, if that is nil, the item itself.
+func (f frame) keyOf(item, property value) value {
+	if property == nil {
+		return item
+	}
+	return f.compute(property, item)
 }
 
 // distinct drops an item whose key is that of an earlier one that is certainly there.
-func distinct(items, keys list) (kept list) {
+func (f frame) distinct(items list, property value) (kept list) {
 	seen := map[string]bool{}
-	for i, item := range items {
-		key, _ := unwrap(keys[i])
-		identity := flat(key)
-		if slices.ContainsFunc(leaves(key), is[process]) {
+	for _, item := range items {
+		key := f.keyOf(item.Value, property)
+		identity := f.flat(key)
+		if slices.ContainsFunc(f.leaves(f.items(key)), is[process]) {
 			identity = unknown
 		}
 		if !seen[identity] {
 			kept = append(kept, item)
-			seen[identity] = engine.Known(identity) && allCertain(list{item})
+			seen[identity] = engine.Known(identity) && item.Present() == engine.Success
 		}
 	}
 	return kept

@@ -10,7 +10,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
-	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -43,21 +43,24 @@ func (e edition) evaluate(c engine.Context, source engine.Source) engine.Result 
 	if err != nil {
 		return c.Unparsed(source, err)
 	}
-	f := newSession(c, e)
-	f.scriptPath = source.Path
-	if shell := c.Persistent(); shell != nil {
-		f.resume(script, shell.Before)
-	} else {
-		f.call(closure{script, c.Home()}, call{args: commandLineArguments(source.Args), input: lines(c.Stdin.Rest())})
-	}
-	status := f.store.Land(f.end, f.status)
-	if f.mayExit {
-		status = engine.Undecided
-	}
-	if c.Unread {
-		return engine.Exit(status)
-	}
-	return engine.Result{Out: engine.Text(render(f.out.items)), Status: status}
+	f := frame{session: &session{edition: e, unread: c.Unread}, scope: interp.NewScope(source.Path)}
+	f.global = f.scope
+	status := engine.Undecided
+	language := &interp.Language{Own: f.own, TrueText: "True", FalseText: "False", JoinsTuples: true}
+	interp.Run(c, language, source, func(m *interp.Machine) {
+		f.Machine = m
+		if shell := c.Persistent(); shell != nil {
+			f.resume(closure{script, c.Home()}, shell.Before)
+		} else {
+			f.Isolated(func() {
+				f.call(closure{script, c.Home()}, call{args: commandLineArguments(source.Args), input: f.lines(c.Stdin.Rest())})
+			})
+		}
+		if !f.mayExit {
+			status = f.status()
+		}
+	})
+	return engine.Result{Out: engine.Text(f.console.String()), Status: status}
 }
 
 func parse(c engine.Context, source engine.Source) (*syntax.Block, error) {
@@ -68,16 +71,41 @@ func parse(c engine.Context, source engine.Source) (*syntax.Block, error) {
 func commandLineArguments(words []string) []argument {
 	args := make([]argument, len(words))
 	for i, word := range words {
-		args[i] = argument{value: word, hasValue: true}
-		if name, ok := strings.CutPrefix(word, "-"); ok && name != "" && !strings.ContainsAny(name[:1], "0123456789") {
-			name, attached, hasValue := strings.Cut(name, ":")
-			args[i] = argument{name: name, value: attached, hasValue: hasValue}
-			if strings.EqualFold(strings.TrimPrefix(attached, "$"), "false") {
-				args[i].value = false
-			}
+		name, attached, hasValue := strings.Cut(strings.TrimPrefix(word, "-"), ":")
+		switch {
+		case !strings.HasPrefix(word, "-") || name == "" || engine.IsDigits(name[:1]):
+			args[i].value = word
+		case !hasValue:
+			args[i].name = name
+		case strings.EqualFold(strings.TrimPrefix(attached, "$"), "false"):
+			args[i] = argument{name, false}
+		default:
+			args[i] = argument{name, attached}
 		}
 	}
 	return args
+}
+
+// lines cuts text at any kind of line end. A line with an unknown part may be any number of them.
+func (f frame) lines(text value) list {
+	return f.Elements(interp.Map(text, func(text value) value {
+		lines := interp.Lines(strings.ReplaceAll(strings.ReplaceAll(f.Text(text), "\r\n", "\n"), "\r", "\n"), false)
+		return array(interp.Transform(f.Items(lines), func(i *item) { i.Many = isUnknown(i.Value) }))
+	}))
+}
+
+// render is the text that output becomes, with every line that may be in it.
+func (f frame) render(output list) string {
+	var text strings.Builder
+	for _, v := range f.leaves(output) {
+		if is[process](v) || is[*object](v) {
+			v = unknown
+		}
+		if text.Len() <= engine.MaxValueBytes {
+			text.WriteString(f.flat(v) + "\n")
+		}
+	}
+	return engine.Bounded(text.String())
 }
 
 func launch(c engine.Call) engine.Result {
@@ -146,25 +174,3 @@ func launcherOption(arg string, desktop bool) string {
 }
 
 func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
-
-func lines(text string) list {
-	return bounded(listOf(winsys.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))))
-}
-
-// render is the text that output becomes, with every line that may be in it.
-func render(output list) string {
-	var text strings.Builder
-	for _, v := range leaves(output) {
-		switch v.(type) {
-		case nil:
-		case process, *object:
-			text.WriteString(engine.Unknown + "\n")
-		default:
-			text.WriteString(flat(v) + "\n")
-		}
-		if text.Len() > engine.MaxValueBytes {
-			break
-		}
-	}
-	return engine.Bounded(text.String())
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -37,16 +38,16 @@ func (c cmdletCall) selectors() (targets list, names []string) {
 		return c.items(c.forInput(c.first("id", "inputobject"))), nil
 	}
 	targets = c.flatMap(c.input, func(item value) value {
-		return each(item, func(item value) value {
+		return interp.Map(item, func(item value) value {
 			p, isProcess := item.(process)
-			if o, ok := item.(*object); isUnknown(item) || isProcess && !p.cim || ok && o.kind == "process" {
+			if o, ok := item.(*object); isUnknown(item) || isProcess && !p.cim || ok && o.Tag == "process" {
 				return item
-			} else if ok && o.kind == hashtable {
-				return nil
+			} else if hashtable(item) != nil {
+				return interp.None
 			}
 			id := c.property(item, "id")
-			if id == nil {
-				names = append(names, c.strings(list{c.property(item, "name"), c.property(item, "processname")})...)
+			if id == interp.None {
+				names = slices.Concat(names, c.strings(c.property(item, "name")), c.strings(c.property(item, "processname")))
 			}
 			return id
 		})
@@ -56,30 +57,30 @@ func (c cmdletCall) selectors() (targets list, names []string) {
 
 // forInput evaluates a script block that stands for a parameter's value, once for each object in the pipeline.
 func (c cmdletCall) forInput(v value) value {
-	if _, delayed := v.(closure); !delayed {
+	if !is[closure](v) {
 		return v
 	}
-	return c.flatMap(c.input, func(item value) value { return c.compute(v, item) })
+	return array(c.flatMap(c.input, func(item value) value { return c.compute(v, item) }))
 }
 
 // byID returns the process that a value means: null if there is none, and unknown if the value is.
 func (f frame) byID(view topology.View, id value) value {
-	return each(id, func(id value) value {
-		if o, ok := id.(*object); ok && o.kind == "process" {
-			return f.field(o, itemsField)
+	return interp.Map(id, func(id value) value {
+		if o, ok := id.(*object); ok && o.Tag == "process" {
+			return f.started(o)
 		}
 		if p, ok := id.(process); ok && !p.cim {
 			return p
 		}
-		if _, isProcess := id.(process); !isProcess && !engine.Known(flat(id)) {
-			return blur(id)
+		if !is[process](id) && !engine.Known(f.flat(id)) {
+			return f.blur(id)
 		}
-		if pid, ok := integer(id); ok && pid > 0 && !f.foreign {
+		if pid, ok := f.integer(id); ok && pid > 0 && !f.foreign {
 			if found := view.ByPID(pid); len(found) > 0 {
 				return process{Process: found[0].Process}
 			}
 		}
-		return nil
+		return interp.None
 	})
 }
 
@@ -96,29 +97,30 @@ func (f frame) byName(view topology.View, pattern string) []topology.Match {
 
 // listed gives out processes that a search found. The command's own come last, so that ending its shell is the last thing it does.
 func (f frame) listed(matches []topology.Match, cim bool) list {
-	f.c.Listed(matches)
+	c := f.Context()
+	c.Listed(matches)
 	var own, others list
 	for _, m := range matches {
-		found := sure(!f.c.MayBeGone(m.Process))
+		found := item{Value: process{m.Process, cim}, Maybe: c.MayBeGone(m.Process)}
 		if m.Planned() {
-			own = slices.Insert(own, 0, keep(nil, process{m.Process, cim}, found)...)
+			own = slices.Insert(own, 0, found)
 		} else {
-			others = keep(others, process{m.Process, cim}, found)
+			others = append(others, found)
 		}
 	}
-	return bounded(append(others, own...))
+	return append(others, own...)
 }
 
 func (f frame) named(patterns ...string) list {
-	view := f.c.Processes()
+	view := f.Context().Processes()
 	var matches []topology.Match
 	var others list
 	for _, pattern := range patterns {
 		matches = append(matches, f.byName(view, pattern)...)
 		if f.foreign && winsys.HostsWSL(pattern) {
-			others = append(others, record("Name", pattern))
+			others = append(others, item{Value: interp.NewRecord("Name", pattern)})
 		} else if !f.foreign && !engine.Known(pattern) {
-			others = append(others, blur(pattern))
+			others = append(others, f.items(f.blur(pattern))...)
 		}
 	}
 	slices.SortFunc(matches, func(a, b topology.Match) int {
@@ -136,21 +138,21 @@ func getProcess(c cmdletCall) {
 	if !c.aimsHere() {
 		return
 	}
-	view := c.c.Processes()
+	view := c.Context().Processes()
 	c.emit(c.flatMap(targets, func(id value) value {
 		found := c.byID(view, id)
-		if p, ok := found.(process); ok && c.c.MayBeGone(p.Process) {
-			return either(p, nil)
+		if p, ok := found.(process); ok && c.Context().MayBeGone(p.Process) {
+			return interp.Join(p, interp.None)
 		}
 		return found
-	})...)
-	c.emit(c.named(names...)...)
+	}))
+	c.emit(c.named(names...))
 }
 
 // aimsHere reports whether a cmdlet may act on this computer.
 func (c cmdletCall) aimsHere() bool {
 	computers := c.strings(c.values["computername"])
-	local := len(computers) == 0 || slices.ContainsFunc(computers, func(name string) bool { return winsys.IsLocal(c.c, name) })
+	local := len(computers) == 0 || slices.ContainsFunc(computers, func(name string) bool { return winsys.IsLocal(c.Context(), name) })
 	return local && !c.has("session")
 }
 
@@ -164,20 +166,17 @@ func stopProcess(c cmdletCall) {
 	if c.has("name") && c.has("id") { // from alternative tables that were splatted
 		targets = c.items(c.values["id"])
 	}
-	view, words := c.c.Processes(), c.words()
+	view, words := c.Context().Processes(), c.words()
 	for _, name := range names {
-		if c.foreign && winsys.HostsWSL(name) && winsys.InWSL(c.c) {
-			c.c.Report(winsys.WSLHit(c.c, words))
+		if c.foreign && winsys.HostsWSL(name) && winsys.InWSL(c.Context()) {
+			c.Context().Report(winsys.WSLHit(c.Context(), words))
 		}
 		c.report(engine.Hit{Words: words, By: model.ByName, Value: name, Matches: c.byName(view, name)})
 	}
-	var processes list
-	for _, target := range leaves(slices.Concat(targets, c.unbound)) {
-		processes = append(processes, c.byID(view, target))
-	}
-	c.terminate(words, processes)
+	targets = c.flatten(append(targets, interp.Words(c.unbound...)...))
+	c.terminate(words, mapItems(targets, func(id value) value { return c.byID(view, id) }))
 	if c.on("passthru") {
-		c.emit(unknown)
+		c.put(unknown)
 	}
 }
 
@@ -185,12 +184,12 @@ func stopProcess(c cmdletCall) {
 func (f frame) terminate(words string, processes list) {
 	hit := engine.Hit{Words: words, By: model.ByPID}
 	var shown []string
-	for _, v := range leaves(processes) {
+	for _, v := range f.leaves(processes) {
 		if p, ok := v.(process); ok {
 			hit.Matches = append(hit.Matches, topology.Match{Process: p.Process, Why: "its PID was given"})
 			shown = append(shown, strconv.Itoa(p.PID()))
 		} else if isUnknown(v) {
-			shown = append(shown, blur(v))
+			shown = append(shown, f.blur(v))
 		}
 	}
 	if hit.Value = strings.Join(shown, " "); hit.Value != "" {
@@ -203,13 +202,13 @@ func (f frame) report(hit engine.Hit) {
 		hit.Action, hit.Signal = model.ActionSignal, "KILL"
 	}
 	if !f.foreign {
-		f.c.Report(hit)
+		f.Context().Report(hit)
 	}
 }
 
 func stopComputer(c cmdletCall) {
 	if c.aimsHere() && !c.pretends() {
-		c.c.Report(winsys.PowerHit(c.c, c.words(), "the machine would go down"))
+		c.Context().Report(winsys.PowerHit(c.Context(), c.words(), "the machine would go down"))
 	}
 }
 
@@ -217,49 +216,43 @@ func startProcess(c cmdletCall) {
 	if c.pretends() {
 		return
 	}
-	mark := c.store.Mark()
+	directory := c.variable("global:pwd")
 	if c.has("workingdirectory") {
-		c.changeDirectory(c.text("workingdirectory"))
+		c.changeDirectory(c.option("workingdirectory"))
 	}
 	started := c.start(c.values["filepath"], c.values["argumentlist"])
-	c.store.Rewind(mark)
+	c.setVariable("global:pwd", directory)
 	for _, stream := range []string{"redirectstandardoutput", "redirectstandarderror"} {
 		if c.has(stream) {
-			c.write(c.text(stream), engine.Text(unknown), false)
+			c.write(c.option(stream), unknown, false)
 		}
 	}
 	if c.on("passthru") {
-		c.emit(started)
+		c.put(started)
 	}
 }
 
 // start runs a program in the background. Its arguments are joined without quoting, and split again.
 func (f frame) start(program, args value) value {
 	c := f.context().Via("Start-Process").Background()
-	var present list // those that may be absent are taken to be there
-	for _, item := range f.items(args) {
-		v, _ := unwrap(item)
-		present = append(present, v)
-	}
-	commandLines := text(program).Bind(func(file string) engine.Value {
-		return engine.Text(winsys.Join([]string{f.path(file)}) + " ").Concat(join(present, " "))
-	})
-	c.ForEach(commandLines, func(line string) engine.Result { return c.Exec().Run(winsys.Split(line)) })
-	return process{Process: cmp.Or(f.c.Processes().Get(c.Self.PID()), c.Self)}
+	words := f.join(interp.Words(valuesOf(f.items(args))...), " ") // those that may be absent are taken to be there
+	file := interp.Map(f.text(program), func(file value) value { return winsys.Join([]string{f.path(f.Text(file))}) + " " })
+	c.ForEach(f.CoreText(f.Concat(file, words)), func(line string) engine.Result { return c.Exec().Run(winsys.Split(line)) })
+	return process{Process: cmp.Or(f.Context().Processes().Get(c.Self.PID()), c.Self)}
 }
 
 func (f frame) startCommandLine(line value) value {
-	return f.choose(fromText(text(line)), func(f frame, line value) value {
-		argv := append(winsys.Split(flat(line)), "")
-		return f.start(argv[0], winsys.Join(argv[min(1, len(argv)-1):len(argv)-1]))
+	return f.ForEach(f.text(line), func(line value) value {
+		program, args := engine.Shift(winsys.Split(f.Text(line)))
+		return f.start(program, winsys.Join(args))
 	})
 }
 
 // startWith takes a ProcessStartInfo, or a program and its arguments.
 func (f frame) startWith(what, args value) value {
-	return f.choose(what, func(f frame, what value) value {
+	return f.ForEach(what, func(what value) value {
 		if info, ok := what.(*object); ok {
-			return f.start(f.field(info, "filename"), list{f.field(info, "arguments"), winsys.Join(f.strings(f.field(info, "argumentlist")))})
+			return f.start(f.field(info, "filename"), interp.Pair(f.text(f.field(info, "arguments")), winsys.Join(f.strings(f.field(info, "argumentlist")))))
 		}
 		return f.start(what, args)
 	})

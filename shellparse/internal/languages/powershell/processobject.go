@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// processProperty is null for a name that the type lacks, and unknown for a property that the table does.
+// processProperty is nil for a name that the type lacks, and unknown for a property that the table does.
 func (f frame) processProperty(p process, name string) value {
 	switch name {
 	case "count", "length":
@@ -18,14 +19,14 @@ func (f frame) processProperty(p process, name string) value {
 		if name != "path" && !p.cim {
 			return nil
 		}
-		return orNull(winsys.ExecutablePath(f.c.Processes().Table, p.Process))
+		return orNull(winsys.ExecutablePath(f.Context().Processes().Table, p.Process))
 	case "commandline":
 		line := p.CommandLine()
 		if f.onWindows() {
 			line = winsys.Join(p.Argv())
 		}
 		if f.desktop && !p.cim { // only a type extension gives Windows PowerShell this property
-			return either(orNull(line), nil)
+			return interp.Join(orNull(line), interp.None)
 		}
 		return orNull(line)
 	}
@@ -45,9 +46,9 @@ func (f frame) processProperty(p process, name string) value {
 		}
 		return nil
 	case "hasexited":
-		return boolean(sure(!f.c.MayBeGone(p.Process)).Not())
+		return boolean(sure(!f.Context().MayBeGone(p.Process)).Not())
 	case "mainmodule":
-		return openRecord(nil, "FileName", f.processProperty(p, "path"))
+		return openRecord("", nil, "FileName", f.processProperty(p, "path"))
 	case "username":
 		if !f.onWindows() || strings.Contains(p.User(), `\`) {
 			return p.User()
@@ -59,11 +60,7 @@ func (f frame) processProperty(p process, name string) value {
 			return ""
 		}
 		if known {
-			var title value = titles[0]
-			for _, other := range titles[1:] {
-				title = either(title, other)
-			}
-			return title
+			return interp.AnyOf(interp.Words(titles...))
 		}
 	case "responding":
 		return boolean(sure(!f.onWindows()))
@@ -80,9 +77,9 @@ func usageProperty(p process, name string) value {
 	switch usage, measured := p.Usage(); {
 	case !measured:
 	case name == "cpu":
-		return oneOf{float64(usage.CPUMillis) / 1000, float64(usage.CPUMillis)/1000 + laterSeconds}
+		return interp.Join(float64(usage.CPUMillis)/1000, float64(usage.CPUMillis)/1000+laterSeconds)
 	case (name == "ws" || name == "workingset" || name == "workingset64") && usage.ResidentKiB > 0:
-		return oneOf{float64(usage.ResidentKiB) * 1024 / 2, float64(usage.ResidentKiB) * 1024 * 2}
+		return interp.Join(float64(usage.ResidentKiB)*1024/2, float64(usage.ResidentKiB)*1024*2)
 	}
 	return unknown
 }
@@ -105,14 +102,14 @@ func instanceProperty(p process, name string) value {
 
 func orNull(s string) value {
 	if s == "" {
-		return nil
+		return interp.None
 	}
 	return s
 }
 
 // ends reports whether the method is one that ends a process.
 func (m methodCall) ends() bool {
-	return m.name == "kill" || m.name == "terminate" || m.name == "invokemethod" && strings.EqualFold(flat(m.arg(0)), "terminate")
+	return m.name == "kill" || m.name == "terminate" || m.name == "invokemethod" && strings.EqualFold(m.flat(m.arg(0)), "terminate")
 }
 
 func (m methodCall) onProcess(p process) value {
@@ -120,16 +117,16 @@ func (m methodCall) onProcess(p process) value {
 	case m.name == "closemainwindow" && m.processProperty(p, "mainwindowtitle") == "":
 		return false
 	case m.ends(), m.name == "delete" && p.cim, m.name == "closemainwindow" && m.onWindows():
-		victims := list{p}
-		if m.name == "kill" && truth(m.arg(0)).MaySucceed() {
-			for _, below := range m.c.Processes().Descendants(p.Process) {
-				victims = append(victims, process{Process: below.Process})
+		victims := interp.Words(p)
+		if m.name == "kill" && m.truth(m.arg(0)).MaySucceed() {
+			for _, below := range m.Context().Processes().Descendants(p.Process) {
+				victims = append(victims, item{Value: process{Process: below.Process}})
 			}
 		}
 		m.terminate(m.words, victims)
 		return nil
 	case m.name == "getowner":
-		return record("User", winsys.Account(p.User()), "Domain", unknown)
+		return interp.NewRecord("User", winsys.Account(p.User()), "Domain", unknown)
 	}
 	return m.onOther(p)
 }
@@ -138,13 +135,13 @@ func (m methodCall) onProcess(p process) value {
 func (m methodCall) processStatic() value {
 	switch m.name {
 	case "getcurrentprocess":
-		return process{Process: m.c.Self}
+		return process{Process: m.Context().Self}
 	case "getprocessbyid":
-		return m.byID(m.c.Processes(), m.arg(0))
+		return m.byID(m.Context().Processes(), m.arg(0))
 	case "getprocesses":
-		return m.named("*")
+		return array(m.named("*"))
 	case "getprocessesbyname":
-		return m.named(m.strings(m.arg(0))...)
+		return array(m.named(m.strings(m.arg(0))...))
 	case "start":
 		return m.startWith(m.arg(0), m.arg(1))
 	}
@@ -153,28 +150,25 @@ func (m methodCall) processStatic() value {
 
 // consoleCall has the two console functions of kernel32, under whatever type Add-Type has given them.
 func (m methodCall) consoleCall() value {
-	attached := slot{name: "attached console"}
 	if m.name == "attachconsole" {
-		m.store.Set(attached, m.arg(0))
+		m.SetState(m.session, "console", m.arg(0))
 		return unknown
 	}
-	event := winsys.ConsoleEvent{Words: m.words, Break: flat(m.arg(0)) == "1", Group: flat(m.arg(1))}
-	if pid, ok := m.store.Get(attached); ok {
-		event.Attached = flat(pid)
-	}
-	event.Report(m.c)
+	event := winsys.ConsoleEvent{Words: m.words, Break: m.flat(m.arg(0)) == "1", Group: m.flat(m.arg(1))}
+	event.Attached = m.flat(m.State(m.session, "console", nil))
+	event.Report(m.Context())
 	return unknown
 }
 
 // explain notes why processes are still in a pipeline, for the denial that a later kill may earn.
 func (f frame) explain(items list, why string) {
 	var matches []topology.Match
-	for _, v := range leaves(items) {
+	for _, v := range f.leaves(items) {
 		if p, ok := v.(process); ok {
 			matches = append(matches, topology.Match{Process: p.Process, Why: why})
 		}
 	}
-	f.c.Listed(matches)
+	f.Context().Listed(matches)
 }
 
 // KillWords name the calls that end processes: in lower case, between commas.

@@ -2,6 +2,8 @@ package powershell
 
 import (
 	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
 // sessionCmdlet has the cmdlets that run code, or change what names mean.
@@ -10,8 +12,7 @@ func sessionCmdlet(name string) cmdlet {
 	case "invoke-expression":
 		return cmdlet{"command@", func(c cmdletCall) {
 			for _, item := range c.objects("command") {
-				script, _ := unwrap(item)
-				c.evaluateText("Invoke-Expression", script)
+				c.evaluateText("Invoke-Expression", item.Value)
 			}
 		}}
 	case "invoke-command":
@@ -21,18 +22,18 @@ func sessionCmdlet(name string) cmdlet {
 		return cmdlet{"scriptblock,command@ filepath argumentlist,args name initializationscript workingdirectory", startJob}
 	case "import-module":
 		return cmdlet{"name@ force!", func(c cmdletCall) {
-			if file := c.path(c.text("name")); strings.HasSuffix(file, ".psm1") || strings.HasSuffix(file, ".ps1") {
+			if file := c.path(c.option("name")); strings.HasSuffix(file, ".psm1") || strings.HasSuffix(file, ".ps1") {
 				c.runScript(file, call{dot: true})
 			}
 		}}
 	case "set-variable", "new-variable":
 		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) {
-			c.setVariable(strings.TrimPrefix(c.text("scope")+":", ":")+c.text("name"), collapse(c.objects("value")))
+			c.setVariable(strings.TrimPrefix(c.option("scope")+":", ":")+c.option("name"), collapse(c.objects("value")))
 		}}
 	case "set-alias", "new-alias":
-		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.text("name"), c.values["value"]) }}
+		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.option("name"), c.values["value"]) }}
 	case "get-command":
-		return cmdlet{"name@", func(c cmdletCall) { c.emit(maybe{c.values["name"]}) }}
+		return cmdlet{"name@", func(c cmdletCall) { c.emit(uncertain(c.items(c.values["name"]))) }}
 	case "new-object":
 		return cmdlet{"typename@ argumentlist,args@ comobject property", newObject}
 	case "add-member":
@@ -40,14 +41,14 @@ func sessionCmdlet(name string) cmdlet {
 	case "get-date":
 		return cmdlet{"", func(c cmdletCall) {
 			if len(c.args) > 0 || c.piped {
-				c.emit(unknown)
+				c.put(unknown)
 			} else {
-				c.emit(c.c.Processes().Now())
+				c.put(c.Context().Processes().Now())
 			}
 		}}
 	case "new-scheduledtaskaction":
 		return cmdlet{"execute@ argument@ workingdirectory@", func(c cmdletCall) {
-			c.emit(record("FileName", c.values["execute"], "Arguments", c.values["argument"]))
+			c.put(interp.NewRecord("FileName", c.text(c.values["execute"]), "Arguments", c.text(c.values["argument"])))
 		}}
 	case "register-scheduledtask", "set-scheduledtask", "new-scheduledtask":
 		return cmdlet{"taskname@ action session,cimsession", scheduleTask}
@@ -58,25 +59,27 @@ func sessionCmdlet(name string) cmdlet {
 func invokeCommand(c cmdletCall) {
 	script := c.first("scriptblock", "filepath", "second", "first")
 	if c.has("first") && (c.has("second") || c.has("scriptblock") || c.has("filepath")) {
-		if _, isName := itemAt(c.items(c.values["first"]), 0).(string); !isName || isUnknown(c.values["first"]) {
+		if _, isName := c.itemAt(c.items(c.values["first"]), 0).(string); !isName || isUnknown(c.values["first"]) {
 			c.values["session"] = true
 		}
 		c.values["computername"] = c.values["first"]
 	}
 	if !c.aimsHere() {
-		c.c.Work()
-		c.emit(unknown)
+		c.Context().Work()
+		c.put(unknown)
 		return
 	}
-	c.runBlockOrFile("Invoke-Command", script, call{args: positional(c.items(c.values["argumentlist"])), dot: c.on("nonewscope")})
+	c.runBlockOrFile("Invoke-Command", script, call{args: positional(c.argumentList()...), dot: c.on("nonewscope")})
 }
 
+func (c cmdletCall) argumentList() []value { return valuesOf(c.items(c.values["argumentlist"])) }
+
 func (f frame) runBlockOrFile(via string, script value, c call) {
-	f.choose(script, func(f frame, script value) value {
+	f.ForEach(script, func(script value) value {
 		if block, ok := script.(closure); ok {
 			f.invoke(via, block, c)
 		} else {
-			f.runScript(f.path(flat(script)), c)
+			f.runScript(f.path(f.flat(script)), c)
 		}
 		return nil
 	})
@@ -84,53 +87,53 @@ func (f frame) runBlockOrFile(via string, script value, c call) {
 
 // startJob gives the job none of the caller's variables, except through $using:.
 func startJob(c cmdletCall) {
-	c.c.Work()
-	c.inBackground(func(f frame) {
-		f.using, f.scope = f.scope, &scope{}
-		f.script = f.scope
+	c.Context().Work()
+	job := frame{c.session, interp.NewScope("")}
+	c.inBackground(func() {
+		c.Define(job.scope, usingScope, c.scope)
+		c.Define(job.scope, scriptScope, job.scope)
 		if c.has("initializationscript") {
-			f.runBlockOrFile(c.name, c.values["initializationscript"], call{dot: true})
+			job.runBlockOrFile(c.name, c.values["initializationscript"], call{dot: true})
 		}
-		f.runBlockOrFile(c.name, c.first("scriptblock", "filepath"), call{args: positional(c.items(c.values["argumentlist"])), input: c.input})
+		job.runBlockOrFile(c.name, c.first("scriptblock", "filepath"), call{args: positional(c.argumentList()...), input: c.input})
 	})
 }
 
 func newObject(c cmdletCall) {
 	if c.has("comobject") {
-		c.emit(&object{kind: strings.ToLower(c.text("comobject")), open: true})
+		c.put(openRecord(strings.ToLower(c.option("comobject")), nil))
 		return
 	}
-	made := c.construct(shortTypeName(c.text("typename")), c.items(c.values["argumentlist"]))
-	o, isObject := made.(*object)
-	if table, ok := c.values["property"].(*object); ok && isObject {
-		for _, name := range c.fieldNames(table) {
-			c.setField(o, name, c.field(table, name))
+	made := methodCall{frame: c.frame, args: c.argumentList()}.construct(shortTypeName(c.option("typename")))
+	if o, ok := made.(*object); ok && !isArray(o) {
+		for _, entry := range c.Entries(c.values["property"]) {
+			c.setField(o, entry.Key, entry.Value)
 		}
 	}
-	c.emit(made)
+	c.emit(interp.Words(made))
 }
 
 func addMember(c cmdletCall) {
 	objects, v := c.objects("inputobject"), c.values["value"]
-	if _, isMethod := v.(closure); isMethod {
+	if is[closure](v) {
 		v = unknown
 	}
-	for _, target := range leaves(objects) {
+	for _, target := range c.leaves(objects) {
 		if o, ok := target.(*object); ok {
-			c.setField(o, c.text("name"), v)
+			c.setField(o, c.option("name"), v)
 		}
 	}
 	if c.on("passthru") {
-		c.emit(objects...)
+		c.emit(objects)
 	}
 }
 
 // scheduleTask judges a task's actions as if they ran now.
 func scheduleTask(c cmdletCall) {
 	if c.aimsHere() {
-		for _, action := range c.singles(c.values["action"]) {
+		for _, action := range c.leaves(c.items(c.values["action"])) {
 			c.startWith(action, nil)
 		}
 	}
-	c.emit(unknown)
+	c.put(unknown)
 }

@@ -1,122 +1,167 @@
 package powershell
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
-	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/topology"
 )
 
-// A session is the state of one PowerShell process.
+// A session is the state of one PowerShell process. Whatever differs between paths is in the Machine.
 type session struct {
+	*interp.Machine
 	edition
-	store  engine.Paths[slot, value, engine.Status]
-	global *scope
+	global *interp.Scope
 
-	end     *junction
-	status  engine.Status // $?
-	mayExit bool          // some path sets an exit status of its own
-	trapped bool          // the script may go on after a throw
-	console *sink
+	out     *object         // what collects the output, unless that goes to the console
+	console strings.Builder // every line that any path has written there
+	unread  bool            // nothing reads the console
 
+	sheltered int  // how many scripts, jobs and filters are under way, of which exit ends only the innermost
+	mayExit   bool // some path sets an exit status of its own
+	trapped   bool // the script may go on after a throw
 	forgetful bool // earlier commands may have set variables that are not known
-
-	methods map[string]closure // of classes, by name alone
 }
 
-// A slot is a variable of a scope, or a field of an object. Functions, aliases and the
-// environment are variables too, under their drive's prefix.
+// A frame is a session in one of its scopes, each of which sees its caller's. Functions, methods,
+// aliases and the environment are variables too, under their drive's prefix.
+type frame struct {
+	*session
+	scope *interp.Scope
+}
+
+// These variables hold scopes.
+const (
+	scriptScope = "%script"
+	usingScope  = "%using"
+)
+
+// A slot is a variable as a scope sees it. As a value it is [ref]$variable.
 type slot struct {
-	owner any
+	scope *interp.Scope
 	name  string
 }
 
-type scope struct {
-	parent *scope
-	closed bool // its call has returned
-}
-
-// A frame is a place in the session. It is passed by value.
-type frame struct {
-	*session
-	c   engine.Context
-	out *sink
-	targets
-	site syntax.Node // the statement under way
-
-	scope, script, using *scope
-	scriptPath           string
-	item                 value // $_
-
-	containers int // how many are open around this place
-}
-
-func newSession(c engine.Context, e edition) frame {
-	s := &session{edition: e, global: &scope{}, console: &sink{}, methods: map[string]closure{}}
-	f := frame{session: s, c: c, out: s.console, scope: s.global, script: s.global}
-	f.c.Env = environment{s, c}
-	s.store = engine.NewPaths(c, domain{f})
-	s.end = s.store.Junction()
-	s.end.Final = true
-	f.targets = allTo(s.end)
-	f.store.Set(slot{s.global, "pwd"}, c.Dir)
-	return f
-}
-
-func (f frame) onWindows() bool { return f.foreign || f.c.OS() == topology.Windows }
+func (f frame) onWindows() bool { return f.foreign || f.Windows() }
 
 // context is where a program or a file operation runs.
 func (f frame) context() engine.Context {
-	c := f.c
-	c.Dir = flat(f.present(slot{f.global, "pwd"}))
+	c := f.Context()
+	c.Dir = f.flat(f.variable("global:pwd"))
+	for _, key := range f.global.Names() {
+		if name, exported := strings.CutPrefix(key, "env:"); exported && f.variable(key) == interp.None {
+			c = c.Unsetenv(name)
+		} else if exported {
+			c = c.Setenv(name, f.CoreText(f.text(f.variable(key))))
+		}
+	}
 	return c
 }
 
-// present is what reading a slot gives, whether or not it was ever set.
-func (f frame) present(s slot) value {
-	if v, ok := f.store.Get(s); ok {
-		return v
+// status is that of the last command, which $? tells of.
+func (f frame) status() engine.Status {
+	return interp.Test(f.State(f.session, "status", engine.Success), func(v value) engine.Status {
+		status, _ := v.(engine.Status)
+		return status
+	})
+}
+
+func (f frame) setStatus(status engine.Status) { f.SetState(f.session, "status", status) }
+
+// emit writes items to the pipeline.
+func (f frame) emit(items list) {
+	if f.out == nil {
+		f.show(items)
+	} else if f.Continues() {
+		f.Append(f.out, items...)
 	}
-	if o, ok := s.owner.(*object); ok {
-		return o.initial(s.name)
+}
+
+// put writes the items of a value to the pipeline.
+func (f frame) put(v value) { f.emit(f.items(v)) }
+
+// show writes to the console.
+func (f frame) show(items list) {
+	if f.Continues() && !f.unread && f.console.Len() <= engine.MaxValueBytes {
+		f.console.WriteString(f.render(items))
 	}
-	for outer, _ := s.owner.(*scope); outer != nil; outer = outer.parent {
-		if v, ok := f.store.Get(slot{outer, s.name}); ok {
-			return v
-		}
-	}
-	if name, ok := strings.CutPrefix(s.name, "env:"); ok {
-		return f.inheritedVariable(name)
-	}
-	return f.automatic(s.name)
+}
+
+// capture returns what something writes to the pipeline.
+func (f frame) capture(run func()) list {
+	outer, inner := f.out, interp.Array(nil)
+	f.out = inner
+	f.Within(f.Context().Captured(), run)
+	f.out = outer
+	return f.Items(inner)
+}
+
+// contained is capture for something that no jump can get out of.
+func (f frame) contained(run func()) list {
+	return f.capture(func() { f.shelter(func() { f.Isolated(run) }) })
+}
+
+// shelter evaluates something of which exit does not end the shell.
+func (f frame) shelter(run func()) {
+	f.sheltered++
+	run()
+	f.sheltered--
 }
 
 func (f frame) slotOf(name string) slot {
-	prefix, rest, qualified := strings.Cut(name, ":")
-	if prefix = strings.ToLower(prefix); !qualified {
+	prefix, rest, qualified := strings.Cut(strings.ToLower(name), ":")
+	switch {
+	case prefix == "psitem":
+		return slot{f.scope, "_"}
+	case !qualified:
 		return slot{f.scope, prefix}
-	}
-	switch prefix {
-	case "env":
-		return slot{f.global, environmentKey(f.c.OS(), rest)}
-	case "global":
-		return slot{f.global, strings.ToLower(rest)}
-	case "script":
-		return slot{f.script, strings.ToLower(rest)}
-	case "using":
-		if f.using != nil {
-			return slot{f.using, strings.ToLower(rest)}
+	case prefix == "env" && f.Windows():
+		return slot{f.global, "env:" + strings.ToUpper(rest)}
+	case prefix == "env":
+		return slot{f.global, "env:" + name[len("env:"):]}
+	case prefix == "global":
+		return slot{f.global, rest}
+	case prefix == "script" || prefix == "using":
+		if scope, ok := f.Variable(f.scope, "%"+prefix).(*interp.Scope); ok {
+			return slot{scope, rest}
+		} else if prefix == "script" {
+			return slot{f.global, rest}
 		}
-	case "function", "alias":
-		rest = name
+	case prefix == "function" || prefix == "alias":
+		return slot{f.scope, prefix + ":" + rest}
 	}
-	return slot{f.scope, strings.ToLower(rest)}
+	return slot{f.scope, rest}
 }
 
-func (f frame) variable(name string) value { return f.present(f.slotOf(name)) }
+func (f frame) variable(name string) value { return f.get(f.slotOf(name)) }
+
+func (f frame) get(s slot) value {
+	if v := f.Variable(s.scope, s.name); v != nil {
+		return v
+	}
+	name, inherited := strings.CutPrefix(s.name, "env:")
+	if !inherited {
+		return f.automatic(s.name)
+	}
+	v, set := f.Context().Env.Lookup(name)
+	if f.onWindows() {
+		v, set = winsys.Getenv(f.Context(), name)
+	}
+	if !set {
+		return interp.None
+	}
+	return interp.FromCore(v)
+}
+
+// set first notes what the variable reads as, for the paths that do not set it.
+func (f frame) set(s slot, v value) {
+	f.State(s.scope.Function(), s.name, f.get(s))
+	f.Define(s.scope.Function(), s.name, cmp.Or(v, interp.None))
+}
 
 // setVariable returns false for a read-only variable, which keeps its value.
 func (f frame) setVariable(name string, v value) bool {
@@ -124,89 +169,55 @@ func (f frame) setVariable(name string, v value) bool {
 	switch s.name {
 	case "pid", "true", "false", "host", "home", "pshome":
 		return false
-	case "null", "_", "psitem":
+	case "null", "_":
 	default:
-		f.store.Set(s, v)
+		f.set(s, v)
 	}
 	return true
 }
 
+// withItem returns f with $_ set.
+func (f frame) withItem(item value) frame {
+	f.scope = f.scope.Block()
+	f.Define(f.scope, "_", item)
+	return f
+}
+
 func (f frame) automatic(name string) value {
 	switch name {
-	case "_", "psitem":
-		return f.item
 	case "true", "false":
 		return name == "true"
 	case "?":
-		return boolean(f.status)
+		return boolean(f.status())
 	case "pid":
-		return float64(f.c.Self.PID())
+		return interp.Int(f.Self().PID())
+	case "pwd":
+		return f.Context().Dir
 	case "home":
 		if f.onWindows() {
 			return f.variable("env:USERPROFILE")
 		}
 		return f.variable("env:HOME")
 	case "psscriptroot":
-		if f.scriptPath != "" {
-			return path.Dir(f.scriptPath)
+		if file := f.Context().Home().File(); file != "" {
+			return path.Dir(file)
 		}
 	case "pscommandpath":
-		return f.scriptPath
+		return f.Context().Home().File()
 	case "myinvocation":
-		return openRecord(nil, "MyCommand", openRecord(nil, "Path", f.scriptPath, "Definition", f.scriptPath))
+		file := f.automatic("pscommandpath")
+		return openRecord("", nil, "MyCommand", openRecord("", nil, "Path", file, "Definition", file))
 	case "iswindows":
 		return f.onWindows()
 	case "islinux":
-		return !f.onWindows() && f.c.OS() == topology.Linux
+		return !f.onWindows() && f.Context().OS() == topology.Linux
 	case "ismacos":
-		return f.c.OS() == topology.Darwin
+		return f.Context().OS() == topology.Darwin
 	case "host", "pshome", "profile", "psversiontable", "psedition", "error", "pscmdlet", "executioncontext", "this", "event", "foreach":
 		return unknown
 	}
-	if f.forgetful && name != "null" && !strings.Contains(name, ":") {
+	if f.forgetful && name != "null" && name != "_" && !strings.Contains(name, ":") {
 		return unknown
 	}
-	return nil
-}
-
-// An environment is what programs inherit from the session.
-type environment struct {
-	*session
-	outer engine.Context
-}
-
-func environmentKey(os, name string) string {
-	if os == topology.Windows {
-		name = strings.ToUpper(name)
-	}
-	return "env:" + name
-}
-
-func (f frame) inheritedVariable(name string) value {
-	outer := f.c.Env.(environment).outer
-	v, set := outer.Env.Lookup(name)
-	if f.onWindows() {
-		v, set = winsys.Getenv(outer, name)
-	}
-	if !set {
-		return nil
-	}
-	return fromText(v)
-}
-
-func (e environment) Lookup(name string) (engine.Value, bool) {
-	if v, changed := e.store.Get(slot{e.global, environmentKey(e.outer.OS(), name)}); changed {
-		return text(v), v != nil
-	}
-	return e.outer.Env.Lookup(name)
-}
-
-func (e environment) Names() []string {
-	names := e.outer.Env.Names()
-	for s := range e.store.All() {
-		if name, ok := strings.CutPrefix(s.name, "env:"); ok && s.owner == e.global {
-			names = append(names, name)
-		}
-	}
-	return names
+	return interp.None
 }

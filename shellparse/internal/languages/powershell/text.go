@@ -2,17 +2,15 @@ package powershell
 
 import (
 	"encoding/csv"
-	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
-
-const maxJSONDepth = 12
 
 func textCmdlet(name string) cmdlet {
 	switch name {
@@ -20,10 +18,10 @@ func textCmdlet(name string) cmdlet {
 		return cmdlet{"pattern@ path,literalpath@ simplematch! casesensitive! notmatch! quiet! raw! allmatches! list! noemphasis! context inputobject", selectString}
 	case "out-string":
 		return cmdlet{"stream! nonewline! width inputobject", func(c cmdletCall) {
-			if rendered := render(c.objects("inputobject")); c.on("stream") {
-				c.emit(lines(rendered)...)
+			if rendered := c.render(c.objects("inputobject")); c.on("stream") {
+				c.emit(c.lines(rendered))
 			} else {
-				c.emit(rendered)
+				c.put(rendered)
 			}
 		}}
 	case "convertfrom-csv":
@@ -48,109 +46,90 @@ func selectString(c cmdletCall) {
 			patterns[i] = regexp.QuoteMeta(pattern)
 		}
 	}
-	re := c.compile(strings.Join(patterns, "|"), c.on("casesensitive"))
+	sought := pattern(strings.Join(patterns, "|"), c.on("casesensitive"))
 	found := c.flatMap(input, func(item value) value {
-		return eachText(item, func(line string) value {
-			c.c.SpendOn(line)
-			switch {
-			case re == nil || c.has("context"):
-				return unknown
-			case re.MatchString(line) == c.on("notmatch"):
-				return nil
-			case c.on("raw"):
-				return line
-			}
-			info := openRecord(line, "Line", line, "Matches", matchObjects(re, line, c.on("allmatches")))
-			if c.has("path") { // its text starts with the file and the line's number
-				info.text = nil
-			}
-			return info
-		})
+		return c.eachText(item, func(line string) value { return c.selectLine(sought, line) })
 	})
 	if c.on("quiet") {
-		c.emit(boolean(truth(found)))
+		c.put(boolean(c.truth(array(found))))
 	} else {
-		c.emit(found...)
+		c.emit(found)
 	}
+}
+
+// selectLine is what Select-String gives for one line, which is null if it is left out.
+func (c cmdletCall) selectLine(sought interp.Pattern, line string) value {
+	matches := c.Search(sought, line, matchObject)
+	switch {
+	case isUnknown(matches) || c.has("context"):
+		return unknown
+	case (matches != interp.None) == c.on("notmatch"):
+		return interp.None
+	case c.on("raw"):
+		return line
+	case c.on("allmatches"):
+		matches = c.SearchAll(sought, line, matchObject)
+	}
+	info := openRecord("", line, "Line", line, "Matches", array(c.items(matches)))
+	if c.has("path") { // its text starts with the file and the line's number
+		info.Data = nil
+	}
+	return info
 }
 
 func convertFromCSV(c cmdletCall) {
 	input := c.objects("inputobject")
-	source := render(input)
+	source := c.render(input)
 	reader := csv.NewReader(strings.NewReader(source))
 	reader.LazyQuotes, reader.FieldsPerRecord, reader.TrimLeadingSpace = true, -1, true
-	c.c.Spend(len(source) / 16)
+	c.Context().Spend(len(source) / 16)
 	rows, err := reader.ReadAll()
 	if err != nil || !engine.Known(source) || len(c.unbound) > 0 {
-		c.emit(blur(source))
+		c.put(c.blur(source))
 		return
 	}
-	header, present := c.strings(c.values["header"]), sure(allCertain(input))
+	header := c.strings(c.values["header"])
 	for _, row := range rows {
 		if header == nil {
 			header = row
 			continue
 		}
-		o := record()
-		for i, cell := range row[:min(len(row), len(header))] {
-			o.add(header[i], cell)
+		cells := interp.Words(row[:min(len(row), len(header))]...)
+		for i := range cells {
+			cells[i].Key = header[i]
 		}
-		c.emit(keep(nil, o, present)...)
+		c.emit(list{{Value: interp.NewObject(tree.Record, cells), Maybe: !interp.AllCertain(input)}})
 	}
 }
 
 func convertFromString(c cmdletCall) {
 	c.emit(mapItems(c.objects("inputobject"), func(line value) value {
-		parts, known := c.split(line, list{`\s+`}, true).(list)
-		if !known || len(c.unbound) > 0 {
-			return blur(line)
+		parts := slices.Clone(c.items(c.split(line, interp.Words(`\s+`), true)))
+		if !interp.AllCertain(parts) || len(c.unbound) > 0 {
+			return c.blur(line)
 		}
-		o := record()
-		for i, part := range parts {
-			o.add("P"+strconv.Itoa(i+1), part)
+		for i := range parts {
+			parts[i].Key = "P" + strconv.Itoa(i+1)
 		}
-		return o
-	})...)
+		return interp.NewObject(tree.Record, parts)
+	}))
 }
 
 func convertFromStringData(c cmdletCall) {
 	c.emit(mapItems(c.objects("stringdata"), func(data value) value {
-		return eachText(data, func(s string) value {
-			table := &object{kind: hashtable}
-			for _, line := range c.strings(lines(s)) {
+		return c.eachText(data, func(s string) value {
+			var entries list
+			for line := range strings.Lines(s) {
 				if name, v, assigns := strings.Cut(line, "="); assigns && !strings.HasPrefix(strings.TrimSpace(name), "#") {
-					table.add(strings.TrimSpace(name), strings.TrimSpace(v))
+					entries = append(entries, item{Key: strings.TrimSpace(name), Value: strings.TrimSpace(v)})
 				}
 			}
-			return table
+			return interp.NewObject(tree.Dict, entries)
 		})
-	})...)
+	}))
 }
 
 func convertFromJSON(c cmdletCall) {
-	source := render(c.objects("inputobject"))
-	c.c.Spend(len(source) / 16)
-	var decoded any
-	if !engine.Known(source) {
-		c.emit(blur(source))
-	} else if json.Unmarshal([]byte(strings.TrimPrefix(source, "\ufeff")), &decoded) == nil {
-		c.emit(c.items(fromJSON(decoded, 0))...)
-	}
-}
-
-func fromJSON(decoded any, depth int) value {
-	if depth > maxJSONDepth {
-		return unknown
-	}
-	switch decoded := decoded.(type) {
-	case []any:
-		return mapItems(decoded, func(item value) value { return fromJSON(item, depth+1) })
-	case map[string]any:
-		o := record()
-		for _, name := range slices.Sorted(maps.Keys(decoded)) {
-			o.add(name, fromJSON(decoded[name], depth+1))
-		}
-		return o
-	}
-	return decoded
+	source := strings.TrimPrefix(c.render(c.objects("inputobject")), "\ufeff")
+	c.Isolated(func() { c.put(c.ParseJSON(source, tree.Record)) }) // its error does not end the script
 }

@@ -1,64 +1,50 @@
 package powershell
 
 import (
-	"reflect"
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/powershell/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 	"github.com/guardctl/guardctl/topology"
 )
 
-const (
-	maxItems = 20_000
+// maxHeight bounds a walk over arrays that hold other arrays, perhaps themselves.
+const maxHeight = 8
 
-	// maxWeight and maxHeight bound a walk over lists that hold other lists, perhaps the same one many times.
-	maxWeight = 5 * maxItems
-	maxHeight = 24
-)
-
-// A value is nil, a bool, a float64, a string, a time.Time or one of the types below.
-// A string with an unknown part stands for any value at all, and in a list for any number of them.
-type value = any
-
-const unknown = engine.Unknown
+const unknown = interp.Unknown
 
 type (
-	list []value
-
-	// A oneOf is a value that depends on the path taken. None of its alternatives is a oneOf.
-	oneOf []value
-
-	// A maybe is an item of a list that may be absent, or somewhere else in it.
-	maybe struct{ item value }
+	// A value is one of interp's, a time.Time or one of the types below.
+	// A string with an unknown part stands for any value at all.
+	value = interp.Value
+	item  = interp.Item
+	list  = []interp.Item
+	// An object is a fixed array (a Tuple), a list that can grow (an Array), a hashtable (a Dict) or else a Record.
+	// The Tag of a Record is its .NET type, unless it is a custom object.
+	object = interp.Object
 
 	// A process is a System.Diagnostics.Process or, with cim, a Win32_Process.
 	process struct {
 		*topology.Process
 		cim bool
 	}
-
 	closure struct {
 		*syntax.Block
 		home engine.Home
 	}
-
 	// A typeName is the last part of a .NET type's name, in lower case.
 	typeName string
-
-	// A reference is [ref]$variable.
-	reference slot
-
 	// A flag is a -Parameter that ended up in $args, and is a parameter again when splatted.
 	flag string
 )
 
-func listOf[T any](values []T) list {
-	result := make(list, len(values))
-	for i, v := range values {
-		result[i] = v
-	}
-	return result
+func is[T any](v value) bool {
+	_, ok := v.(T)
+	return ok
 }
 
 func isUnknown(v value) bool {
@@ -67,204 +53,178 @@ func isUnknown(v value) bool {
 }
 
 // blur is the result of a computation that is not modelled. It keeps the origin of unknown inputs.
-func blur(inputs ...value) string {
-	var texts []string
-	for _, v := range leaves(list(inputs)) {
-		if s, ok := v.(string); ok {
-			texts = append(texts, s)
+func (f frame) blur(inputs ...value) string { return interp.Blur(f.leaves(interp.Words(inputs...))...) }
+
+func array(items list) *object { return interp.NewObject(tree.Tuple, items) }
+
+func isArray(v value) bool {
+	o, ok := v.(*object)
+	return ok && !o.Kind.Keyed()
+}
+
+// hashtable returns v if it is one, and otherwise nil.
+func hashtable(v value) *object {
+	if o, ok := v.(*object); ok && o.Kind == tree.Dict {
+		return o
+	}
+	return nil
+}
+
+// openRecord is a record of a type that has further properties, and that becomes text in a string if that is not nil.
+func openRecord(kind string, text value, fields ...value) *object {
+	entries := list{{Key: unknown, Value: unknown, Many: true}}
+	for pair := range slices.Chunk(fields, 2) {
+		entries = append(entries, item{Key: pair[0], Value: pair[1]})
+	}
+	o := interp.NewObject(tree.Record, entries)
+	o.Tag = kind
+	o.Data = text
+	return o
+}
+
+// key returns a name as an object spells it, since case does not count.
+func (f frame) key(o *object, name value) string {
+	wanted := f.flat(name)
+	for _, entry := range f.Items(o) {
+		if key, _ := entry.Key.(string); strings.EqualFold(key, wanted) {
+			return key
 		}
 	}
-	return engine.UnknownFrom(texts...)
+	return wanted
 }
 
-// bounded returns l, or an unknown value in place of what is too large to keep.
-func bounded(l list) list {
-	if len(l) > maxItems {
-		l = append(l[:maxItems:maxItems], engine.Dropped)
+func (f frame) field(o *object, name value) value {
+	v, found := f.Lookup(o, f.key(o, name))
+	if found != engine.Success && !isUnknown(v) {
+		return interp.Join(v, interp.None)
 	}
-	if weigh(l, 0, 0) > maxWeight {
-		return list{engine.Dropped}
-	}
-	return l
+	return v
 }
 
-// inside returns the values that a list, a oneOf or a maybe is made of.
-func inside(v value) (inner []value, nests bool) {
-	switch v := v.(type) {
-	case list:
-		return v, true
-	case oneOf:
-		return v, true
-	case maybe:
-		return []value{v.item}, true
-	}
-	return nil, false
-}
+func (f frame) setField(o *object, name, v value) { f.Put(o, f.key(o, name), cmp.Or(v, interp.None)) }
 
-func weigh(v value, height, weight int) int {
-	inner, _ := inside(v)
-	for _, item := range inner {
-		if height > maxHeight || weight > maxWeight {
-			return maxWeight + 1
+// items is what a value gives when it is sent down a pipeline. One that is unknown may be any number of items.
+func (f frame) items(v value) list {
+	isSingle := func(v value) bool { return !isArray(v) && !interp.IsNone(v) }
+	if interp.Test(v, func(v value) engine.Status { return engine.StatusOf(isSingle(v)) }) == engine.Success {
+		return list{{Value: v, Many: slices.ContainsFunc(interp.Alternatives(v), isUnknown)}}
+	}
+	return f.Elements(interp.Map(v, func(v value) value {
+		if isSingle(v) {
+			return array(f.items(v))
 		}
-		weight = weigh(item, height+1, weight)
-	}
-	return weight + 1
+		return v
+	}))
 }
 
-func alternatives(v value) []value {
-	if choice, ok := v.(oneOf); ok {
-		return choice
+// collapse is the value of a pipeline's output: null, its one item, or an array.
+func collapse(output list) value {
+	switch {
+	case len(output) == 0:
+		return interp.None
+	case len(output) > 1:
+		return array(output)
+	case output[0].Maybe:
+		return interp.Join(output[0].Value, interp.None)
 	}
-	return []value{v}
+	return output[0].Value
 }
 
-// either returns a value that may be a or b.
-func either(a, b value) value {
-	short, isList := a.(list)
-	long, bothLists := b.(list)
-	if len(short) > len(long) {
-		short, long = long, short
-	}
-	// A list that grew on one path only must not double the alternatives each time.
-	if isList && bothLists && same(short, long[:len(short)]) {
-		return slices.Concat(short, uncertain(long[len(short):]))
-	}
-	choice := engine.Union(alternatives(a), alternatives(b), same, func(v value) value { return blur(v) })
-	if len(choice) == 1 {
-		return choice[0]
-	}
-	return oneOf(choice)
+// mapItems applies a function to each item, and keeps what is uncertain so.
+func mapItems(items list, apply func(value) value) list {
+	return interp.Transform(items, func(i *item) { i.Value = apply(i.Value) })
 }
 
-func anyOf(values []value) value {
-	var result value
-	for i, v := range values {
-		if i == 0 {
-			result = v
-		} else {
-			result = either(result, v)
+// flatMap applies a function to each item, and joins the items of the results.
+func (f frame) flatMap(items list, apply func(value) value) (result list) {
+	f.Context().Spend(len(items))
+	for i := 0; i < len(items) && len(result) <= interp.MaxItems; i++ {
+		result = append(result, sifted(f.items(apply(items[i].Value)), items[i].Present())...)
+	}
+	return f.Items(array(result))
+}
+
+// flatten puts the items of arrays in their place.
+func (f frame) flatten(items list) list {
+	nests := func(i item) bool { return slices.ContainsFunc(interp.Alternatives(i.Value), isArray) }
+	for range maxHeight {
+		if !slices.ContainsFunc(items, nests) {
+			return items
 		}
+		items = f.flatMap(items, func(v value) value { return v })
 	}
-	return result
+	return f.items(engine.Dropped)
 }
 
-// each applies a function without effects to every alternative.
-func each(v value, apply func(value) value) value {
-	choice, ok := v.(oneOf)
-	if !ok {
-		return apply(v)
+// leaves lists every single value, other than null, that items may be or hold.
+func (f frame) leaves(items list) (values []value) {
+	for _, i := range f.flatten(items) {
+		values = append(values, interp.Alternatives(i.Value)...)
 	}
-	results := make([]value, len(choice))
-	for i, alternative := range choice {
-		results[i] = apply(alternative)
-	}
-	return anyOf(results)
+	return slices.DeleteFunc(values, interp.IsNone)
 }
 
-func same(a, b value) bool {
-	x, nests := inside(a)
-	if !nests {
-		return a == b
+// strings lists every text that a value may give to a parameter that takes many.
+func (f frame) strings(v value) (texts []string) {
+	for _, single := range f.leaves(f.items(v)) {
+		texts = append(texts, f.flat(single))
 	}
-	y, _ := inside(b)
-	return reflect.TypeOf(a) == reflect.TypeOf(b) && slices.EqualFunc(x, y, same)
-}
-
-// unwrap returns an item of a list, and whether it is certainly there, once.
-func unwrap(item value) (v value, certain bool) {
-	if m, ok := item.(maybe); ok {
-		return m.item, false
-	}
-	return item, !isUnknown(item)
-}
-
-func uncertain(items list) list {
-	result := make(list, len(items))
-	for i, item := range items {
-		v, _ := unwrap(item)
-		result[i] = maybe{v}
-	}
-	return result
+	return texts
 }
 
 // sure is the truth of something that holds if ok does, and otherwise may.
 func sure(ok bool) engine.Status { return engine.StatusOf(ok).AnyOf(engine.Undecided) }
 
-// keep appends an item to a list if it may pass a test.
-func keep(items list, item value, passes engine.Status) list {
-	switch {
-	case passes == engine.Success:
-		return append(items, item)
-	case passes.MaySucceed():
-		return append(items, uncertain(list{item})...)
+// sifted returns items as a test leaves them: all, none, or each of them perhaps.
+func sifted(items list, passes engine.Status) list {
+	switch passes {
+	case engine.Success:
+		return items
+	case engine.Undecided:
+		return uncertain(items)
 	}
-	return items
+	return nil
 }
 
-// leaves lists every single value that v may be or hold.
-func leaves(v value) (result list) {
-	inner, nests := inside(v)
-	if !nests {
-		return list{v}
+// uncertain returns items of which each may be absent, or somewhere else in the list.
+func uncertain(items list) list { return interp.Transform(items, func(i *item) { i.Maybe = true }) }
+
+// itemAt counts from the end for a negative index.
+func (f frame) itemAt(items list, at int) value {
+	v, found := f.At(items, at)
+	if found != engine.Success {
+		return interp.Join(v, interp.None)
 	}
-	for _, item := range inner {
-		result = append(result, leaves(item)...)
-	}
-	return result
+	return v
 }
 
-// collapse is the value of a pipeline's output: null, its one item, or a list.
-func collapse(output list) value {
-	switch len(output) {
-	case 0:
-		return nil
-	case 1:
-		if m, ok := output[0].(maybe); ok {
-			return either(m.item, nil)
+func (f frame) skipItems(items list, n int) list {
+	return f.Elements(f.Slice(array(items), interp.Int(max(n, 0)), nil))
+}
+
+// firstItems keeps the items that may be among the first n.
+func firstItems(items list, n int) (kept list) {
+	for i := 0; i < len(items) && n > 0; i++ {
+		kept = append(kept, sifted(items[i:i+1], sure(i == 0 || kept[i-1].Present() == engine.Success))...)
+		if items[i].Present() == engine.Success {
+			n--
 		}
-		return output[0]
 	}
-	return bounded(output)
+	return kept
 }
 
-// joinOutputs is the output of paths of which only one is taken.
-func joinOutputs(outputs []list) list {
-	all := slices.Concat(outputs...)
-	single := !slices.ContainsFunc(outputs, func(output list) bool { return len(output) != 1 || is[maybe](output[0]) })
-	if single && len(all) > 0 && len(all) <= engine.MaxAlternatives {
-		return list{anyOf(all)}
-	}
-	return uncertain(all)
-}
-
-func is[T any](v value) bool {
-	_, ok := v.(T)
-	return ok
-}
-
-// count is the length of a list.
-func count(items list) value {
+// count is the length of a list, with an alternative for each that it may have.
+func count(items list) (length value) {
 	least := 0
-	for _, item := range items {
-		v, certain := unwrap(item)
-		if isUnknown(v) {
-			return blur(v)
-		}
-		if certain {
+	for _, i := range items {
+		if i.Many || isUnknown(i.Value) {
+			return interp.Blur(i.Value)
+		} else if !i.Maybe {
 			least++
 		}
 	}
-	var result value = float64(least)
-	for n := least + 1; n <= len(items) && n <= least+engine.MaxAlternatives; n++ {
-		result = either(result, float64(n))
+	for n := least; n <= min(len(items), least+engine.MaxAlternatives); n++ {
+		length = interp.Join(length, interp.Int(n))
 	}
-	return result
-}
-
-func allCertain(items list) bool {
-	return !slices.ContainsFunc(items, func(item value) bool {
-		_, certain := unwrap(item)
-		return !certain
-	})
+	return length
 }

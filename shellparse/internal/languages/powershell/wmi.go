@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/engine/winsys"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -14,7 +15,7 @@ func wmiCmdlet(name string) cmdlet {
 	const query = " filter query namespace,ns property computername,cn session,cimsession inputobject,ciminstance"
 	switch name {
 	case "get-ciminstance", "get-wmiobject":
-		return cmdlet{"classname,class@" + query, func(c cmdletCall) { c.emit(c.instances()...) }}
+		return cmdlet{"classname,class@" + query, func(c cmdletCall) { c.emit(c.instances()) }}
 	case "remove-ciminstance", "remove-wmiobject":
 		return cmdlet{"target@ classname,class" + query, removeInstance}
 	case "invoke-cimmethod", "invoke-wmimethod":
@@ -32,29 +33,28 @@ func (c cmdletCall) instances() list {
 	if !c.aimsHere() {
 		return nil
 	}
-	return c.items(c.choose(fromText(text(c.first("query", "filter"))), func(f frame, selection value) value {
+	return c.items(c.ForEach(c.text(c.first("query", "filter")), func(selection value) value {
 		if c.has("query") {
-			return f.queryWMI("", "", flat(selection))
+			return array(c.queryWMI("", "", c.Text(selection)))
 		}
-		return f.queryWMI(c.text("classname"), flat(selection), "")
+		return array(c.queryWMI(c.option("classname"), c.Text(selection), ""))
 	}))
 }
 
 // queryWMI takes a class and a condition, or a whole query.
 func (f frame) queryWMI(class, condition, query string) list {
-	if re := f.compile(`(?s)\bfrom\s+(\w+)(?:\s+where\b(.*))?`, false); query != "" && re.MatchString(query) {
-		parts := re.FindStringSubmatch(query)
+	if parts := f.Context().Regexp(`(?is)\bfrom\s+(\w+)(?:\s+where\b(.*))?`).FindStringSubmatch(query); parts != nil {
 		class, condition = parts[1], parts[2]
 	}
 	switch strings.ToLower(class) {
 	case "win32_process", "cim_process":
 		return f.queryProcesses(condition)
 	case "win32_operatingsystem", "cim_operatingsystem":
-		return list{&object{kind: "operatingsystem", open: true}}
+		return f.items(openRecord("operatingsystem", nil))
 	case "":
-		return list{blur(query)}
+		return f.items(f.blur(query))
 	}
-	return list{maybe{&object{kind: "instance", open: true}}}
+	return uncertain(f.items(openRecord("instance", nil)))
 }
 
 func (f frame) queryProcesses(condition string) list {
@@ -62,9 +62,9 @@ func (f frame) queryProcesses(condition string) list {
 		return nil
 	}
 	if !engine.Known(condition) {
-		return list{blur(condition)}
+		return f.items(f.blur(condition))
 	}
-	rows := winsys.Query(f.c, condition)
+	rows := winsys.Query(f.Context(), condition)
 	found := f.listed(winsys.Matches(rows), true)
 	if slices.ContainsFunc(rows, func(row winsys.Row) bool { return !row.Certain }) {
 		return uncertain(found)
@@ -76,19 +76,19 @@ func (f frame) queryProcesses(condition string) list {
 func (c cmdletCall) targets(first value) list {
 	switch _, isName := first.(string); {
 	case c.piped:
-		return leaves(c.input)
+		return c.input
 	case c.has("inputobject"):
-		return c.singles(c.values["inputobject"])
+		return c.items(c.values["inputobject"])
 	case c.has("path"):
-		return c.singles(c.cast("wmi", c.values["path"]))
+		return c.items(c.cast("wmi", c.values["path"]))
 	case isName && !isUnknown(first):
-		if c.values["classname"] = first; strings.Contains(strings.ToLower(flat(first)), "from ") {
+		if c.values["classname"] = first; strings.Contains(strings.ToLower(c.flat(first)), "from ") {
 			c.values["query"] = first
 		}
 	case first != nil:
-		return c.singles(first)
+		return c.items(first)
 	}
-	return leaves(c.instances())
+	return c.instances()
 }
 
 func removeInstance(c cmdletCall) {
@@ -98,37 +98,37 @@ func removeInstance(c cmdletCall) {
 }
 
 func invokeMethod(c cmdletCall) {
-	first, method, args := c.values["target"], c.text("methodname"), c.values["arguments"]
+	first, method, args := c.values["target"], c.option("methodname"), c.values["arguments"]
 	if !c.has("methodname") {
-		first, method = nil, flat(first)
-	} else if table, ok := first.(*object); ok && table.kind == hashtable {
-		first, args = nil, table
+		first, method = nil, c.flat(first)
+	} else if hashtable(first) != nil {
+		first, args = nil, first
 	}
 	switch method = strings.ToLower(method); {
 	case c.pretends() || !c.aimsHere():
 	case method == "terminate":
 		c.terminate(c.words(), c.targets(first))
 	case method == "create":
-		if table, ok := args.(*object); ok {
+		if table := hashtable(args); table != nil {
 			args = c.field(table, "commandline")
 		}
-		c.emit(c.createProcess(itemAt(c.items(args), 0)))
+		c.put(c.createProcess(c.itemAt(c.items(args), 0)))
 	case method == "getowner":
-		c.emit(c.items(methodCall{frame: c.frame, name: method}.on(c.targets(first)))...)
+		c.put(methodCall{frame: c.frame, name: method}.on(array(c.targets(first))))
 	default:
 		c.callOperatingSystem(method, c.words())
-		c.emit(unknown)
+		c.put(unknown)
 	}
 }
 
 func (f frame) createProcess(commandLine value) value {
-	return record("ReturnValue", 0.0, "ProcessId", f.property(f.startCommandLine(commandLine), "id"))
+	return interp.NewRecord("ReturnValue", 0.0, "ProcessId", f.property(f.startCommandLine(commandLine), "id"))
 }
 
 // callOperatingSystem has the methods of Win32_OperatingSystem, whose names no other class shares.
 func (f frame) callOperatingSystem(method, words string) {
 	if method == "reboot" || method == "shutdown" || strings.HasPrefix(method, "win32shutdown") {
-		f.c.Report(winsys.PowerHit(f.c, words, "its machine or login session would end"))
+		f.Context().Report(winsys.PowerHit(f.Context(), words, "its machine or login session would end"))
 	}
 }
 
@@ -136,30 +136,30 @@ func getConnections(c cmdletCall) {
 	if c.foreign || !c.aimsHere() {
 		return
 	}
-	if given := inOrder(c.args); slices.ContainsFunc(leaves(given), isUnknown) {
-		c.emit(blur(given))
+	if given := c.leaves(interp.Words(inOrder(c.args)...)); slices.ContainsFunc(given, isUnknown) {
+		c.put(c.blur(given...))
 		return
 	}
 	protocol := strings.ToLower(c.name)[len("get-net"):][:len("tcp")]
 	var matches []topology.Match
-	for _, p := range c.c.Processes().All() {
+	for _, p := range c.Context().Processes().All() {
 		for _, s := range p.Sockets() {
 			connection := connectionObject(p, s)
 			if passes := c.selectsConnection(connection); s.Proto == protocol && passes.MaySucceed() {
 				matches = append(matches, topology.Match{Process: p, Why: p.DescribeSocket(s)})
-				c.emit(keep(nil, connection, passes)...)
+				c.emit(sifted(c.items(connection), passes))
 			}
 		}
 	}
-	c.c.Listed(matches)
+	c.Context().Listed(matches)
 }
 
 func (c cmdletCall) selectsConnection(connection *object) engine.Status {
 	passes := engine.Success
 	for _, name := range []string{"localaddress", "localport", "remoteaddress", "remoteport", "state", "owningprocess"} {
 		if c.has(name) {
-			wanted := c.flatMap(c.values[name], func(v value) value { return c.comparison("eq", false, connection.initial(name), v) })
-			passes = passes.AllOf(c.contains(wanted, true, false))
+			has := func(wanted value) engine.Status { return c.test("eq", false, c.field(connection, name), wanted) }
+			passes = passes.AllOf(c.Some(c.items(c.values[name]), has))
 		}
 	}
 	return passes
@@ -170,7 +170,7 @@ func connectionObject(p *topology.Process, s topology.Socket) *object {
 	if s.Listening() {
 		address = "0.0.0.0"
 	}
-	return record(
+	return interp.NewRecord(
 		"LocalAddress", cmp.Or(s.LocalAddr, address), "LocalPort", float64(s.LocalPort),
 		"RemoteAddress", cmp.Or(s.RemoteAddr, address), "RemotePort", float64(s.RemotePort),
 		"State", strings.ReplaceAll(s.State, "_", ""), "OwningProcess", float64(p.PID()),

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
@@ -86,13 +87,11 @@ func patternMethod(p interp.Pattern, name string) func(*call) value {
 
 func matchObject(match interp.Match) value {
 	group := func(key value) value {
-		if name, ok := key.(string); ok {
-			return cmp.Or[value](match.Named(name), unknown)
+		if at, numbered := interp.AsInt(cmp.Or[value](key, 0.0)); numbered {
+			key = strconv.Itoa(at)
 		}
-		if at := count(cmp.Or[value](key, 0.0)); at >= 0 && at < len(match.Groups) {
-			return match.Groups[at]
-		}
-		return unknown
+		name, _ := key.(string)
+		return cmp.Or[value](match.Group(name), unknown)
 	}
 	return &native{Index: group, Get: interp.Library{
 		{"groups", func(*call) value { return interp.NewList(match.Groups[1:]...) }},

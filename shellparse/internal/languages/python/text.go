@@ -124,19 +124,8 @@ func partition(s, separator string, fromRight bool) value {
 }
 
 func formatFields(c *call, template string) value {
-	var out value = ""
-	for position := 0; ; {
-		at := strings.IndexAny(template, "{}")
-		if at < 0 {
-			return c.Concat(out, template)
-		}
-		brace, rest := template[at:at+1], template[at+1:]
-		if out = c.Concat(out, template[:at]); brace == "}" || strings.HasPrefix(rest, brace) {
-			out, template = c.Concat(out, brace), strings.TrimPrefix(rest, brace)
-			continue
-		}
-		var field string
-		field, template, _ = strings.Cut(rest, "}")
+	next := c.InTurn()
+	return c.FormatFields(template, func(field string) value {
 		field, spec, _ := strings.Cut(field, ":")
 		field, conversion, _ := strings.Cut(field, "!")
 		name, attribute, _ := strings.Cut(field, ".")
@@ -144,13 +133,13 @@ func formatFields(c *call, template string) value {
 		if number, err := strconv.Atoi(name); err == nil {
 			operand = c.Arg(number)
 		} else if name == "" {
-			operand, position = c.Arg(position), position+1
+			operand = next(name)
 		}
 		if operand = cmp.Or[value](operand, unknown); attribute != "" {
 			operand = c.Attr(operand, attribute)
 		}
-		out = c.Concat(out, format(c.Machine, operand, spec, conversion))
-	}
+		return format(c.Machine, operand, spec, conversion)
+	})
 }
 
 // format applies a format specification. Padding is left out, since it does not change what a word means.

@@ -7,13 +7,14 @@ package tree
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-// A Node is a pointer to one of this package's structs.
+// A Node is a pointer to one of this package's structs, or to one that a language evaluates itself.
 type Node any
 
 // Null is None, null, undefined and nil.
@@ -188,6 +189,7 @@ type Throw struct{ X Node }
 type Try struct {
 	Body, Else, Finally Node
 	Handlers            []Handler
+	Fallible            bool // any statement of the body may throw
 }
 
 // A Handler catches the named kinds of exception, or all if there are none.
@@ -204,6 +206,9 @@ var ErrTooDeep = errors.New("it is nested too deeply")
 
 // A Failure is the panic that ends a parse.
 type Failure struct{ Err error }
+
+// Fail ends a parse with an error at a line.
+func Fail(line int, message string) { panic(Failure{fmt.Errorf("line %d: %s", line, message)}) }
 
 // Recover, when deferred, turns a Failure into an error.
 func Recover(err *error) {

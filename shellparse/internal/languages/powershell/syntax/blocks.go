@@ -3,6 +3,8 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 func (p *parser) block() *Block {
@@ -60,7 +62,7 @@ func (p *parser) startsAttribute() bool {
 }
 
 func (p *parser) namedBlocks(block *Block) (found bool) {
-	parts := map[string]*[]Node{"begin": &block.Begin, "dynamicparam": &block.Begin, "process": &block.Process, "end": &block.End, "clean": &block.End}
+	parts := map[string]*Node{"begin": &block.Begin, "dynamicparam": &block.Begin, "process": &block.Process, "end": &block.End, "clean": &block.End}
 	for p.skipSeparators(); ; p.skipSeparators() {
 		start, keyword := p.at, p.keyword()
 		p.at += len(keyword)
@@ -68,7 +70,7 @@ func (p *parser) namedBlocks(block *Block) (found bool) {
 			p.at = start
 			return found
 		}
-		*parts[keyword] = append(*parts[keyword], p.body()...)
+		*parts[keyword] = tree.Sequence(*parts[keyword], p.body())
 		found = true
 	}
 }
@@ -116,9 +118,10 @@ func (param *Param) annotate(attribute string) {
 	}
 }
 
-func (p *parser) function(isFilter bool) *Function {
+// function lowers a function, filter or method to the assignment of its body to a variable in a drive.
+func (p *parser) function(prefix, kind string) Node {
 	p.skipLines()
-	f := &Function{Name: p.takeWhile(func(r rune) bool { return !endsWord(r) })}
+	name := p.takeWhile(func(r rune) bool { return !endsWord(r) })
 	var params []Param
 	header := ""
 	p.skipLines()
@@ -126,18 +129,23 @@ func (p *parser) function(isFilter bool) *Function {
 		params = p.params()
 		header = "param" + p.text[start:p.at] + "\n"
 	}
-	f.Body = p.block()
-	f.Body.Text = header + f.Body.Text
-	f.Body.Params = append(params, f.Body.Params...)
-	if isFilter && f.Body.Process == nil {
-		f.Body.Text = header + "process {" + f.Body.Text[len(header):] + "}"
-		f.Body.Process, f.Body.End = f.Body.End, nil
+	if p.skipLines(); kind == "method" && p.take(":") { // the base's constructor
+		p.takeWhile(func(r rune) bool { return r != '{' })
 	}
-	return f
+	body := p.block()
+	body.Params = append(params, body.Params...)
+	if kind == "filter" && body.Process == nil {
+		body.Text = "process {" + body.Text + "}"
+		body.Process, body.End = body.End, nil
+	}
+	body.Text = header + body.Text
+	scope := strings.IndexByte(name, ':') + 1
+	return &Assign{Target: &Variable{Name: name[:scope] + prefix + name[scope:]}, Value: body}
 }
 
-func (p *parser) class() *Class {
-	class := &Class{}
+// class keeps only the methods, by their names alone.
+func (p *parser) class() Node {
+	methods := &tree.Block{}
 	p.takeWhile(func(r rune) bool { return r != '{' })
 	p.expect("{")
 	for p.skipSeparators(); !p.take("}"); p.skipSeparators() {
@@ -148,15 +156,8 @@ func (p *parser) class() *Class {
 		case p.peek() == '$':
 			p.statement()
 		default:
-			name := p.takeWhile(isNameRune)
-			params := p.params()
-			if p.skipLines(); p.take(":") {
-				p.takeWhile(func(r rune) bool { return r != '{' })
-			}
-			method := &Function{name, p.block()}
-			method.Body.Params = params
-			class.Methods = append(class.Methods, method)
+			methods.List = append(methods.List, p.function("global:method:", "method"))
 		}
 	}
-	return class
+	return methods
 }

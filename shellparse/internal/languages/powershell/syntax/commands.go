@@ -2,6 +2,8 @@ package syntax
 
 import (
 	"unicode"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 // chain reads an assignment, or pipelines joined by && and ||.
@@ -10,10 +12,13 @@ func (p *parser) chain() Node {
 	left := p.pipeline()
 	for p.skipSpace(); p.has("&&") || p.has("||"); p.skipSpace() {
 		p.descend()
-		and := p.peek() == '&'
+		goesOn := Node(&Variable{Name: "?"})
+		if p.peek() == '|' {
+			goesOn = &tree.Not{X: goesOn}
+		}
 		p.at += len("&&")
 		p.skipLines()
-		left = &Chain{left, p.pipeline(), and}
+		left = tree.Sequence(left, &tree.If{Cond: goesOn, Then: p.pipeline()})
 	}
 	return left
 }
@@ -24,7 +29,7 @@ func (p *parser) pipeline() Node {
 		first := Stage{Value: p.expression()}
 		if operator, found := p.assignmentOperator(); found {
 			p.skipLines()
-			return &Assign{first.Value, p.statement(), operator}
+			return &Assign{first.Value, valueOf(p.statement()), operator}
 		}
 		for p.skipSpace(); p.redirect(&first); p.skipSpace() {
 		}
@@ -122,9 +127,9 @@ func (p *parser) verbatim() []Element {
 		quoted = quoted != (r == '"')
 		return !isNewline(r) && (quoted || r != '|' && !p.has("&&"))
 	})
-	elements := []Element{{Value: literal(""), Verbatim: true, Text: "--%"}}
+	elements := []Element{{Value: tree.Value(""), Verbatim: true, Text: "--%"}}
 	if rest != "" {
-		elements = append(elements, Element{Value: literal(rest), Verbatim: true, Text: rest})
+		elements = append(elements, Element{Value: tree.Value(rest), Verbatim: true, Text: rest})
 	}
 	return elements
 }

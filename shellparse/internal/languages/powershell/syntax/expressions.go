@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 func (p *parser) expression() Node {
@@ -16,7 +18,7 @@ func (p *parser) expression() Node {
 	then := p.expression()
 	p.expect(":")
 	p.skipLines()
-	return &Group{'(', []Node{&If{[]Clause{{test, []Node{then}}, {nil, []Node{p.expression()}}}}}}
+	return &tree.If{Cond: truthOf(test), Then: then, Else: p.expression()}
 }
 
 // item is an expression that a comma ends.
@@ -100,7 +102,7 @@ func (p *parser) commaList(item func() Node) Node {
 	if len(items) == 1 {
 		return items[0]
 	}
-	return &Array{items}
+	return &tree.List{Kind: tree.Tuple, Items: items}
 }
 
 func (p *parser) unaryOperator() string {
@@ -165,7 +167,7 @@ func (p *parser) primary() Node {
 		p.quoted(&b)
 		return b.text()
 	case unicode.Is(unicode.Co, r): // the analyser's stand-in for text that it does not know
-		return literal(p.next())
+		return tree.Value(p.next())
 	}
 	number := p.number(func(rune) bool { return true })
 	if number == nil {
@@ -180,7 +182,7 @@ func (p *parser) group() *Group {
 	group := &Group{Kind: p.text[p.at]}
 	if p.next(); group.Kind == '(' {
 		p.skipLines()
-		group.Body = []Node{p.chain()}
+		group.Body = p.chain()
 	} else {
 		p.next()
 		group.Body = p.statements(')')
@@ -189,20 +191,20 @@ func (p *parser) group() *Group {
 	return group
 }
 
-func (p *parser) hashtable() *Hashtable {
+func (p *parser) hashtable() Node {
 	defer p.allowCommas(p.allowCommas(true))
-	table := &Hashtable{}
+	table := &tree.List{Kind: tree.Dict}
 	p.at += len("@{")
 	for p.skipSeparators(); !p.take("}"); p.skipSeparators() {
 		var key Node
 		if r := p.peek(); isNameRune(r) && !isDigit(r) {
-			key = literal(p.takeWhile(func(r rune) bool { return isNameRune(r) || r == '-' }))
+			key = tree.Value(p.takeWhile(func(r rune) bool { return isNameRune(r) || r == '-' }))
 		} else {
 			key = p.unary()
 		}
 		p.expect("=")
 		p.skipLines()
-		table.Keys, table.Values = append(table.Keys, key), append(table.Values, p.statement())
+		table.Items = append(table.Items, &tree.Pair{Key: textOf(key), Value: valueOf(p.statement())})
 	}
 	return table
 }
@@ -232,7 +234,7 @@ func (p *parser) postfix(target Node, inArgument bool) Node {
 			return target
 		default:
 			p.takeWhile(isBlank)
-			if _, isNumber := target.(*Number); !isNumber && (p.take("++") || p.take("--")) {
+			if _, isConstant := target.(*tree.Const); !isConstant && (p.take("++") || p.take("--")) {
 				return &Unary{Operator: p.text[p.at-2 : p.at], Operand: target, Postfix: true}
 			}
 			p.at = before
@@ -244,7 +246,7 @@ func (p *parser) postfix(target Node, inArgument bool) Node {
 func (p *parser) member(target Node, static bool) *Member {
 	m := &Member{Target: target, Static: static}
 	if name := p.takeWhile(isNameRune); name != "" {
-		m.Name = literal(name)
+		m.Name = tree.Value(name)
 	} else {
 		m.Name = p.primary()
 	}

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 // A textBuilder joins neighbouring literal pieces.
@@ -13,23 +15,16 @@ type textBuilder struct {
 }
 
 func (b *textBuilder) add(part Node) {
-	b.flush()
-	b.parts = append(b.parts, part)
+	b.parts = append(b.parts, tree.Value(b.pending.String()), textOf(part))
+	b.pending.Reset()
 }
 
-func (b *textBuilder) flush() {
-	if b.pending.Len() > 0 {
-		b.parts = append(b.parts, b.pending.String())
-		b.pending.Reset()
+func (b *textBuilder) text() Node {
+	if b.parts == nil {
+		return tree.Value(b.pending.String())
 	}
+	return &tree.Template{Parts: append(b.parts, tree.Value(b.pending.String()))}
 }
-
-func (b *textBuilder) text() *Text {
-	b.flush()
-	return &Text{b.parts}
-}
-
-func literal(s string) *Text { return &Text{Parts: []Node{s}} }
 
 // quoted reads a string in single or double quotes.
 func (p *parser) quoted(b *textBuilder) {
@@ -59,7 +54,7 @@ func (p *parser) inString(b *textBuilder, expands bool) {
 	}
 }
 
-func (p *parser) hereString() *Text {
+func (p *parser) hereString() Node {
 	var b textBuilder
 	p.next()
 	quote := p.peek()
@@ -98,7 +93,7 @@ func (p *parser) escape() string {
 }
 
 // word reads a bare word, in which quotes and variables may stand.
-func (p *parser) word() *Text {
+func (p *parser) word() Node {
 	if endsWord(p.peek()) {
 		p.unexpected("a word")
 	}
@@ -137,7 +132,7 @@ func (p *parser) variable() *Variable {
 }
 
 // number reads a number if one comes next and ends at a character that passes the test.
-func (p *parser) number(ends func(rune) bool) *Number {
+func (p *parser) number(ends func(rune) bool) Node {
 	start := p.at
 	if oneOf(p.peek(), "+-") {
 		p.next()
@@ -151,7 +146,7 @@ func (p *parser) number(ends func(rune) bool) *Number {
 		if digits > start && p.text[start] != '+' {
 			value = -value
 		}
-		return &Number{value, p.text[start:p.at]}
+		return tree.Value(value)
 	}
 	p.at = start
 	return nil

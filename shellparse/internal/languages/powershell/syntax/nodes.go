@@ -1,17 +1,22 @@
-// Package syntax parses PowerShell 7.
+// Package syntax parses PowerShell 7 into the common tree, with nodes of its own for pipelines, variables and members.
 //
 // It agrees with PowerShell on where commands and their arguments begin and end.
 // It accepts some text that PowerShell refuses, and keeps nothing of what cannot
 // run a command: enums, using statements, most attributes.
 package syntax
 
-// A Node is a pointer to one of the statement or expression types here. It is nil where it was left out.
-type Node any
+import "github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+
+// A Node is one of the tree's, or a pointer to one of the types here. It is nil where it was left out.
+type Node = tree.Node
+
+// ReturnLabel is that of the break to which return is lowered.
+const ReturnLabel = "%return"
 
 // A Block is a script, a script block or a function's body.
 type Block struct {
 	Params              []Param
-	Begin, Process, End []Node
+	Begin, Process, End Node
 	Text                string
 }
 
@@ -57,87 +62,35 @@ type (
 		Target         Node
 	}
 
-	// A Chain is && or ||.
-	Chain struct {
-		Left, Right Node
-		And         bool
-	}
-
 	// An Assign has an Operator, such as "+", unless it is plain.
 	Assign struct {
 		Target, Value Node
 		Operator      string
 	}
 
-	// An If runs the first clause whose test holds. That of else is nil. The parts of a ternary's are expressions.
-	If struct{ Clauses []Clause }
-
-	// A Clause is a branch of an if or a switch.
-	Clause struct {
-		Test Node
-		Body []Node
-	}
-
-	// A Switch runs every clause that matches. The test of default is nil.
+	// A Switch runs every clause that matches. The condition of default is nil.
 	Switch struct {
+		Label   string
 		Subject Node
 		Options []string // in lower case, as abbreviated
-		Clauses []Clause
-	}
-
-	// A Loop is for, while or do.
-	Loop struct {
-		Init, Test, Step Node
-		Body             []Node
-		TestLast, Until  bool
+		Clauses []tree.If
 	}
 
 	// A ForEach is the statement, not the cmdlet.
 	ForEach struct {
-		Variable *Variable
-		In       Node
-		Body     []Node
+		Label, Variable string
+		In, Body        Node
 	}
 
-	// A Labelled is a loop or switch that break and continue can name.
-	Labelled struct {
-		Label string
-		Loop  Node
-	}
+	// A Trap handles any error, after which the script goes on.
+	Trap struct{ Body Node }
 
-	// A Try also stands for trap, with an empty Body.
-	Try struct {
-		Body, Finally []Node
-		Catches       [][]Node
-	}
-
-	// A Function is a definition.
-	Function struct {
-		Name string
-		Body *Block
-	}
-
-	// A Class keeps only its methods.
-	Class struct{ Methods []*Function }
-
-	// A Jump is return, exit, throw, break or continue.
-	Jump struct {
-		Keyword, Label string
-		Value          Node
-	}
+	// An Exit is exit or throw.
+	Exit struct{ Throws bool }
 )
 
 // Expressions. A *Block is one too.
 type (
-	// A Text is a string or a bare word. Its parts are Go strings and nodes to expand.
-	Text struct{ Parts []Node }
-
-	// A Number keeps its spelling, which a native program is given.
-	Number struct {
-		Value float64
-		Text  string
-	}
-
 	// A Variable's name is as written, with any scope or drive.
 	Variable struct {
 		Name  string
@@ -147,14 +100,8 @@ type (
 	// A Group is ( ), $( ) or @( ), as Kind's first character says.
 	Group struct {
 		Kind byte
-		Body []Node
+		Body Node
 	}
-
-	// An Array is a list with commas.
-	Array struct{ Items []Node }
-
-	// A Hashtable has as many values as keys.
-	Hashtable struct{ Keys, Values []Node }
 
 	// A Type is a type literal, or with an Operand a cast. Its name is in lower case.
 	Type struct {
@@ -186,3 +133,10 @@ type (
 	// An Index is target[index].
 	Index struct{ Target, Index Node }
 )
+
+// valueOf is a statement in a place where a value is wanted.
+func valueOf(statement Node) Node { return &Group{'(', statement} }
+
+func truthOf(n Node) Node { return &Type{"bool", n} }
+
+func textOf(n Node) Node { return &Type{"string", n} }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 const (
@@ -25,25 +27,14 @@ type parser struct {
 	countedTo, newlines int
 }
 
-// A failure is the panic that ends a parse.
-type failure struct{ error }
-
 // Parse reads a script.
 func Parse(text string) (script *Block, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case failure:
-			err = cause.error
-		default:
-			panic(cause)
-		}
-	}()
+	defer tree.Recover(&err)
 	p := &parser{text: text}
 	return p.blockUntil(endOfText), nil
 }
 
-func (p *parser) fail(message string) { panic(failure{fmt.Errorf("line %d: %s", p.line(), message)}) }
+func (p *parser) fail(message string) { tree.Fail(p.line(), message) }
 
 func (p *parser) unexpected(wanted string) {
 	if p.peek() == endOfText {

@@ -1,20 +1,25 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
 
-func (p *parser) statements(closer rune) []Node {
-	var list []Node
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
+)
+
+func (p *parser) statements(closer rune) Node {
+	block := &tree.Block{}
 	for p.skipSeparators(); p.peek() != closer; p.skipSeparators() {
 		if endsStatement(p.peek()) && closer != endOfText {
 			p.unexpected(`"` + string(closer) + `"`)
 		}
 		statement := p.statement()
-		list = append(list, statement)
+		block.List = append(block.List, statement)
 		if p.skipSpace(); needsSeparator(statement) && !endsStatement(p.peek()) {
 			p.unexpected("the end of the statement")
 		}
 	}
-	return list
+	return block
 }
 
 func needsSeparator(statement Node) bool {
@@ -22,18 +27,19 @@ func needsSeparator(statement Node) bool {
 	case *Pipeline:
 		return !s.Background
 	case *Assign:
-		return needsSeparator(s.Value)
+		value, ok := s.Value.(*Group)
+		return ok && needsSeparator(value.Body)
 	}
 	return false
 }
 
 func (p *parser) statement() Node {
 	defer p.restore(p.descend())
+	label := ""
 	if p.peek() == ':' && isNameRune(p.second()) {
 		p.next()
-		label := p.takeWhile(isNameRune)
+		label = strings.ToLower(p.takeWhile(isNameRune))
 		p.skipLines()
-		return &Labelled{label, p.statement()}
 	}
 	start, keyword := p.at, p.keyword()
 	p.at += len(keyword)
@@ -41,73 +47,89 @@ func (p *parser) statement() Node {
 	case "if":
 		return p.ifStatement()
 	case "switch":
-		return p.switchStatement()
+		return p.switchStatement(label)
 	case "while":
-		return &Loop{Test: p.condition(), Body: p.body()}
+		return &tree.While{Label: label, Cond: loopCondition(p.parenthesized()), Body: p.body()}
 	case "do":
-		return p.doLoop()
+		return p.doLoop(label)
 	case "for":
-		return p.forLoop()
+		return p.forLoop(label)
 	case "foreach":
-		return p.forEach()
+		return p.forEach(label)
 	case "try":
 		return p.try()
 	case "trap":
-		return &Try{Catches: [][]Node{p.handler()}}
+		return &Trap{&tree.Try{Handlers: []tree.Handler{p.handler()}, Fallible: true}}
 	case "function", "filter":
-		return p.function(keyword == "filter")
+		return p.function("function:", keyword)
 	case "class":
 		return p.class()
 	case "enum":
 		p.takeWhile(func(r rune) bool { return r != '}' })
 		p.expect("}")
-		return &Class{}
+		return nil
 	case "using":
 		p.takeWhile(func(r rune) bool { return !endsStatement(r) })
-		return &Class{}
-	case "return", "exit", "throw", "break", "continue":
-		jump := &Jump{Keyword: keyword}
-		if p.skipSpace(); keyword == "break" || keyword == "continue" {
-			jump.Label = p.takeWhile(isNameRune)
-		}
-		if p.skipSpace(); !endsStatement(p.peek()) {
-			jump.Value = p.chain()
-		}
+		return nil
+	case "return":
+		return tree.Sequence(p.operand(), &tree.Break{Label: ReturnLabel})
+	case "exit", "throw":
+		return tree.Sequence(valueOf(p.operand()), &Exit{Throws: keyword == "throw"})
+	case "break", "continue":
+		p.skipSpace()
+		jump := &tree.Break{Label: strings.ToLower(p.takeWhile(isNameRune)), Continue: keyword == "continue"}
+		p.operand()
 		return jump
 	}
 	p.at = start
 	return p.chain()
 }
 
-func (p *parser) condition() Node {
+// operand reads the rest of a statement, which may be nothing.
+func (p *parser) operand() Node {
+	if p.skipSpace(); endsStatement(p.peek()) {
+		return nil
+	}
+	return p.chain()
+}
+
+func (p *parser) parenthesized() Node {
 	p.expect("(")
 	p.skipLines()
-	test := p.chain()
+	inside := p.chain()
 	p.expect(")")
-	return test
+	return inside
 }
 
-func (p *parser) body() []Node {
-	p.expect("{")
-	list := p.statements('}')
-	p.next()
-	return list
-}
-
-func (p *parser) ifStatement() *If {
-	s := &If{}
-	for more := true; more; more = p.takeKeyword("elseif") {
-		p.descend()
-		s.Clauses = append(s.Clauses, Clause{p.condition(), p.body()})
+// loopCondition is nil for one that is missing, $true or 1, so that the loop is seen to be endless.
+func loopCondition(test Node) Node {
+	pipeline, ok := test.(*Pipeline)
+	if test == nil || ok && engine.IsListed(strings.ToLower(strings.TrimSpace(pipeline.Source[pipeline.Start:pipeline.End])), "$true,1") {
+		return nil
 	}
-	if p.takeKeyword("else") {
-		s.Clauses = append(s.Clauses, Clause{Body: p.body()})
+	return truthOf(valueOf(test))
+}
+
+func (p *parser) body() Node {
+	p.expect("{")
+	body := p.statements('}')
+	p.next()
+	return body
+}
+
+func (p *parser) ifStatement() Node {
+	p.descend()
+	s := &tree.If{Cond: truthOf(valueOf(p.parenthesized())), Then: p.body()}
+	if p.takeKeyword("elseif") {
+		s.Else = p.ifStatement()
+	} else if p.takeKeyword("else") {
+		s.Else = p.body()
 	}
 	return s
 }
 
-func (p *parser) switchStatement() *Switch {
-	s := &Switch{}
+func (p *parser) switchStatement(label string) Node {
+	s := &Switch{Label: label}
 	for p.skipLines(); p.peek() == '-'; p.skipLines() {
 		option := strings.ToLower(p.parameter())
 		if option == "" {
@@ -119,7 +141,7 @@ func (p *parser) switchStatement() *Switch {
 		}
 	}
 	if s.Subject == nil {
-		s.Subject = p.condition()
+		s.Subject = valueOf(p.parenthesized())
 	}
 	p.expect("{")
 	for p.skipSeparators(); !p.take("}"); p.skipSeparators() {
@@ -127,70 +149,75 @@ func (p *parser) switchStatement() *Switch {
 		if !p.takeKeyword("default") {
 			test = p.argument()
 		}
-		s.Clauses = append(s.Clauses, Clause{test, p.body()})
+		s.Clauses = append(s.Clauses, tree.If{Cond: test, Then: p.body()})
 	}
 	return s
 }
 
-func (p *parser) doLoop() *Loop {
-	loop := &Loop{Body: p.body(), TestLast: true, Until: p.takeKeyword("until")}
-	if !loop.Until && !p.takeKeyword("while") {
+func (p *parser) doLoop(label string) Node {
+	body := p.body()
+	until := p.takeKeyword("until")
+	if !until && !p.takeKeyword("while") {
 		p.unexpected(`"while" or "until"`)
 	}
-	loop.Test = p.condition()
-	return loop
+	ends := truthOf(valueOf(p.parenthesized()))
+	if !until {
+		ends = &tree.Not{X: ends}
+	}
+	return &tree.While{Label: label, Body: body, Post: &tree.If{Cond: ends, Then: &tree.Break{}}}
 }
 
-func (p *parser) forLoop() *Loop {
-	loop := &Loop{}
-	p.expect("(")
-	for _, part := range []*Node{&loop.Init, &loop.Test, &loop.Step} {
-		if p.skipLines(); !endsStatement(p.peek()) {
-			*part = p.chain()
-		}
+func (p *parser) forLoop(label string) Node {
+	part := func() Node {
+		p.skipLines()
+		statement := p.operand()
 		p.skipSpace()
 		p.take(";")
+		return statement
 	}
+	p.expect("(")
+	start := valueOf(part())
+	loop := &tree.While{Label: label, Cond: loopCondition(part()), Post: valueOf(part())}
 	p.expect(")")
 	loop.Body = p.body()
-	return loop
+	return tree.Sequence(start, loop)
 }
 
-func (p *parser) forEach() *ForEach {
+func (p *parser) forEach(label string) Node {
 	p.expect("(")
 	if p.skipLines(); p.peek() != '$' {
 		p.unexpected("a variable")
 	}
-	s := &ForEach{Variable: p.variable()}
+	s := &ForEach{Label: label, Variable: p.variable().Name}
 	if !p.takeKeyword("in") {
 		p.unexpected(`"in"`)
 	}
 	p.skipLines()
-	s.In = p.chain()
+	s.In = valueOf(p.chain())
 	p.expect(")")
 	s.Body = p.body()
 	return s
 }
 
-func (p *parser) try() *Try {
-	s := &Try{Body: p.body()}
+func (p *parser) try() Node {
+	s := &tree.Try{Body: p.body(), Fallible: true}
 	for p.takeKeyword("catch") {
-		s.Catches = append(s.Catches, p.handler())
+		s.Handlers = append(s.Handlers, p.handler())
 	}
 	if p.takeKeyword("finally") {
 		s.Finally = p.body()
-	} else if s.Catches == nil {
+	} else if s.Handlers == nil {
 		p.unexpected(`"catch" or "finally"`)
 	}
 	return s
 }
 
 // handler reads the types and the body of a catch or trap.
-func (p *parser) handler() []Node {
+func (p *parser) handler() tree.Handler {
 	for p.skipLines(); p.peek() == '[' || p.peek() == ','; p.skipLines() {
 		if !p.take(",") {
 			p.bracketed()
 		}
 	}
-	return p.body()
+	return tree.Handler{Target: &tree.Name{ID: "_", Bind: tree.InBlock}, Body: p.body()}
 }

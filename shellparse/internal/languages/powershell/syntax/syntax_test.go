@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/guardctl/guardctl/internal/dev/testenv"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 // samples are the scripts in testdata, and every PowerShell command of the case tables.
@@ -76,29 +77,17 @@ func commandsIn(v reflect.Value) (commands [][]element) {
 func elementsOf(stage Stage) (elements []element) {
 	for _, e := range stage.Elements {
 		described := element{Text: e.Text}
-		if text, ok := e.Value.(*Text); ok && e.Parameter == "" {
-			if constant, ok := constantOf(text); ok {
+		if constant, ok := e.Value.(*tree.Const); ok && e.Parameter == "" {
+			if text, ok := constant.Value.(string); ok {
 				if e.Verbatim {
-					constant = e.Text
+					text = e.Text
 				}
-				described.Constant = &constant
+				described.Constant = &text
 			}
 		}
 		elements = append(elements, described)
 	}
 	return elements
-}
-
-// constantOf returns the text of a string or word that has nothing to expand.
-func constantOf(t *Text) (text string, constant bool) {
-	for _, part := range t.Parts {
-		s, ok := part.(string)
-		if !ok {
-			return "", false
-		}
-		text += s
-	}
-	return text, true
 }
 
 func sorted(commands [][]element) string {
