@@ -6,7 +6,6 @@
 package awk
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -75,11 +74,10 @@ type runner struct {
 	counters []string      // those of NR and FNR that the program uses
 	stdout   output
 	outputs  []*output // the others that are open
-	patterns map[patternKey]*regexp.Regexp
 }
 
 func (p *program) run(c engine.Context, o engine.Options, operands []string) engine.Result {
-	r := &runner{c: c, globals: interp.NewScope(""), sources: interp.NewScope(""), patterns: map[patternKey]*regexp.Regexp{}}
+	r := &runner{c: c, globals: interp.NewScope(""), sources: interp.NewScope("")}
 	return interp.Run(c, &interp.Language{Global: r.global, Binary: r.operate}, engine.Source{}, func(m *interp.Machine) {
 		r.Machine = m
 		r.declare(p.variables)

@@ -19,7 +19,7 @@ const (
 var levels = [...]string{" || ", " && ", " in ", " ~ !~ ", comparisons, " | |& ", concatLevel: "", " + - ", " * / % "}
 
 func (p *parser) expression() tree.Node {
-	defer p.deeper()()
+	defer p.depth.Restore(p.depth.Descend())
 	n := p.binary(0)
 	if p.accept("?") {
 		return &tree.If{Cond: condition(n), Then: p.until(":"), Else: p.expression()}
@@ -51,7 +51,7 @@ func (p *parser) binary(level int) tree.Node {
 }
 
 func (p *parser) unary() tree.Node {
-	defer p.deeper()()
+	defer p.depth.Restore(p.depth.Descend())
 	switch {
 	case p.accept("!"):
 		return &tree.Not{X: condition(p.unary())}
@@ -87,7 +87,7 @@ func (p *parser) constant() tree.Node {
 }
 
 func (p *parser) primary() tree.Node {
-	defer p.deeper()()
+	defer p.depth.Restore(p.depth.Descend())
 	switch {
 	case p.atConstant():
 		return p.constant()

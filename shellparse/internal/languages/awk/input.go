@@ -129,7 +129,7 @@ func (r *runner) applyRules(rules tree.Node) {
 }
 
 // getline takes "<" and a file, "|" and a command, or nothing for the main input.
-func (r *runner) getline(c *interp.Call) value {
+func (r *runner) getline(c *call) value {
 	source := text(c.Arg(1))
 	if c.Arg(0) == nil {
 		source = mainInput

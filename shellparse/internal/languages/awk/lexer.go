@@ -1,9 +1,11 @@
 package awk
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 const (
@@ -13,11 +15,6 @@ const (
 	digits      = "0123456789"
 	nameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + digits
 )
-
-// A syntaxError is the panic by which a parse ends early.
-type syntaxError string
-
-func (e syntaxError) Error() string { return string(e) }
 
 // A lexer reads only one token ahead, since it takes the parser to tell whether a slash divides.
 type lexer struct {
@@ -54,7 +51,7 @@ func (l *lexer) expect(token string) { l.require(l.accept(token)) }
 
 func (l *lexer) require(holds bool) {
 	if !holds {
-		panic(syntaxError(`unexpected "` + l.token + `"`))
+		panic(tree.Failure{Err: errors.New(`unexpected "` + l.token + `"`)})
 	}
 }
 
@@ -117,7 +114,7 @@ func quotedSize(text string) int {
 			class = -1
 		}
 	}
-	panic(syntaxError("a string or regular expression does not end"))
+	panic(tree.Failure{Err: errors.New("a string or regular expression does not end")})
 }
 
 // numberSize is the length of the unsigned decimal number that text starts with.

@@ -12,113 +12,91 @@ func (r *runner) global(_ *interp.Machine, _ *interp.Scope, name string) value {
 	if name == "%unset" {
 		return newArray()
 	}
-	return r.Once(name, func() value { return interp.Function(func(c *interp.Call) value { return r.call(name, c) }) })
+	return r.Once(name, func() value { return interp.Modelled(r.function(name), r.pureFunction(name)) })
 }
 
-func (r *runner) call(name string, c *interp.Call) value {
-	switch name {
-	case "%print":
-		r.print(c)
-	case "%getline":
-		return r.getline(c)
-	case "%nextfile":
-		r.open(mainInput, "")
-	case "%exit":
-		if c.Arg(0) != nil {
-			r.set("%status", r.Binary("+", c.Arg(0), 0.0))
-		}
-		r.Exit(interp.None)
-	case "%set $":
-		return r.setField(c.Arg(1), c.Arg(0))
-	case "%set NF":
-		return r.setFieldCount(c.Arg(0))
-	case "%element":
-		return r.element(c.Arg(0), text(c.Arg(1)))
-	case "%set element":
-		return r.setElement(c.Arg(0), text(c.Arg(1)), c.Arg(2))
-	case "%delete":
-		r.setElement(c.Arg(0), text(c.Arg(1)), absent{})
-	case "%clear":
-		r.fill(c.Arg(0), 0, nil)
-	case "%keys":
-		return r.keys(c.Arg(0))
-	default:
-		return r.builtin(name, c)
-	}
-	return nil
+func (r *runner) function(name string) func(*call) value {
+	return interp.Library{
+		{"%print", interp.Action(r.print)},
+		{"%getline", r.getline},
+		{"%nextfile", interp.Action(func(*call) { r.open(mainInput, "") })},
+		{"%exit", func(c *call) value {
+			if c.Arg(0) != nil {
+				r.set("%status", r.Binary("+", c.Arg(0), 0.0))
+			}
+			return r.Exit(interp.None)
+		}},
+		{"%set $", func(c *call) value { return r.setField(c.Arg(1), c.Arg(0)) }},
+		{"%set NF", func(c *call) value { return r.setFieldCount(c.Arg(0)) }},
+		{"%element", func(c *call) value { return r.element(c.Arg(0), text(c.Arg(1))) }},
+		{"%set element", func(c *call) value { return r.setElement(c.Arg(0), text(c.Arg(1)), c.Arg(2)) }},
+		{"%delete", interp.Action(func(c *call) { r.setElement(c.Arg(0), text(c.Arg(1)), absent{}) })},
+		{"%clear", interp.Action(func(c *call) { r.fill(c.Arg(0), 0, nil) })},
+		{"%keys", func(c *call) value { return r.keys(c.Arg(0)) }},
+		{"system", func(c *call) value { return r.shell(interp.Command{Via: name, Line: text(c.Arg(0))}) }},
+		{"close", func(c *call) value { return r.close(text(c.Arg(0))) }},
+		{"fflush", interp.Returning(0.0).Call},
+		{"sprintf,%sprintf", r.sprintf},
+		{"split", r.split},
+		{"match", r.match},
+		{"sub,gsub", func(c *call) value {
+			result, count := r.substitute(c, text(c.Arg(2)), integer(name == "sub"), false)
+			r.set("%result", result)
+			return count
+		}},
+	}.Find(name)
 }
 
-func (r *runner) builtin(name string, c *interp.Call) value {
-	switch name {
-	case "system":
-		return r.shell(interp.Command{Via: name, Line: text(c.Arg(0))})
-	case "close":
-		return r.close(text(c.Arg(0)))
-	case "fflush":
-		return 0.0
-	case "sprintf", "%sprintf":
-		return r.sprintf(c)
-	case "split":
-		return r.split(c)
-	case "match":
-		return r.match(c)
-	case "sub", "gsub":
-		result, count := r.substitute(c, text(c.Arg(2)), integer(name == "sub"), false)
-		r.set("%result", result)
-		return count
-	}
-	if !known(c.List...) {
-		return r.unmodelled(c)
-	}
-	r.c.SpendOn(text(c.Arg(0)))
-	return r.pureBuiltin(name, c)
-}
-
-// pureBuiltin evaluates a function of known arguments.
-func (r *runner) pureBuiltin(name string, c *interp.Call) value {
-	s := text(c.Arg(0))
-	switch name {
-	case "length":
-		if a, exact := r.exact(c.Arg(0)); exact {
-			return r.Len(r.keys(a))
-		} else if a != nil {
-			return r.unknownKey(a)
+// pureFunction finds one whose result is unknown if any argument is.
+func (r *runner) pureFunction(name string) func(*call) value {
+	body := interp.Library{
+		{"length", func(c *call) value {
+			if a, exact := r.exact(c.Arg(0)); exact {
+				return r.Len(r.keys(a))
+			} else if a != nil {
+				return r.unknownKey(a)
+			}
+			return interp.Int(len(text(c.Arg(0))))
+		}},
+		{"substr", func(c *call) value {
+			s := text(c.Arg(0))
+			s = s[min(max(integer(c.Arg(1)), 1)-1, len(s)):]
+			if c.Arg(2) == nil {
+				return s
+			}
+			return s[:min(max(integer(c.Arg(2)), 0), len(s))]
+		}},
+		{"gensub", func(c *call) value {
+			nth := max(integer(c.Arg(2)), 1)
+			if strings.HasPrefix(strings.ToLower(text(c.Arg(2))), "g") {
+				nth = 0
+			}
+			result, _ := r.substitute(c, text(c.Arg(3)), nth, true)
+			return result
+		}},
+		{"index", func(c *call) value { return interp.Int(1 + strings.Index(text(c.Arg(0)), text(c.Arg(1)))) }},
+		{"tolower", func(c *call) value { return strings.ToLower(text(c.Arg(0))) }},
+		{"toupper", func(c *call) value { return strings.ToUpper(text(c.Arg(0))) }},
+		{"int", func(c *call) value { return math.Trunc(number(c.Arg(0))) }},
+	}.Find(name)
+	return func(c *call) value {
+		if body == nil || !known(c.List...) {
+			return r.unmodelled(c)
 		}
-		return interp.Int(len(s))
-	case "substr":
-		s = s[min(max(integer(c.Arg(1)), 1)-1, len(s)):]
-		if c.Arg(2) == nil {
-			return s
-		}
-		return s[:min(max(integer(c.Arg(2)), 0), len(s))]
-	case "gensub":
-		nth := max(integer(c.Arg(2)), 1)
-		if strings.HasPrefix(strings.ToLower(text(c.Arg(2))), "g") {
-			nth = 0
-		}
-		result, _ := r.substitute(c, text(c.Arg(3)), nth, true)
-		return result
-	case "index":
-		return interp.Int(1 + strings.Index(s, text(c.Arg(1))))
-	case "tolower":
-		return strings.ToLower(s)
-	case "toupper":
-		return strings.ToUpper(s)
-	case "int":
-		return math.Trunc(number(c.Arg(0)))
+		r.c.SpendOn(text(c.Arg(0)))
+		return body(c)
 	}
-	return r.unmodelled(c)
 }
 
 // unmodelled is a function such as rand, or asort, which rewrites its array.
-func (r *runner) unmodelled(c *interp.Call) value {
+func (r *runner) unmodelled(c *call) value {
 	for _, arg := range c.List {
 		r.setElement(arg, vague, interp.Unknown)
 	}
 	return interp.Blur(c.List...)
 }
 
-func (r *runner) split(c *interp.Call) value {
+func (r *runner) split(c *call) value {
 	separator := c.Arg(2)
 	if separator == nil {
 		separator = r.setting("FS")

@@ -68,7 +68,7 @@ func uncertain(piece string) interp.Item {
 }
 
 // print takes a redirection, its operand, and printf's text or a list of print's operands.
-func (r *runner) print(c *interp.Call) {
+func (r *runner) print(c *call) {
 	printed := c.Arg(2)
 	if list, ok := printed.(*interp.Object); ok {
 		operands := interp.Transform(r.Items(list), func(item *interp.Item) { item.Value = printable(item.Value) })
@@ -78,37 +78,18 @@ func (r *runner) print(c *interp.Call) {
 }
 
 // sprintf converts each argument as its verb asks, since awk takes any text for a number.
-func (r *runner) sprintf(c *interp.Call) value {
-	var out strings.Builder
-	next := c.InTurn()
-	for layout := text(next("")); out.Len() <= 2*engine.MaxValueBytes; {
-		before, after, _ := strings.Cut(layout, "%")
-		out.WriteString(before)
-		verb := strings.TrimLeft(after, "-+ #.l"+digits)
-		flags := strings.TrimRight(after[:len(after)-len(verb)], "l")
-		switch {
-		case verb == "":
-			return out.String()
-		case verb[0] == '*':
-			return out.String() + interp.Blur(c.List...)
-		case verb[0] == '%':
-			out.WriteByte('%')
+func (r *runner) sprintf(c *call) value {
+	next := c.From(1).InTurn()
+	return r.Sprintf(text(c.Arg(0)), func(name string, verb byte) value {
+		switch v := next(name, verb); {
+		case verb == 's':
+			return text(v)
+		case !known(v) || verb == 'c' && isText(v):
+			return interp.Blur(v)
 		default:
-			out.WriteString(r.Format(converted(next(""), verb[0]), flags, verb[0]))
+			return number(v)
 		}
-		layout = verb[1:]
-	}
-	return out.String()
-}
-
-func converted(v value, verb byte) value {
-	switch {
-	case verb == 's':
-		return text(v)
-	case !known(v) || verb == 'c' && isText(v):
-		return interp.Blur(v)
-	}
-	return number(v)
+	})
 }
 
 // printable is the text of each alternative, unless one is unknown and so covers the others.

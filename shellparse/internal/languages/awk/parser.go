@@ -19,21 +19,13 @@ type program struct {
 type parser struct {
 	lexer
 	*program
-	depth      int
+	depth      tree.Depth
 	inFunction bool
 	inPrint    bool // ">" and "|" redirect
 }
 
 func parse(text string) (parsed *program, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case syntaxError:
-			err = cause
-		default:
-			panic(cause)
-		}
-	}()
+	defer tree.Recover(&err)
 	p := &parser{lexer: lexer{rest: text}, program: &program{variables: map[string]bool{}}}
 	p.take()
 	for p.skipEnds(); p.token != ""; p.skipEnds() {
@@ -49,15 +41,6 @@ func (p *parser) skipEnds() {
 }
 
 func (p *parser) atStatementEnd() bool { return p.at(" ; \n } ") || p.token == "" }
-
-// deeper bounds the parser's recursion.
-func (p *parser) deeper() (leave func()) {
-	p.depth++
-	if p.depth > tree.MaxDepth {
-		panic(syntaxError(tree.ErrTooDeep.Error()))
-	}
-	return func() { p.depth-- }
-}
 
 func (p *parser) name() string {
 	p.require(isName(p.token))
@@ -127,7 +110,7 @@ func (p *parser) block() tree.Node {
 }
 
 func (p *parser) statement() tree.Node {
-	defer p.deeper()()
+	defer p.depth.Restore(p.depth.Descend())
 	p.accept("\n")
 	switch {
 	case p.token == "{":
@@ -175,9 +158,7 @@ func (p *parser) doLoop() tree.Node {
 	body := p.loopBody()
 	p.skipEnds()
 	p.expect("while")
-	return tree.Let(tree.Value(true), func(first tree.Node) tree.Node {
-		return &tree.While{Cond: &tree.Logical{Op: "or", X: first, Y: p.test()}, Body: body, Post: assign(first, tree.Value(false))}
-	})
+	return &tree.While{Body: body, Cond: p.test(), TestLast: true}
 }
 
 func (p *parser) forLoop() tree.Node {

@@ -11,37 +11,31 @@ import (
 
 // compile returns nil for a pattern that is unknown, invalid or beyond the model.
 func (r *runner) compile(pattern string) *regexp.Regexp {
-	key := patternKey{pattern, posixre.Extended | posixre.Lenient}
+	type key struct {
+		source string
+		flags  posixre.Flags
+	}
+	flags := posixre.Extended | posixre.Lenient
 	if number(r.get("IGNORECASE")) != 0 {
-		key.flags |= posixre.IgnoreCase
+		flags |= posixre.IgnoreCase
 	}
-	re, compiled := r.patterns[key]
-	if !compiled && engine.Known(pattern) {
+	return engine.Once(r.c, key{pattern, flags}, func() *regexp.Regexp {
 		r.c.Spend(4 + len(pattern)/elementsPerStep)
-		re = key.compile()
-		r.patterns[key] = re
-	}
-	return re
+		return translate(pattern, flags)
+	})
 }
 
-type patternKey struct {
-	source string
-	flags  posixre.Flags
-}
-
-// compile adds awk's escapes to POSIX. They hold inside brackets too, so private characters stand in for some meanwhile.
-func (p patternKey) compile() *regexp.Regexp {
+// translate adds awk's escapes to POSIX. They hold inside brackets too, so private characters stand in for some meanwhile.
+func translate(pattern string, flags posixre.Flags) *regexp.Regexp {
 	hide := strings.NewReplacer(`\\`, "\ue000", `\]`, "\ue001", `\-`, "\ue002", `\[`, "\ue003", `\^`, "\ue004", `\.`, "\ue005",
 		`\n`, "\n", `\t`, "\t", `\r`, "\r", `\f`, "\f", `\v`, "\v", `\0`, "\x00", `\/`, "/", `\"`, `"`, `\y`, `\b`)
 	show := strings.NewReplacer("\ue000", `\\`, "\ue001", `\]`, "\ue002", `\-`, "\ue003", `\[`, "\ue004", `\^`, "\ue005", `\.`)
-	translated, err := posixre.Translate(hide.Replace(p.source), p.flags)
-	if err != nil {
+	translated, err := posixre.Translate(hide.Replace(pattern), flags)
+	re, _ := regexp.Compile(show.Replace(translated))
+	if err != nil || re == nil || !engine.Known(pattern) {
 		return nil
 	}
-	re, err := regexp.Compile(show.Replace(translated))
-	if err == nil {
-		re.Longest()
-	}
+	re.Longest()
 	return re
 }
 
@@ -72,7 +66,7 @@ func groups(s string, spans []int) (texts []string) {
 	return texts
 }
 
-func (r *runner) match(c *interp.Call) value {
+func (r *runner) match(c *call) value {
 	s := text(c.Arg(0))
 	spans, ok := r.search(s, text(c.Arg(1)))
 	start, size := value(0.0), value(-1.0)
@@ -90,7 +84,7 @@ func (r *runner) match(c *interp.Call) value {
 }
 
 // substitute is sub, gsub and gensub. It replaces the nth match, or all for zero.
-func (r *runner) substitute(c *interp.Call, s string, nth int, withGroups bool) (result, count value) {
+func (r *runner) substitute(c *call, s string, nth int, withGroups bool) (result, count value) {
 	spans, ok := r.search(s, text(c.Arg(0)))
 	if !ok {
 		return interp.Blur(s), interp.Blur(s)

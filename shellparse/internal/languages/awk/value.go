@@ -13,6 +13,7 @@ import (
 type (
 	// A value is a string, a float64, a bool for 1 and 0, a numericText or a regex. Anything else is unset.
 	value = interp.Value
+	call  = interp.Call
 
 	// A numericText is input that compares as a number, but is not written as awk would write that: "007".
 	numericText string
@@ -99,14 +100,6 @@ func known(values ...value) bool {
 	return true
 }
 
-// finite is unknown where awks differ or stop, as after a division by zero.
-func finite(n float64) value {
-	if math.IsNaN(n) || math.IsInf(n, 0) {
-		return interp.Unknown
-	}
-	return n
-}
-
 // operate evaluates every operator, so that none follows another language's rules.
 func (r *runner) operate(_ *interp.Machine, op string, a, b value) value {
 	switch op {
@@ -133,21 +126,14 @@ func (r *runner) operate(_ *interp.Machine, op string, a, b value) value {
 
 func operateOnKnown(op string, a, b value) value {
 	x, y := number(a), number(b)
-	switch op {
-	case "truth":
+	if op == "truth" {
 		return isText(a) && a != "" || x != 0
-	case "+":
-		return finite(x + y)
-	case "-":
-		return finite(x - y)
-	case "*":
-		return finite(x * y)
-	case "/":
-		return finite(x / y)
-	case "%":
-		return finite(math.Mod(x, y))
-	case "^":
-		return finite(math.Pow(x, y))
+	}
+	if !among(comparisons, op) {
+		if result, ok := interp.Arithmetic(cmp.Or(map[string]string{"%": "rem", "^": "**"}[op], op), x, y); ok {
+			return result
+		}
+		return interp.Unknown // awks differ or stop, as after a division by zero
 	}
 	order := cmp.Compare(x, y)
 	if isText(a) || isText(b) {

@@ -3,14 +3,12 @@ package cmdexe
 import (
 	"errors"
 	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-const (
-	maxDepth = 500
-
-	// separators part words as spaces do.
-	separators = " \t,;=\r"
-)
+// separators part words as spaces do.
+const separators = " \t,;=\r"
 
 // A node is a pointer to one of these.
 type (
@@ -65,28 +63,21 @@ type parser struct {
 	more   func() (line string, number int, ok bool)
 	line   int
 	blocks int
-	depth  int
-	err    error
+	depth  tree.Depth
 }
 
-func parseStatement(more func() (string, int, bool)) (node, error) {
+func parseStatement(more func() (string, int, bool)) (_ node, err error) {
+	defer tree.Recover(&err)
 	p := &parser{more: more}
 	p.nextLine()
-	statement := p.sequence()
-	return statement, p.err
+	return p.sequence(), nil
 }
 
-func (p *parser) fail(message string) {
-	if p.rest = ""; p.err == nil {
-		p.err = errors.New(message)
-	}
-}
+func (p *parser) fail(message string) { panic(tree.Failure{Err: errors.New(message)}) }
 
 func (p *parser) nextLine() (ok bool) {
-	if p.err == nil {
-		p.rest, p.line, ok = p.more()
-		p.source = p.rest
-	}
+	p.rest, p.line, ok = p.more()
+	p.source = p.rest
 	return ok
 }
 
@@ -113,14 +104,12 @@ func (p *parser) keyword(word, enders string) bool {
 }
 
 func (p *parser) sequence() node {
-	if p.depth++; p.depth > maxDepth {
-		p.fail("it is nested too deeply")
-	}
+	defer p.depth.Restore(p.depth.Descend())
 	b := &block{nodes: []node{p.chain(0)}}
 	for p.take("&") {
 		b.nodes = append(b.nodes, p.chain(0))
 	}
-	if p.depth--; len(b.nodes) == 1 {
+	if len(b.nodes) == 1 {
 		return b.nodes[0]
 	}
 	return b
@@ -173,7 +162,7 @@ func (p *parser) unit() node {
 func (p *parser) block() node {
 	b := &block{}
 	p.blocks++
-	for p.err == nil && !p.take(")") {
+	for !p.take(")") {
 		if p.rest != "" {
 			b.nodes = append(b.nodes, p.sequence())
 			if p.skip(" \t\r"); p.rest != "" && p.rest[0] != ')' {
@@ -275,11 +264,10 @@ func (p *parser) loop() node {
 	}
 	if word = strings.TrimLeft(word, "%"); word == "" || !p.keyword("in", "(") || !p.take("(") {
 		p.fail("for needs a variable, and a set in parentheses")
-		return nil
 	}
 	l.variable = word[0]
 	var items []string
-	for p.err == nil && !p.take(")") {
+	for !p.take(")") {
 		if p.skip(separators); p.rest != "" {
 			items = append(items, p.scan(func() bool { return strings.Contains(separators+")", p.rest[:1]) }))
 		} else if !p.nextLine() {

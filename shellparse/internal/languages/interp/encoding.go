@@ -49,67 +49,37 @@ func decodeJSON(decoder *json.Decoder, kind tree.Kind) Value {
 }
 
 // JSON writes v. What is not known of it is unknown in the text.
-func (m *Machine) JSON(v Value) string {
-	var out strings.Builder
-	m.writeJSON(&out, v, 0)
-	return out.String()
-}
+func (m *Machine) JSON(v Value) string { return m.json(v, 0) }
 
-func (m *Machine) writeJSON(out *strings.Builder, v Value, depth int) {
-	o, nested := v.(*Object)
-	switch {
-	case out.Len() > engine.MaxValueBytes:
-	case nested && depth < maxValueDepth:
-		m.writeItems(out, o, depth)
-	case IsNone(v):
-		out.WriteString("null")
-	case isScalar(v) && !IsUnknown(v):
-		encoder := json.NewEncoder(&trimmed{out})
-		encoder.SetEscapeHTML(false)
-		if encoder.Encode(v) != nil {
-			out.WriteString("null")
+func (m *Machine) json(v Value, depth int) string {
+	switch v := v.(type) {
+	case nil, tree.Null:
+		return "null"
+	case bool, float64:
+		return strings.ToLower(m.Text(v))
+	case string:
+		if !IsUnknown(v) {
+			return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(v) + `"`
 		}
-	default:
-		out.WriteString(Blur(v))
-	}
-}
-
-// trimmed drops the newline with which a JSON encoder ends.
-type trimmed struct{ out *strings.Builder }
-
-func (t *trimmed) Write(data []byte) (int, error) {
-	t.out.Write(data[:len(data)-1])
-	return len(data), nil
-}
-
-func isScalar(v Value) bool {
-	switch v.(type) {
-	case string, float64, bool:
-		return true
-	}
-	return false
-}
-
-func (m *Machine) writeItems(out *strings.Builder, o *Object, depth int) {
-	brackets := "[]"
-	if o.Kind.Keyed() {
-		brackets = "{}"
-	}
-	out.WriteByte(brackets[0])
-	for i, item := range m.Items(o) {
-		if out.Len() > engine.MaxValueBytes {
-			return
+	case *Object:
+		if depth == maxValueDepth || depth > 0 && m.ctx.Exhausted() {
+			return engine.Dropped
 		}
-		if m.ctx.Spend(i % 2); i > 0 {
-			out.WriteString(", ")
+		var parts []string
+		for _, item := range m.Items(v) {
+			part := m.json(item.Value, depth+1)
+			if item.Key != nil {
+				part = m.json(m.Text(item.Key), depth) + ": " + part
+			}
+			m.ctx.Spend(1)
+			parts = append(parts, m.Text(m.charge(part)))
 		}
-		if item.Key != nil {
-			m.writeJSON(out, m.Text(item.Key), depth)
-			out.WriteString(": ")
+		if v.Kind.Keyed() {
+			return "{" + strings.Join(parts, ", ") + "}"
 		}
-		m.writeJSON(out, item.Value, depth+1)
+		return "[" + strings.Join(parts, ", ") + "]"
 	}
-	out.WriteByte(brackets[1])
+	return Blur(v)
 }
 
 // Decode undoes "base64" or "hex". Any other encoding is one of characters, and leaves text as it is.

@@ -154,6 +154,6 @@ func (m *Machine) ThrowUnless(holds engine.Status, exception Value) {
 	case m.catcher == m.end || IsUnknown(exception):
 		m.Risk()
 	default:
-		m.perhaps(func() { m.throw(exception) })
+		m.When(engine.Undecided, func() { m.throw(exception) })
 	}
 }

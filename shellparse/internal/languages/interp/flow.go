@@ -112,16 +112,6 @@ func (m *Machine) ForEach(v Value, f func(Value) Value) Value {
 	return m.Paths(len(set.of), func(i int) Value { return f(set.of[i]) })
 }
 
-// perhaps evaluates something that may or may not happen.
-func (m *Machine) perhaps(f func()) {
-	m.heap.Branch(m.ctx, engine.Undecided, func(happens bool) Value {
-		if happens {
-			f()
-		}
-		return nil
-	})
-}
-
 // Branch evaluates what a condition selects.
 func (m *Machine) Branch(truth engine.Status, then, otherwise func()) {
 	outer := m.inDoubt

@@ -10,34 +10,35 @@ import (
 )
 
 // Sprintf formats as C does, with Python's %(name)s. The function next gives each argument, by its name if it has one.
-func (m *Machine) Sprintf(format string, next func(name string) Value) Value {
+func (m *Machine) Sprintf(format string, next func(name string, verb byte) Value) Value {
 	var text Value = ""
 	for {
-		before, rest, found := strings.Cut(format, "%")
-		if text = m.Concat(text, before); !found {
-			return text
-		}
+		before, rest, _ := strings.Cut(format, "%")
+		text = m.Concat(text, before)
 		name := ""
 		if strings.HasPrefix(rest, "(") {
 			name, rest, _ = strings.Cut(rest[1:], ")")
 		}
 		verb := strings.TrimLeft(rest, "+-# .0123456789l")
-		if verb == "" || !engine.Known(verb[:min(len(verb), len(Unknown))]) && verb[0] > unicode.MaxASCII {
-			return m.Concat(text, verb)
-		}
-		if format = verb[1:]; verb[0] == '%' {
-			text = m.Concat(text, "%")
-			continue
-		}
 		flags := strings.TrimRight(rest[:len(rest)-len(verb)], "l")
-		text = m.Concat(text, Map(next(name), func(v Value) Value { return m.Format(v, flags, verb[0]) }))
+		switch {
+		case verb == "" || verb[0] > unicode.MaxASCII:
+			return m.Concat(text, verb)
+		case verb[0] == '*':
+			return m.Concat(text, Blur(next(name, 's'), next(name, 's')))
+		case verb[0] == '%':
+			text = m.Concat(text, "%")
+		default:
+			text = m.Concat(text, Map(next(name, verb[0]), func(v Value) Value { return m.Format(v, flags, verb[0]) }))
+		}
+		format = verb[1:]
 	}
 }
 
 // InTurn gives Sprintf the arguments in order.
-func (a Args) InTurn() func(string) Value {
+func (a Args) InTurn() func(string, byte) Value {
 	position := -1
-	return func(string) Value {
+	return func(string, byte) Value {
 		position++
 		return a.Arg(position)
 	}

@@ -62,21 +62,27 @@ func (m *Machine) round(l *loop, body func()) {
 func (m *Machine) while(n *tree.While, s *Scope, l *loop) {
 	constant, isConstant := n.Cond.(*tree.Const)
 	endless := n.Cond == nil || isConstant && m.Truth(constant.Value) == engine.Success
-	round := func(c engine.Context) engine.Status {
-		m.ctx = c
-		held := engine.Success
-		if !endless {
-			held = m.Truth(m.eval(n.Cond, s))
+	test := func() engine.Status {
+		if endless {
+			return engine.Success
 		}
-		m.heap.Branch(c, held, func(holds bool) Value {
-			if !holds {
-				m.eval(n.Else, s)
-				m.heap.Jump(l.done, nil)
-			}
-			return nil
+		held := m.Truth(m.eval(n.Cond, s))
+		m.When(held.Not(), func() {
+			m.eval(n.Else, s)
+			m.heap.Jump(l.done, nil)
 		})
+		return held
+	}
+	round := func(c engine.Context) (held engine.Status) {
+		m.ctx = c
+		if !n.TestLast {
+			held = test()
+		}
 		m.round(l, func() { m.eval(n.Body, s) })
 		m.eval(n.Post, s)
+		if n.TestLast {
+			held = test()
+		}
 		return held
 	}
 	defer m.restore(m.ctx)
@@ -126,7 +132,7 @@ func (m *Machine) each(site any, items []Item, f func(Value)) {
 			return
 		}
 		mark := m.heap.Mark()
-		m.perhaps(round)
+		m.When(engine.Undecided, round)
 		if item.Many {
 			m.widenCounters(mark, Blur(item.Value))
 		}

@@ -94,7 +94,7 @@ func (m *Machine) run(main func(*Machine)) engine.Result {
 	for len(m.last) > 0 {
 		task := m.last[0]
 		m.last = m.last[1:]
-		m.perhaps(func() { m.Isolated(task); m.Drain() })
+		m.When(engine.Undecided, func() { m.Isolated(task); m.Drain() })
 	}
 	return m.result(status)
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -37,6 +38,11 @@ func (i Item) certain() bool { return !i.Maybe && !i.Many }
 
 // Present says whether the item is there, and only once.
 func (i Item) Present() engine.Status { return engine.Success.Or(engine.StatusOf(i.certain())) }
+
+func isObject(v Value) bool {
+	_, ok := v.(*Object)
+	return ok
+}
 
 // AllCertain reports whether each item is there, and only once.
 func AllCertain(items []Item) bool {
@@ -197,18 +203,7 @@ func (m *Machine) Update(o *Object, from Value) {
 
 // Remove takes out the entries with a key, or the elements with a value.
 func (m *Machine) Remove(o *Object, key Value) {
-	var kept []Item
-	for _, item := range m.Items(o) {
-		compared := item.Value
-		if o.Kind.Keyed() {
-			compared = item.Key
-		}
-		if same := m.Equal(compared, key); same != engine.Success {
-			item.Maybe = item.Maybe || same == engine.Undecided
-			kept = append(kept, item)
-		}
-	}
-	m.SetItems(o, kept)
+	m.SetItems(o, Sift(m.Items(o), func(item Item) engine.Status { return m.Equal(cmp.Or(item.Key, item.Value), key).Not() }))
 }
 
 // Pop takes out an element by position.

@@ -46,12 +46,10 @@ func (m *Machine) operate(op string, a, b Value) Value {
 		m.Risk()
 		return Unknown
 	}
-	_, aIsList := a.(*Object)
-	_, bIsList := b.(*Object)
 	_, aIsText := a.(string)
 	_, bIsText := b.(string)
 	switch {
-	case op == "+" && (aIsList && (bIsList || IsUnknown(b)) || bIsList && IsUnknown(a)):
+	case op == "+" && (isObject(a) && (isObject(b) || IsUnknown(b)) || isObject(b) && IsUnknown(a)):
 		return Array(slices.Concat(m.Elements(a), m.Elements(b)))
 	case op == "+" && aIsText && bIsText:
 		return m.Concat(a, b)
@@ -78,7 +76,7 @@ func compare(a, b Value) (order int, ok bool) {
 		return cmp.Compare(a, b), ok && !math.IsNaN(a) && !math.IsNaN(b)
 	case *Object: // as tuples are, when their first elements differ
 		if b, ok := b.(*Object); ok && len(a.initial.items) > 0 && len(b.initial.items) > 0 {
-			if x, y := a.initial.items[0].Value, b.initial.items[0].Value; isScalar(x) && x != y {
+			if x, y := a.initial.items[0].Value, b.initial.items[0].Value; !isObject(x) && x != y {
 				return compare(x, y)
 			}
 		}
@@ -104,6 +102,8 @@ func Arithmetic(op string, x, y float64) (result float64, ok bool) {
 		result = math.Floor(x / y)
 	case "%":
 		result = x - y*math.Floor(x/y)
+	case "rem": // which has the sign of x
+		result = math.Mod(x, y)
 	case "**":
 		result = math.Pow(x, y)
 	case "<<":
@@ -142,10 +142,10 @@ func (m *Machine) Repeat(v, times Value) Value {
 
 // Select returns a set of the items whose presence in other is as wanted.
 func (m *Machine) Select(items []Item, other Value, present bool) *Object {
-	return NewObject(tree.Set, Sift(items, func(v Value) engine.Status {
+	return NewObject(tree.Set, Sift(items, func(item Item) engine.Status {
 		if present {
-			return m.Has(other, v)
+			return m.Has(other, item.Value)
 		}
-		return m.Has(other, v).Not()
+		return m.Has(other, item.Value).Not()
 	}))
 }

@@ -148,6 +148,3 @@ func (match Match) Expand(template string, sigil byte) string {
 	}
 	return out.String()
 }
-
-// QuotePattern returns a pattern that matches text itself.
-func QuotePattern(text string) string { return regexp.QuoteMeta(text) }

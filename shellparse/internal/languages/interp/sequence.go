@@ -17,11 +17,7 @@ func (m *Machine) Elements(v Value) []Item {
 	case nil, tree.Null:
 		return nil
 	case *alternatives:
-		joined := newContent(m.Elements(v.of[0]))
-		for _, one := range v.of[1:] {
-			joined = joinContents(joined, newContent(m.Elements(one)))
-		}
-		return joined.items
+		return joinLists(v, m.Elements)
 	case *Object:
 		m.ctx.Spend(len(m.Items(v)) / itemsPerStep)
 		switch {
@@ -48,17 +44,34 @@ func (m *Machine) Elements(v Value) []Item {
 	return []Item{{Value: Blur(v), Many: true}}
 }
 
+// joinLists joins what each alternative lists.
+func joinLists(set *alternatives, list func(Value) []Item) []Item {
+	joined := newContent(list(set.of[0]))
+	for _, one := range set.of[1:] {
+		joined = joinContents(joined, newContent(list(one)))
+	}
+	return joined.items
+}
+
+// Flatten lists items, with the elements of arrays in their place.
+func (m *Machine) Flatten(items []Item) (flat []Item) {
+	for i := 0; i < len(items) && len(flat) <= MaxItems; i++ {
+		if list, ok := Alternatives(items[i].Value)[0].(*Object); ok && list.Kind == tree.Array {
+			flat = append(flat, Transform(m.Elements(items[i].Value), func(inner *Item) { inner.Maybe = inner.Maybe || items[i].Maybe })...)
+		} else {
+			flat = append(flat, items[i])
+		}
+	}
+	return newContent(flat).items
+}
+
 // Entries lists the entries of a keyed object, or of a list of pairs.
 func (m *Machine) Entries(v Value) []Item {
 	if o, ok := v.(*Object); ok && o.Kind.Keyed() {
 		return m.Items(o)
 	}
 	if set, ok := v.(*alternatives); ok {
-		joined := newContent(m.Entries(set.of[0]))
-		for _, one := range set.of[1:] {
-			joined = joinContents(joined, newContent(m.Entries(one)))
-		}
-		return joined.items
+		return joinLists(set, m.Entries)
 	}
 	return Transform(m.Elements(v), func(item *Item) {
 		pair := m.Elements(item.Value)
@@ -166,15 +179,7 @@ func (m *Machine) Has(container, wanted Value) engine.Status {
 				_, found := m.Lookup(o, wanted)
 				return found
 			}
-			found := engine.Failure
-			for _, item := range m.Elements(container) {
-				if same := m.Equal(item.Value, wanted); same == engine.Success && item.certain() {
-					return same
-				} else if same != engine.Failure {
-					found = engine.Undecided
-				}
-			}
-			return found
+			return m.Some(m.Elements(container), func(v Value) engine.Status { return m.Equal(v, wanted) })
 		})
 	})
 }
@@ -200,9 +205,9 @@ func (m *Machine) Filter(items []Item, test func(Value) Value) *Object {
 }
 
 // Sift is Filter for a test without effects.
-func Sift(items []Item, test func(Value) engine.Status) (kept []Item) {
+func Sift(items []Item, test func(Item) engine.Status) (kept []Item) {
 	for _, item := range items {
-		if passes := test(item.Value); passes.MaySucceed() {
+		if passes := test(item); passes.MaySucceed() {
 			item.Maybe = item.Maybe || passes.MayFail()
 			kept = append(kept, item)
 		}

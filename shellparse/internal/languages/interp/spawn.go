@@ -57,6 +57,13 @@ func (m *Machine) Spawn(command Command) Child {
 	return Child{Int(c.Self.PID()), FromCore(result.Out), result.Status}
 }
 
+// Feed evaluates a command again, with what the program has since written to its input.
+func (m *Machine) Feed(command Command, input Value) Child {
+	command.Input = input
+	command.Background = false
+	return m.Spawn(command)
+}
+
 func (m *Machine) start(c engine.Context, command Command) engine.Result {
 	if !IsNone(command.Input) {
 		input := m.CoreText(command.Input)

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -102,20 +103,12 @@ func equalText(a, b string) engine.Status {
 func Contains(text, part string) engine.Status {
 	switch {
 	case !engine.Known(part):
-		return engine.Failure.Or(engine.StatusOf(!engine.Known(text) || containsAll(text, engine.KnownParts(part))))
+		lacks := func(piece string) bool { return !strings.Contains(text, piece) }
+		return engine.Failure.Or(engine.StatusOf(!engine.Known(text) || !slices.ContainsFunc(engine.KnownParts(part), lacks)))
 	case strings.Contains(text, part):
 		return engine.Success
 	}
 	return engine.Failure.Or(engine.StatusOf(!engine.Known(text)))
-}
-
-func containsAll(text string, parts []string) bool {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return false
-		}
-	}
-	return true
 }
 
 // HasPrefix says whether text starts with a prefix.

@@ -133,11 +133,7 @@ func handle(m *machine, command interp.Command, child interp.Child) *native {
 		case "stdout":
 			return readable(m, func() value { return child.Out })
 		case "stdin":
-			return writable(func(text value) {
-				fed := command
-				fed.Input, fed.Background = text, false
-				m.Spawn(fed)
-			})
+			return writable(func(text value) { m.Feed(command, text) })
 		case "on", "once":
 			return emitter(m, process, func(event string) ([]item, bool) {
 				return interp.Words(interp.FromStatus(child.Status)), event == "exit" || event == "close"

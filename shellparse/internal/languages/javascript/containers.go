@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -42,22 +41,9 @@ func mapMethod(o *object, name string) func(*call) value {
 	}.Find(name)
 }
 
-// flatten lists values, with the elements of arrays in their place.
-func flatten(m *machine, items []item) (flat []item) {
-	const most = 1 << 14
-	for _, outer := range items {
-		if len(flat) > most {
-			m.Context().GiveUp(model.GapBudget, "an array is too long to flatten", "")
-			return append(flat, item{Value: unknown, Many: true})
-		}
-		if list, ok := outer.Value.(*object); ok && list.Kind == tree.Array {
-			flat = append(flat, interp.Transform(m.Elements(list), func(i *item) { i.Maybe = i.Maybe || outer.Maybe })...)
-		} else {
-			outer.Many = outer.Many || interp.IsUnknown(outer.Value)
-			flat = append(flat, outer)
-		}
-	}
-	return flat
+// flatten takes what is unknown for an array too.
+func flatten(m *machine, items []item) []item {
+	return m.Flatten(interp.Transform(items, func(i *item) { i.Many = i.Many || interp.IsUnknown(i.Value) }))
 }
 
 func arrayMethod(o *object, name string) func(*call) value {
@@ -102,9 +88,7 @@ func callbackMethod(o *object, name string) func(*call) value {
 	}
 	results := func(c *call) *object { return each(c, func(_, result value, add func(value)) { add(result) }) }
 	passing := func(c *call) *object {
-		return each(c, func(element, result value, add func(value)) {
-			c.Branch(c.Truth(result), func() { add(element) }, func() {})
-		})
+		return each(c, func(element, result value, add func(value)) { c.When(c.Truth(result), func() { add(element) }) })
 	}
 	return interp.Library{
 		{"forEach", interp.Action(func(c *call) { each(c, func(value, value, func(value)) {}) })},
@@ -127,70 +111,64 @@ func callbackMethod(o *object, name string) func(*call) value {
 	}.Find(name)
 }
 
-// callStatic calls a function of Object, Array and the like.
-func callStatic(c *call, name string) value {
-	first := c.Arg(0)
-	container, isContainer := first.(*object)
-	switch name {
-	case "Object.keys":
-		if isContainer && !container.Kind.Keyed() {
-			return interp.Range(0.0, c.Len(container), 1.0)
-		}
-		return interp.Array(c.Keys(first))
-	case "Object.values":
-		return interp.Array(c.Values(first))
-	case "Object.entries":
-		return interp.Array(c.Pairs(first))
-	case "Object.fromEntries":
-		return interp.NewObject(tree.Record, c.Entries(first))
-	case "Object.assign":
-		if isContainer && container.Kind == tree.Record {
-			for _, source := range c.From(1).List {
-				c.Update(container, source)
+// staticFunction finds one of Object, Array and the like, by its full name.
+func staticFunction(name string) func(*call) value {
+	return interp.Library{
+		{"Object.keys,%keys", func(c *call) value {
+			if list, ok := c.Arg(0).(*object); ok && !list.Kind.Keyed() {
+				return interp.Range(0.0, c.Len(list), 1.0)
 			}
-		}
-		return first
-	case "Object.defineProperty": // as compiled modules export
-		c.SetAttr(first, c.Str(1), cmp.Or[value](c.Field(c.Arg(2), "value"), unknown))
-		return first
-	case "Object.freeze":
-		return first
-	case "Array.from":
-		list := interp.Array(c.Elements(first))
-		if length := c.Field(first, "length"); length != nil {
-			list = interp.Range(0.0, length, 1.0)
-		}
-		if c.Arg(1) == nil {
-			return list
-		}
-		return c.Call(c.Attr(list, "map"), c.Arg(1))
-	case "Array.isArray":
-		if interp.IsUnknown(first) {
-			return unknown
-		}
-		return isContainer && container.Kind == tree.Array
-	case "Number.parseInt":
-		return globalFunction("parseInt")(c)
-	case "Number.isNaN":
-		return testNumber(first, math.IsNaN)
-	case "Number.isInteger", "Number.isFinite", "Number.isSafeInteger":
-		return testNumber(first, func(n float64) bool { return !math.IsNaN(n) })
-	case "String.fromCharCode":
-		return c.FromCodes(interp.Words(c.List...))
-	case "String.raw":
-		var text value = ""
-		for i, part := range c.Elements(first) {
-			text = c.Concat(c.Concat(text, part.Value), c.Str(i+1))
-		}
-		return text
-	case "Math.min":
-		return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), 0.0)
-	case "Math.max":
-		return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), -1.0)
-	case "Buffer.from":
-		return interp.Decode(c.Str(0), c.Str(1))
-	case "Buffer.concat":
-		return c.JoinText(c.Elements(first), "")
-	}
-	return c.Opaque(c.Args)
+			return interp.Array(c.Keys(c.Arg(0)))
+		}},
+		{"Object.values", func(c *call) value { return interp.Array(c.Values(c.Arg(0))) }},
+		{"Object.entries", func(c *call) value { return interp.Array(c.Pairs(c.Arg(0))) }},
+		{"Object.fromEntries", func(c *call) value { return interp.NewObject(tree.Record, c.Entries(c.Arg(0))) }},
+		{"Object.assign", func(c *call) value {
+			if record, ok := c.Arg(0).(*object); ok && record.Kind == tree.Record {
+				for _, source := range c.From(1).List {
+					c.Update(record, source)
+				}
+			}
+			return c.Arg(0)
+		}},
+		{"Object.defineProperty", func(c *call) value { // as compiled modules export
+			c.SetAttr(c.Arg(0), c.Str(1), cmp.Or[value](c.Field(c.Arg(2), "value"), unknown))
+			return c.Arg(0)
+		}},
+		{"Object.freeze", interp.Identity().Call},
+		{"Array.from", func(c *call) value {
+			list := interp.Array(c.Elements(c.Arg(0)))
+			if length := c.Field(c.Arg(0), "length"); length != nil {
+				list = interp.Range(0.0, length, 1.0)
+			}
+			if c.Arg(1) == nil {
+				return list
+			}
+			return c.Call(c.Attr(list, "map"), c.Arg(1))
+		}},
+		{"Array.isArray", func(c *call) value {
+			if interp.IsUnknown(c.Arg(0)) {
+				return unknown
+			}
+			list, ok := c.Arg(0).(*object)
+			return ok && list.Kind == tree.Array
+		}},
+		{"Number.parseInt", globalFunction("parseInt")},
+		{"Number.isNaN", func(c *call) value { return testNumber(c.Arg(0), math.IsNaN) }},
+		{"Number.isInteger,Number.isFinite,Number.isSafeInteger", func(c *call) value {
+			return testNumber(c.Arg(0), func(n float64) bool { return !math.IsNaN(n) })
+		}},
+		{"String.fromCharCode", func(c *call) value { return c.FromCodes(interp.Words(c.List...)) }},
+		{"String.raw", func(c *call) value {
+			var text value = ""
+			for i, part := range c.Elements(c.Arg(0)) {
+				text = c.Concat(c.Concat(text, part.Value), c.Str(i+1))
+			}
+			return text
+		}},
+		{"Math.min", func(c *call) value { return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), 0.0) }},
+		{"Math.max", func(c *call) value { return c.Index(interp.Array(c.Sorted(interp.Words(c.List...), toNumber)), -1.0) }},
+		{"Buffer.from", func(c *call) value { return interp.Decode(c.Str(0), c.Str(1)) }},
+		{"Buffer.concat", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), "") }},
+	}.Find(name)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
 )
 
 const noFile = "ENOENT"
@@ -56,8 +57,8 @@ func fileOperation(c *call, name string) value {
 			return c.Stdin().Rest()
 		}
 		return c.ReadFile(file, noFile)
-	case "exists", "pathExists":
-		return interp.Bool(c.Context().Presence(file))
+	case "exists", "pathExists", "rm", "unlink", "remove", "rename", "mkdir", "symlink":
+		return loose.FileFunction(name)(c)
 	case "access", "stat", "lstat":
 		present := c.Context().Presence(file)
 		if c.Field(c.Arg(1), "throwIfNoEntry") != false {
@@ -84,18 +85,10 @@ func fileOperation(c *call, name string) value {
 			file = "/dev/stdout"
 		}
 		c.WriteFile(file, c.Str(1), name == "appendFile" || c.Field(c.Arg(2), "flag") == "a")
-	case "rm", "unlink", "remove":
-		c.Context().Remove(file)
 	case "truncate":
 		c.Truncate(file)
-	case "rename":
-		c.Move(file, c.Str(1), false)
 	case "copyFile", "cp", "copy":
 		c.Copy(file, c.Str(1), false)
-	case "mkdir":
-		c.Context().MakeDir(file)
-	case "symlink":
-		c.Context().Symlink(file, c.Str(1))
 	case "chmod":
 		c.Chmod(file, c.Arg(1))
 	default:
@@ -118,15 +111,13 @@ func fileInfo(c *call, file string) value {
 }
 
 func pathMember(m *machine, name string) value {
-	switch name {
-	case "sep":
+	if name == "sep" {
 		return "/"
 	}
 	return interp.Library{
 		{"join", func(c *call) value { return path.Join(c.Texts()...) }},
 		{"resolve", func(c *call) value { return m.Context().Abs(interp.JoinPath(c.Texts()...)) }},
-		{"dirname", func(c *call) value { return interp.PathPart(c.Str(0), path.Dir) }},
-		{"basename", func(c *call) value { return strings.TrimSuffix(interp.PathPart(c.Str(0), path.Base), c.Str(1)) }},
+		{"dirname,basename", loose.FileFunction(name)},
 		{"extname", func(c *call) value { return interp.PathPart(c.Str(0), path.Ext) }},
 	}.Function(name)
 }

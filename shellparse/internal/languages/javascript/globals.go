@@ -58,11 +58,9 @@ func global(m *machine, scope *interp.Scope, name string) value {
 	case "Promise":
 		return &native{Call: newPromise, Get: promiseMember}
 	case "Object", "Array", "Number", "String", "Math", "Buffer":
-		return &native{Call: globalFunction(name), Get: func(member string) value {
-			return function(func(c *call) value { return callStatic(c, name+"."+member) })
-		}}
+		return &native{Call: globalFunction(name), Get: func(member string) value { return interp.Modelled(staticFunction(name + "." + member)) }}
 	}
-	return interp.Modelled(globalFunction(name))
+	return interp.Modelled(globalFunction(name), staticFunction(name))
 }
 
 func globalFunction(name string) func(*call) value {
@@ -72,7 +70,6 @@ func globalFunction(name string) func(*call) value {
 		{"%await", await},
 		{"%caught", func(c *call) value { return caught(c.Machine, c.Arg(0)) }},
 		{"%rejected", reject},
-		{"%keys", func(c *call) value { return callStatic(c, "Object.keys") }},
 		{"%typeof", typeOf},
 		{"%delete", func(c *call) value {
 			if o, ok := c.Arg(0).(*object); ok && o.Kind == tree.Record {

@@ -143,16 +143,7 @@ func Values(c *call, container value) []interp.Item {
 }
 
 // Flatten lists values, with the elements of arrays in their place.
-func Flatten(c *call, values []value) (items []interp.Item) {
-	for _, v := range values {
-		if list, ok := interp.Alternatives(v)[0].(*interp.Object); ok && list.Kind == tree.Array {
-			items = c.Items(interp.Array(append(items, c.Elements(v)...)))
-		} else {
-			items = append(items, interp.Item{Value: v})
-		}
-	}
-	return items
-}
+func Flatten(c *call, values []value) []interp.Item { return c.Flatten(interp.Words(values...)) }
 
 // OneOrMany lists an argument that may be a list of choices.
 func OneOrMany(c *call, arg value) []interp.Item {
@@ -170,10 +161,10 @@ func Formatted(m *interp.Machine, format string, operand value, kind tree.Kind) 
 		args.Spread(m.Items(list))
 	}
 	next := args.InTurn()
-	return m.Sprintf(format, func(name string) value {
+	return m.Sprintf(format, func(name string, verb byte) value {
 		if name != "" {
 			return m.Index(operand, name)
 		}
-		return next(name)
+		return next(name, verb)
 	})
 }

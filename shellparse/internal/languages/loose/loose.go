@@ -38,7 +38,7 @@ func Function(name string) value {
 		return interp.Function(func(c *call) value { return c.Eval(c.Str(0), c.Scope()) })
 	}
 	name = strings.TrimPrefix(name, "%")
-	return interp.Modelled(processFunction(name), fileFunction(name), Method(name))
+	return interp.Modelled(processFunction(name), Method(name), FileFunction(name))
 }
 
 // Method finds a function on text, a list or a stream.

@@ -32,18 +32,23 @@ func processFunction(name string) Body {
 	}.Find(name)
 }
 
-func fileFunction(name string) Body {
+// FileFunction finds one that takes paths.
+func FileFunction(name string) Body {
 	return interp.Library{
-		{"-e,-f,-r,-s,exist?,file?,file_exists,is_file,is_readable", func(c *call) value { return interp.Bool(c.Context().Presence(c.Str(0))) }},
+		{"-e,-f,-r,-s,exists,pathExists,lexists,exist?,file?,file_exists,is_file,is_readable", func(c *call) value { return interp.Bool(c.Context().Presence(c.Str(0))) }},
 		{"-d,directory?,is_dir", func(c *call) value { return c.IsDir(c.Str(0), true) }},
 		{"chdir", func(c *call) value { c.Chdir(c.Str(0)); return true }},
-		{"unlink,rm,rm_f,rm_rf", func(c *call) value {
-			for _, file := range c.Texts() {
-				c.Context().Remove(file)
+		{"unlink,remove,rm,rm_f,rm_rf,rmtree", func(c *call) value {
+			for _, file := range c.List {
+				if _, isOptions := file.(*interp.Object); !isOptions && !interp.Callable(file) {
+					c.Context().Remove(c.Text(file))
+				}
 			}
 			return true
 		}},
-		{"rename,mv", func(c *call) value { c.Move(c.Str(0), c.Str(1), false); return true }},
+		{"mkdir,makedirs,mkdir_p", func(c *call) value { c.Context().MakeDir(c.Str(0)); return true }},
+		{"symlink", func(c *call) value { c.Context().Symlink(c.Str(0), c.Str(1)); return true }},
+		{"rename,replace,mv", func(c *call) value { c.Move(c.Str(0), c.Str(1), false); return true }},
 		{"glob", func(c *call) value { return interp.Array(c.Glob(c.Str(0))) }},
 		{"basename", func(c *call) value { return strings.TrimSuffix(interp.PathPart(c.Str(0), path.Base), c.Str(1)) }},
 		{"dirname", func(c *call) value { return interp.PathPart(c.Str(0), path.Dir) }},
@@ -126,7 +131,7 @@ func Pipe(c *call, command interp.Command, mode string) value {
 	child := Spawn(c, command)
 	stream := Input(c.NewReader(child.Out))
 	if mode == "w" {
-		stream = Output(func(text value) { command.Input = text; c.Spawn(command) })
+		stream = Output(func(text value) { c.Feed(command, text) })
 	}
 	c.SetState(stream, ".pid", interp.Returning(child.PID))
 	return stream

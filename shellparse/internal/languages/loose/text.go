@@ -2,6 +2,7 @@ package loose
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -90,7 +91,7 @@ func Sought(c *call, v value) interp.Pattern {
 	if IsPattern(v) {
 		return PatternOf(c, v)
 	}
-	return interp.Pattern{Source: interp.QuotePattern(c.Text(v))}
+	return interp.Pattern{Source: regexp.QuoteMeta(c.Text(v))}
 }
 
 // IsGlobal reports whether a pattern asks for all its matches.

@@ -14,6 +14,7 @@ const stepsPerCommand = 8
 
 // A cmdlet is a model and the parameters it needs, in the grammar of parseParameters.
 type cmdlet struct {
+	names      string // between commas
 	parameters string
 	run        func(c cmdletCall)
 }
@@ -105,26 +106,15 @@ func builtinAlias(name string, onWindows bool) string {
 	return target
 }
 
-// hasCmdletVerb tells a cmdlet that is not modelled from a program with a hyphen in its name.
-func hasCmdletVerb(name string) bool {
-	const verbs = " add clear compare compress convert convertfrom convertto copy describe disable enable enter expand export find format get group " +
-		"import install invoke join measure move new out publish read receive register remove rename reset resolve restart resume save select " +
-		"send set show split start stop suspend test trace unblock uninstall unregister update use wait watch write "
-	verb, noun, found := strings.Cut(name, "-")
-	return found && strings.Contains(verbs, " "+verb+" ") && !strings.ContainsAny(noun, `./\`)
-}
-
-// isDisplayOnly holds for cmdlets that are no real work, and run no script block that they are shown.
-func isDisplayOnly(name string) bool {
-	verb, _, _ := strings.Cut(name, "-")
-	return verb == "get" || verb == "format" || verb == "out" || verb == "write" || verb == "convertto" || name == "clear-host"
-}
-
-// mayMakeFiles holds for cmdlets that are not modelled, and count as opaque programs.
-func mayMakeFiles(name string) bool {
-	verb, _, _ := strings.Cut(name, "-")
-	return engine.IsListed(verb, "compress,expand,export,install,invoke,new,publish,receive,restart,save,start,update,wait")
-}
+// The verbs of cmdlets, which tell one that is not modelled from a program with a hyphen in its name.
+const (
+	// displayVerbs do no real work, and run no script block that they are shown.
+	displayVerbs = "get,format,out,write,convertto"
+	// fileVerbs may make files, and count as opaque programs.
+	fileVerbs  = "compress,expand,export,install,invoke,new,publish,receive,restart,save,start,update,wait"
+	otherVerbs = "add,clear,compare,convert,convertfrom,copy,describe,disable,enable,enter,find,group,import,join,measure,move,read,register," +
+		"remove,rename,reset,resolve,resume,select,send,set,show,split,stop,suspend,test,trace,unblock,uninstall,unregister,use,watch"
+)
 
 // commonParameters are those of every cmdlet, in the grammar of parseParameters.
 const commonParameters = "verbose,vb! debug,db! erroraction,ea warningaction,wa informationaction,infa progressaction,proga " +

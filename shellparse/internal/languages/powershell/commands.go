@@ -44,7 +44,7 @@ func (f frame) stages(stages []syntax.Stage, c call) {
 func (f frame) stage(stage syntax.Stage, c call) {
 	if stage.Value != nil {
 		v := f.eval(stage.Value)
-		if step, ok := stage.Value.(*syntax.Unary); !ok || step.Operator != "++" && step.Operator != "--" {
+		if !is[*syntax.Assign](stage.Value) { // $i++ writes nothing
 			f.put(v)
 		}
 		f.setStatus(engine.Success)
@@ -103,32 +103,35 @@ func (f frame) command(name string, elements []syntax.Element, c call, hops int)
 }
 
 func (f frame) builtinOrProgram(name, key string, elements []syntax.Element, c call) {
-	for _, family := range []func(string) cmdlet{processCmdlet, wmiCmdlet, pipelineCmdlet, textCmdlet, fileCmdlet, sessionCmdlet} {
-		if model := family(key); model.run != nil {
+	for _, model := range slices.Concat(processCmdlets(), wmiCmdlets(), pipelineCmdlets(), textCmdlets(), fileCmdlets(), sessionCmdlets()) {
+		if engine.IsListed(key, model.names) {
 			c.args = f.arguments(elements)
 			f.runCmdlet(name, model, c)
 			return
 		}
 	}
-	if hasCmdletVerb(key) && f.Context().Model(key) == nil && f.context().LookPath(name) == "" {
-		values := inOrder(f.arguments(elements))
-		if !isDisplayOnly(key) {
-			f.Context().Work()
-			f.mayRunBlocks(name, values)
-		}
-		if mayMakeFiles(key) {
-			f.Context().NoteOpaque()
-		}
-		f.setStatus(engine.Undecided)
-		f.put(f.blur(append(values, array(c.input))...))
-		return
-	}
-	if script := f.findScript(name); script != "" {
+	verb, noun, hyphenated := strings.Cut(key, "-")
+	isCmdlet := hyphenated && engine.IsListed(verb, displayVerbs+","+fileVerbs+","+otherVerbs) && !strings.ContainsAny(noun, `./\`)
+	if isCmdlet && f.Context().Model(key) == nil && f.context().LookPath(name) == "" {
+		f.unmodelledCmdlet(name, verb, inOrder(f.arguments(elements)), c.input)
+	} else if script := f.findScript(name); script != "" {
 		c.args = f.arguments(elements)
 		f.runScript(script, c)
-		return
+	} else {
+		f.runProgram(name, elements, c)
 	}
-	f.runProgram(name, elements, c)
+}
+
+func (f frame) unmodelledCmdlet(name, verb string, args []value, input list) {
+	if !engine.IsListed(verb, displayVerbs) && !strings.EqualFold(name, "clear-host") {
+		f.Context().Work()
+		f.mayRunBlocks(name, args)
+	}
+	if engine.IsListed(verb, fileVerbs) {
+		f.Context().NoteOpaque()
+	}
+	f.setStatus(engine.Undecided)
+	f.put(f.blur(append(args, array(input))...))
 }
 
 func (f frame) findScript(name string) string {

@@ -32,7 +32,7 @@ func (f frame) comparison(operator string, caseSensitive bool, left, right value
 		case operator == "replace":
 			return replace(left)
 		case isArray(left):
-			return array(interp.Sift(f.items(left), test))
+			return array(interp.Sift(f.items(left), func(i item) engine.Status { return test(i.Value) }))
 		case strings.HasSuffix(operator, "match"):
 			f.setMatches(left, right, caseSensitive)
 		}

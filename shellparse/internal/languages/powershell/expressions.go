@@ -23,14 +23,10 @@ func (f frame) expression(node syntax.Node) value {
 			return f.slotOf(variable.Name)
 		}
 		return f.cast(e.Name, f.eval(e.Operand))
-	case *syntax.Unary:
-		return f.unary(e)
 	case *syntax.Binary:
 		return f.evalBinary(e)
 	case *syntax.Member:
 		return f.member(e)
-	case *syntax.Index:
-		return interp.MapBoth(f.eval(e.Target), f.eval(e.Index), f.index)
 	}
 	return nil
 }
@@ -50,32 +46,6 @@ func (f frame) group(g *syntax.Group) (v value) {
 		return array(output)
 	}
 	return collapse(output)
-}
-
-func (f frame) unary(e *syntax.Unary) value {
-	v := f.eval(e.Operand)
-	switch e.Operator {
-	case "not":
-		return boolean(f.truth(v).Not())
-	case ",":
-		return array(interp.Words(v))
-	case "+", "-":
-		return f.binary(e.Operator, 0.0, v)
-	case "++", "--":
-		next := f.binary(e.Operator[:1], v, 1.0)
-		f.assign(e.Operand, next)
-		if e.Postfix {
-			return v
-		}
-		return next
-	case "split":
-		return array(f.flatMap(f.items(v), func(s value) value {
-			return f.eachText(s, func(s string) value { return interp.Fields(s, -1) })
-		}))
-	case "join":
-		return f.join(f.items(v), "")
-	}
-	return f.blur(v)
 }
 
 func (f frame) evalBinary(e *syntax.Binary) value {

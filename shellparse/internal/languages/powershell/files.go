@@ -11,39 +11,26 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-func fileCmdlet(name string) cmdlet {
+func fileCmdlets() []cmdlet {
 	const file = "path,literalpath,filepath,pspath,lp@ force! recurse! encoding "
-	switch name {
-	case "get-content":
-		return cmdlet{file + "raw! first,totalcount,head last,tail wait!", getContent}
-	case "set-content", "set-item", "add-content", "out-file", "tee-object", "clear-content":
-		return cmdlet{file + "value,inputobject@ append! nonewline! variable", setContent}
-	case "new-item":
-		return cmdlet{file + "name itemtype,type value,target", newItem}
-	case "remove-item":
-		return cmdlet{file + "filter include exclude", removeItem}
-	case "copy-item", "move-item", "rename-item":
-		return cmdlet{file + "destination,newname@", copyItem}
-	case "test-path":
-		return cmdlet{file + "pathtype", testPath}
-	case "get-childitem", "get-item":
-		return cmdlet{file + "filter@ file! directory! name! include exclude", getChildItem}
-	case "resolve-path", "convert-path":
-		return cmdlet{file, func(c cmdletCall) {
+	return []cmdlet{
+		{"get-content", file + "raw! first,totalcount,head last,tail wait!", getContent},
+		{"set-content,set-item,add-content,out-file,tee-object,clear-content", file + "value,inputobject@ append! nonewline! variable", setContent},
+		{"new-item", file + "name itemtype,type value,target", newItem},
+		{"remove-item", file + "filter include exclude", removeItem},
+		{"copy-item,move-item,rename-item", file + "destination,newname@", copyItem},
+		{"test-path", file + "pathtype", testPath},
+		{"get-childitem,get-item", file + "filter@ file! directory! name! include exclude", getChildItem},
+		{"resolve-path,convert-path", file, func(c cmdletCall) {
 			c.emit(mapItems(interp.Words(c.paths()...), func(file value) value { return c.context().Abs(c.flat(file)) }))
-		}}
-	case "join-path":
-		return cmdlet{"path@ childpath* resolve!", func(c cmdletCall) {
+		}},
+		{"join-path", "path@ childpath* resolve!", func(c cmdletCall) {
 			c.put(c.join(append(interp.Words(collapse(c.objects("path"))), c.items(c.values["childpath"])...), "/"))
-		}}
-	case "split-path":
-		return cmdlet{file + "parent! leaf!", splitPath}
-	case "get-location":
-		return cmdlet{"", func(c cmdletCall) { c.put(c.variable("global:pwd")) }}
-	case "set-location", "push-location", "pop-location":
-		return cmdlet{file, setLocation}
+		}},
+		{"split-path", file + "parent! leaf!", splitPath},
+		{"get-location", "", func(c cmdletCall) { c.put(c.variable("global:pwd")) }},
+		{"set-location,push-location,pop-location", file, setLocation},
 	}
-	return cmdlet{}
 }
 
 // path reads backslashes as PowerShell does on every OS, and "~".

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -15,6 +16,10 @@ func (f frame) binary(operator string, left, right value) value {
 	switch comparison, caseSensitive := syntax.SplitComparison(operator); {
 	case comparison != "":
 		return f.comparison(comparison, caseSensitive, left, right)
+	case operator == "not":
+		return boolean(f.truth(left).Not())
+	case operator == "fields":
+		return f.eachText(left, func(s string) value { return array(f.items(interp.Fields(s, -1))) })
 	case operator == "and":
 		return boolean(f.truth(left).AllOf(f.truth(right)))
 	case operator == "or":
@@ -39,6 +44,8 @@ func (f frame) operate(operator string, left, right value) value {
 		return interp.Join(left, right)
 	case operator == "??":
 		return left
+	case operator == "[]":
+		return f.index(left, right)
 	case operator == "as":
 		return f.cast(string(f.typeOf(right)), left)
 	case operator == "f":
@@ -53,7 +60,7 @@ func (f frame) operate(operator string, left, right value) value {
 	}
 	a, leftOK := f.number(left)
 	b, rightOK := f.number(right)
-	switch result, ok := interp.Arithmetic(operator, a, b); {
+	switch result, ok := interp.Arithmetic(strings.Replace(operator, "%", "rem", 1), a, b); {
 	case !leftOK || !rightOK || is[string](left) && operator == "*":
 	case operator == "..":
 		step := math.Copysign(1, b-a)

@@ -12,32 +12,21 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-func pipelineCmdlet(name string) cmdlet {
-	switch name {
-	case "where-object":
-		return cmdlet{"", whereObject}
-	case "foreach-object":
-		return cmdlet{"process,membername,parallel* begin end argumentlist,args inputobject throttlelimit asjob!", forEachObject}
-	case "select-object":
-		return cmdlet{"property@ expandproperty excludeproperty first last skip skiplast index unique! wait! inputobject", selectObject}
-	case "sort-object":
-		return cmdlet{"property@ descending! unique! stable! first,top last,bottom inputobject", sortObject}
-	case "get-unique":
-		return cmdlet{"asstring! inputobject", func(c cmdletCall) { c.emit(c.distinct(c.input, nil)) }}
-	case "get-random":
-		return cmdlet{"inputobject,maximum@ minimum count", getRandom}
-	case "measure-object":
-		return cmdlet{"", func(c cmdletCall) { c.put(openRecord("", nil, "Count", count(c.input))) }}
-	case "write-output":
-		return cmdlet{"inputobject* noenumerate!", func(c cmdletCall) { c.emit(append(c.objects("inputobject"), interp.Words(c.unbound...)...)) }}
-	case "write-host":
-		return cmdlet{"object* nonewline! separator foregroundcolor backgroundcolor", func(c cmdletCall) {
+func pipelineCmdlets() []cmdlet {
+	return []cmdlet{
+		{"where-object", "", whereObject},
+		{"foreach-object", "process,membername,parallel* begin end argumentlist,args inputobject throttlelimit asjob!", forEachObject},
+		{"select-object", "property@ expandproperty excludeproperty first last skip skiplast index unique! wait! inputobject", selectObject},
+		{"sort-object", "property@ descending! unique! stable! first,top last,bottom inputobject", sortObject},
+		{"get-unique", "asstring! inputobject", func(c cmdletCall) { c.emit(c.distinct(c.input, nil)) }},
+		{"get-random", "inputobject,maximum@ minimum count", getRandom},
+		{"measure-object", "", func(c cmdletCall) { c.put(openRecord("", nil, "Count", count(c.input))) }},
+		{"write-output", "inputobject* noenumerate!", func(c cmdletCall) { c.emit(append(c.objects("inputobject"), interp.Words(c.unbound...)...)) }},
+		{"write-host", "object* nonewline! separator foregroundcolor backgroundcolor", func(c cmdletCall) {
 			c.show(c.items(c.join(c.objects("object"), " ")))
-		}}
-	case "out-null", "start-sleep", "wait-process", "write-warning", "write-error", "write-verbose", "write-debug", "write-progress":
-		return cmdlet{"", func(cmdletCall) {}}
+		}},
+		{"out-null,start-sleep,wait-process,write-warning,write-error,write-verbose,write-debug,write-progress", "", func(cmdletCall) {}},
 	}
-	return cmdlet{}
 }
 
 func getRandom(c cmdletCall) {

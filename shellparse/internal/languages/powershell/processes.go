@@ -13,19 +13,14 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-func processCmdlet(name string) cmdlet {
-	switch name {
-	case "get-process":
-		return cmdlet{"name,processname@ id,pid inputobject includeusername! module! fileversioninfo! computername,cn", getProcess}
-	case "stop-process":
-		return cmdlet{"id@ name,processname inputobject force! passthru!", stopProcess}
-	case "start-process":
-		return cmdlet{"filepath,pspath,path@ argumentlist,args@ workingdirectory passthru! wait! nonewwindow,nnw! loaduserprofile,lup! usenewenvironment! " +
-			"windowstyle verb credential,runas environment redirectstandardinput,rsi redirectstandardoutput,rso redirectstandarderror,rse", startProcess}
-	case "stop-computer", "restart-computer":
-		return cmdlet{"computername,cn@ force! wait!", stopComputer}
+func processCmdlets() []cmdlet {
+	return []cmdlet{
+		{"get-process", "name,processname@ id,pid inputobject includeusername! module! fileversioninfo! computername,cn", getProcess},
+		{"stop-process", "id@ name,processname inputobject force! passthru!", stopProcess},
+		{"start-process", "filepath,pspath,path@ argumentlist,args@ workingdirectory passthru! wait! nonewwindow,nnw! loaduserprofile,lup! usenewenvironment! " +
+			"windowstyle verb credential,runas environment redirectstandardinput,rsi redirectstandardoutput,rso redirectstandarderror,rse", startProcess},
+		{"stop-computer,restart-computer", "computername,cn@ force! wait!", stopComputer},
 	}
-	return cmdlet{}
 }
 
 // selectors returns the processes or PIDs, and the names, that a process cmdlet was given.

@@ -6,54 +6,41 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 )
 
-// sessionCmdlet has the cmdlets that run code, or change what names mean.
-func sessionCmdlet(name string) cmdlet {
-	switch name {
-	case "invoke-expression":
-		return cmdlet{"command@", func(c cmdletCall) {
+// sessionCmdlets are those that run code, or change what names mean.
+func sessionCmdlets() []cmdlet {
+	return []cmdlet{
+		{"invoke-expression", "command@", func(c cmdletCall) {
 			for _, item := range c.objects("command") {
 				c.evaluateText("Invoke-Expression", item.Value)
 			}
-		}}
-	case "invoke-command":
-		return cmdlet{"first@ second@ scriptblock,command filepath argumentlist,args computername,cn,hostname,vmname session,containerid " +
-			"credential inputobject asjob! nonewscope!", invokeCommand}
-	case "start-job", "start-threadjob":
-		return cmdlet{"scriptblock,command@ filepath argumentlist,args name initializationscript workingdirectory", startJob}
-	case "import-module":
-		return cmdlet{"name@ force!", func(c cmdletCall) {
+		}},
+		{"invoke-command", "first@ second@ scriptblock,command filepath argumentlist,args computername,cn,hostname,vmname session,containerid " +
+			"credential inputobject asjob! nonewscope!", invokeCommand},
+		{"start-job,start-threadjob", "scriptblock,command@ filepath argumentlist,args name initializationscript workingdirectory", startJob},
+		{"import-module", "name@ force!", func(c cmdletCall) {
 			if file := c.path(c.option("name")); strings.HasSuffix(file, ".psm1") || strings.HasSuffix(file, ".ps1") {
 				c.runScript(file, call{dot: true})
 			}
-		}}
-	case "set-variable", "new-variable":
-		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) {
+		}},
+		{"set-variable,new-variable", "name@ value@ scope option force!", func(c cmdletCall) {
 			c.setVariable(strings.TrimPrefix(c.option("scope")+":", ":")+c.option("name"), collapse(c.objects("value")))
-		}}
-	case "set-alias", "new-alias":
-		return cmdlet{"name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.option("name"), c.values["value"]) }}
-	case "get-command":
-		return cmdlet{"name@", func(c cmdletCall) { c.emit(uncertain(c.items(c.values["name"]))) }}
-	case "new-object":
-		return cmdlet{"typename@ argumentlist,args@ comobject property", newObject}
-	case "add-member":
-		return cmdlet{"membertype,type@ name,notepropertyname@ value,notepropertyvalue@ inputobject passthru! force!", addMember}
-	case "get-date":
-		return cmdlet{"", func(c cmdletCall) {
+		}},
+		{"set-alias,new-alias", "name@ value@ scope option force!", func(c cmdletCall) { c.setVariable("alias:"+c.option("name"), c.values["value"]) }},
+		{"get-command", "name@", func(c cmdletCall) { c.emit(uncertain(c.items(c.values["name"]))) }},
+		{"new-object", "typename@ argumentlist,args@ comobject property", newObject},
+		{"add-member", "membertype,type@ name,notepropertyname@ value,notepropertyvalue@ inputobject passthru! force!", addMember},
+		{"get-date", "", func(c cmdletCall) {
 			if len(c.args) > 0 || c.piped {
 				c.put(unknown)
 			} else {
 				c.put(c.Context().Processes().Now())
 			}
-		}}
-	case "new-scheduledtaskaction":
-		return cmdlet{"execute@ argument@ workingdirectory@", func(c cmdletCall) {
+		}},
+		{"new-scheduledtaskaction", "execute@ argument@ workingdirectory@", func(c cmdletCall) {
 			c.put(interp.NewRecord("FileName", c.text(c.values["execute"]), "Arguments", c.text(c.values["argument"])))
-		}}
-	case "register-scheduledtask", "set-scheduledtask", "new-scheduledtask":
-		return cmdlet{"taskname@ action session,cimsession", scheduleTask}
+		}},
+		{"register-scheduledtask,set-scheduledtask,new-scheduledtask", "taskname@ action session,cimsession", scheduleTask},
 	}
-	return cmdlet{}
 }
 
 func invokeCommand(c cmdletCall) {

@@ -39,12 +39,19 @@ func (s *session) own(node syntax.Node, scope *interp.Scope) (v value) {
 }
 
 func (f frame) assignment(s *syntax.Assign) value {
-	v := f.eval(s.Value)
-	if s.Operator != "" {
-		v = f.binary(s.Operator, f.eval(s.Target), v)
+	v, operator, old := f.eval(s.Value), s.Operator, interp.None
+	if operator == "++" || operator == "--" {
+		v, operator = 1.0, operator[1:]
+	}
+	if operator != "" {
+		old = f.eval(s.Target)
+		v = f.binary(operator, old, v)
 	}
 	if f.Continues() {
 		f.assign(s.Target, v)
+	}
+	if s.Postfix {
+		return old
 	}
 	return v
 }
@@ -65,8 +72,8 @@ func (f frame) assign(target syntax.Node, v value) {
 		}
 	case *syntax.Member:
 		f.assignInside(t.Target, f.eval(t.Name), v)
-	case *syntax.Index:
-		f.assignInside(t.Target, f.eval(t.Index), v)
+	case *syntax.Binary:
+		f.assignInside(t.Left, f.eval(t.Right), v)
 	}
 }
 

@@ -12,28 +12,21 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
-func textCmdlet(name string) cmdlet {
-	switch name {
-	case "select-string":
-		return cmdlet{"pattern@ path,literalpath@ simplematch! casesensitive! notmatch! quiet! raw! allmatches! list! noemphasis! context inputobject", selectString}
-	case "out-string":
-		return cmdlet{"stream! nonewline! width inputobject", func(c cmdletCall) {
+func textCmdlets() []cmdlet {
+	return []cmdlet{
+		{"select-string", "pattern@ path,literalpath@ simplematch! casesensitive! notmatch! quiet! raw! allmatches! list! noemphasis! context inputobject", selectString},
+		{"out-string", "stream! nonewline! width inputobject", func(c cmdletCall) {
 			if rendered := c.render(c.objects("inputobject")); c.on("stream") {
 				c.emit(c.lines(rendered))
 			} else {
 				c.put(rendered)
 			}
-		}}
-	case "convertfrom-csv":
-		return cmdlet{"inputobject@ header", convertFromCSV}
-	case "convertfrom-string":
-		return cmdlet{"inputobject@", convertFromString}
-	case "convertfrom-stringdata":
-		return cmdlet{"stringdata@", convertFromStringData}
-	case "convertfrom-json":
-		return cmdlet{"inputobject@ ashashtable! depth", convertFromJSON}
+		}},
+		{"convertfrom-csv", "inputobject@ header", convertFromCSV},
+		{"convertfrom-string", "inputobject@", convertFromString},
+		{"convertfrom-stringdata", "stringdata@", convertFromStringData},
+		{"convertfrom-json", "inputobject@ ashashtable! depth", convertFromJSON},
 	}
-	return cmdlet{}
 }
 
 func selectString(c cmdletCall) {

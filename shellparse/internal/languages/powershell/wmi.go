@@ -11,21 +11,15 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-func wmiCmdlet(name string) cmdlet {
+func wmiCmdlets() []cmdlet {
 	const query = " filter query namespace,ns property computername,cn session,cimsession inputobject,ciminstance"
-	switch name {
-	case "get-ciminstance", "get-wmiobject":
-		return cmdlet{"classname,class@" + query, func(c cmdletCall) { c.emit(c.instances()) }}
-	case "remove-ciminstance", "remove-wmiobject":
-		return cmdlet{"target@ classname,class" + query, removeInstance}
-	case "invoke-cimmethod", "invoke-wmimethod":
-		return cmdlet{"classname,class target@ methodname,name@ arguments,argumentlist@ path" + query, invokeMethod}
-	case "get-nettcpconnection":
-		return cmdlet{"localaddress,ipaddress@ localport@ remoteaddress remoteport state owningprocess session,cimsession", getConnections}
-	case "get-netudpendpoint":
-		return cmdlet{"localaddress,ipaddress@ localport@ owningprocess session,cimsession", getConnections}
+	return []cmdlet{
+		{"get-ciminstance,get-wmiobject", "classname,class@" + query, func(c cmdletCall) { c.emit(c.instances()) }},
+		{"remove-ciminstance,remove-wmiobject", "target@ classname,class" + query, removeInstance},
+		{"invoke-cimmethod,invoke-wmimethod", "classname,class target@ methodname,name@ arguments,argumentlist@ path" + query, invokeMethod},
+		{"get-nettcpconnection", "localaddress,ipaddress@ localport@ remoteaddress remoteport state owningprocess session,cimsession", getConnections},
+		{"get-netudpendpoint", "localaddress,ipaddress@ localport@ owningprocess session,cimsession", getConnections},
 	}
-	return cmdlet{}
 }
 
 // instances are those that a cmdlet's class or query selects. Another computer's are left out.

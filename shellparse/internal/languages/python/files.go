@@ -76,10 +76,7 @@ func osFileFunction(name string) func(*call) value {
 		{"scandir", func(c *call) value { return entries(c.Machine, cmp.Or(c.Str(0), ".")) }},
 		{"readlink", func(c *call) value { return c.ReadLink(c.Str(0), noFile) }},
 		{"fspath,fsdecode,fsencode,open", func(c *call) value { return c.Str(0) }}, // the path stands for the descriptor
-		{"remove,unlink", interp.Action(func(c *call) { c.Context().Remove(c.Str(0)) })},
-		{"rename,replace", interp.Action(func(c *call) { c.Move(c.Str(0), c.Str(1), false) })},
-		{"mkdir,makedirs", interp.Action(func(c *call) { c.Context().MakeDir(c.Str(0)) })},
-		{"symlink", interp.Action(func(c *call) { c.Context().Symlink(c.Str(0), c.Str(1)) })},
+		{"remove,unlink,rename,replace,mkdir,makedirs,symlink", interp.Action(func(c *call) { loose.FileFunction(name)(c) })},
 		{"chmod", interp.Action(func(c *call) { c.Chmod(c.Str(0), c.Arg(1)) })},
 		{"write", interp.Action(func(c *call) {
 			if file, opened := c.Arg(0).(string); opened {
@@ -125,11 +122,10 @@ func expandUser(m *machine, name string) string {
 func pathMember(m *machine, name string) value {
 	return interp.Library{
 		{"join,joinpath", func(c *call) value { return interp.JoinPath(c.Texts()...) }},
-		{"exists,lexists", func(c *call) value { return interp.Bool(m.Context().Presence(c.Str(0))) }},
+		{"exists,lexists,basename", loose.FileFunction(name)},
 		{"getsize", func(c *call) value { return fileSize(m, c.Str(0)) }},
 		{"isdir,is_dir,isfile,is_file", func(c *call) value { return m.IsDir(c.Str(0), strings.HasSuffix(name, "dir")) }},
 		{"dirname", func(c *call) value { return interp.PathPart(c.Str(0), dirname) }},
-		{"basename", func(c *call) value { return interp.PathPart(c.Str(0), path.Base) }},
 		{"abspath,absolute", func(c *call) value { return m.Context().Abs(c.Str(0)) }},
 		{"realpath,resolve", func(c *call) value { return m.Context().RealPath(c.Str(0)) }},
 		{"normpath", func(c *call) value { return path.Clean(c.Str(0)) }},

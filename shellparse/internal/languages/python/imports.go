@@ -48,15 +48,21 @@ func roots(m *machine, name, from string) (dirs []string, bare string) {
 	return []string{path.Join(from, strings.Repeat("../", len(name)-len(bare)))}, bare
 }
 
-// sourceOf returns the file of the module at a path without an extension, or "".
-func sourceOf(m *machine, base string) string {
-	for _, file := range []string{base + "/__init__.py", base + ".py"} {
-		if m.IsFile(file) {
-			return file
+// moduleFile returns a module's source in the first directory that has it, or "". That of a package is its file entry.py.
+func moduleFile(c engine.Context, name, entry string, dirs ...string) string {
+	for _, dir := range dirs {
+		base := path.Join(dir, strings.ReplaceAll(name, ".", "/"))
+		for _, file := range []string{base + "/" + entry + ".py", base + ".py"} {
+			if engine.Known(file) && c.Stat(file).Exists.MaySucceed() {
+				return file
+			}
 		}
 	}
 	return ""
 }
+
+// sourceOf returns the file of the module at a path without an extension, or "".
+func sourceOf(m *machine, base string) string { return moduleFile(m.Context(), "", "__init__", base) }
 
 func importModule(m *machine, name, from string) value {
 	if module := library(m, name); module != nil {
@@ -114,10 +120,8 @@ func localModule(m *machine, base string) value {
 func importedFiles(m *machine, text, file string) (files []string) {
 	add := func(name string) {
 		dirs, bare := roots(m, name, file)
-		for _, dir := range dirs {
-			if source := sourceOf(m, path.Join(dir, strings.ReplaceAll(bare, ".", "/"))); source != "" {
-				files = append(files, source)
-			}
+		if source := moduleFile(m.Context(), bare, "__init__", dirs...); source != "" {
+			files = append(files, source)
 		}
 	}
 	for line := range strings.Lines(syntax.UniversalNewlines(text)) {

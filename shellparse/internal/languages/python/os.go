@@ -23,32 +23,18 @@ func osMember(m *machine, name string) value {
 		return m.Environ(tree.Dict)
 	case "getenv":
 		return m.Attr(m.Environ(tree.Dict), "get")
-	case "name":
-		return byOS(m, "posix", "posix", "nt")
-	case "sep":
-		return byOS(m, "/", "/", `\`)
-	case "pathsep":
-		return byOS(m, ":", ":", ";")
-	case "linesep":
-		return "\n"
-	case "devnull":
-		return "/dev/null"
-	case "F_OK":
-		return 0.0
 	case "getpid", "getppid", "fork", "chdir":
 		return loose.Function(name)
 	}
-	return interp.Modelled(osProcessFunction(name), osFileFunction(name))
+	constants := map[string]value{
+		"name": byOS(m, "posix", "posix", "nt"), "sep": byOS(m, "/", "/", `\`), "pathsep": byOS(m, ":", ":", ";"),
+		"linesep": "\n", "devnull": "/dev/null", "F_OK": 0.0,
+	}
+	return cmp.Or(constants[name], interp.Modelled(osProcessFunction(name), osFileFunction(name)))
 }
 
 func byOS(m *machine, linux, darwin, windows string) string {
-	switch m.Context().OS() {
-	case topology.Darwin:
-		return darwin
-	case topology.Windows:
-		return windows
-	}
-	return linux
+	return cmp.Or(map[string]string{topology.Darwin: darwin, topology.Windows: windows}[m.Context().OS()], linux)
 }
 
 func userID(p *topology.Process) value {

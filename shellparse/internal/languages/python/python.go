@@ -78,39 +78,25 @@ func Lookup(name string) engine.Program {
 }
 
 func interpreter(c engine.Call) engine.Result {
-	args := c.Args
-	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
-		option := args[0]
-		if args = args[1:]; option == "--" {
-			break
-		}
-		if strings.HasPrefix(option, "--") || strings.HasPrefix(option, "-V:") {
-			if option == "--version" || strings.HasPrefix(option, "--help") {
-				return engine.Unmodelled()
-			}
-			continue
-		}
-		at := strings.IndexAny(option, "cmWXhV?")
-		if at < 0 {
-			continue
-		}
-		operand := option[at+1:]
-		if operand == "" && len(args) > 0 {
-			operand, args = args[0], args[1:]
-		}
-		switch option[at] {
-		case 'c':
-			return runText(c, operand, "-c", args)
-		case 'm':
-			return runModule(c.Context, operand, args)
-		case 'h', 'V', '?':
-			return engine.Unmodelled()
-		}
+	const mostOptions = 64
+	var o engine.Options
+	var args []string
+	for n := 1; n <= min(len(c.Args), mostOptions) && len(o.Operands) == 0 && !o.Has("c", "m"); n++ { // what follows those is the program's
+		o = engine.ParseOptions(c.Args[:n], "+ c= m= W= X= V=? h,?,help,version,help-env,help-xoptions,help-all")
+		args = slices.Concat(o.Operands, c.Args[n:])
 	}
-	if len(args) == 0 || args[0] == "-" {
-		return runText(c, c.Stdin.ReadAll(), "-", args[min(1, len(args)):])
+	switch first, rest := engine.Shift(args); {
+	case o.Has("h", "V") && !strings.HasPrefix(o.Value("V"), ":"): // the launcher's -V: picks a version
+		return engine.Unmodelled()
+	case o.Has("c"):
+		return runText(c, o.Value("c"), "-c", args)
+	case o.Has("m"):
+		return runModule(c.Context, o.Value("m"), args)
+	case first == "" || first == "-":
+		return runText(c, c.Stdin.ReadAll(), "-", rest)
+	default:
+		return runFile(c.Context, first, rest)
 	}
-	return runFile(c.Context, args[0], args[1:])
 }
 
 // runText evaluates inline code. IPython's lines that run a command become Python, and its other magics are dropped.
@@ -144,25 +130,12 @@ func runModule(c engine.Context, name string, args []string) engine.Result {
 		return c.Run(append([]string{name}, args...))
 	}
 	for _, dir := range append([]string{c.Dir}, pythonPath(c)...) {
-		if file := moduleFile(c, name, dir); file != "" {
+		if file := moduleFile(c, name, "__main__", dir); file != "" {
 			source := engine.Source{Dialect: model.Python, Name: file, Args: args}
 			return c.Include(source, file, func(c engine.Context, source engine.Source) engine.Result { return run(c, source, dir) })
 		}
 	}
 	return engine.Unmodelled()
-}
-
-// moduleFile returns the file that runs a module as a program, or "".
-func moduleFile(c engine.Context, name string, dirs ...string) string {
-	for _, dir := range dirs {
-		base := path.Join(dir, strings.ReplaceAll(name, ".", "/"))
-		for _, file := range []string{base + "/__main__.py", base + ".py"} {
-			if engine.Known(file) && c.Stat(file).Exists.MaySucceed() {
-				return file
-			}
-		}
-	}
-	return ""
 }
 
 // KillWords name the calls that end processes: in lower case, between commas.

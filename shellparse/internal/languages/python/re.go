@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ func reMember(m *machine, name string) value {
 	case "S", "DOTALL":
 		return interp.Int(1 << strings.Index(flagLetters, "S"))
 	case "escape":
-		return function(func(c *call) value { return interp.QuotePattern(c.Str(0)) })
+		return function(func(c *call) value { return regexp.QuoteMeta(c.Str(0)) })
 	case "compile":
 		return function(func(c *call) value { return compile(c.Str(0), c.Arg(1, "flags")) })
 	}

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -11,13 +12,8 @@ import (
 const failure = "CalledProcessError"
 
 func subprocessMember(m *machine, name string) value {
-	switch name {
-	case "PIPE":
-		return -1.0
-	case "STDOUT":
-		return -2.0
-	case "DEVNULL":
-		return -3.0
+	if at := slices.Index([]string{"PIPE", "STDOUT", "DEVNULL"}, name); at >= 0 {
+		return interp.Int(-1 - at)
 	}
 	return interp.Library{
 		{"Popen", func(c *call) value { return popen(m, commandOf(c, name, c.Arg(0, "args"), c.Flag("shell"))) }},
@@ -106,10 +102,7 @@ func caught(c *call) value {
 
 // inputOf returns a stream whose text becomes a command's standard input.
 func inputOf(m *machine, command interp.Command) value {
-	return stream(m, nil, func(text value) {
-		command.Input, command.Background = text, false
-		m.Spawn(command)
-	})
+	return stream(m, nil, func(text value) { m.Feed(command, text) })
 }
 
 func popen(m *machine, command interp.Command) value {
@@ -137,11 +130,8 @@ func popen(m *machine, command interp.Command) value {
 					wait(c)
 					return interp.Pair(child.Out, unknown)
 				}
-				fed := command
-				fed.Input = c.Arg(0, "input")
-				fed.Background = false
 				m.Risk()
-				return interp.Pair(m.Spawn(fed).Out, unknown)
+				return interp.Pair(m.Feed(command, c.Arg(0, "input")).Out, unknown)
 			})
 		}
 		return childMember(child.PID, name)
@@ -160,16 +150,8 @@ func childMember(pid value, name string) value {
 }
 
 func signalByMethod(c *call, method string, pid value) engine.Status {
-	signal := cmp.Or[value](c.Arg(0, "sig"), unknown)
-	switch method {
-	case "kill":
-		signal = "SIGKILL"
-	case "terminate":
-		signal = "SIGTERM"
-	case "suspend":
-		signal = "SIGSTOP"
-	}
-	return sendSignal(c, method, pid, signal)
+	implied := map[string]value{"kill": "SIGKILL", "terminate": "SIGTERM", "suspend": "SIGSTOP"}[method]
+	return sendSignal(c, method, pid, cmp.Or[value](implied, c.Arg(0, "sig"), unknown))
 }
 
 // shMember is the sh package, in which every program is a function.

@@ -133,7 +133,7 @@ func formatFields(c *call, template string) value {
 		if number, err := strconv.Atoi(name); err == nil {
 			operand = c.Arg(number)
 		} else if name == "" {
-			operand = next(name)
+			operand = next(name, 0)
 		}
 		if operand = cmp.Or[value](operand, unknown); attribute != "" {
 			operand = c.Attr(operand, attribute)

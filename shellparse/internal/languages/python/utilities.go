@@ -102,7 +102,7 @@ func controlFunction(name string) func(*call) value {
 		{"importlib.import_module", func(c *call) value { return importModule(c.Machine, c.Str(0), "") }},
 		{"runpy.run_path", func(c *call) value { return runSource(c, c.Str(0)) }},
 		{"runpy.run_module", func(c *call) value {
-			return runSource(c, moduleFile(c.Context(), c.Str(0), searchedDirs(c.Machine)...))
+			return runSource(c, moduleFile(c.Context(), c.Str(0), "__main__", searchedDirs(c.Machine)...))
 		}},
 		{"operator.call", func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }},
 		{"pty.spawn", func(c *call) value { return waitStatus(c, c.Spawn(commandOf(c, name, c.Arg(0, "argv"), false))) }},

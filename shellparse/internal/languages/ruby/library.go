@@ -157,53 +157,36 @@ func attribute(m *interp.Machine, o *interp.Object, name string) value {
 
 // method finds one of a built-in type, which takes its receiver first.
 func method(name string) loose.Body {
-	switch name {
-	case "freeze", "dup", "to_a":
-		return interp.Identity().Call
-	case "nil?":
-		return func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None)) }
-	case "empty?":
-		return func(c *call) value { return c.Binary("==", c.Len(c.Arg(0)), 0.0) }
-	case "zero?":
-		return func(c *call) value { return c.Binary("==", c.Arg(0), 0.0) }
-	case "count":
-		return func(c *call) value { return c.Len(loose.Method("select")(c)) }
-	case "call":
-		return func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }
-	case "send", "public_send":
-		return func(c *call) value { return c.Invoke(c.Attr(c.Arg(0), c.Str(1)), c.From(2)) }
-	case "sample":
-		return func(c *call) value {
+	return interp.Library{
+		{"freeze,dup,to_a", interp.Identity().Call},
+		{"nil?", func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), interp.None)) }},
+		{"empty?", func(c *call) value { return c.Binary("==", c.Len(c.Arg(0)), 0.0) }},
+		{"zero?", func(c *call) value { return c.Binary("==", c.Arg(0), 0.0) }},
+		{"count", func(c *call) value { return c.Len(loose.Method("select")(c)) }},
+		{"call", func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }},
+		{"send,public_send", func(c *call) value { return c.Invoke(c.Attr(c.Arg(0), c.Str(1)), c.From(2)) }},
+		{"sample", func(c *call) value {
 			if c.Arg(1) != nil {
 				return interp.Blur(c.Arg(0))
 			}
 			return c.Index(c.Arg(0), interp.Unknown)
-		}
-	case "to_h":
-		return func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(loose.Method("map")(c))) }
-	case "each_with_object":
-		return func(c *call) value {
+		}},
+		{"to_h", func(c *call) value { return interp.NewObject(tree.Dict, c.Entries(loose.Method("map")(c))) }},
+		{"each_with_object", func(c *call) value {
 			c.Each(c.Elements(c.Arg(0)), func(element value) { c.Call(loose.Block(c), element, c.Arg(1)) })
 			return c.Arg(1)
-		}
-	case "max", "min":
-		return func(c *call) value { return interp.AnyOf(c.Elements(c.Arg(0))) }
-	case "times":
-		return func(c *call) value { return interp.Range(0.0, c.Arg(0), 1.0) }
-	case "each_with_index":
-		return func(c *call) value {
+		}},
+		{"max,min", func(c *call) value { return interp.AnyOf(c.Elements(c.Arg(0))) }},
+		{"times", func(c *call) value { return interp.Range(0.0, c.Arg(0), 1.0) }},
+		{"each_with_index", func(c *call) value {
 			return interp.Array(interp.Transform(interp.Numbered(c.Elements(c.Arg(0)), 0), func(item *interp.Item) {
 				item.Value = interp.Array(interp.Reversed(c.Elements(item.Value)))
 			}))
-		}
-	case "filter_map":
-		return func(c *call) value { return c.Call(loose.Function("compact"), loose.Method("map")(c)) }
-	case "captures":
-		return func(c *call) value { return c.Slice(c.Arg(0), 1.0, nil) }
-	case "fetch":
-		return fetch
-	}
-	return nil
+		}},
+		{"filter_map", func(c *call) value { return c.Call(loose.Function("compact"), loose.Method("map")(c)) }},
+		{"captures", func(c *call) value { return c.Slice(c.Arg(0), 1.0, nil) }},
+		{"fetch", fetch},
+	}.Find(name)
 }
 
 func fetch(c *call) value {

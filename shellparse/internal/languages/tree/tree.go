@@ -150,6 +150,7 @@ type Class struct {
 type While struct {
 	Label                  string
 	Cond, Body, Post, Else Node
+	TestLast               bool // Cond is first evaluated after a round
 }
 
 // For runs Body for each item, each time in a new scope.
@@ -223,13 +224,17 @@ func Recover(err *error) {
 // Depth is how far a parser has descended.
 type Depth int
 
-// Descend goes one deeper, and fails past MaxDepth.
-func (d *Depth) Descend() {
+// Descend goes one deeper, and fails past MaxDepth. It returns the depth from before, for Restore.
+func (d *Depth) Descend() Depth {
 	*d++
 	if *d > MaxDepth {
 		panic(Failure{ErrTooDeep})
 	}
+	return *d - 1
 }
+
+// Restore comes back up.
+func (d *Depth) Restore(depth Depth) { *d = depth }
 
 // Value returns a constant.
 func Value(value any) Node { return &Const{value} }
@@ -264,6 +269,14 @@ func Operation(op string, x, y Node) Node {
 		return &Not{&Binary{"=" + op[1:], x, y}}
 	}
 	return &Binary{op, x, y}
+}
+
+// NegatedIf returns n, or its opposite.
+func NegatedIf(negate bool, n Node) Node {
+	if negate {
+		return &Not{n}
+	}
+	return n
 }
 
 // Intrinsic returns a call of the language's own function "%name".

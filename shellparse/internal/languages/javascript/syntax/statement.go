@@ -56,7 +56,7 @@ func (l *lowerer) statement(statement js.IStmt, label string) tree.Node {
 	case *js.WhileStmt:
 		return &tree.While{Label: label, Cond: l.expression(s.Cond), Body: l.statement(s.Body, "")}
 	case *js.DoWhileStmt:
-		return &tree.While{Label: label, Body: l.statement(s.Body, ""), Post: &tree.If{Cond: l.expression(s.Cond), Else: &tree.Break{}}}
+		return &tree.While{Label: label, Body: l.statement(s.Body, ""), Cond: l.expression(s.Cond), TestLast: true}
 	case *js.ForStmt:
 		return l.countingLoop(s, label)
 	case *js.ForOfStmt:

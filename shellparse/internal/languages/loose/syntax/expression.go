@@ -111,7 +111,7 @@ func (p *parser) itemsUntil(closing string) []tree.Node {
 }
 
 func (p *parser) binary(least int) tree.Node {
-	p.depth.Descend()
+	defer p.depth.Restore(p.depth.Descend())
 	left := p.prefixed()
 	for level := p.precedence(); level >= least || level == assignment; level = p.precedence() {
 		switch op := p.next(); level {
@@ -125,7 +125,7 @@ func (p *parser) binary(least int) tree.Node {
 			p.expect(":")
 			choice.Else, left = p.binary(ternary), choice
 		case binding:
-			left = negatedIf(op.text == "!~", p.bound(left, op.line))
+			left = tree.NegatedIf(op.text == "!~", p.bound(left, op.line))
 		case span:
 			var last tree.Node
 			if p.startsValue() {
@@ -136,7 +136,6 @@ func (p *parser) binary(least int) tree.Node {
 			left = p.operation(op.text, left, p.binary(level+1))
 		}
 	}
-	p.depth--
 	return left
 }
 
@@ -147,7 +146,7 @@ func (p *parser) operation(op string, x, y tree.Node) tree.Node {
 	case op == ".":
 		return &tree.Template{Parts: []tree.Node{x, y}}
 	case op == "eq" || op == "ne":
-		return negatedIf(op == "ne", &tree.Binary{Op: "===", X: text(x), Y: text(y)})
+		return tree.NegatedIf(op == "ne", &tree.Binary{Op: "===", X: text(x), Y: text(y)})
 	case op == "<<" && p.ruby():
 		return tree.Store(assignable(x), tree.Intrinsic("append", 0, x, y))
 	}

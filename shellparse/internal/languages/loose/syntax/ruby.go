@@ -14,7 +14,7 @@ func (p *parser) rubyWord(t *token) tree.Node {
 	case "if", "unless":
 		return p.conditional(t.is("unless"), p.expression, p.branch)
 	case "while", "until":
-		return &tree.While{Cond: negatedIf(t.text == "until", p.loopHead()), Body: p.body()}
+		return &tree.While{Cond: tree.NegatedIf(t.text == "until", p.loopHead()), Body: p.body()}
 	case "for":
 		name := p.next().text
 		p.locals[name] = true

@@ -27,12 +27,12 @@ func (p *parser) statement() tree.Node {
 func (p *parser) modified(body tree.Node, modifier string) tree.Node {
 	switch operand := p.commaList(); modifier {
 	case "if", "unless":
-		return &tree.If{Cond: negatedIf(modifier == "unless", operand), Then: body}
+		return &tree.If{Cond: tree.NegatedIf(modifier == "unless", operand), Then: body}
 	case "while", "until":
-		cond := negatedIf(modifier == "until", loopCondition(operand))
+		cond := tree.NegatedIf(modifier == "until", loopCondition(operand))
 		switch body.(type) {
 		case *tree.Block, *tree.Try: // do and begin run before the first test
-			return &tree.While{Body: body, Post: &tree.If{Cond: cond, Else: &tree.Break{}}}
+			return &tree.While{Cond: cond, Body: body, TestLast: true}
 		}
 		return &tree.While{Cond: cond, Body: body}
 	case "rescue":
@@ -42,13 +42,6 @@ func (p *parser) modified(body tree.Node, modifier string) tree.Node {
 	}
 }
 
-func negatedIf(negate bool, n tree.Node) tree.Node {
-	if negate {
-		return &tree.Not{X: n}
-	}
-	return n
-}
-
 func (p *parser) block() tree.Node {
 	if p.php() && p.accept(":") {
 		body := p.statements("else", "elseif", "endif", "endfor", "endforeach", "endwhile")
@@ -56,8 +49,7 @@ func (p *parser) block() tree.Node {
 		return body
 	}
 	if p.php() && !p.peek().is("{") {
-		p.depth.Descend()
-		defer func() { p.depth-- }()
+		defer p.depth.Restore(p.depth.Descend())
 		body := p.statement()
 		p.accept(";")
 		return body
@@ -90,7 +82,7 @@ func (p *parser) bracedStatement() (tree.Node, bool) {
 	case p.accept("if", "unless"):
 		return p.conditional(first.is("unless"), p.parenthesized, p.block), true
 	case p.accept("while", "until"):
-		return &tree.While{Label: label, Cond: negatedIf(first.text == "until", loopCondition(p.parenthesized())), Body: p.block()}, true
+		return &tree.While{Label: label, Cond: tree.NegatedIf(first.text == "until", loopCondition(p.parenthesized())), Body: p.block()}, true
 	case p.accept("for", "foreach"):
 		return p.bracedFor(label), true
 	case first.is("try") && p.ahead(1).is("{"):
@@ -118,7 +110,7 @@ func (p *parser) bracedTry() tree.Node {
 
 // conditional reads the arms of an if or of Ruby's case, each a test and a body, and then any else.
 func (p *parser) conditional(negated bool, test, body func() tree.Node) tree.Node {
-	choice := &tree.If{Cond: negatedIf(negated, test()), Then: body()}
+	choice := &tree.If{Cond: tree.NegatedIf(negated, test()), Then: body()}
 	if p.accept("elsif", "elseif") || p.ruby() && p.accept("when") {
 		choice.Else = p.conditional(false, test, body)
 		return choice

@@ -12,10 +12,7 @@ func (p *parser) chain() Node {
 	left := p.pipeline()
 	for p.skipSpace(); p.has("&&") || p.has("||"); p.skipSpace() {
 		p.descend()
-		goesOn := Node(&Variable{Name: "?"})
-		if p.peek() == '|' {
-			goesOn = &tree.Not{X: goesOn}
-		}
+		goesOn := tree.NegatedIf(p.peek() == '|', &Variable{Name: "?"})
 		p.at += len("&&")
 		p.skipLines()
 		left = tree.Sequence(left, &tree.If{Cond: goesOn, Then: p.pipeline()})
@@ -29,7 +26,7 @@ func (p *parser) pipeline() Node {
 		first := Stage{Value: p.expression()}
 		if operator, found := p.assignmentOperator(); found {
 			p.skipLines()
-			return &Assign{first.Value, valueOf(p.statement()), operator}
+			return &Assign{Target: first.Value, Value: valueOf(p.statement()), Operator: operator}
 		}
 		for p.skipSpace(); p.redirect(&first); p.skipSpace() {
 		}

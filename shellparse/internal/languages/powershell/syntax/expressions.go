@@ -131,7 +131,7 @@ func (p *parser) unary() Node {
 	defer p.restore(p.descend())
 	if operator := p.unaryOperator(); operator != "" {
 		p.skipLines()
-		return &Unary{Operator: operator, Operand: p.unary()}
+		return prefixed(operator, p.unary())
 	}
 	if p.peek() != '[' {
 		return p.postfix(p.primary(), false)
@@ -148,6 +148,21 @@ func (p *parser) unary() Node {
 	}
 	p.at = end
 	return p.postfix(t, false)
+}
+
+// prefixed lowers a unary operator.
+func prefixed(operator string, operand Node) Node {
+	switch operator {
+	case ",":
+		return &tree.List{Kind: tree.Tuple, Items: []Node{operand}}
+	case "++", "--":
+		return &Assign{Target: operand, Operator: operator}
+	case "split":
+		return &Binary{Operator: "fields", Left: operand}
+	case "join", "not":
+		return &Binary{Operator: operator, Left: operand}
+	}
+	return &Binary{operator, tree.Value(0.0), operand}
 }
 
 func (p *parser) primary() Node {
@@ -218,7 +233,7 @@ func (p *parser) postfix(target Node, inArgument bool) Node {
 		case p.take("["), p.take("?["):
 			allowed := p.allowCommas(true)
 			p.skipLines()
-			target = &Index{target, p.expression()}
+			target = &Binary{"[]", target, p.expression()}
 			p.expect("]")
 			p.allowCommas(allowed)
 		case !p.has("..") && (p.take(".") || p.take("?.") || p.take("::")):
@@ -235,7 +250,7 @@ func (p *parser) postfix(target Node, inArgument bool) Node {
 		default:
 			p.takeWhile(isBlank)
 			if _, isConstant := target.(*tree.Const); !isConstant && (p.take("++") || p.take("--")) {
-				return &Unary{Operator: p.text[p.at-2 : p.at], Operand: target, Postfix: true}
+				return &Assign{Target: target, Operator: p.text[p.at-2 : p.at], Postfix: true}
 			}
 			p.at = before
 			return target

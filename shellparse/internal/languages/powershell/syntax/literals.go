@@ -182,15 +182,12 @@ func ParseNumber(text string) (float64, bool) {
 // bracketed reads a type's name or an attribute, and returns what is between the brackets.
 func (p *parser) bracketed() string {
 	start := p.at
-	for open := 0; ; {
+	for open := 0; ; p.skipLines() {
 		switch p.peek() {
 		case endOfText:
 			p.unexpected(`"]"`)
 		case '"', '\'':
 			p.quoted(&textBuilder{})
-			continue
-		case '(':
-			p.skipAttributeArguments()
 			continue
 		case '[':
 			open++
@@ -199,20 +196,6 @@ func (p *parser) bracketed() string {
 		}
 		if p.next(); open == 0 {
 			return strings.TrimSpace(p.text[start+1 : p.at-1])
-		}
-	}
-}
-
-func (p *parser) skipAttributeArguments() {
-	p.next()
-	for p.skipLines(); !p.take(")"); p.skipLines() {
-		switch r := p.peek(); {
-		case r == ',' || r == '=':
-			p.next()
-		case unicode.IsLetter(r):
-			p.takeWhile(isNameRune)
-		default:
-			p.item()
 		}
 	}
 }

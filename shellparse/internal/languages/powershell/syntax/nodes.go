@@ -62,10 +62,11 @@ type (
 		Target         Node
 	}
 
-	// An Assign has an Operator, such as "+", unless it is plain.
+	// An Assign has an Operator, such as "+", unless it is plain. That of "++" and "--" needs no Value.
 	Assign struct {
 		Target, Value Node
 		Operator      string
+		Postfix       bool // it gives the value from before
 	}
 
 	// A Switch runs every clause that matches. The condition of default is nil.
@@ -109,14 +110,8 @@ type (
 		Operand Node
 	}
 
-	// A Unary's operator is in lower case, without a dash if it is a word.
-	Unary struct {
-		Operator string
-		Operand  Node
-		Postfix  bool
-	}
-
-	// A Binary's operator is in lower case, without a dash if it is a word.
+	// A Binary's operator is in lower case, without a dash if it is a word, and "[]" for an index.
+	// A unary one is lowered to one of these too.
 	Binary struct {
 		Operator    string
 		Left, Right Node
@@ -129,9 +124,6 @@ type (
 		Args         []Node
 		Text         string
 	}
-
-	// An Index is target[index].
-	Index struct{ Target, Index Node }
 )
 
 // valueOf is a statement in a place where a value is wanted.

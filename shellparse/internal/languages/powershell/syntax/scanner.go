@@ -180,14 +180,11 @@ func (p *parser) keyword() string {
 func (p *parser) takeKeyword(word string) bool {
 	start := p.at
 	p.skipLines()
-	if end := p.at + len(word); end <= len(p.text) && strings.EqualFold(p.text[p.at:end], word) {
-		if r, _ := p.runeAt(end); endsWord(r) || r == '[' || r == '$' {
-			p.at = end
-			return true
-		}
+	found := strings.EqualFold(p.takeWhile(unicode.IsLetter), word) && (endsWord(p.peek()) || oneOf(p.peek(), "[$"))
+	if !found {
+		p.at = start
 	}
-	p.at = start
-	return false
+	return found
 }
 
 func isNewline(r rune) bool { return r == '\n' || r == '\r' }

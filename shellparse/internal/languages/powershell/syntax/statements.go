@@ -160,11 +160,7 @@ func (p *parser) doLoop(label string) Node {
 	if !until && !p.takeKeyword("while") {
 		p.unexpected(`"while" or "until"`)
 	}
-	ends := truthOf(valueOf(p.parenthesized()))
-	if !until {
-		ends = &tree.Not{X: ends}
-	}
-	return &tree.While{Label: label, Body: body, Post: &tree.If{Cond: ends, Then: &tree.Break{}}}
+	return &tree.While{Label: label, Body: body, Cond: tree.NegatedIf(until, truthOf(valueOf(p.parenthesized()))), TestLast: true}
 }
 
 func (p *parser) forLoop(label string) Node {

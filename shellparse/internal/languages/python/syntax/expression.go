@@ -3,6 +3,7 @@ package syntax
 import (
 	"slices"
 
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -41,12 +42,8 @@ func precedence(t *token) int {
 }
 
 func isReserved(name string) bool {
-	switch name {
-	case "and", "as", "assert", "break", "class", "continue", "def", "del", "elif", "else", "except", "finally", "for",
-		"from", "global", "if", "import", "in", "is", "nonlocal", "or", "pass", "raise", "return", "try", "while", "with":
-		return true
-	}
-	return false
+	return engine.IsListed(name, "and,as,assert,break,class,continue,def,del,elif,else,except,finally,for,"+
+		"from,global,if,import,in,is,nonlocal,or,pass,raise,return,try,while,with")
 }
 
 func (p *parser) startsExpression() bool {
@@ -119,8 +116,7 @@ func withoutName(n tree.Node) (value, target tree.Node) {
 }
 
 func (p *parser) expression() tree.Node {
-	p.depth.Descend()
-	defer func() { p.depth-- }()
+	defer p.depth.Restore(p.depth.Descend())
 	switch {
 	case p.accept("lambda"):
 		return p.lambda()
@@ -141,7 +137,7 @@ func (p *parser) expression() tree.Node {
 }
 
 func (p *parser) binary(least int) tree.Node {
-	p.depth.Descend()
+	defer p.depth.Restore(p.depth.Descend())
 	left := p.prefixed()
 	for level := precedence(p.peek()); level >= least; level = precedence(p.peek()) {
 		if level == comparison {
@@ -150,7 +146,6 @@ func (p *parser) binary(least int) tree.Node {
 			left = tree.Operation(p.next().text, left, p.binary(min(level+1, power)))
 		}
 	}
-	p.depth--
 	return left
 }
 
@@ -166,10 +161,8 @@ func (p *parser) comparisons(left tree.Node) (all tree.Node) {
 			op = "=="
 		}
 		right := p.binary(bitwiseOr)
-		test := tree.Operation(op, left, right)
-		if negated {
-			test = &tree.Not{X: test}
-		}
+		test := tree.NegatedIf(negated, tree.Operation(op, left, right))
+
 		if all != nil {
 			test = both(all, test)
 		}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -25,10 +24,6 @@ type token struct {
 	text   string
 	prefix string // of a string, in lower case
 	line   int
-}
-
-func fail(line int, format string, args ...any) {
-	panic(tree.Failure{Err: fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))})
 }
 
 type lexer struct {
@@ -181,7 +176,7 @@ func scanString(s string, prefix, line, depth int) (body string, length int) {
 			at = len(s)
 		}
 	}
-	fail(line, "a string is not closed")
+	tree.Fail(line, "a string is not closed")
 	return "", 0
 }
 
@@ -220,7 +215,7 @@ func scanField(s string, line, depth int) (expression, length int) {
 			expression = at
 		}
 	}
-	fail(line, "a field of an f-string is not closed")
+	tree.Fail(line, "a field of an f-string is not closed")
 	return 0, 0
 }
 

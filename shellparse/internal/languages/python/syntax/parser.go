@@ -6,6 +6,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
@@ -81,11 +82,11 @@ func (p *parser) identifier() string { return p.skip(word) }
 func (p *parser) unexpected() {
 	switch t := p.peek(); t.kind {
 	case end, newline, dedent:
-		fail(t.line, "it ends too soon")
+		tree.Fail(t.line, "it ends too soon")
 	case indent:
-		fail(t.line, "unexpected indentation")
+		tree.Fail(t.line, "unexpected indentation")
 	default:
-		fail(t.line, "unexpected %.40q", t.text)
+		tree.Fail(t.line, fmt.Sprintf("unexpected %.40q", t.text))
 	}
 }
 

@@ -39,8 +39,7 @@ func (p *parser) clause(keyword string) tree.Node {
 }
 
 func (p *parser) statement() tree.Node {
-	p.depth.Descend()
-	defer func() { p.depth-- }()
+	defer p.depth.Restore(p.depth.Descend())
 	if p.peek().is("async") && p.ahead(1).kind == word {
 		p.at++
 	}
