@@ -110,8 +110,8 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 	hook.Installed = true
 	hook.Watches = launch.Watches(hook.Argv)
 	hook.identify(a.Name)
-	if m.OS == "windows" {
-		hook.Argv = windowsArgv(a, hook)
+	if m.OS == "windows" && a.WindowsArgv != nil {
+		hook.Argv = a.WindowsArgv(hook.Argv[len(hook.Argv)-1])
 	}
 	for _, entry := range entries[1:] {
 		if entry.Purpose != adapter.Consent && entry.Purpose != adapter.EventHook {
@@ -152,17 +152,6 @@ func (h *Hook) identify(runtime string) {
 	if _, err := exec.LookPath("guardctl"); err == nil { // which the plugin tries next
 		h.Argv = launch.Front{Program: "guardctl"}.Argv(runtime)
 	}
-}
-
-// windowsArgv knows the runtimes that use neither Git Bash nor PowerShell for a hook.
-func windowsArgv(a *adapter.Adapter, h Hook) []string {
-	switch {
-	case a.WindowsArgv != nil:
-		return a.WindowsArgv(h.Argv[len(h.Argv)-1])
-	case a.Name == "openhands":
-		return []string{"cmd", "/c", h.Argv[len(h.Argv)-1]}
-	}
-	return h.Argv
 }
 
 // InstalledAt returns when the hook in a file was last changed, or else the latest that it can have been.
