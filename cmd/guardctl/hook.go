@@ -103,17 +103,22 @@ func answerHook(cmd *cobra.Command, runtimeName string, flags hookFlags) error {
 	if err != nil {
 		return err
 	}
-	decision := call.InTime(func(ctx context.Context) guard.Decision {
-		judged := judgeCall(ctx, call)
-		if flags.watch && call.IsOfSession() { // package guard never starts the watcher
-			inspect.New(inspect.Options{Caller: inspect.Hook, Profiles: call.Profiles(), Watcher: flags.watcherProgram()}).Watch(call.Requests[0])
-		}
-		return judged
-	})
+	decision := call.InTime(func(ctx context.Context) guard.Decision { return judgeCall(ctx, call) })
+	if flags.watch && call.IsOfSession() {
+		watchSession(call, flags.watcherProgram())
+	}
 	if status := call.Reply(decision, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != 0 {
 		return exitWith(status, nil)
 	}
 	return nil
+}
+
+// watchSession does what package guard never does. It takes what is left of the call's time, and changes no verdict.
+func watchSession(call hooks.Call, watcher string) {
+	call.InTime(func(context.Context) guard.Decision {
+		inspect.New(inspect.Options{Caller: inspect.Hook, Profiles: call.Profiles(), Watcher: watcher}).Watch(call.Requests[0])
+		return guard.Decision{}
+	})
 }
 
 func judgeCall(ctx context.Context, call hooks.Call) guard.Decision {
