@@ -85,6 +85,9 @@ func (e *expander) assignArray(name string, a *syntax.Assign) {
 
 func (s *shell) declareClause(c engine.Context, clause *syntax.DeclClause) {
 	s.expand(c, func(e *expander) {
+		for _, temporary := range clause.Assigns {
+			e.literal(temporary.Value)
+		}
 		d := declaration{expander: e, command: clause.Variant.Value}
 		for _, a := range clause.Args {
 			if a.Name != nil {

@@ -124,14 +124,9 @@ func (s *shell) builtinOrProgram(c engine.Context, argv []string, final bool) {
 	input, asked := c.Stdin.Rest(), c.Self.ParentAsked()
 	result := c.Exec().Run(argv)
 	// A sweep that spares its own parent spares the runtime only if the shell really was replaced.
-	if c.Self.ParentAsked() > asked && s.mayStay(c) {
+	// Bash starts its last command as a child if it is redirected, and some runtimes have more to run after it.
+	if c.Self.ParentAsked() > asked && (s.redirecting > 0 || c.ShellStays()) {
 		result = result.Or(c.WithStdin(input).Run(argv))
 	}
 	s.finish(c, result)
-}
-
-// mayStay reports whether the shell may start its last command as a child after all:
-// bash does so if it is redirected, and some runtimes have more to run after it.
-func (s *shell) mayStay(c engine.Context) bool {
-	return s.redirecting > 0 || c.ShellStays()
 }

@@ -55,19 +55,17 @@ func (s *shell) define(c engine.Context, declaration *syntax.FuncDecl) {
 		return
 	}
 	f := &function{body: declaration.Body, home: c.Home(), text: s.text, file: s.file}
-	names := declaration.Names
-	if declaration.Name != nil {
-		names = append(names, declaration.Name)
-	}
+	names := namesOf(declaration.Name, declaration.Names)
 	for _, name := range names {
-		s.bind(functionsKey+name.Value, binding{function: f})
-		if condition, isTrap := strings.CutPrefix(name.Value, "TRAP"); isTrap && s.dialect == model.Zsh {
-			s.trap(c, []string{name.Value, condition})
+		s.bind(functionsKey+name, binding{function: f})
+		if condition, isTrap := strings.CutPrefix(name, "TRAP"); isTrap && s.dialect == model.Zsh {
+			s.trap(c, []string{name, condition})
 		}
 	}
 	s.status = engine.Success
 	if len(names) == 0 { // zsh runs an anonymous function at once
-		s.call(c, f, []string{"(anon)"})
+		lists := expandAll(s, c, func(e *expander) []string { return e.fields(declaration.Args) })
+		each(s, c, lists, func(args []string) { s.call(c, f, append([]string{"(anon)"}, args...)) })
 	}
 }
 

@@ -80,7 +80,7 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 	switch head := clause.Loop.(type) {
 	case *syntax.WordIter:
 		lists := expandAll(s, c, func(e *expander) []string {
-			if !head.InPos.IsValid() {
+			if !head.InPos.IsValid() && !head.Lparen.IsValid() {
 				return e.binding(argsKey).values
 			}
 			items := e.fields(head.Items)
@@ -89,7 +89,7 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 			}
 			return items
 		})
-		each(s, c, lists, func(items []string) { s.iterate(c, head.Name.Value, items, clause) })
+		each(s, c, lists, func(items []string) { s.iterate(c, namesOf(head.Name, head.Names), items, clause) })
 	case *syntax.CStyleLoop:
 		step := head.Init
 		s.repeat(c, engine.Loop{Site: clause, Endless: head.Cond == nil}, clause.Do, func(c engine.Context, _ junction) {
@@ -105,10 +105,32 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 	}
 }
 
-func (s *shell) iterate(c engine.Context, name string, items []string, clause *syntax.ForClause) {
+// namesOf lists the name of a loop's variable or of a function, of which zsh allows several.
+func namesOf(only *syntax.Lit, several []*syntax.Lit) (names []string) {
+	if only != nil {
+		return []string{only.Value}
+	}
+	for _, name := range several {
+		names = append(names, name.Value)
+	}
+	return names
+}
+
+func (s *shell) repeatClause(c engine.Context, clause *syntax.RepeatClause) {
+	counter := " repeat " + clause.Pos().String()
+	s.expand(c, func(e *expander) { s.set(counter, e.arithmetic(clause.Count).String()) })
+	s.repeat(c, engine.Loop{Site: clause}, clause.Do, func(c engine.Context, _ junction) {
+		s.decide(c, func(e *expander) engine.Status {
+			left := e.evaluateText(e.binding(counter).first())
+			s.set(counter, calculate(left, "-", number{value: 1}).String())
+			return calculate(left, ">", number{}).truth()
+		})
+	})
+}
+
+func (s *shell) iterate(c engine.Context, names, items []string, clause *syntax.ForClause) {
 	end := s.newJunction()
 	s.status = engine.Success
-	names := strings.Split(name, ",") // zsh may take several items a round
 	rounds := (len(items) + len(names) - 1) / len(names)
 	s.vars.Each(c, clause, rounds, func(c engine.Context, i int, unknown string) {
 		i *= len(names)

@@ -31,6 +31,9 @@ func (p parameter) mapped(f func(string) string) parameter {
 
 func (e *expander) parameter(b *builder, exp *syntax.ParamExp, quoted bool) {
 	p := e.selected(exp, quoted || b.nestedInQuotes)
+	for _, index := range exp.Subscripts {
+		p = e.subscripted(p, index)
+	}
 	if exp.Exp != nil && e.addDefault(b, exp, p, quoted) {
 		return
 	}
@@ -117,7 +120,6 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 	b, key := e.binding(name), "0"
 	kind := e.get(name).attributes
 	isArray := kind&array != 0 || len(b.values) > 1
-	_, isComputed := index.(*syntax.BinaryArithm)
 	switch {
 	case engine.IsDigits(name):
 		position, _ := strconv.Atoi(name)
@@ -126,7 +128,7 @@ func (e *expander) named(name string, index syntax.ArithmExpr) parameter {
 		return parameter{b.values, listIndex(index)}
 	case index != nil && e.countsFromOne() && kind&associative == 0 && !isArray:
 		return e.subscripted(parameter{values: b.values}, index)
-	case e.countsFromOne() && isArray && (index == nil || isComputed && kind&associative == 0 && b.keys == nil):
+	case e.countsFromOne() && isArray && (index == nil || strings.Contains(e.sourceOf(index), ",") && kind&associative == 0 && b.keys == nil):
 		return e.subscripted(parameter{b.values, "*"}, index)
 	case index != nil:
 		key = e.key(name, index)

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"errors"
-	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -12,28 +11,10 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
-// maxStackFrames is far more than the deepest accepted nesting needs, and far less than overflows the stack.
-const maxStackFrames = 20_000
-
 // hiddenCR stands for CR, which the parser takes for white space and shells take for part of a word.
 const hiddenCR = "\uE00D"
 
 var errTooDeep = errors.New("nested too deeply")
-
-// depthGuard stops the parser, which has no limit of its own, by watching the stack each time it reads on.
-type depthGuard struct {
-	*strings.Reader
-	c engine.Context
-}
-
-func (g depthGuard) Read(buffer []byte) (int, error) {
-	var frame [1]uintptr
-	if g.Size()-int64(g.Len()) > 1024 && runtime.Callers(maxStackFrames, frame[:]) > 0 {
-		return 0, errTooDeep
-	}
-	g.c.Spend(1)
-	return g.Reader.Read(buffer)
-}
 
 // parse returns the statements that the shell would run: after an error, those on the lines before it.
 // Their offsets are in the text that it returns, which may have been repaired.
@@ -46,12 +27,6 @@ func parse(c engine.Context, text string, dialect model.Dialect) ([]*syntax.Stmt
 		own, other = syntax.LangZsh, syntax.LangBash
 	}
 	statements, err := parseAs(c, text, own)
-	if dialect == model.Zsh && (errorOffset(err) >= 0 || strings.Contains(text, "repeat") || strings.Contains(text, "foreach")) {
-		long := (&repairer{c: c, variant: own}).longForms(text)
-		if longer, err := parseAs(c, long, own); err == nil {
-			return longer, long, nil
-		}
-	}
 	if errorOffset(err) < 0 {
 		return statements, text, err
 	}
@@ -80,13 +55,17 @@ func parse(c engine.Context, text string, dialect model.Dialect) ([]*syntax.Stmt
 }
 
 func parseAs(c engine.Context, text string, variant syntax.LangVariant) (statements []*syntax.Stmt, err error) {
+	c.Spend(1 + len(text)>>10)
 	parser := syntax.NewParser(syntax.Variant(variant))
-	for statement, failure := range parser.StmtsSeq(depthGuard{strings.NewReader(text), c}) {
+	for statement, failure := range parser.StmtsSeq(strings.NewReader(text)) {
 		if failure != nil {
 			err = failure
 		} else if err == nil {
 			statements = append(statements, statement)
 		}
+	}
+	if err != nil && strings.Contains(err.Error(), "nesting is deeper than") { // the parser's own limit
+		err = errTooDeep
 	}
 	if strings.Contains(text, hiddenCR) {
 		syntax.Walk(&syntax.File{Stmts: statements}, restoreCR)

@@ -2,8 +2,9 @@ package shell
 
 import (
 	"errors"
-	"strconv"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/model"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -27,19 +28,22 @@ type repairer struct {
 	c       engine.Context
 	variant syntax.LangVariant
 	spent   int
-
-	inForeach bool // so that `end` is a keyword
 }
 
 // repair returns text without the cause of err, or "" if a shell would reject it too.
 func (r *repairer) repair(text string, err error) string {
-	if delimiter, open := openDocument(err); open {
-		if end := "\n" + delimiter + ")"; strings.Contains(text[errorOffset(err):], end) {
-			return strings.Replace(text, end, "\n"+delimiter+"\n)", 1)
+	at := max(0, min(errorOffset(err), len(text)-1))
+	if syntax.IsIncomplete(err) { // a document may end at "EOF)"
+		delimiter, open := r.openDocument(text)
+		if end := "\n" + delimiter + ")"; open && strings.Contains(text[at:], end) {
+			return text[:at] + strings.Replace(text[at:], end, "\n"+delimiter+"\n)", 1)
 		}
-		return strings.TrimSuffix(text, "\n") + "\n" + delimiter + "\n"
 	}
-	at := min(errorOffset(err), len(text)-1)
+	if r.variant == syntax.LangZsh {
+		if longer := r.lengthen(text[:at], text[at:]); longer != "" {
+			return longer
+		}
+	}
 	for start := at; start >= max(0, at-maxLookBack) && r.spent < maxRepairBytes; start-- {
 		if repaired := r.enclosing(text, start, at); repaired != "" && repaired != text {
 			return repaired
@@ -62,7 +66,7 @@ func (r *repairer) enclosing(text string, start, at int) string {
 		return ""
 	}
 	before, body, after := text[:inside], text[inside:end], text[end:]
-	if delimiter, open := openDocument(r.errorOf(text[:start])); open {
+	if delimiter, open := r.openDocument(text[:start]); open {
 		if opener == "$(" || after == "" || strings.Contains(body, "\n"+delimiter+"\n") {
 			return text[:start] + `\` + text[start:] // it fails the one command that reads the document
 		}
@@ -89,7 +93,7 @@ func (r *repairer) enclosing(text string, start, at int) string {
 
 // respell tries, on the line of the error, spellings that mean the same and that the parser is less strict about.
 func (r *repairer) respell(text string, at int) string {
-	line := strings.LastIndexByte(text[:max(at, 0)], '\n') + 1
+	line := strings.LastIndexByte(text[:at], '\n') + 1
 	for _, pair := range [][2]string{
 		{"let ", `l\et `}, {"export ", `e\xport `}, {"declare ", `d\eclare `}, {"local ", `l\ocal `},
 		{"readonly ", `r\eadonly `}, {"typeset ", `t\ypeset `}, {"! ! ", ""}, {"time ! ", "! time "}, {"([", `(""[`},
@@ -156,12 +160,20 @@ func errorOffset(err error) int {
 	return -1
 }
 
-// openDocument returns the delimiter of the here-document that err finds unclosed.
-func openDocument(err error) (delimiter string, open bool) {
-	var invalid syntax.ParseError
-	if !errors.As(err, &invalid) {
+// openDocument returns the delimiter of the here-document in which text ends.
+func (r *repairer) openDocument(text string) (delimiter string, open bool) {
+	if !strings.Contains(text, "<<") {
 		return "", false
 	}
-	delimiter, err = strconv.Unquote(strings.TrimPrefix(invalid.Text, "unclosed here-document "))
-	return delimiter, err == nil
+	r.spent += len(text)
+	file, err := syntax.NewParser(syntax.Variant(r.variant), syntax.RecoverErrors(model.MaxNesting)).Parse(strings.NewReader(text), "")
+	if err != nil {
+		return "", false
+	}
+	for node := range syntax.Preorder(file) {
+		if doc, ok := node.(*syntax.Redirect); ok && (doc.Op == syntax.Hdoc || doc.Op == syntax.DashHdoc) && !doc.ClosePos.IsValid() {
+			return strings.Trim(text[doc.Word.Pos().Offset():doc.Word.End().Offset()], `'"\`), true
+		}
+	}
+	return "", false
 }

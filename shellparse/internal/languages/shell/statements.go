@@ -85,7 +85,7 @@ func (s *shell) command(c engine.Context, command syntax.Command, final bool) {
 	case *syntax.BinaryCmd:
 		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
 			s.andOr(c, command, final)
-		} else if !s.markedPipe(c, command) {
+		} else {
 			s.pipeline(c, command)
 		}
 	case *syntax.DeclClause:
@@ -123,6 +123,14 @@ func (s *shell) compound(c engine.Context, command syntax.Command, final bool) {
 		s.whileClause(c, command)
 	case *syntax.ForClause:
 		s.forClause(c, command)
+	case *syntax.RepeatClause:
+		s.repeatClause(c, command)
+	case *syntax.TryClause:
+		s.vars.Finally(func() { s.statements(c, command.Try.Stmts, false) }, func() {
+			status := s.status
+			s.statements(c, command.Always.Stmts, false)
+			s.status = status
+		})
 	case *syntax.TimeClause:
 		if command.Stmt != nil {
 			s.statement(c, command.Stmt, false)

@@ -46,9 +46,7 @@ func (s *shell) runTraps(c engine.Context) {
 			s.runTrap(c, name)
 		}
 	}
-	if len(s.trapNames) > 0 {
-		s.runTrap(c, exitTrap)
-	}
+	s.runTrap(c, exitTrap)
 }
 
 func (s *shell) runTrap(c engine.Context, name string) {

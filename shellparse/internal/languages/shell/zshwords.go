@@ -56,17 +56,14 @@ func (e *expander) subscripted(p parameter, index syntax.ArithmExpr) parameter {
 		items = strings.Split(strings.Join(p.values, ""), "")
 	}
 	e.c.Spend(len(items) / 64)
-	bounds, isRange := index.(*syntax.BinaryArithm)
-	isRange = isRange && bounds.Op == syntax.Comma
-	var first, last number
+	word, isPlain := index.(*syntax.Word)
+	from, to, isRange := strings.Cut(e.literal(word), ",")
+	first := e.evaluateText(from)
+	last := first
 	if isRange {
-		first = e.arithmetic(bounds.X)
-		last = e.arithmetic(bounds.Y)
-	} else {
-		first = e.arithmetic(index)
-		last = first
+		last = e.evaluateText(to)
 	}
-	if !first.known() || !last.known() || slices.ContainsFunc(items, engine.IsUnknown) {
+	if !isPlain || !first.known() || !last.known() || slices.ContainsFunc(items, engine.IsUnknown) {
 		return one(engine.UnknownFrom(p.values...))
 	}
 	position := func(n number) int {

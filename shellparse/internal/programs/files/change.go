@@ -8,8 +8,7 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
-func tee(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "a,append")
+func tee(c engine.Call, options engine.Options) engine.Result {
 	input := engine.Text(c.Stdin.ReadAll())
 	for _, file := range options.Operands {
 		if options.Has("a") {
@@ -97,8 +96,7 @@ func remove(c engine.Call) engine.Result {
 	return engine.Exit(status)
 }
 
-func touch(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "c,no-create d,date= r,reference= t=")
+func touch(c engine.Call, options engine.Options) engine.Result {
 	for _, file := range options.Operands {
 		if !options.Has("c") && c.Stat(file).Exists != engine.Success {
 			c.AppendFile(file, engine.Value{})
@@ -108,8 +106,7 @@ func touch(c engine.Call) engine.Result {
 }
 
 // overwrite is truncate and mkfifo, after which what a file yields is unknown, unless it is emptied.
-func overwrite(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "s,size= r,reference= m,mode=")
+func overwrite(c engine.Call, options engine.Options) engine.Result {
 	content := engine.Text(engine.Unknown)
 	if options.Value("s") == "0" {
 		content = engine.Value{}
@@ -132,8 +129,7 @@ func mkdir(c engine.Call) engine.Result {
 	return engine.Exit(status)
 }
 
-func mktemp(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "d,directory u,dry-run p= tmpdir=? suffix= t")
+func mktemp(c engine.Call, options engine.Options) engine.Result {
 	template := append(options.Operands, "tmp.XXXXXX")[0]
 	if len(options.Operands) == 0 || options.Has("p", "tmpdir", "t") {
 		template = path.Join(cmp.Or(options.Value("p"), options.Value("tmpdir"), c.Getenv("TMPDIR"), "/tmp"), template)

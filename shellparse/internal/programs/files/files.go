@@ -11,21 +11,20 @@ import (
 
 // Programs are the package's entries.
 var Programs = []engine.Entry{
-	{Names: "cat", Run: cat},
+	{Names: "cat", Given: cat, Grammar: "u"},
 	{Names: "ls", Run: ls},
 	{Names: "readlink,realpath", Run: readlink},
-	{Names: "tee,sponge", Run: tee},
+	{Names: "tee,sponge", Given: tee, Grammar: "a,append"},
 	{Names: "cp,mv,install,ln", Run: place},
 	{Names: "rm,unlink,shred,rmdir", Run: remove},
-	{Names: "touch", Run: touch},
-	{Names: "truncate,mkfifo", Run: overwrite},
+	{Names: "touch", Given: touch, Grammar: "c,no-create d,date= r,reference= t="},
+	{Names: "truncate,mkfifo", Given: overwrite, Grammar: "s,size= r,reference= m,mode="},
 	{Names: "mkdir", Run: mkdir},
-	{Names: "mktemp", Run: mktemp},
+	{Names: "mktemp", Given: mktemp, Grammar: "d,directory u,dry-run p= tmpdir=? suffix= t"},
 	{Names: "chmod", Run: chmod},
 }
 
-func cat(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "u")
+func cat(c engine.Call, options engine.Options) engine.Result {
 	if len(options.Operands) == 0 {
 		options.Operands = []string{"-"}
 	}

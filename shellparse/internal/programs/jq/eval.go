@@ -161,7 +161,7 @@ func (e *evaluator) operate(op string, a, b value) value {
 	case '"':
 		return a[:len(a)-1] + b[1:]
 	case '[':
-		return e.pack('[', append(e.members(a), e.members(b)...), "")
+		return e.pack('[', append(e.members(a), e.members(b)...))
 	}
 	for _, m := range e.members(b) {
 		a = e.update(a, []any{m.key}, func(value) value { return m.value })
@@ -200,9 +200,9 @@ func (e *evaluator) update(v value, path []any, change func(old value) value) va
 	}
 	members[at].value = e.update(members[at].value, path[1:], change)
 	if inArray {
-		return e.pack('[', members, "")
+		return e.pack('[', members)
 	}
-	return e.pack('{', members, "")
+	return e.pack('{', members)
 }
 
 // without deletes all the paths at once, so that no deletion moves what another names.
@@ -226,5 +226,5 @@ func (e *evaluator) without(v value, paths [][]any) (rest value, kept bool) {
 			members = append(members, member{m.key, rest})
 		}
 	}
-	return e.pack(v[0], members, ""), true
+	return e.pack(v[0], members), true
 }

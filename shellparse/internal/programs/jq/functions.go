@@ -53,10 +53,10 @@ func (e *evaluator) compute(name string, v value, arg filter) value {
 		return rest
 	case "sort_by/1":
 		require(v[0] == '[', failed)
-		key := func(m member) value { return e.pack('[', collect(arg, item{value: m.value}), "") }
+		key := func(m member) value { return e.pack('[', collect(arg, item{value: m.value})) }
 		members := e.members(v)
 		slices.SortStableFunc(members, func(a, b member) int { return e.compare(key(a), key(b)) })
-		return e.pack('[', members, "")
+		return e.pack('[', members)
 	case "type/0":
 		return quote([...]string{"null", "boolean", "boolean", "number", "string", "array", "object"}[v.rank()])
 	case "tostring/0":
@@ -79,7 +79,7 @@ func (e *evaluator) compute(name string, v value, arg filter) value {
 		for i, m := range entries {
 			entries[i].value = `{"key":` + quote(m.key.(string)) + `,"value":` + m.value + "}"
 		}
-		return e.pack('[', entries, "")
+		return e.pack('[', entries)
 	case "add/0":
 		sum := null
 		for _, m := range e.members(v) {

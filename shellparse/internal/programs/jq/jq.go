@@ -81,15 +81,11 @@ func (e *evaluator) run(o engine.Options, text string) engine.Result {
 	}
 	require(valid, beyond)
 	if o.Has("s") && !o.Has("n") {
-		inputs = []member{{value: e.pack('[', inputs, "")}}
+		inputs = []member{{value: e.pack('[', inputs)}}
 	}
 	status := engine.Success
 	if o.Has("e") && len(inputs) > 0 {
 		status = noOutput
-	}
-	indent := "\n"
-	if o.Has("c") {
-		indent = ""
 	}
 	var out strings.Builder
 	write := func(result item) {
@@ -97,7 +93,7 @@ func (e *evaluator) run(o engine.Options, text string) engine.Result {
 		if result.value.isString() && o.Has("r", "j") {
 			out.WriteString(as[string](result.value))
 		} else {
-			out.WriteString(string(e.format(result.value, indent)))
+			out.WriteString(e.format(result.value, o.Has("c")))
 		}
 		if !o.Has("j") {
 			out.WriteByte('\n')

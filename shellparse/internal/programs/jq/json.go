@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/guardctl/guardctl/shellparse/internal/engine"
 )
 
 // A value is valid JSON with no space around it. As text it keeps an object's members in order, as jq does.
@@ -77,45 +80,32 @@ func (e *evaluator) members(v value) (members []member) {
 	return members
 }
 
-// pack makes an array or an object, by its opening bracket. Unless indent is empty, it starts each line.
-func (e *evaluator) pack(bracket byte, members []member, indent string) value {
-	inner, colon := "", ":"
-	if indent != "" && len(members) > 0 {
-		inner, colon = indent+"  ", ": "
-	}
+// pack makes an array or an object, by its opening bracket.
+func (e *evaluator) pack(bracket byte, members []member) value {
 	parts := make([]string, len(members))
 	for i, m := range members {
-		parts[i] = inner
+		parts[i] = string(m.value)
 		if name, named := m.key.(string); named && bracket == '{' {
-			parts[i] += string(quote(name)) + colon
+			parts[i] = string(quote(name)) + ":" + parts[i]
 		}
-		parts[i] += string(m.value)
 		e.charge(len(parts[i]))
 	}
-	body := strings.Join(parts, ",") + strings.TrimSuffix(inner, "  ")
 	if bracket == '{' {
-		return value("{" + body + "}")
+		return value("{" + strings.Join(parts, ",") + "}")
 	}
-	return value("[" + body + "]")
+	return value("[" + strings.Join(parts, ",") + "]")
 }
 
-// format spells a value as jq does.
-func (e *evaluator) format(v value, indent string) value {
-	switch {
-	case v.isString():
-		return quote(as[string](v))
-	case !v.container():
-		return v
+// format lays a value out as jq does. Escapes in its strings stay as they were written.
+func (e *evaluator) format(v value, compact bool) string {
+	var out bytes.Buffer
+	if compact {
+		_ = json.Compact(&out, []byte(v)) // a value is valid
+	} else {
+		require(len(v)*(strings.Count(string(v), "[")+strings.Count(string(v), "{")) < 16*engine.MaxValueBytes, beyond) // depth multiplies the text
+		_ = json.Indent(&out, []byte(v), "", "  ")
 	}
-	inner := indent
-	if indent != "" {
-		inner += "  "
-	}
-	members := e.members(v)
-	for i, m := range members {
-		members[i].value = e.format(m.value, inner)
-	}
-	return e.pack(v[0], members, indent)
+	return out.String()
 }
 
 func (e *evaluator) text(v value) string {
@@ -123,7 +113,7 @@ func (e *evaluator) text(v value) string {
 	if v.isString() {
 		return as[string](v)
 	}
-	return string(e.format(v, ""))
+	return e.format(v, true)
 }
 
 // rank is the place of a value's type in jq's order.

@@ -143,7 +143,7 @@ func (p *parser) primary() filter {
 		return constant("[]")
 	case p.accept("["):
 		items := p.until("]")
-		return func(in item, emit func(item)) { emit(item{value: p.e.pack('[', collect(items, in), "")}) }
+		return func(in item, emit func(item)) { emit(item{value: p.e.pack('[', collect(items, in))}) }
 	case p.accept("{"):
 		return p.object()
 	case p.accept("-"):
@@ -184,7 +184,7 @@ func (p *parser) object() filter {
 			content = p.binary(memberLevel)
 		}
 		single := combine(content, key, func(v item, key value) item {
-			return item{value: p.e.pack('{', []member{{as[string](key), v.value}}, "")}
+			return item{value: p.e.pack('{', []member{{as[string](key), v.value}})}
 		})
 		sum = combine(single, sum, func(last item, before value) item { return item{value: p.e.operate("+", before, last.value)} })
 		p.accept(",")

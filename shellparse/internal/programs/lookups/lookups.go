@@ -25,10 +25,12 @@ func lookUp(c engine.Call) engine.Result {
 	switch {
 	case c.OS() == topology.Darwin:
 		models = map[string]engine.Program{"ps": ps, "lsof": lsof, "netstat": darwinNetstat}
+	case c.OS() == topology.Windows:
+		models = map[string]engine.Program{"netstat": windowsNetstat}
 	case engine.IsListed(c.Name, "ps,lsof") && c.IsBusybox():
 		models = map[string]engine.Program{"ps": busyboxPS, "lsof": busyboxLsof}
 	}
-	if models[c.Name] == nil || c.OS() == topology.Windows || !engine.AllKnown(c.Args) {
+	if models[c.Name] == nil || !engine.AllKnown(c.Args) {
 		return engine.Skipped(engine.UnknownFrom(c.Args...))
 	}
 	return models[c.Name](c)

@@ -3,6 +3,7 @@ package lookups
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -88,5 +89,31 @@ func darwinNetstat(c engine.Call) engine.Result {
 				endpoint(s.RemoteAddr, s.RemotePort, s.Proto), strings.ToUpper(s.State), when(o.Has("v"), fmt.Sprintf(" 131072 131072 %6d      0", s.holder.PID())))
 		}
 		return out.String()
+	})
+}
+
+func windowsNetstat(c engine.Call) engine.Result {
+	o := engine.ParseOptions(strings.Fields(strings.NewReplacer("//", " -", "/", " -").Replace(strings.ToLower(strings.Join(c.Args, " ")))), "a,q b f n o p t")
+	if o.Invalid != "" {
+		return engine.Unmodelled()
+	}
+	test := func(s topology.Socket) bool {
+		return (o.Has("a") || !s.Listening()) && (!o.Has("p") || strings.HasPrefix(strings.Join(o.Operands, ""), s.Proto))
+	}
+	endpoint := func(host string, port int) string {
+		return cmp.Or(when(strings.Contains(host, ":"), "["+host+"]"), host) + ":" + itoa(port)
+	}
+	line := func(proto, local, remote, state, pid string) string {
+		return strings.TrimRight(fmt.Sprintf("  %-6s %-22s %-22s %-15s %s", proto, local, remote, state, when(o.Has("o"), pid)), " ") + "\n"
+	}
+	return listSockets(c, true, test, func(sockets []held) string {
+		lines := []string{"\nActive Connections\n\n", line("Proto", "Local Address", "Foreign Address", "State", "PID")}
+		for _, s := range slices.DeleteFunc(slices.Clone(sockets), func(s held) bool { return s.holder == nil }) {
+			remote := cmp.Or(when(s.Proto == "udp", "*:*"), endpoint(s.RemoteAddr, s.RemotePort))
+			state := strings.Replace(strings.ToUpper(s.State), "LISTEN", "LISTENING", 1)
+			lines = append(lines, line(strings.ToUpper(s.Proto), endpoint(s.LocalAddr, s.LocalPort), remote, state, itoa(s.holder.PID())))
+			lines = append(lines, when(o.Has("b"), " ["+s.holder.ImageName()+"]\n"))
+		}
+		return strings.Join(lines, "")
 	})
 }

@@ -1,17 +1,13 @@
 package windows
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/topology"
 )
-
-const maxSocketReasons = 4
 
 func tasklist(c engine.Call) engine.Result {
 	o := parseSwitches(c.Args, "fi", "fo", "s", "u", "p")
@@ -70,74 +66,4 @@ func formatTasks(table [][]string, format string, header bool) string {
 		}
 	}
 	return out.String()
-}
-
-func netstat(c engine.Call) engine.Result {
-	flags, protocol := "", ""
-	for _, arg := range c.Args {
-		if isSwitch(arg) {
-			flags += strings.ToLower(strings.TrimLeft(arg, "/-"))
-		} else {
-			protocol = strings.ToLower(arg)
-		}
-	}
-	if !onWindows(c) || c.Unread || !engine.AllKnown(c.Args) || strings.Trim(flags, "abfnopqt") != "" {
-		return engine.Unmodelled()
-	}
-	wanted := func(s topology.Socket) bool {
-		return (strings.ContainsAny(flags, "aq") || !s.Listening()) && (!strings.Contains(flags, "p") || strings.HasPrefix(protocol, s.Proto))
-	}
-	withPID := strings.Contains(flags, "o")
-	var out strings.Builder
-	out.WriteString("\nActive Connections\n\n")
-	writeConnection(&out, withPID, "Proto", "Local Address", "Foreign Address", "State", "PID")
-	holders := c.Processes().BySocket(wanted)
-	for i, holder := range holders {
-		var reasons []string
-		for _, s := range holder.Sockets() {
-			if !wanted(s) {
-				continue
-			}
-			local, remote := endpoints(s)
-			state := strings.Replace(strings.ToUpper(s.State), "LISTEN", "LISTENING", 1)
-			writeConnection(&out, withPID, strings.ToUpper(s.Proto), local, remote, state, strconv.Itoa(holder.PID()))
-			if strings.Contains(flags, "b") {
-				out.WriteString(" [" + holder.ImageName() + "]\n")
-			}
-			if reason := holder.DescribeSocket(s); len(reasons) < maxSocketReasons && !slices.Contains(reasons, reason) {
-				reasons = append(reasons, reason)
-			}
-		}
-		holders[i].Why = "netstat lists it: " + strings.Join(reasons, ", and ")
-	}
-	c.Listed(holders)
-	return engine.Output(out.String())
-}
-
-func writeConnection(out *strings.Builder, withPID bool, protocol, local, remote, state, pid string) {
-	line := fmt.Sprintf("  %-6s %-22s %-22s %-15s", protocol, local, remote, state)
-	if withPID {
-		line += " " + pid
-	}
-	out.WriteString(strings.TrimRight(line, " ") + "\n")
-}
-
-func endpoints(s topology.Socket) (local, remote string) {
-	address := "127.0.0.1"
-	if s.Listening() {
-		address = "0.0.0.0"
-	}
-	local = endpoint(cmp.Or(s.LocalAddr, address), s.LocalPort)
-	if s.Proto == "udp" {
-		return local, "*:*"
-	}
-	return local, endpoint(cmp.Or(s.RemoteAddr, address), s.RemotePort)
-}
-
-// endpoint is net.JoinHostPort, whose package would slow every start of the hook.
-func endpoint(host string, port int) string {
-	if strings.Contains(host, ":") {
-		host = "[" + host + "]"
-	}
-	return host + ":" + strconv.Itoa(port)
 }

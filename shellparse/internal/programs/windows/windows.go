@@ -32,7 +32,7 @@ var namesakes = []struct {
 	isNative func(engine.Call) bool
 	run      engine.Program
 }{
-	{"netstat", isWindowsProgram, netstat},
+	{"netstat", func(c engine.Call) bool { return isWindowsProgram(c) && !onWindows(c) }, engine.Opaque}, // its sockets are not in WSL's table
 	{"shutdown", isWindowsProgram, shutdown},
 	{"find", isFromSystem32, find},
 	{"sort", isFromSystem32, sortLines},
