@@ -102,6 +102,9 @@ func Analyze(ctx context.Context, request model.Request, options Options) Report
 	if options.Guarded != nil {
 		machine.Protect(func() { machine.ReviewChanges(options.Guarded.Disables) })
 	}
+	if options.Processes.CanImprove() {
+		return Analyze(ctx, request, options)
+	}
 	report := newReport(machine.Effects(), machine.Gaps())
 	report.Trails = machine.Trails()
 	if err := options.Processes.Err(); err != nil {
