@@ -96,8 +96,12 @@ func (e *evaluator) pack(bracket byte, members []member) value {
 	return value("[" + strings.Join(parts, ",") + "]")
 }
 
-// format lays a value out as jq does. Escapes in its strings stay as they were written.
+// format spells a value as jq does.
 func (e *evaluator) format(v value, compact bool) string {
+	if strings.Contains(string(v), `\`) {
+		respell := func(literal string) string { return string(quote(as[string](value(literal)))) }
+		v = value(e.c.Regexp(`"(?:[^"\\]|\\.)*"`).ReplaceAllStringFunc(string(v), respell))
+	}
 	var out bytes.Buffer
 	if compact {
 		_ = json.Compact(&out, []byte(v)) // a value is valid
