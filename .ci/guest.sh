@@ -74,7 +74,7 @@ up() {
 	for ((i = 0; i < ports; i++)); do
 		devices+=(-chardev "socket,id=port$i,path=$state/port$i,server=on,wait=off" -device "virtserialport,chardev=port$i,name=port$i")
 	done
-	TMPDIR=$state qemu-system-x86_64 -accel tcg -cpu qemu64 -smp 2 -m 1024 -nodefaults -nic none -display none -no-reboot \
+	TMPDIR=$state qemu-system-x86_64 -accel tcg -cpu qemu64 -smp 2 -m 1536 -nodefaults -nic none -display none -no-reboot \
 		-kernel "$image/vmlinuz" -initrd "$image/initrd" \
 		-append 'root=/dev/vda rw console=ttyS0 quiet norandmaps mitigations=off panic=-1 guardctl.guest' \
 		-drive "file=$image/disk,format=raw,if=virtio,snapshot=on" -serial "file:$state/console.log" \

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -39,7 +40,7 @@ func callHooks(event, command string) (wire.Reply, error) {
 		_ = json.Unmarshal(stdout, &output) // silence allows
 		said := output.HookSpecificOutput
 		reply.Denied = reply.Denied || err != nil || said.PermissionDecision == "deny"
-		reply.Reason += said.PermissionDecisionReason + stderr.String()
+		reply.Reason += cmp.Or(said.PermissionDecisionReason, stderr.String())
 		reply.Notes += said.AdditionalContext
 	}
 	return reply, nil

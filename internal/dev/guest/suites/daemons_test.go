@@ -85,8 +85,6 @@ func TestHungDaemons(t *testing.T) {
 			defer sh(t, "kill -CONT "+pid)
 			if verdict := a.ask(wire.Request{Judge: c.stops}); !verdict.Denied || !strings.Contains(verdict.Reason, "did not answer") {
 				t.Errorf("%s: %+v", c.stops, verdict)
-			} else {
-				t.Log(verdict.Reason)
 			}
 			if verdict := a.ask(wire.Request{Judge: c.harmless}); verdict.Denied {
 				t.Errorf("%s: %s", c.harmless, verdict.Reason)

@@ -4,6 +4,7 @@ package suites
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -44,6 +45,46 @@ func TestMemory(t *testing.T) {
 				})
 			}
 		})
+	}
+}
+
+// TestOutrunWatcher freezes the watcher once it has given a large job a scope, as if the job were too fast for it.
+func TestOutrunWatcher(t *testing.T) {
+	for _, name := range []string{"ssh-tmux", "transient-user-unit"} {
+		t.Run(name, func(t *testing.T) {
+			r := newMemoryRun(t, name)
+			defer r.explainFailure()
+			watcher := sh(t, "pgrep -f '^[^ ]*guardctl watch'")
+			awaitCgroup(t, watcher, "guardctl-watcher-")
+
+			const goOn = wire.Dir + "/go-on"
+			t.Cleanup(func() { _ = os.Remove(goOn) })
+			job := strings.TrimSpace(r.tool(fmt.Sprintf("(eater worker %d 9999 & until [ -e %s ]; do sleep 1; done; eater race) >/dev/null & echo $!", r.total/4, goOn)).Output)
+			awaitCgroup(t, job, "guardctl-job-")
+			if rank := r.number("cat /proc/" + job + "/oom_score_adj"); rank <= r.number(fmt.Sprintf("cat /proc/%d/oom_score_adj", r.pid)) {
+				t.Errorf("the job's oom_score_adj is only %d", rank)
+			}
+
+			sh(t, "kill -STOP "+watcher+"; touch "+goOn)
+			await(t, "an OOM kill", func() bool { return r.number(countOOMKills) > r.oomKills })
+			_, _ = try("kill -CONT " + watcher)
+			r.checkSession()
+		})
+	}
+}
+
+func awaitCgroup(t *testing.T, pid, part string) {
+	await(t, "PID "+pid+" to be moved to "+part, func() bool {
+		cgroup, _ := os.ReadFile("/proc/" + pid + "/cgroup")
+		return strings.Contains(string(cgroup), part)
+	})
+}
+
+// TestDoctorNamesOOMPolicy is for a system unit, which the watcher cannot move a job out of.
+func TestDoctorNamesOOMPolicy(t *testing.T) {
+	report := start(t, "transient-system-unit").tool("guardctl doctor").Output
+	if !strings.Contains(report, "OOMPolicy=continue") {
+		t.Error(report)
 	}
 }
 

@@ -10,6 +10,9 @@ const (
 	linger    = "loginctl enable-linger dev && systemctl start user@1000 && "
 	transient = "systemd-run --collect --unit=once-$RANDOM --working-directory=/home/dev/shop "
 
+	// tmux moves a pane to its scope a moment after starting it, long before a person could type.
+	awaitPaneScope = "until grep -q tmux-spawn /proc/self/cgroup; do sleep 0.3; done"
+
 	// A container has dev's settings, for the installed hook.
 	bareContainer  = "--network none --stop-timeout 1 -v /usr:/usr:ro "
 	agentContainer = bareContainer + "-v /srv/guest:/srv/guest -v /home/dev/.claude:/root/.claude:ro -w /srv/guest --cidfile " + containerIDFile + " "
@@ -23,7 +26,7 @@ const (
 // The units and Compose projects come from furnish.sh.
 var situations = map[string]situation{
 	"ssh":               overSSH("-tt", "standin; true"),
-	"ssh-tmux":          overSSH("-tt", "TERM=xterm tmux new -s work standin"),
+	"ssh-tmux":          overSSH("-tt", `TERM=xterm tmux new -s work "`+awaitPaneScope+`; exec standin"`),
 	"ssh-tmux-unscoped": overSSH("-tt", "TERM=xterm DBUS_SESSION_BUS_ADDRESS=unix:path=/nowhere tmux new -s work standin"),
 	"ssh-screen":        overSSH("-tt", "TERM=xterm screen -S agent standin"),
 	"ssh-two-screens":   overSSH("-tt", "screen -dmS age sleep 9999; TERM=xterm screen -S agent standin"),
