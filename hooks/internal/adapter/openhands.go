@@ -75,8 +75,9 @@ func readOpenHands(used tool.Tool, call tool.Call, _ payload.Value) ([]model.Req
 func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request {
 	table := callers()
 	shell := openHandsShell(table, call.Dir)
-	if shell == nil || call.Args.Get("reset").IsTrue() && shell.Parent() != table.Runtime() {
-		// It opens a pane only after the hook has answered, and closes the one that is there.
+	resets := call.Args.Get("reset").IsTrue()
+	if shell == nil || resets && shell.Parent() != table.Runtime() {
+		// A new pane opens only after the hook has answered.
 		shell = openHandsTmux(table)
 	}
 	if shell == nil {
@@ -86,7 +87,7 @@ func inOpenHandsTerminal(request model.Request, call tool.Call) []model.Request 
 		request.Text = "exit" // as a shell reads the end of its input
 	}
 	request.ShellPID = shell.PID()
-	if !hasPrompt(shell) || call.Args.Get("reset").IsTrue() {
+	if resets || isOpenHandsTmux(shell) {
 		return []model.Request{request}
 	}
 	switch reader := readerIn(table, shell); {

@@ -21,8 +21,6 @@ EXPORTED = re.compile(r'^declare -\w+ (\w+)="((?:[^"\\]|\\.)*)"$', re.M | re.S)
 # The conversation that each subagent works for.
 root_sessions: dict[str, str] = {}
 
-started_sessions: set[str] = set()
-
 
 def backend_is_elsewhere() -> bool:
     """Report whether commands run out of reach of this machine's processes."""
@@ -93,11 +91,7 @@ def before_turn(session_id: str = "", **_others: object) -> dict[str, str] | Non
     """Stand in for on_session_start, which a resumed conversation does not raise."""
     if session_id in root_sessions:
         return None
-    if session_id in started_sessions:
-        note = notes(RUNTIME, session_id)
-    else:
-        started_sessions.add(session_id)
-        note = start(RUNTIME, session_id)
+    note = start(RUNTIME, session_id)
     return {"context": note} if note else None
 
 
@@ -116,8 +110,7 @@ def add_notes(result: object, session_id: str = "", **_others: object) -> str | 
 
 def note_end(session_id: str | None = None, **_others: object) -> None:
     """Pass on that the gateway or the user has closed a conversation."""
-    if session_id in started_sessions:
-        started_sessions.remove(session_id)
+    if session_id:
         end(RUNTIME, session_id)
 
 

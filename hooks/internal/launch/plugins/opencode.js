@@ -43,18 +43,17 @@ function remember({ id, parentID }) {
   conversations.set(id, parentID ? conversationOf(parentID) : id);
 }
 
-/** @type {Set<string>} */
-const started = new Set();
+let latestConversation = "";
 
 /**
- * A resumed conversation raises no event, so its first prompt stands for the start.
+ * Neither resuming a conversation nor switching to one raises an event, so its prompt stands for the start.
  * @param {string} id a session's
  * @param {string | undefined} cwd
  * @returns {Promise<void>}
  */
 async function noteStart(id, cwd) {
-  if (started.has(id) || conversationOf(id) !== id) return;
-  started.add(id);
+  if (id === latestConversation || conversationOf(id) !== id) return;
+  latestConversation = id;
   await start({ session_id: id, cwd, mute: true });
 }
 
@@ -64,7 +63,7 @@ async function noteStart(id, cwd) {
  */
 async function noteDeletion(id) {
   conversations.delete(id);
-  if (started.delete(id)) await end({ session_id: id });
+  await end({ session_id: id });
 }
 
 /**
