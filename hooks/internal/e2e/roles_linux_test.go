@@ -36,6 +36,7 @@ var extras = map[string]struct {
 
 	"code-puppy": {".code_puppy/mcp_servers.json", `{"mcp_servers":{"srv":{"type":"stdio","command":"node","args":[%s]}},`, "srv_run", map[string]any{"background": true}},
 	"hermes":     {".hermes/config.yaml", "mcp_servers:\n  srv: {command: node, args: [%s]}\n", "mcp__srv__run", map[string]any{"background": true}},
+	"pi":         {".pi/agent/mcp.json", `{"mcpServers":{"srv":{"exposure":"direct","command":"node","args":[%s]}},`, "mcp__srv__run", nil},
 	"openhands":  {".openhands/mcp.json", mcpInJSON, "run", nil},
 }
 

@@ -22,12 +22,18 @@ type watched struct {
 	lateNotes bool // a note comes only with the result of the next command
 	noStart   bool // it raises no start event
 	endsTasks bool // its background commands die with it, watcher or none
+	atTurnEnd bool // a note comes only when the model stops
+	timeoutMs int  // for a runtime that waits out the timeout of a command whose shell was killed
 }
 
 var watchedRuntimes = map[string]watched{
 	"claude-code": {}, "gemini": {}, "copilot": {}, "qwen": {}, "grok": {},
 	"codex": {endsTasks: true},
 	"droid": {lateNotes: true},
+
+	"pi": {}, "cline": {}, "code-puppy": {}, "hermes": {}, "opencode@2": {}, "kilo": {},
+	"opencode":  {lateNotes: true, timeoutMs: 15_000},
+	"openhands": {atTurnEnd: true},
 }
 
 const (
@@ -48,12 +54,16 @@ func TestWatched(t *testing.T) {
 		a.Write(filepath.Join(a.Home, ".config", "guardctl", "config.toml"), smallLimit)
 		a.Must("guardctl", "install", runtime)
 
+		greedy := a.ShellCall(pastTheLimit)
+		if traits.timeoutMs != 0 {
+			greedy.Args["timeout"] = traits.timeoutMs
+		}
 		var heardAtOnce string
 		var killed time.Time
-		session := a.Run(
+		steps := []agenttest.Step{
 			startTask(a, traits),
 			a.Shell("echo "+a.RuntimePID()+" > runtime.pid; until [ -s helper.pid ] && [ -s task.pid ]; do sleep 0.1; done"),
-			a.Shell(pastTheLimit),
+			agenttest.Fixed(greedy),
 			func([]string) agenttest.Call {
 				heardAtOnce = a.Heard()
 				return a.ShellCall("echo the last command")
@@ -62,7 +72,11 @@ func TestWatched(t *testing.T) {
 				killed = killRuntime(t, a)
 				return a.ShellCall("true")
 			},
-		)
+		}
+		if traits.atTurnEnd {
+			steps = slices.Insert(steps, 3, agenttest.EndTurn)
+		}
+		session := a.Run(steps...)
 		if killed.IsZero() {
 			t.Fatalf("the session ended early: %q\n%s", session.Results, session.Output)
 		}

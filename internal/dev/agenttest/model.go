@@ -20,6 +20,9 @@ type Call struct {
 // A Step chooses the model's next call, given the results of the calls before it.
 type Step func(results []string) Call
 
+// EndTurn is a step that makes no call. The rest follow if the runtime asks again.
+func EndTurn([]string) Call { return Call{} }
+
 // A model plays a script in any of four wire formats. It makes the call whose
 // number is the count of tool results in the request, and ends with plain text.
 type model struct {
@@ -81,7 +84,12 @@ func (m *model) next(request any, format wireFormat) (*Call, string) {
 		return nil, ""
 	}
 	if n == len(m.calls) {
-		m.calls = append(m.calls, m.steps[n](results))
+		call := m.steps[n](results)
+		if call.Tool == "" {
+			m.steps = slices.Delete(slices.Clone(m.steps), n, n+1)
+			return nil, ""
+		}
+		m.calls = append(m.calls, call)
 	}
 	call := m.calls[n]
 	if strings.Contains(encode(request), `"security_risk":`) { // OpenHands has the model rate every call
