@@ -62,7 +62,7 @@ func TestWatched(t *testing.T) {
 		var killed time.Time
 		steps := []agenttest.Step{
 			startTask(a, traits),
-			a.Shell("echo "+a.RuntimePID()+" > runtime.pid; until [ -s helper.pid ] && [ -s task.pid ]; do sleep 0.1; done"),
+			a.Shell("echo " + a.RuntimePID() + " > runtime.pid; until [ -s helper.pid ] && [ -s task.pid ]; do sleep 0.1; done"),
 			agenttest.Fixed(greedy),
 			func([]string) agenttest.Call {
 				heardAtOnce = a.Heard()

@@ -53,14 +53,19 @@ export function announce(version) {
   return send([], payload, TIMEOUT_MS).catch(() => {});
 }
 
+/** @type {string | undefined} */
+let latestStarted;
+
 /**
- * Says that a conversation starts or resumes, and returns what its model should know.
+ * Says that a conversation starts or resumes, unless it did so last, and returns what its model should know.
  * With `mute`, that waits for the first call of `notes`.
  * @param {Conversation & {mute?: boolean}} conversation
  * @param {number} [timeout]
  * @returns {Promise<string | undefined>}
  */
-export function start(conversation, timeout) {
+export async function start(conversation, timeout) {
+  if (latestStarted && latestStarted === conversation.session_id) return undefined;
+  latestStarted = conversation.session_id;
   return tell("--start", { hook_event_name: "SessionStart", ...conversation }, timeout);
 }
 

@@ -17,6 +17,8 @@ DENIED = 2
 
 logger = logging.getLogger(__name__)
 
+latest_started: str | None = None
+
 
 def find_guard(runtime: str, *options: str) -> list[str] | None:
     """Return the installed command, or else that of a guardctl on PATH."""
@@ -91,8 +93,12 @@ def announce(runtime: str) -> None:
 def start(runtime: str, session: str, *, mute: bool = False) -> str | None:
     """Say that a conversation starts or resumes, and return what its model should know.
 
-    With mute, that waits for the first call of notes.
+    With mute, that waits for the first call of notes. A repetition does nothing.
     """
+    global latest_started
+    if session == latest_started:
+        return None
+    latest_started = session
     return tell(runtime, "--start", "SessionStart", session_id=session, mute=mute)
 
 

@@ -43,8 +43,6 @@ function remember({ id, parentID }) {
   conversations.set(id, parentID ? conversationOf(parentID) : id);
 }
 
-let latestConversation = "";
-
 /**
  * Neither resuming a conversation nor switching to one raises an event, so its prompt stands for the start.
  * @param {string} id a session's
@@ -52,8 +50,7 @@ let latestConversation = "";
  * @returns {Promise<void>}
  */
 async function noteStart(id, cwd) {
-  if (id === latestConversation || conversationOf(id) !== id) return;
-  latestConversation = id;
+  if (conversationOf(id) !== id) return;
   await start({ session_id: id, cwd, mute: true });
 }
 
