@@ -132,8 +132,10 @@ func (r *Report) guess(e evidence) {
 		r.infer("its own %s ended it: that has %s, whose target the guard could not tell", quote(blind.Request.Text), quote(blind.effect.Words))
 	case command.Text != "" && e.isTimely(command.Time):
 		r.infer("the last command, %s, ran something that ended it; or else that came from outside the session", quote(command.Text))
+	case command.Text != "": // a test suite may run for long
+		r.infer("someone outside the session ended it; or else something still running did, as from the last command, %s", quote(command.Text))
 	default:
-		r.infer("someone outside the session, or a task that it started earlier, ended it")
+		r.infer("someone outside the session ended it")
 	}
 }
 

@@ -109,6 +109,14 @@ func TestCause(t *testing.T) {
 	}
 }
 
+func TestLongCommandStaysASuspect(t *testing.T) {
+	session := victim(&model.Death{Signal: "KILL"})
+	session.Commands = []model.Command{{Time: started, Text: "go test"}}
+	if got := Explain(session, nil, nil).Prompt(); !strings.Contains(got, "`go test`") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestCommandNotedByTwoHooksShowsOnce(t *testing.T) {
 	session := victim(nil)
 	session.Commands = []model.Command{{Time: started, Text: "make"}, {Time: started.Add(time.Millisecond), Text: "make"}, {Time: ended, Text: "make"}}
