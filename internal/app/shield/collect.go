@@ -3,6 +3,7 @@ package shield
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -16,7 +17,7 @@ import (
 // Collect moves the refusals that the service holds for this user into the log, and leaves each model a note.
 // It fails only if those cannot be written.
 func Collect() error {
-	if !kernel.Present() {
+	if !kernel.Present() || os.Getenv(ProbeVar) != "" { // a probe's log is thrown away
 		return nil
 	}
 	refusals, _ := kernel.TakeRefusals() // a service that does not answer keeps them

@@ -110,7 +110,7 @@ func (r *registry) enrol(caller process, request kernel.Request) error {
 		if err != nil {
 			return err
 		}
-		defer r.spread()
+		defer r.spread(s.id)
 	}
 	if s.viewer != caller.viewer {
 		return errors.New("the runtime has changed its user")
@@ -267,7 +267,7 @@ func (r *registry) resume(pairs map[bpf.Pair]bpf.Role) int {
 	for _, s := range r.sessions {
 		_ = r.protect(s, bpf.Companion, r.self)
 	}
-	r.spread()
+	r.spread(everyProcess)
 	return len(r.sessions)
 }
 

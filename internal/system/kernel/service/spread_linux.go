@@ -12,32 +12,35 @@ import (
 // maxRounds bounds the race with processes that fork while they are being marked.
 const maxRounds = 4
 
-// spread marks the processes that were forked before their runtime was enrolled, or while no service ran.
-func (r *registry) spread() {
+// everyProcess stands for the parent of the first processes.
+const everyProcess bpf.ID = 0
+
+// spread marks those below a process that were forked before their runtime was enrolled, or while no service ran.
+func (r *registry) spread(top bpf.ID) {
 	for range maxRounds {
-		if !r.spreadOnce() {
+		if !r.spreadOnce(top) {
 			return
 		}
 	}
 }
 
-func (r *registry) spreadOnce() (changed bool) {
+func (r *registry) spreadOnce(top bpf.ID) (changed bool) {
 	children := listChildren()
 	var visit func(parent bpf.ID, inherited []bpf.ID)
 	visit = func(parent bpf.ID, inherited []bpf.ID) {
+		if r.sessions[parent] != nil {
+			inherited = slices.Insert(inherited, 0, parent)
+		}
 		for _, child := range children[parent.PID()] {
 			if child.SinceBoot() < parent.SinceBoot() { // the parent's PID has been used again
 				continue
 			}
 			sessions, isNew := r.mark(child, inherited)
 			changed = changed || isNew
-			if r.sessions[child] != nil {
-				sessions = slices.Insert(sessions, 0, child)
-			}
 			visit(child, sessions)
 		}
 	}
-	visit(0, nil)
+	visit(top, nil)
 	return changed
 }
 
