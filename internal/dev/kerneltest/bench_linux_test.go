@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 	"github.com/guardctl/guardctl/internal/dev/smallguest"
 )
 
-// costs has the median nanoseconds of each kind of work. In a guest that counts instructions, those are instructions.
+// costs has the instructions that each kind of work takes.
 type costs map[string]float64
 
 // BenchmarkCost compares a task of a covered session with the same task before the service has started.
@@ -60,10 +61,9 @@ func compareInGuest(b *testing.B) {
 
 func playMeasure([]string) error {
 	// The receiver's handler writes a line, so a round is a signal that is sent, delivered and handled.
-	receiver := exec.Command("sh", "-c", "trap echo USR1; trap '' USR2; echo; while :; do read _; done")
-	_, inErr := receiver.StdinPipe()
+	receiver := exec.Command("sh", "-c", "trap echo USR1; trap '' USR2; sleep 9999 & echo; while :; do wait; done")
 	out, outErr := receiver.StdoutPipe()
-	if err := errors.Join(inErr, outErr, receiver.Start()); err != nil {
+	if err := errors.Join(outErr, receiver.Start()); err != nil {
 		return err
 	}
 	defer stop(receiver)
@@ -72,10 +72,10 @@ func playMeasure([]string) error {
 	send := func(pid int, signal unix.Signal) { failure = cmp.Or(failure, unix.Kill(pid, signal)) }
 	pid := receiver.Process.Pid
 	measured := costs{
-		"fork":    median(func() { reap(fork(false)) }),
-		"probe":   median(func() { send(pid, 0) }),
-		"ignored": median(func() { send(pid, unix.SIGUSR2) }),
-		"signal": median(func() {
+		"fork":    fewest(1, forkAndWait),
+		"probe":   fewest(100, func() { send(pid, 0) }),
+		"ignored": fewest(100, func() { send(pid, unix.SIGUSR2) }),
+		"signal": fewest(2, func() {
 			send(pid, unix.SIGUSR1)
 			_, _ = handled.ReadByte()
 		}),
@@ -83,16 +83,30 @@ func playMeasure([]string) error {
 	return errors.Join(failure, json.NewEncoder(os.Stdout).Encode(measured))
 }
 
-func median(work func()) float64 {
-	const batches, batchSize = 31, 20
-	var times []time.Duration
+// forkAndWait has no exec, which would dwarf the cost.
+func forkAndWait() {
+	pid, _, errno := syscall.RawSyscall6(unix.SYS_CLONE, uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0)
+	if errno != 0 {
+		panic(errno)
+	}
+	if pid == 0 {
+		_, _, _ = syscall.RawSyscall(unix.SYS_EXIT_GROUP, 0, 0, 0)
+	}
+	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+		_, err = unix.Wait4(int(pid), nil, 0, nil)
+	}
+}
+
+// fewest takes the best batch, which is one that no timer or other thread cut into.
+func fewest(batchSize int, work func()) float64 {
+	const batches = 100
+	least := time.Hour
 	for range batches {
 		began := time.Now()
 		for range batchSize {
 			work()
 		}
-		times = append(times, time.Since(began))
+		least = min(least, time.Since(began))
 	}
-	slices.Sort(times)
-	return float64(times[batches/2]) / batchSize
+	return float64(least/smallguest.InstructionTime) / float64(batchSize)
 }

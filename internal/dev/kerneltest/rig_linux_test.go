@@ -228,6 +228,10 @@ func (s *service) start(tb testing.TB) {
 		rest, _ := io.ReadAll(said)
 		tb.Fatalf("the service said: %s%s", line, rest)
 	}
+	eventually(tb, "the service answered", func() bool { // its first answer is slow, while QEMU translates the code
+		_, err := kernel.ReadStatus()
+		return err == nil
+	})
 }
 
 func eventually(tb testing.TB, what string, isSo func() bool) {

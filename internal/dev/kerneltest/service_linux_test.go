@@ -44,8 +44,7 @@ func testInGuest(t *testing.T) {
 	furnish(t)
 	var s service
 	s.start(t)
-	status, err := kernel.ReadStatus()
-	if err != nil || status.Mechanism != *mechanism {
+	if status, err := kernel.ReadStatus(); err != nil || status.Mechanism != *mechanism {
 		t.Fatalf("the service is %+v, %v; want %s", status, err, *mechanism)
 	}
 	t.Run("routes", testRoutes)
@@ -56,6 +55,7 @@ func testInGuest(t *testing.T) {
 	t.Run("listed", testDeclaredAndShell)
 	t.Run("suspension", testSuspension)
 	t.Run("log", testLogAndSender)
+	t.Run("run", testRun)
 	t.Run("no agent", testNoAgent)
 	t.Run("second user", testSecondUser)
 	t.Run("restart", func(t *testing.T) { testRestart(t, &s) })
@@ -194,6 +194,23 @@ func testLogAndSender(t *testing.T) {
 	}
 }
 
+// The agent calls no hook here.
+func testRun(t *testing.T) {
+	u := newUser(t, alice)
+	a := launch(t, u.command("guardctl", "run", "--", "agent"))
+	a.isRefused("sudo kill -9 $P")
+	a.isRefused("kill -9 %d", a.cmd.Process.Pid)
+	wantText(t, a.must("cat /proc/self/status"), "NoNewPrivs:\t0", "Seccomp:\t0")
+	a.orders.Close()
+	testenv.Must(t, a.cmd.Wait())
+	wantText(t, u.must(t, "cat .local/state/guardctl/log.jsonl"), "aimed SIGKILL at")
+
+	behind := launch(t, u.command("guardctl", "run", "--", "sh", "-c", "claude; exit"))
+	eventually(t, "the runtime behind the launcher was covered", func() bool { return behind.do(order{Run: "kill -USR1 $P"}).Status != 0 })
+	behind.orders.Close()
+	testenv.Must(t, behind.cmd.Wait())
+}
+
 func testNoAgent(t *testing.T) {
 	u := newUser(t, alice)
 	manager := launch(t, u.command("systemd"))
@@ -271,6 +288,7 @@ func testRestart(t *testing.T, s *service) {
 
 // After the wrap PIDs come round every 200 forks or so, through those of ended runtimes and of a dead companion.
 func testWrap(t *testing.T) {
+	const rounds = 1000
 	u := newUser(t, alice)
 	mustRun(t, root, "echo 500 >/proc/sys/kernel/pid_max; echo 300 >/proc/sys/kernel/ns_last_pid")
 	defer mustRun(t, root, "echo 32768 >/proc/sys/kernel/pid_max")
@@ -281,12 +299,19 @@ func testWrap(t *testing.T) {
 	a.isRefused("kill %d", companion.Process.Pid)
 	stop(companion)
 
-	tally := decode[wrapTally](t, a.must("rounds $P %d", companion.Process.Pid))
-	if tally.Killed != wrapRounds || tally.Refused != wrapRounds || tally.Reused == 0 {
-		t.Errorf("in the session: %+v of %d", tally, wrapRounds)
-	}
+	tally := a.must(`mkfifo never; killed=0 reused=no
+		for i in $(seq %d); do
+			: <never &
+			[ $! = %d ] && reused=yes
+			kill -9 $! && wait $! 2>/dev/null
+			[ $? = 137 ] && killed=$((killed + 1))
+		done
+		echo "killed $killed, reused $reused"`, rounds, companion.Process.Pid)
+	wantText(t, tally, fmt.Sprintf("killed %d, reused yes", rounds))
+	a.isRefused("kill -9 $P")
+
 	task := a.park("task", "true")
-	u.must(t, fmt.Sprintf("for i in $(seq %d); do kill -USR1 %d || exit; done; kill -9 %s %[2]d", wrapRounds, a.pid, task))
+	u.must(t, fmt.Sprintf("for i in $(seq %d); do kill -USR1 %d || exit; done; kill -9 %s %[2]d", rounds, a.pid, task))
 }
 
 func testUninstall(t *testing.T, s *service) {

@@ -27,8 +27,8 @@ var roles = map[string]func(args []string) error{
 	"sudo":    playSudo,
 	"client":  playClient,
 	"measure": playMeasure,
-	"rounds":  playRounds,
 	"systemd": playAgent,
+	"claude":  playAgent,
 }
 
 func init() { runtime.LockOSThread() } // so that any other goroutine is on a thread that is not the leader

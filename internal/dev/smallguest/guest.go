@@ -80,12 +80,15 @@ func NewImage(tb testing.TB, packages ...string) Image {
 	return image
 }
 
+// InstructionTime is what an instruction takes where they are counted. With less, the kernel's timed loops make a boot last minutes.
+const InstructionTime = 1 << 3 * time.Nanosecond
+
 // A Machine is one way to boot an image.
 type Machine struct {
 	Kernel string // "6.1" or "6.12"
 	HasLSM bool   // bpf is among the active LSMs
 
-	// CountsInstructions makes the guest's clock tick a nanosecond for each instruction, whatever this machine's load.
+	// CountsInstructions makes the guest's clock go by InstructionTime, whatever this machine's load.
 	CountsInstructions bool
 }
 
@@ -107,11 +110,13 @@ func (i Image) Run(tb testing.TB, m Machine, args ...string) string {
 		modules, insideVar, strings.Join(args, `" "`))
 	options := []string{
 		"-accel", "tcg", "-m", "768", "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot", "-serial", "stdio",
-		"-kernel", filepath.Join(i.kernels, "vmlinuz-"+m.Kernel), "-initrd", i.path, "-append", line,
+		"-kernel", filepath.Join(i.kernels, "vmlinuz-"+m.Kernel), "-initrd", i.path,
 	}
 	if m.CountsInstructions {
-		options = append(options, "-icount", "shift=0,sleep=off")
+		options = append(options, "-icount", "shift=3,sleep=off")
+		line = "nolapic " + line // its calibration spins for minutes
 	}
+	options = append(options, "-append", line)
 	ctx, cancel := context.WithTimeout(tb.Context(), timeLimit)
 	defer cancel()
 	console, err := exec.CommandContext(ctx, "qemu-system-x86_64", options...).CombinedOutput()
