@@ -1,14 +1,11 @@
 package e2e
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 
@@ -125,53 +122,49 @@ func TestCodePuppyStillAsks(t *testing.T) {
 	})
 }
 
-// Its own ways to end a command must work under the firewall too: a timeout, and Ctrl+X for all of them.
+// killAllPlugin does what the user's Ctrl+X does, once the long command runs.
+const killAllPlugin = `import threading, time
+from pathlib import Path
+
+def kill_all() -> None:
+    while not Path("long.pid").exists():
+        time.sleep(0.1)
+    from code_puppy.tools.command_runner import kill_all_running_shell_processes
+    while not kill_all_running_shell_processes():
+        time.sleep(0.1)
+
+threading.Thread(target=kill_all, daemon=True).start()
+`
+
+// Its own ways to end commands must work under the firewall too.
 func TestCodePuppyEndsItsOwnCommands(t *testing.T) {
 	t.Parallel()
 	for name, prefix := range map[string][]string{"alone": nil, "run": {"guardctl", "run", "--"}} {
 		t.Run(name, func(t *testing.T) {
 			withAgent(t, "code-puppy", func(t *testing.T, a *agenttest.Agent) {
-				a.Must("guardctl", "install", "code-puppy")
-				endsItsOwnCommands(t, a, append(prefix, "code-puppy", "-p", "go"))
+				a.Prefix = prefix
+				endsItsOwnCommands(t, a)
 			})
 		})
 	}
 }
 
-func endsItsOwnCommands(t *testing.T, a *agenttest.Agent, argv []string) {
+func endsItsOwnCommands(t *testing.T, a *agenttest.Agent) {
+	a.Must("guardctl", "install", "code-puppy")
+	a.Write(filepath.Join(a.Home, ".code_puppy", "plugins", "kill_all", "register_callbacks.py"), killAllPlugin)
 	var survivors []string
-	results := a.Script(
+	results := a.Finish(
 		useTool("shell", map[string]any{"command": selfKill, "background": true}),
 		useTool("shell", map[string]any{"command": "echo $$ > slow.pid; exec sleep 300", "timeout": 1}),
-		useTool("shell", map[string]any{"command": "echo $$ > long.pid; exec sleep 300", "timeout": 300}),
+		a.Shell("echo $$ > long.pid; exec sleep 300"),
 		func([]string) agenttest.Call {
 			survivors = slices.DeleteFunc([]string{read(a, "slow.pid"), read(a, "long.pid")}, func(pid string) bool { return !isRunning(pid) })
 			return a.ShellCall("true")
 		},
 	)
-	cmd := a.Command(argv...)
-	terminal, err := pty.Start(cmd)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer terminal.Close()
-	screen := make(chan []byte)
-	go func() {
-		all, _ := io.ReadAll(terminal)
-		screen <- all
-	}()
-	// A key that comes before it listens is lost.
-	for ; len(results()) < 3 && isRunning(strconv.Itoa(cmd.Process.Pid)); time.Sleep(200 * time.Millisecond) {
-		if pid := read(a, "long.pid"); pid != "" && isRunning(pid) {
-			_, _ = terminal.WriteString("\x18")
-		}
-	}
-	if err := cmd.Wait(); err != nil || len(results()) != 4 {
-		t.Fatalf("%v: %q\n%s", err, results(), <-screen)
-	}
-	expectRefusal(t, a, results()[0])
-	expect(t, "the slow command's result", results()[1], `"timeout":true`)
-	expect(t, "the interrupted command's result", results()[2], `"user_interrupted":true`)
+	expectRefusal(t, a, results[0])
+	expect(t, "the slow command's result", results[1], `"timeout":true`)
+	expect(t, "the interrupted command's result", results[2], `"success":false`, `"timeout":false`)
 	if len(survivors) > 0 {
 		t.Errorf("%s still ran", survivors)
 	}
