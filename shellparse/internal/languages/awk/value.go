@@ -139,8 +139,5 @@ func operateOnKnown(op string, a, b value) value {
 	if isText(a) || isText(b) {
 		order = strings.Compare(text(a), text(b))
 	}
-	if op == "!=" {
-		return order != 0
-	}
-	return strings.Contains(op, "<=>"[order+1:order+2])
+	return engine.Holds(op, order)
 }

@@ -59,6 +59,9 @@ func (m *Machine) FindAttr(receiver Value, name string) Value {
 			return value
 		}
 	}
+	if m.lang.Member == nil {
+		return nil
+	}
 	return m.lang.Member(m, receiver, name)
 }
 

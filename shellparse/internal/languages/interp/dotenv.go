@@ -31,6 +31,11 @@ func (m *Machine) DotenvValues(text Value) []Item {
 	return dotenvEntries(m.withEnv(m.Context(), nil).ParseDotenv(m.CoreText(text), true))
 }
 
+// DotenvFile is DotenvValues for a file, which may be missing.
+func (m *Machine) DotenvFile(file string) []Item {
+	return dotenvEntries(m.withEnv(m.Context(), nil).ReadDotenv(file, true))
+}
+
 func dotenvEntries(settings []engine.Setting) []Item {
 	entries := make([]Item, len(settings))
 	for i, setting := range settings {

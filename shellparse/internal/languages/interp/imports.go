@@ -68,9 +68,6 @@ func (m *Machine) scan(file string) scan {
 			found.imports = append(found.imports, m.lang.Imports(m, text, file)...)
 		}
 	}
-	if m.scanned == nil {
-		m.scanned = map[string]scan{}
-	}
 	m.scanned[file] = found
 	return found
 }

@@ -68,7 +68,9 @@ type slot struct {
 func Run(c engine.Context, lang *Language, source engine.Source, main func(*Machine)) engine.Result {
 	var result engine.Result
 	for generation := 0; ; generation++ {
-		m := &Machine{Source: source, lang: lang, ctx: c}
+		m := &Machine{Source: source, lang: lang, ctx: c, initial: map[slot]Value{}, memos: map[string]Value{}}
+		m.escaped = map[any]int{}
+		m.scanned = map[string]scan{}
 		m.generation = generation
 		m.heap = engine.NewPaths(c, domain{m})
 		if r := m.run(main); generation == 0 {
@@ -168,9 +170,6 @@ func (m *Machine) State(owner any, name string, initial Value) Value {
 	if value, ok := m.heap.Get(key); ok {
 		return value
 	}
-	if m.initial == nil {
-		m.initial = map[slot]Value{}
-	}
 	m.initial[key] = initial
 	return initial
 }
@@ -194,9 +193,7 @@ func (m *Machine) present(key slot) Value {
 func (m *Machine) Once(name string, create func() Value) Value {
 	value, ok := m.memos[name]
 	if !ok {
-		if value = create(); m.memos == nil {
-			m.memos = map[string]Value{}
-		}
+		value = create()
 		m.memos[name] = value
 	}
 	return value

@@ -58,6 +58,13 @@ func Returning(value Value) *Native { return Function(func(*Call) Value { return
 // Identity returns a function that gives its first argument.
 func Identity() *Native { return Function(func(c *Call) Value { return c.Arg(0) }) }
 
+// Partial returns a function whose first arguments are fixed.
+func Partial(f Value, fixed Args) *Native {
+	return Function(func(c *Call) Value {
+		return c.Invoke(f, Args{List: slices.Concat(fixed.List, c.List), Named: slices.Concat(c.Named, fixed.Named), Open: c.Open})
+	})
+}
+
 // Module returns a value with modelled attributes.
 func Module(get func(name string) Value) *Native { return &Native{Get: get} }
 
@@ -186,9 +193,6 @@ func (m *Machine) escape(v Value, depth int) {
 }
 
 func (m *Machine) firstEscapes(what any) bool {
-	if m.escaped == nil {
-		m.escaped = map[any]int{}
-	}
 	m.escaped[what]++
 	return m.escaped[what] <= maxEscapes
 }

@@ -35,7 +35,7 @@ func (m *Machine) operate(op string, a, b Value) Value {
 		if !ok {
 			return Blur(a, b)
 		}
-		return order < 0 && op[0] == '<' || order > 0 && op[0] == '>' || order == 0 && len(op) == 2
+		return engine.Holds(op, order)
 	}
 	x, xIsNumber := a.(float64)
 	y, yIsNumber := b.(float64)

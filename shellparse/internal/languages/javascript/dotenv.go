@@ -92,8 +92,7 @@ func loadDenoEnv(c *call) value {
 	if option(c, "export") != nil {
 		return loadFiles(c, []string{file}, false)
 	}
-	text, _ := c.Context().ReadFile(file)
-	return interp.NewObject(tree.Record, c.DotenvValues(interp.FromCore(text)))
+	return interp.NewObject(tree.Record, c.DotenvFile(file))
 }
 
 // loadFiles adds files to the environment, and returns what they assign. The first wins, or with override the last.

@@ -78,12 +78,7 @@ func functionMethod(f value, name string) func(*call) value {
 			args.Spread(c.Elements(c.Arg(1)))
 			return c.Invoke(interp.Bind(f, c.Arg(0)), args)
 		}},
-		{"bind", func(bound *call) value {
-			return function(func(c *call) value {
-				args := interp.Args{List: append(append([]value{}, bound.From(1).List...), c.List...), Open: c.Open}
-				return c.Invoke(interp.Bind(f, bound.Arg(0)), args)
-			})
-		}},
+		{"bind", func(c *call) value { return interp.Partial(interp.Bind(f, c.Arg(0)), c.From(1)) }},
 	}.Find(name)
 }
 

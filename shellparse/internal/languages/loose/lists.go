@@ -37,6 +37,8 @@ func listFunction(name string) Body {
 		{"push,array_push,unshift,concat,shift,array_shift,pop,array_pop,delete", func(c *call) value {
 			if list, ok := c.Arg(0).(*interp.Object); ok {
 				return change(c, list, name)
+			} else if name == "delete" && len(c.List) == 2 {
+				return translate(c, "")
 			}
 			return c.Opaque(c.Args)
 		}},

@@ -8,6 +8,8 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/loose/syntax"
+	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
 type (
@@ -18,12 +20,16 @@ type (
 // A Body is what a modelled function does.
 type Body = func(*call) value
 
-// EffectWords is the interp.Language's, for Perl, Ruby and PHP.
-const EffectWords = "kill system exec spawn popen passthru proc_open Open3 fork ` qx %x | /proc/ /sys/"
-
-// Evaluate runs a program.
-func Evaluate(c engine.Context, language *interp.Language, source engine.Source) engine.Result {
-	return interp.Run(c, language, source, func(m *interp.Machine) { m.Execute(source, interp.NewScope(source.Path)) })
+// Evaluate runs a program. It adds to the language what Perl, Ruby and PHP have in common.
+func Evaluate(c engine.Context, dialect model.Dialect, language interp.Language, source engine.Source) engine.Result {
+	language.Parse = func(source engine.Source) (tree.Node, error) {
+		if dialect == model.PHP && (source.Path != "" || strings.HasPrefix(strings.TrimSpace(source.Text), "<?php")) {
+			source.Text = "?>" + source.Text // only inline code needs no opening tag
+		}
+		return syntax.Parse(dialect, source.Text)
+	}
+	language.EffectWords = "kill system exec spawn popen passthru proc_open Open3 fork ` qx %x | /proc/ /sys/"
+	return interp.Run(c, &language, source, func(m *interp.Machine) { m.Execute(source, interp.NewScope(source.Path)) })
 }
 
 // Function finds a function by its name. The reader calls it with "%" before that, so that no script can replace it.

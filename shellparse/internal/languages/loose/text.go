@@ -19,6 +19,10 @@ func TextFunction(name string) Body {
 		{"rstrip,rtrim,trimEnd,trimend", trim(strings.TrimRight)},
 		{"lc,downcase,strtolower,lower,casefold,toLowerCase,tolower", func(c *call) value { return strings.ToLower(c.Str(0)) }},
 		{"uc,upcase,strtoupper,upper,toUpperCase,toupper", func(c *call) value { return strings.ToUpper(c.Str(0)) }},
+		{"removeprefix,delete_prefix", func(c *call) value { return strings.TrimPrefix(c.Str(0), c.Str(1)) }},
+		{"removesuffix,delete_suffix", func(c *call) value { return strings.TrimSuffix(c.Str(0), c.Str(1)) }},
+		{"partition,rpartition", func(c *call) value { return partition(c.Str(0), c.Str(1), name == "rpartition") }},
+		{"tr", func(c *call) value { return translate(c, c.Str(2)) }},
 		{"equals", func(c *call) value { return interp.Bool(c.Equal(c.Arg(0), c.Arg(1))) }},
 		{"indexOf,indexof", position(strings.Index)},
 		{"rindex,rfind,lastIndexOf,lastindexof", position(strings.LastIndex)},
@@ -59,6 +63,31 @@ func hasEnd(has func(text, end string) engine.Status) Body {
 	return func(c *call) value {
 		return interp.Bool(c.Some(OneOrMany(c, c.Arg(1)), func(end value) engine.Status { return has(c.Str(0), c.Text(end)) }))
 	}
+}
+
+func partition(s, separator string, fromRight bool) value {
+	at := strings.Index(s, separator)
+	if fromRight {
+		at = strings.LastIndex(s, separator)
+	}
+	switch {
+	case !engine.Known(s + separator):
+		return interp.AnyNumberOf(interp.Blur(s))
+	case at >= 0:
+		return interp.NewList(s[:at], separator, s[at+len(separator):])
+	case fromRight:
+		return interp.NewList("", "", s)
+	}
+	return interp.NewList(s, "", "")
+}
+
+// translate is Ruby's tr and delete, where every character of the set becomes the same text.
+func translate(c *call, to string) value {
+	if len(to) > 1 {
+		return interp.Blur(c.List...)
+	}
+	set := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(c.Str(1))
+	return c.Substitute(interp.Pattern{Source: "[" + set + "]"}, c.Str(0), -1, func(interp.Match) string { return to })
 }
 
 // Integer is atoi.

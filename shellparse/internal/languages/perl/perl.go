@@ -9,7 +9,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
-	"github.com/guardctl/guardctl/shellparse/internal/languages/loose/syntax"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -20,14 +19,7 @@ type (
 
 // Evaluate is the engine.Language for Perl.
 func Evaluate(c engine.Context, source engine.Source) engine.Result {
-	return loose.Evaluate(c, &interp.Language{
-		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(model.Perl, source.Text) },
-		Global: global,
-		Member: func(*interp.Machine, value, string) value { return nil },
-		Binary: binary,
-
-		EffectWords: loose.EffectWords, TrueText: "1", EmptyIsFalse: true, LooseText: true,
-	}, source)
+	return loose.Evaluate(c, model.Perl, interp.Language{Global: global, Binary: binary, TrueText: "1", EmptyIsFalse: true, LooseText: true}, source)
 }
 
 // Lookup returns the model of the Perl interpreter, or nil.

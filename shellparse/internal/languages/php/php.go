@@ -9,7 +9,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
-	"github.com/guardctl/guardctl/shellparse/internal/languages/loose/syntax"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -18,21 +17,10 @@ type (
 	call  = interp.Call
 )
 
-// Evaluate is the engine.Language for PHP. Inline code needs no opening tag.
+// Evaluate is the engine.Language for PHP.
 func Evaluate(c engine.Context, source engine.Source) engine.Result {
-	return loose.Evaluate(c, &interp.Language{
-		Parse: func(source engine.Source) (tree.Node, error) {
-			if source.Path != "" || strings.HasPrefix(strings.TrimSpace(source.Text), "<?php") {
-				source.Text = "?>" + source.Text
-			}
-			return syntax.Parse(model.PHP, source.Text)
-		},
-		Global: global,
-		Member: func(*interp.Machine, value, string) value { return nil },
-		Binary: binary,
-
-		EffectWords: loose.EffectWords, TrueText: "1", Constructor: "__construct", EmptyIsFalse: true, LooseText: true,
-	}, source)
+	language := interp.Language{Global: global, Binary: binary, TrueText: "1", Constructor: "__construct", EmptyIsFalse: true, LooseText: true}
+	return loose.Evaluate(c, model.PHP, language, source)
 }
 
 // Lookup returns the model of the PHP interpreter, or nil.
@@ -107,8 +95,7 @@ func dotenv(factory string) value {
 		overrides := strings.Contains(factory, "Mutable")
 		return interp.Module(func(string) value {
 			return interp.Function(func(c *call) value {
-				text, _ := c.Context().ReadFile(file)
-				entries := c.DotenvValues(interp.FromCore(text))
+				entries := c.DotenvFile(file)
 				for _, entry := range entries {
 					if overrides || c.Field(superglobal(c.Machine), c.Text(entry.Key)) == nil {
 						c.Put(superglobal(c.Machine), entry.Key, entry.Value)

@@ -37,8 +37,13 @@ func (f frame) runCmdlet(name string, model cmdlet, c call) {
 		return
 	}
 	output := f.capture(run)
-	f.setVariable(f.flat(b.values["outvariable"]), array(output))
-	f.setVariable(f.flat(b.values["pipelinevariable"]), interp.AnyOf(output))
+	if b.has("outvariable") {
+		f.setVariable(f.flat(b.values["outvariable"]), array(output))
+	}
+	if b.has("pipelinevariable") {
+		f.setVariable(f.flat(b.values["pipelinevariable"]), interp.AnyOf(output))
+	}
+
 	f.emit(output)
 }
 

@@ -60,7 +60,7 @@ func (f frame) test(operator string, caseSensitive bool, left, right value) engi
 		if !known {
 			return unknown
 		}
-		return strings.Contains([]string{"ne lt le", "eq le ge", "ne gt ge"}[sign+1], operator)
+		return engine.Holds(operator, sign)
 	}))
 }
 

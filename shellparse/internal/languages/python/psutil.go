@@ -26,11 +26,7 @@ func psutilMember(m *machine, name string) value {
 		{"Process", psutilProcess},
 		{"process_iter", func(*call) value { return processList(m, everyProcess(m, name)) }},
 		{"pids", func(*call) value {
-			var pids []value
-			for _, match := range everyProcess(m, name) {
-				pids = append(pids, interp.Int(match.PID()))
-			}
-			return interp.NewList(pids...)
+			return listOf(everyProcess(m, name), func(match topology.Match) value { return interp.Int(match.PID()) })
 		}},
 		{"pid_exists", func(c *call) value {
 			if p, known := m.Process(c.Arg(0)); known && (p == nil || !m.Context().MayBeGone(p)) {
@@ -60,11 +56,11 @@ func everyProcess(m *machine, lookup string) []topology.Match {
 }
 
 func processList(m *machine, matches []topology.Match) value {
-	handles := make([]value, len(matches))
-	for i, match := range matches {
-		handles[i] = handle(m, match.Process)
-	}
-	return interp.NewList(handles...)
+	return listOf(matches, func(match topology.Match) value { return handle(m, match.Process) })
+}
+
+func listOf[T any](things []T, convert func(T) value) value {
+	return interp.Array(interp.Transform(interp.Words(things...), func(i *item) { i.Value = convert(i.Value.(T)) }))
 }
 
 func psutilProcess(c *call) value {
@@ -179,11 +175,8 @@ func fact(m *machine, p *topology.Process, name string) value {
 		}
 		return handle(m, p.Parent())
 	case "parents":
-		var handles []value
-		for _, ancestor := range p.Ancestors() {
-			handles = append(handles, handle(m, ancestor))
-		}
-		return interp.NewList(handles...)
+		return listOf(p.Ancestors(), func(ancestor *topology.Process) value { return handle(m, ancestor) })
+
 	}
 	return unknown
 }

@@ -54,8 +54,7 @@ func findUpwards(m *machine, dir string, names ...string) string {
 }
 
 func dotenvValues(m *machine, file string) *object {
-	content, _ := m.Context().ReadFile(file)
-	return interp.NewObject(tree.Dict, m.DotenvValues(interp.FromCore(content)))
+	return interp.NewObject(tree.Dict, m.DotenvFile(file))
 }
 
 func dotenvFunction(dir, name string) func(*call) value {
@@ -157,7 +156,7 @@ func settingsMember(settings value, name string) value {
 		option := func(name string) value { return cmp.Or[value](c.Field(config, name), c.FindAttr(config, name), "") }
 		var variables []item
 		for _, file := range loose.OneOrMany(c, cmp.Or(c.Arg(-1, "_env_file"), option("env_file"))) {
-			variables = append(variables, c.Items(dotenvValues(c.Machine, c.Text(file.Value)))...)
+			variables = append(variables, c.DotenvFile(c.Text(file.Value))...)
 		}
 		variables = interp.Transform(append(variables, environment(c.Machine)...), func(i *item) { i.Key = strings.ToLower(c.Text(i.Key)) })
 		for _, name := range interp.DeclaredFields(settings) {

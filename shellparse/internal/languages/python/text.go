@@ -65,9 +65,6 @@ func textMethod(s, name string) func(*call) value {
 		{"join", func(c *call) value { return c.JoinText(c.Elements(c.Arg(0)), s) }},
 		{"replace", func(c *call) value { return interp.Replace(s, c.Str(0), c.Str(1), count(c.Arg(2, "count"))) }},
 		{"format", func(c *call) value { return formatFields(c, s) }},
-		{"removeprefix", func(c *call) value { return strings.TrimPrefix(s, c.Str(0)) }},
-		{"removesuffix", func(c *call) value { return strings.TrimSuffix(s, c.Str(0)) }},
-		{"partition,rpartition", func(c *call) value { return partition(s, c.Str(0), name == "rpartition") }},
 		{"find,index", func(c *call) value { return loose.Bound(s, loose.TextFunction("indexOf"))(c) }},
 		{"count", func(c *call) value { return ifKnown(s, c.Binary("-", c.Len(interp.Split(s, c.Str(0), -1)), 1.0)) }},
 		{"isdigit,isnumeric,isdecimal", func(*call) value { return ifKnown(s, engine.IsDigits(s)) }},
@@ -105,22 +102,6 @@ func split(c *call, s string, fromRight bool) value {
 		return interp.Array(append([]item{head}, items[len(items)-cuts:]...))
 	}
 	return pieces
-}
-
-func partition(s, separator string, fromRight bool) value {
-	at := strings.Index(s, separator)
-	if fromRight {
-		at = strings.LastIndex(s, separator)
-	}
-	switch {
-	case !engine.Known(s + separator):
-		return interp.AnyNumberOf(interp.Blur(s))
-	case at >= 0:
-		return interp.NewList(s[:at], separator, s[at+len(separator):])
-	case fromRight:
-		return interp.NewList("", "", s)
-	}
-	return interp.NewList(s, "", "")
 }
 
 func formatFields(c *call, template string) value {

@@ -107,12 +107,7 @@ func controlFunction(name string) func(*call) value {
 		{"operator.call", func(c *call) value { return c.Invoke(c.Arg(0), c.From(1)) }},
 		{"pty.spawn", func(c *call) value { return waitStatus(c, c.Spawn(commandOf(c, name, c.Arg(0, "argv"), false))) }},
 		{"resource.prlimit", func(c *call) value { return setLimit(c, c.Arg(0), c.Arg(2)) }},
-		{"functools.partial", func(bound *call) value {
-			return function(func(c *call) value {
-				args := interp.Args{List: slices.Concat(bound.From(1).List, c.List), Named: slices.Concat(c.Named, bound.Named), Open: c.Open}
-				return c.Invoke(bound.Arg(0), args)
-			})
-		}},
+		{"functools.partial", func(c *call) value { return interp.Partial(c.Arg(0), c.From(1)) }},
 		{"contextlib.contextmanager,contextlib.asynccontextmanager", func(decorated *call) value {
 			return function(func(c *call) value {
 				return interp.NewRecord("__enter__", interp.Returning(interp.AnyOf(c.Elements(c.Invoke(decorated.Arg(0), c.Args)))))

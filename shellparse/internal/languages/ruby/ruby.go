@@ -9,7 +9,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/interp"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/loose"
-	"github.com/guardctl/guardctl/shellparse/internal/languages/loose/syntax"
 	"github.com/guardctl/guardctl/shellparse/internal/languages/tree"
 )
 
@@ -20,12 +19,8 @@ type (
 
 // Evaluate is the engine.Language for Ruby.
 func Evaluate(c engine.Context, source engine.Source) engine.Result {
-	return loose.Evaluate(c, &interp.Language{
-		Parse:  func(source engine.Source) (tree.Node, error) { return syntax.Parse(model.Ruby, source.Text) },
-		Global: global, Member: member, Binary: binary,
-
-		EffectWords: loose.EffectWords, TrueText: "true", FalseText: "false", Constructor: "initialize", AlwaysTrue: true,
-	}, source)
+	language := interp.Language{Global: global, Member: member, Binary: binary, TrueText: "true", FalseText: "false", Constructor: "initialize", AlwaysTrue: true}
+	return loose.Evaluate(c, model.Ruby, language, source)
 }
 
 // Lookup returns the model of the Ruby interpreter, or nil.

@@ -279,6 +279,20 @@ func NegatedIf(negate bool, n Node) Node {
 	return n
 }
 
+// Step is "++" or "--". It subtracts, since that converts text to a number where adding might join it.
+// Reading the target as a block counts a step, since it is evaluated twice.
+func Step(target Node, op string, postfix bool) Node {
+	by := Value(1.0)
+	if op == "++" {
+		by = Value(-1.0)
+	}
+	changed := Store(target, &Binary{"-", Sequence(target), by})
+	if postfix {
+		return &Binary{"+", changed, by}
+	}
+	return changed
+}
+
 // Intrinsic returns a call of the language's own function "%name".
 func Intrinsic(name string, line int, args ...Node) Node {
 	return &Call{Func: &Name{ID: "%" + name}, Args: args, Line: line}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -114,24 +113,18 @@ func (l *lowerer) text(literal []byte) string {
 func (l *lowerer) unescape(body string) string {
 	var out strings.Builder
 	for {
-		before, after, found := strings.Cut(body, `\`)
-		if out.WriteString(before); !found || after == "" {
+		before, after, _ := strings.Cut(body, `\`)
+		if out.WriteString(before); after == "" {
 			return l.restore(out.String())
 		}
-		r, _, rest, err := strconv.UnquoteChar(body[len(before):], 0)
-		switch {
-		case err == nil && after[0] != 'a' && after[0] != 'U':
-			out.WriteRune(r)
-			body = rest
-			continue
-		case after[0] == '0':
-			out.WriteByte(0)
-		case after[0] == 'u':
-			out.WriteString(engine.Unknown)
-		case after[0] != '\n':
-			out.WriteByte(after[0])
+		char, rest := strings.TrimPrefix(after[:1], "\n"), after[1:]
+		if strings.HasPrefix(after, "u{") {
+			char = engine.Unknown
+		} else if strings.Contains("bfnrtvxu0", after[:1]) {
+			char, rest = engine.CutEscape(after)
 		}
-		body = after[1:]
+		out.WriteString(char)
+		body = rest
 	}
 }
 
@@ -225,22 +218,10 @@ func (l *lowerer) target(expression js.IExpr) tree.Node {
 	return l.expression(expression)
 }
 
-func arithmetic(op string, x tree.Node, y float64) tree.Node {
-	return &tree.Binary{Op: op, X: x, Y: tree.Value(y)}
-}
-
 func (l *lowerer) unary(e *js.UnaryExpr) tree.Node {
 	switch e.Op {
 	case js.PreIncrToken, js.PreDecrToken, js.PostIncrToken, js.PostDecrToken:
-		target, step := l.target(e.X), 1.0
-		if e.Op == js.PreDecrToken || e.Op == js.PostDecrToken {
-			step = -1
-		}
-		changed := tree.Store(target, arithmetic("-", target, -step))
-		if e.Op == js.PostIncrToken || e.Op == js.PostDecrToken {
-			return arithmetic("-", changed, step)
-		}
-		return changed
+		return tree.Step(l.target(e.X), e.Op.String(), e.Op == js.PostIncrToken || e.Op == js.PostDecrToken)
 	}
 	operand := l.expression(e.X)
 	switch e.Op {
@@ -251,7 +232,7 @@ func (l *lowerer) unary(e *js.UnaryExpr) tree.Node {
 	case js.BitNotToken:
 		return &tree.Binary{Op: "-", X: tree.Value(-1.0), Y: operand}
 	case js.PosToken:
-		return arithmetic("-", operand, 0)
+		return &tree.Binary{Op: "-", X: operand, Y: tree.Value(0.0)}
 	case js.AwaitToken:
 		return tree.Intrinsic("await", 0, operand)
 	case js.TypeofToken:

@@ -200,7 +200,7 @@ func (p *parser) prefixed() tree.Node {
 	case p.accept("-"):
 		return &tree.Binary{Op: "-", X: tree.Value(0.0), Y: p.binary(unary)}
 	case p.accept("++", "--"):
-		return stepped(p.binary(unary), t.text)
+		return tree.Step(p.binary(unary), t.text, false)
 	case p.accept("~"):
 		return tree.Sequence(p.binary(unary), unknown())
 	case p.perl() && p.accept("\\"):
@@ -219,11 +219,6 @@ func (p *parser) prefixed() tree.Node {
 		return tree.Intrinsic(cast, t.line, p.binary(unary))
 	}
 	return p.suffixes(p.primary())
-}
-
-// stepped is ++ or --. Reading the target as a block counts a step, since it is evaluated twice.
-func stepped(target tree.Node, op string) tree.Node {
-	return tree.Store(target, &tree.Binary{Op: op[:1], X: tree.Sequence(target), Y: tree.Value(1.0)})
 }
 
 func (p *parser) suffixes(value tree.Node) tree.Node {
@@ -245,7 +240,7 @@ func (p *parser) suffixes(value tree.Node) tree.Node {
 			}
 			value = &tree.Call{Func: value, Args: p.arguments(), Line: t.line}
 		case !p.ruby() && p.accept("++", "--"):
-			value = &tree.Binary{Op: "-", X: stepped(value, t.text), Y: &tree.Binary{Op: t.text[:1], X: tree.Value(0.0), Y: tree.Value(1.0)}}
+			value = tree.Step(value, t.text, true)
 		default:
 			return value
 		}

@@ -38,7 +38,7 @@ func (t *token) is(spellings ...string) bool {
 	return (t.kind == word || t.kind == symbol) && slices.Contains(spellings, t.text)
 }
 
-const bytesPerToken = 6 // in usual source
+const bytesPerToken = 4 // in usual source
 
 type lexer struct {
 	dialect            model.Dialect

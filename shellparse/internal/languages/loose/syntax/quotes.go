@@ -20,9 +20,7 @@ func (l *lexer) quoted() bool {
 			opening = second[0]
 			l.advance(len(l.rest) - len(second) + 1)
 		}
-		if t.replacement = l.until(opening, ""); operator != "s" { // a transliteration, whose result is not worked out
-			t.text = engine.Unknown
-		}
+		t.replacement = l.until(opening, "")
 	}
 	switch {
 	case l.rest == "": // it is never closed, so no statement can have it
@@ -30,8 +28,15 @@ func (l *lexer) quoted() bool {
 	case kind == pattern || kind == substitution:
 		t.flags = l.advance(len(l.rest) - len(strings.TrimLeft(l.rest, "gimsxoerdacnpu")))
 	}
-	if operator == "qr" {
+	switch {
+	case operator == "qr":
 		t.kind = quotedPattern
+	case operator != "tr" && operator != "y":
+	case t.replacement == "" && strings.Contains(t.flags, "d") && !strings.Contains(t.flags, "c"):
+		t.text = "[" + t.text + "]"
+		t.flags += "g"
+	default: // any other transliteration is not worked out
+		t.text = engine.Unknown
 	}
 	return true
 }

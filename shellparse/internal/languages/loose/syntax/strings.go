@@ -11,7 +11,7 @@ import (
 func (p *parser) quotation(t *token) tree.Node {
 	switch t.kind {
 	case plain:
-		return tree.Value(strings.NewReplacer(`\\`, `\`, `\'`, `'`).Replace(t.text))
+		return tree.Value(strings.ReplaceAll(strings.ReplaceAll(t.text, `\'`, `'`), `\\`, `\`))
 	case command:
 		return tree.Intrinsic("command", t.line, p.interpolate(t.text, t, false))
 	case words:
