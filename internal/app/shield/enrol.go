@@ -42,7 +42,7 @@ func Enrol(table *topology.Table) error {
 			role = model.RoleShell
 		}
 		if role != model.RoleRuntime && role != model.RoleAncestor { // the service finds those itself
-			protected = append(protected, kernel.Process{PID: match.Process.PID(), Role: role})
+			protected = append(protected, kernel.Process{PID: match.PID(), Role: role})
 		}
 	}
 	return kernel.Enrol(table.Runtime().PID(), protected)

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// patience is how long a service that has hung can hold up a call. With less, a loaded machine would lose enrolments.
-const patience = 5 * time.Second
+// patience is how long a service that has hung can hold up a call. Some runtimes give their hooks only five.
+const patience = 3 * time.Second
 
 // Present reports whether the service may be there. It costs one system call.
 func Present() bool { return syscall.Access(SocketPath, syscall.F_OK) == nil }
