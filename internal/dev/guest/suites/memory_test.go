@@ -133,14 +133,20 @@ func (r memoryRun) build() {
 	}
 }
 
-// foreignPressure lets a program of the user's grow until the kernel ends it, beside a job of some size.
+// foreignPressure has a program of the user's take memory beside a job of some size: first nearly all, and then more than all.
 func (r memoryRun) foreignPressure() {
-	r.server += " " + strings.TrimSpace(r.tool(fmt.Sprintf("eater worker %d 9999 >/dev/null & echo $!", r.total/20)).Output)
-	hog := "systemd-run --wait --collect --uid=dev eater grow"
+	job := r.total / 20
+	r.server += " " + strings.TrimSpace(r.tool(fmt.Sprintf("eater worker %d 9999 >/dev/null & echo $!", job)).Output)
+	asUser := "systemd-run --wait --collect --uid=dev "
+	const leftPercent = 3 // inside the watcher's reserve
+	left := "awk '/MemAvailable/ {print int($2 / 1024)}' /proc/meminfo"
 	if r.inContainer {
-		hog = "docker exec agent eater grow"
+		asUser = "docker exec agent "
+		left = fmt.Sprintf("docker exec agent awk '/^anon / {print %d - int($2 / 2^20)}' /sys/fs/cgroup/memory.stat", r.total)
 	}
-	output, _ := try(hog)
+	time.Sleep(2 * time.Second) // for the job to fill
+	sh(r.t, fmt.Sprintf("%seater worker %d 5", asUser, r.number(left)-r.total*leftPercent/100))
+	output, _ := try(asUser + "eater race")
 	if r.number(countOOMKills) == r.oomKills {
 		r.t.Errorf("something other than the kernel ended the user's program: %s", output)
 	}

@@ -19,8 +19,8 @@ const (
 		"h,hostname= l,label= m,memory= cpus= cap-add= cap-drop= security-opt= platform= pull= restart= device= gpus= ipc= uts= " +
 		"userns= cgroupns= add-host= dns= tmpfs= ulimit= shm-size= log-driver= log-opt= group-add= a,attach= runtime= help"
 
-	// newContainer notes that the command has made one, which the engine cannot list yet.
-	newContainer = "container created"
+	// unlistedLine stands for a container that the command makes, which the engine cannot list yet.
+	unlistedLine = "container created"
 )
 
 // A dockerCall is a call of a container engine's client.
@@ -77,7 +77,7 @@ func dockerClient(c engine.Call) engine.Result {
 	case "exec":
 		return newDockerCall(c, o).exec(engine.ParseOptions(args, execOptions))
 	case "run", "create":
-		c.SetDaemonState(newContainer, "yes")
+		c.SetDaemonState(unlistedLine, engine.Unknown+"\n")
 		if run := engine.ParseOptions(args, runOptions); verb == "run" && run.Has("pid") && !run.Has("help") {
 			newDockerCall(c, o).runSharingPIDs(run)
 		}
@@ -141,10 +141,7 @@ func (e dockerCall) list(o engine.Options) engine.Result {
 	}
 	format := docker.Format{Template: o.Value("format"), Quiet: o.Has("q"), NoTrunc: o.Has("no-trunc"), Now: e.Processes().Now()}
 	isNarrowed := query.Last != "" || slices.ContainsFunc(query.Filters, e.mayFilterOut)
-	unlisted := ""
-	if e.DaemonState(newContainer) != "" {
-		unlisted = engine.Unknown + "\n"
-	}
+	unlisted := e.DaemonState(unlistedLine)
 	if !isNarrowed && format.PrintsOnlyIDs() { // nothing can pick among bare IDs
 		e.NoteListing(e.Name)
 	}
