@@ -91,6 +91,9 @@ func TestLaunchersTimeoutUncoversNothing(t *testing.T) {
 	}
 	needSystem(t, "timeout")
 	s := newSession(t, underRun(t, "", "sh", "-c", "timeout 0.05 sleep 300; stand-in runtime; exit")...).start()
+	if spent := s.runtime.PID - supervisorOf(s); spent > 100 {
+		t.Errorf("%d PIDs were spent before the runtime started", spent)
+	}
 	s.callHook()
 	wantRefused(s, s.runtime.PID, model.RoleRuntime)
 	s.wantSilence()

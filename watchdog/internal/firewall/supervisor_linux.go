@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -32,7 +33,11 @@ type supervisor struct {
 	runtimes map[int]bool // those that the watchdog has heard of
 
 	commandsBegan bool // so the window is given up
+	killsInWindow atomic.Int64
 }
+
+// launchersKills is more kills than a launcher makes before it starts the runtime.
+const launchersKills = 64
 
 // judges is how many held calls are considered at once. Each can take a thread, and the task limit may allow no more.
 const judges = 2
@@ -92,9 +97,12 @@ func (s *supervisor) consider(n notification) response {
 	if !unprotected {
 		return proceed
 	}
-	// This shows that commands have begun even where no hook is installed.
-	if a.call == callKill && s.isCommand(sender) && !sender.nested() && s.window.pids().contains(max(a.target, -a.target)) {
-		s.clearWayForCommands()
+	if a.call == callKill && !sender.nested() && s.window.pids().contains(max(a.target, -a.target)) {
+		// Commands can begin without a hook, and without a session of their own.
+		kills := s.killsInWindow.Add(1)
+		if s.isCommand(sender) || kills > launchersKills {
+			s.clearWayForCommands()
+		}
 	}
 	if s.steadyHold && endChild(a, int(n.thread), sender, func() bool { return s.listener.waiting(n.id) }) {
 		return succeeded
