@@ -1,6 +1,6 @@
 package watchdog
 
-// resetScreen undoes what a full-screen program may have switched on, and clears nothing.
+// resetScreen undoes what a full-screen program may have switched on, and clears nothing above the cursor.
 const resetScreen = "\x18" + // abandon a half-written sequence
 	"\x1b[?2026l" + // synchronised output
 	"\x1b[<u\x1b[>4m" + // extended keyboard reports
@@ -10,4 +10,4 @@ const resetScreen = "\x18" + // abandon a half-written sequence
 	"\x1b[?1004l\x1b[?2004l" + // focus reports, bracketed paste
 	"\x1b[?1l\x1b>" + // application cursor keys and keypad
 	"\x1b[?7h\x1b(B\x1b[0m\x1b[?25h" + // line wrap, character set, colours, cursor
-	"\r\n"
+	"\r\n\x1b[J" // the rest of its frame would show through the report
