@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"time"
 
+	"golang.org/x/term"
+
 	"github.com/guardctl/guardctl/internal/app/resume"
 	"github.com/guardctl/guardctl/internal/app/why"
 )
@@ -51,6 +53,9 @@ func newPlan(o Options) (*plan, error) {
 	}
 	p := &plan{first: first, again: first, sameSession: o.SameSession}
 	p.start, _ = resume.Read(o.Command, o.Profiles...)
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		p.start = p.start.WithoutTerminal()
+	}
 	p.program, _ = exec.LookPath(o.Command[0]) // first was found so
 	p.dir, _ = os.Getwd()                      // the report then has no `cd`
 	switch {

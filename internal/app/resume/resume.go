@@ -107,6 +107,16 @@ func (s Start) IsHeadless() bool { return s.form.Headless }
 // TakesPrompt reports whether Argv passes a prompt on.
 func (s Start) TakesPrompt() bool { return strings.Contains(s.form.Words, "PROMPT") }
 
+// WithoutTerminal is the start where nobody can type, so that a mode with no prompt would do nothing.
+func (s Start) WithoutTerminal() Start {
+	forms := s.Profile.Resume.Forms
+	headless := slices.IndexFunc(forms, func(form model.ResumeForm) bool { return form.Headless })
+	if headless >= 0 && !s.TakesPrompt() {
+		s.form = forms[headless]
+	}
+	return s
+}
+
 // IsID reports whether a conversation's id can be an argument. It comes from a payload, and must not pass for an option.
 func IsID(id string) bool {
 	return id != "" && id[0] != '-' && !strings.ContainsFunc(id, func(r rune) bool { return r < ' ' })

@@ -86,6 +86,13 @@ func TestResumingTwiceAddsNothing(t *testing.T) {
 	}
 }
 
+func TestWithoutATerminalThereIsAPrompt(t *testing.T) {
+	start, _ := resume.Read(words("code-puppy -m gpt"), hooks.Profiles()...)
+	if got := shellword.Join(start.WithoutTerminal().Argv("X", "new")); got != "code-puppy --resume X -p new -m gpt" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatCannotBeResumed(t *testing.T) {
 	for _, line := range []string{"./agent.sh", "sh -c 'claude -p old'", "agent --use=claude"} {
 		if start, found := resume.Read(words(line), hooks.Profiles()...); found {
