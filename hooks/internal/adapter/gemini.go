@@ -21,12 +21,11 @@ var gemini = Adapter{
 		Resume: model.Resume{
 			Forms: []model.ResumeForm{
 				{When: "-p --prompt", Words: "--resume ID --prompt=PROMPT FLAGS", Headless: true},
-				{When: "-i --prompt-interactive", Words: "--resume ID --prompt-interactive=PROMPT FLAGS"},
-				{Words: "--resume ID PROMPT FLAGS"},
+				{Words: "--resume ID FLAGS"}, // it would send a prompt without waiting for the history
 			},
 			Switches: "-y --yolo -d --debug -s --sandbox --skip-trust --screen-reader --raw-output --accept-raw-output-risk",
 			Lists:    "--policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories",
-			Drops:    "-r --resume --session-id --session-file",
+			Drops:    "-r --resume --session-id --session-file -i --prompt-interactive",
 			Moves:    "-w --worktree",
 		},
 	},
