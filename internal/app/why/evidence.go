@@ -33,7 +33,7 @@ func (e evidence) outcome() (Outcome, string) {
 	if e.witness != nil {
 		return Killed, e.witness.Summary
 	}
-	if e.session.Death == nil && e.session.Shared && !e.session.Ended.IsZero() && topology.BirthOf(e.session.PID) == e.session.Birth {
+	if e.session.Death == nil && e.session.Shared && !e.session.Ended.IsZero() && e.runtimeLives() {
 		return Exited, "said that it was over"
 	}
 	outcome, summary := Judge(e.death, runtime.GOOS)
@@ -41,6 +41,11 @@ func (e evidence) outcome() (Outcome, string) {
 		outcome = Killed // `run` knew that no terminal sent the signal
 	}
 	return outcome, summary
+}
+
+// runtimeLives is false for a zombie, which still has its PID and its birth.
+func (e evidence) runtimeLives() bool {
+	return topology.Live(topology.Options{}).Lives(e.session.PID, e.session.Birth)
 }
 
 func isWatchdogsKill(r decisionlog.Record) bool {
