@@ -187,11 +187,13 @@ func testLogAndSender(t *testing.T) {
 
 	runtime := u.covered(t)[0]
 	killer := mustRun(t, root, fmt.Sprintf("echo $$; kill -9 %d", a.pid))
+	_ = a.cmd.Wait()
 	eventually(t, "the session ended", func() bool { return len(u.covered(t)) == 0 })
 	signals := decode[[]kernel.Event](t, u.must(t, fmt.Sprint("client signals ", runtime.PID, " ", runtime.Birth)))
 	if len(signals) != 1 || signals[0].Signal != "KILL" || fmt.Sprint(signals[0].Sender.PID) != killer || signals[0].SenderUID != root || signals[0].FromSession {
 		t.Errorf("want root's KILL from %s, got %+v", killer, signals)
 	}
+	wantText(t, u.must(t, "guardctl why"), "SIGKILL", "PID "+killer)
 }
 
 // The agent calls no hook here.
