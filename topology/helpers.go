@@ -49,3 +49,17 @@ func (t *Table) isHelper(runtime *Process, profile model.Profile, child *Process
 	}
 	return t.source.feeds(runtime, child, 0)
 }
+
+// claimsOnHelper finds the session of a helper that has outlived its runtime. Most have no marks, but the watcher keeps a list.
+func (t *Table) claimsOnHelper(line []*Process) []Claim {
+	top := line[len(line)-1]
+	if parent := top.Parent(); parent != nil && !t.adopts(parent) {
+		return nil
+	}
+	for _, session := range t.noted(model.SessionQuery{ActiveSince: top.Started().Add(-clockSlack)}) {
+		if slices.Contains(session.Helpers, top.ID()) && !t.isTakenOver(line) {
+			return []Claim{{Session: session}}
+		}
+	}
+	return nil
+}

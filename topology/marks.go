@@ -101,7 +101,7 @@ func (t *Table) claimsByMarks(p *Process) []Claim {
 	top := line[len(line)-1]
 	marked := t.markedAmong(line)
 	if marked == nil {
-		return t.claimsByCommand(line)
+		return append(t.claimsOnHelper(line), t.claimsByCommand(line)...)
 	}
 	marks := t.marksIn(marked.Env())
 	first := marked

@@ -45,6 +45,7 @@ func (t *Table) StakeIn(p *Process, sessions []model.Session) (Stake, bool) {
 	all := append([]*Process{p}, p.Ancestors()...)
 	at := slices.IndexFunc(all, func(a *Process) bool { return a.ID() == claim.Process() })
 	if at < 0 {
+		stake.IsHelper = slices.Contains(claim.Helpers, top.ID())
 		isIsolated := above != nil && programName(above) == "guardctl" // in the PID namespace of `exec`
 		return stake, isIsolated || t.mayBeLeftover(p, claim.Session)
 	}

@@ -65,7 +65,8 @@ func Examine(ctx context.Context, dir, guardctl string) Report {
 	agents := silentAgents()
 	kernel := checkKernel(ctx, guardctl)
 	canIsolate := slices.ContainsFunc(kernel, func(c Check) bool { return c.Name != firewallName && c.Status == Healthy })
-	checks := slices.Concat(checkRuntimes(ctx, dir, agents, canIsolate), checkGuard(), []Check{checkService()}, kernel)
+	runtimes := checkRuntimes(ctx, dir, agents, canIsolate)
+	checks := slices.Concat(runtimes, checkGuard(), []Check{checkWatcher(runtimes), checkService()}, kernel)
 
 	report := Report{Version: model.Version, Status: Healthy, Checks: checks}
 	for _, status := range []Status{Warning, Broken} {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -144,5 +145,51 @@ func TestTheMachinePinsASwitch(t *testing.T) {
 		if got := Load(dirs).SparesBystanders(); got != want {
 			t.Errorf("%q: got %t", settings, got)
 		}
+	}
+}
+
+func TestTheWatchersSettings(t *testing.T) {
+	for text, want := range map[string]Watch{
+		"rescue = false\nleftovers = 'stop'":          {Rescue: new(false), Leftovers: "stop"},
+		"[limits]\nmemory = '8GiB'\nprocesses = 2000": {MemoryLimit: 8 << 30, ProcessLimit: 2000},
+		"limits.memory = ' 1.5 g'":                    {MemoryLimit: 3 << 29},
+		"limits = {memory = '500MB'}":                 {MemoryLimit: 500e6},
+		"limits.memory = '512Mi'":                     {MemoryLimit: 512 << 20},
+	} {
+		if c := Parse("f", []byte(text)); !reflect.DeepEqual(c.Watch, want) || len(c.Faults()) > 0 {
+			t.Errorf("%q gives %+v and %v", text, c.Watch, c.Faults())
+		}
+	}
+}
+
+func TestABadValueOfTheWatchersCostsOnlyItself(t *testing.T) {
+	for text, want := range map[string]string{
+		"rescue = 'yes'":              `f:2: rescue = "yes" is passed over; it must be true or false`,
+		"leftovers = ['stop']":        `f:2: leftovers = "[stop]" is passed over; it must be "keep" or "stop"`,
+		"[limits]\nmemory = 8":        `f:3: memory = "8" is passed over; it must be a size`,
+		"[limits]\nmemory = '8'":      `f:3: memory`,
+		"[limits]\nmemory = '8 B'":    `f:3: memory`,
+		"[limits]\nmemory = '-1GiB'":  `f:3: memory`,
+		"[limits]\nmemory = 'nan gb'": `f:3: memory`,
+		"[limits]\nmemory = '8gg'":    `f:3: memory`,
+		"[limits]\nprocesses = 0":     `f:3: processes = "0" is passed over; it must be a whole number`,
+		"[limits]\nprocesses = 1.5":   `f:3: processes`,
+	} {
+		c := Parse("f", []byte("wrappers = ['w']\n"+text))
+		endsMore := c.Rescue != nil && *c.Rescue || c.StopsLeftovers() || c.MemoryLimit != 0 || c.ProcessLimit != 0
+		if len(c.Errors) > 0 || len(c.Wrappers) != 1 || endsMore || !strings.HasPrefix(fmt.Sprint(errors.Join(c.BadValues...)), want) {
+			t.Errorf("%q gives %+v", text, c)
+		}
+	}
+}
+
+func TestUnknownKeysWarnOnlyInAFileOfALaterVersion(t *testing.T) {
+	const text = "novelty = 1\n[limits]\ndisk = '1TB'\nprocesses = 9\n[[protect]]\nunit = 'db'\n[[protect]]\nname = 'db'\n"
+	if c := Parse("f", []byte("version = 1\n"+text)); len(c.Errors) != 1 {
+		t.Errorf("version 1 gives %+v", c)
+	}
+	c := Parse("f", []byte("version = 2\n"+text))
+	if len(c.Errors) > 0 || len(c.NewerKeys) != 3 || c.ProcessLimit != 9 || len(c.Protect) != 1 || !strings.Contains(c.NewerKeys[1].Error(), `f:4: unknown key "limits.disk"`) {
+		t.Errorf("version 2 gives %+v", c)
 	}
 }

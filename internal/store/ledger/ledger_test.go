@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/internal/model"
@@ -58,5 +59,33 @@ func TestAPIDCountsOnlyInItsBootAndNamespace(t *testing.T) {
 	testenv.Must(t, os.WriteFile(path, []byte(strings.Replace(string(content), `"scope":"`, `"scope":"other`, 1)), 0o600))
 	if got := l.Reader()(model.SessionQuery{}); len(got) != 0 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestFactsOutlastAnyNumberOfCommands(t *testing.T) {
+	l := Ledger{Dir: t.TempDir()}
+	find, refresh := l.Follow()
+	session := func() model.Session {
+		refresh()
+		return find(model.SessionQuery{})[0]
+	}
+	start := call(2, "resumable", "")
+	start.IsStart = true
+	testenv.Must(t, l.Note(start))
+	helpers := []model.ProcessID{{PID: 3, Birth: 8}}
+	l.NoteHelpers(session(), helpers)
+	for range 300 {
+		testenv.Must(t, l.Note(call(2, "resumable", `echo {"at":1,"helpers":[],"start":true}`+strings.Repeat(" word", 40))))
+	}
+	time.Sleep(2 * time.Millisecond) // the ledger counts in those
+	testenv.Must(t, l.Note(call(2, "subagent", "true")))
+	if got := session(); got.ID() != "subagent" || got.ResumeID() != "resumable" || !slices.Equal(got.Helpers, helpers) {
+		t.Errorf("got %+v", got)
+	}
+
+	l.NoteDeath(session(), model.Death{Time: time.Now(), Signal: "KILL"})
+	l.NoteDeath(session(), model.Death{OutOfMemory: true})
+	if got := session(); got.Ended.IsZero() || got.Death.Signal != "KILL" || !got.Death.OutOfMemory {
+		t.Errorf("two witnesses give %+v", got.Death)
 	}
 }
