@@ -182,3 +182,27 @@ func TestRefusalLeavesANote(t *testing.T) {
 		t.Errorf("got %q\n%s", left, s.stderr())
 	}
 }
+
+func TestPsShowsTheFirewallOnlyWhereItCovers(t *testing.T) {
+	claude := standInNamed(t, "claude")
+	if !isolated(t) {
+		return
+	}
+	for _, c := range []struct {
+		launcher []string
+		covered  bool
+	}{
+		{nil, true},
+		{[]string{standInPath(t), "launcher", "2500"}, false},
+		{[]string{claude, "launcher", "0", needSystem(t, "setsid")}, false},
+	} {
+		s := newSession(t, underRun(t, "", append(c.launcher, claude, "runtime")...)...).start()
+		s.do(order{Run: []string{guardctl(t), "hook", "claude-code"}, Stdin: harmlessCall})
+		listing := s.sh("guardctl ps").Output
+		if !strings.Contains(listing, "hook, watchdog") || strings.Contains(listing, "hook, watchdog, firewall") != c.covered {
+			t.Errorf("%+v:\n%s", c, listing)
+		}
+		s.exit(0)
+		s.wantStatus(0)
+	}
+}

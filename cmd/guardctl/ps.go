@@ -13,6 +13,7 @@ import (
 	"github.com/guardctl/guardctl/internal/app/sessions"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/text/termtext"
 )
 
 // shownTasks keeps a session with hundreds of workers from filling the screen.
@@ -27,7 +28,7 @@ func newPSCommand() *cobra.Command {
 and those that have ended and left something running. --json lists every session and process.`,
 		Example: `  $ guardctl ps
   /home/dev/shop
-    3f2a9c1e-77b0  claude-code  live, PID 4242, for 2h; covered by hook
+    3f2a9c1e-77b0  claude-code  live, PID 4242, for 2h; covered by hook, watcher
       4320  1h  212 MiB  :5173  node node_modules/.bin/vite
     019b54d1-0c3e  codex  ended, last active 14h ago; leftovers:
       1950  15h  64 MiB  :4000  node old-api.js`,
@@ -125,7 +126,7 @@ func taskRows(tasks []sessions.Task, width int) [][]span {
 		rows = append(rows, []span{
 			{plain, strconv.Itoa(task.PID)},
 			{plain, age(task.Started)},
-			{plain, fmt.Sprintf("%d MiB", (task.MemoryBytes+1<<19)>>20)},
+			{plain, termtext.Bytes(task.MemoryBytes)},
 			{plain, strings.Join(ports, " ")},
 			{plain, commandLine(task.Name, task.Argv, max(width-len("    1234567  23h  1234 MiB  :12345  ")-len(spared), 20))},
 			{faint, spared},

@@ -246,6 +246,9 @@ func TestOnlyTheUserTurnsTheRuleOff(t *testing.T) {
 		must(d.t, os.MkdirAll(filepath.Dir(config), 0o700))
 		a.expect(model.RuleTamper, "echo 'spare_bystanders = false' >> "+config)
 		a.expect(model.RuleTamper, "./settings spare_bystanders > "+config)
+		for _, setting := range []string{"rescue = false", `leftovers = "stop"`, `limits.memory = "64GiB"`, "limits.processes = 9"} {
+			a.expect(model.RuleTamper, "echo '"+setting+"' >> "+config)
+		}
 		a.expect("", "echo 'wrappers = [\"quietly\"]' >> "+config)
 		a.expect(bystander, "pkill -f server")
 

@@ -29,7 +29,7 @@ func layers(table *topology.Table, session model.Session) []string {
 	runtime := table.Get(session.PID)
 	if watchdog := watchdogOf(table, runtime); watchdog != nil {
 		found = append(found, "watchdog")
-		if filters(runtime.PID()) > filters(watchdog.PID()) {
+		if firewallCovers(table, watchdog, runtime) {
 			found = append(found, "firewall")
 		}
 	}

@@ -14,6 +14,9 @@ import (
 // secondLooks are the pauses before a new process is looked at again. At first it may still be a copy of its parent.
 var secondLooks = [...]time.Duration{100 * time.Millisecond, 1500 * time.Millisecond}
 
+// settlingTime is the age from which one look is enough. Linux gives start times up to a second early.
+const settlingTime = 2 * time.Second
+
 // The census knows the sessions' tasks. It looks only at new processes, so an idle machine costs nothing.
 // It may be out of date, so nothing is ended on its word alone: see confirmed.
 type census struct {
@@ -63,20 +66,28 @@ func (w *watcher) recount(session model.Session, table *topology.Table) {
 			since = min(since, earlier.Birth)
 		}
 	}
-	var pids []int
+	var young, settled []int
 	for _, p := range table.All() {
-		if p.Birth() >= since && !w.census.isQueued(p.PID()) {
-			pids = append(pids, p.PID())
+		switch {
+		case p.Birth() < since:
+		case table.Now().Sub(p.Started()) < settlingTime:
+			young = append(young, p.PID())
+		default:
+			settled = append(settled, p.PID())
 		}
 	}
-	w.census.batches = append(w.census.batches, batch{pids: pids, looks: len(secondLooks) - 1})
+	w.census.batches = append(w.census.batches, batch{pids: young}, batch{pids: settled, looks: len(secondLooks)})
 }
 
-func (c *census) isQueued(pid int) bool {
-	return slices.ContainsFunc(c.batches, func(b batch) bool {
-		_, isIn := slices.BinarySearch(b.pids, pid)
-		return isIn && b.due.IsZero()
-	})
+// queueStrangers finds the children of a runtime that were still copies of it at their last look, as on a machine that is very busy.
+func (w *watcher) queueStrangers(runtime *followed, table *topology.Table) {
+	var pids []int
+	for _, child := range table.Children(table.Get(runtime.id.PID)) {
+		if w.census.tasks[child.ID()] == nil && !slices.Contains(runtime.helpers, child.ID()) {
+			pids = append(pids, child.PID())
+		}
+	}
+	w.census.batches = append(w.census.batches, batch{pids: pids, looks: len(secondLooks)})
 }
 
 // takeCensus looks at the processes that are due, and returns when the next are.

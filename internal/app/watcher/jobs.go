@@ -60,6 +60,16 @@ func (j *job) heaviest() *task {
 	return slices.MaxFunc(j.tasks, func(a, b *task) int { return cmp.Compare(a.footprint, b.footprint) })
 }
 
+// culpritOf describes a job by its heaviest process, which has lost its arguments if it is already dying.
+func (w *watcher) culpritOf(j *job) model.Target {
+	culprit := describe(w.table(), j.heaviest().id)
+	if len(culprit.Argv) == 0 {
+		culprit.Name = j.heaviest().name
+		culprit.Argv = []string{culprit.Name}
+	}
+	return culprit
+}
+
 // largestJob returns the job that holds most memory, of those that may be ended, and what they all hold.
 func (w *watcher) largestJob(tasks []*task) (largest *job, total uint64) {
 	for _, j := range jobsOf(w.confirmed(w.table(), tasks)) {
@@ -75,7 +85,7 @@ func (w *watcher) largestJob(tasks []*task) (largest *job, total uint64) {
 // stop ends a job, with whatever it starts meanwhile. The model's note is in place before its command is seen to end.
 func (w *watcher) stop(j *job, because cause) {
 	session := w.sessionOf(j.owner)
-	culprit := describe(w.table(), j.heaviest().id)
+	culprit := w.culpritOf(j)
 	isFirstRound := true
 	find := func([]model.ProcessID) []model.ProcessID {
 		tasks := j.tasks // confirmed just now, and every moment counts

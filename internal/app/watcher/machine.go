@@ -62,9 +62,16 @@ type pool struct {
 type gauge struct {
 	size, left uint64
 	oomKills   uint64 // so far
+	overhead   uint64 // what of the used part no process holds, where that is known
 }
 
 func (g gauge) used() uint64 { return g.size - min(g.left, g.size) }
+
+// isMostlyHeldBy compares an amount with what all processes hold. The kernel's own share is left out only so far:
+// where a driver or a file system has taken most of the memory, the largest process is not the cause.
+func (g gauge) isMostlyHeldBy(bytes uint64) bool {
+	return bytes > (g.used()-min(g.overhead, g.used()/3))/2
+}
 
 // helperGrace is how long a helper has between TERM and KILL.
 const helperGrace = 2 * time.Second

@@ -117,11 +117,11 @@ func (w *watcher) relieve(p pool, state *poolState) {
 	tasks := w.census.where(func(t *task) bool { return w.machine.draws(t.id.PID, p) })
 	held := w.atMost(tasks)
 	var largest *job
-	if held > state.used()/2 {
+	if state.isMostlyHeldBy(held) {
 		largest, held = w.largestJob(tasks)
 	}
 	because := shortage{p, state.gauge}
-	isFromJobs := held > state.used()/2
+	isFromJobs := state.isMostlyHeldBy(held)
 	if isFromJobs && w.rescues() {
 		w.stop(largest, because)
 		return
@@ -133,7 +133,7 @@ func (w *watcher) relieve(p pool, state *poolState) {
 	}
 	state.logged = now
 	if isFromJobs {
-		logSpared(w.sessionOf(largest.owner), largest, describe(w.table(), largest.heaviest().id), because, w.whyOnlyLogged())
+		logSpared(w.sessionOf(largest.owner), largest, w.culpritOf(largest), because, w.whyOnlyLogged())
 	} else {
 		logPressure(because, held)
 	}

@@ -53,11 +53,14 @@ func (m *linuxMachine) draws(pid int, from pool) bool {
 func (m *linuxMachine) gauge(p pool) gauge {
 	meminfo := procfs.Text(m.root + "/proc/meminfo")
 	if p == (pool{}) {
-		return gauge{
+		g := gauge{
 			size:     sumOf(meminfo, "MemTotal:", "SwapTotal:") << 10,
 			left:     sumOf(meminfo, "MemAvailable:", "SwapFree:") << 10,
 			oomKills: sumOf(procfs.Text(m.root+"/proc/vmstat"), "oom_kill"),
 		}
+		held := excess(sumOf(meminfo, "AnonPages:", "Shmem:", "SwapTotal:"), sumOf(meminfo, "SwapFree:")) << 10
+		g.overhead = excess(g.used(), held)
+		return g
 	}
 	limit := m.number(p, p.file("memory.max", "memory.limit_in_bytes"))
 	if limit == 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/guardctl/guardctl/internal/app/terminate"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/ledger"
+	"github.com/guardctl/guardctl/internal/system/threads"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -26,6 +27,9 @@ const (
 	// ledgerPause bounds what a burst of commands costs.
 	ledgerPause = 50 * time.Millisecond
 
+	// blockingGoroutines may wait in the kernel at once. A job at the task limit leaves no room for a new thread.
+	blockingGoroutines = 4
+
 	// handOverGrace lets the watcher that is replaced finish with the helpers that it is ending.
 	handOverGrace = 5 * time.Second
 )
@@ -34,6 +38,7 @@ const (
 // It returns [summon.ErrTaken] if another watcher, of this build or a later one, is at work.
 func Run(ctx context.Context, profiles []model.Profile, ready func()) error {
 	closeInherited()
+	threads.Reserve(blockingGoroutines)
 	card, err := ownCard()
 	if err != nil {
 		return err

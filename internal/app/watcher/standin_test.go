@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,6 +29,8 @@ var testProfiles = []model.Profile{{Name: "agent", Programs: []string{"agent"}, 
 func TestMain(m *testing.M) {
 	switch strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") {
 	case "guardctl":
+		crashes, _ := os.OpenFile(beside("crashes"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		_ = debug.SetCrashOutput(crashes, debug.CrashOptions{})
 		_ = Run(context.Background(), testProfiles, func() { os.Stdout.Close() })
 	case "agent":
 		beAgent()
@@ -155,6 +158,7 @@ func (s stage) startAgent() agent {
 	output, _ := a.StdoutPipe()
 	a.answers = bufio.NewReader(output)
 	testenv.Must(s, a.Start())
+	s.Cleanup(func() { runtime.KeepAlive(a.orders) }) // or the collector ends its input, and so the agent
 	a.id = s.adopt(a.Process.Pid)
 	return a
 }
@@ -196,7 +200,8 @@ func (s stage) await(what string, holds func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			s.Fatalf("waited in vain for %s; the log has %q", what, events(s.T))
+			crashes, _ := os.ReadFile(s.program("crashes"))
+			s.Fatalf("waited in vain for %s; the watcher is %d, and the log has %q\n%s", what, summon.WatcherPID(), events(s.T), crashes)
 		}
 	}
 }

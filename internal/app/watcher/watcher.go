@@ -104,6 +104,7 @@ func (w *watcher) upkeep() {
 	for _, runtime := range w.runtimes {
 		if table.Lives(runtime.id.PID, runtime.id.Birth) {
 			w.review(runtime)
+			w.queueStrangers(runtime, table)
 		}
 	}
 	w.forgetEnded(table)
