@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/guardctl/guardctl/hooks"
@@ -23,11 +24,16 @@ type front struct {
 
 	replying   sync.Mutex // held by whoever answers, so that the runtime never gets two replies
 	noGuardctl error      // why a hand-over failed
+
+	afterwards atomic.Pointer[func()] // a check that ran out of time may still set it
 }
 
 func (f *front) answer() int {
 	decision := f.call.InTime(f.judge)
 	f.replying.Lock()
+	if work := f.afterwards.Load(); work != nil && decision.Verdict == model.Allow {
+		defer (*work)()
+	}
 	return f.call.Reply(decision, os.Stdout, os.Stderr)
 }
 
@@ -59,6 +65,7 @@ func (f *front) inspect(ctx context.Context, request model.Request) inspect.Find
 		Profiles: f.call.Profiles(),
 		Log:      &decisionlog.Log{},
 		Watcher:  f.watcher,
+		Later:    func(work func()) { f.afterwards.Store(&work) },
 		OnEffect: func() { _ = f.handOver() },
 		BeforeSweep: func() {
 			if shellparse.NamesKill(request.Text) {

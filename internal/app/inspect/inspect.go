@@ -44,6 +44,9 @@ type Options struct {
 	// Watcher, if set, is the guardctl that is started as the watcher of the sessions that call.
 	Watcher string
 
+	// Later, if set, is given the calls to the watcher and the kernel service, to make where their waiting cannot cost a verdict.
+	Later func(func())
+
 	// BeforeSweep, if set, is called before all processes are listed.
 	BeforeSweep func()
 

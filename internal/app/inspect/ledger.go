@@ -50,30 +50,40 @@ func (in *Inspector) NoteStart(request model.Request) ledger.Key {
 	return in.note(ledger.Call{IsStart: true}, request, table, func() {}) // it does not show that tool calls are guarded
 }
 
-// note writes a call to the ledger, and sees to the watcher. It calls searching if the session is new, or behind a wrapper.
+// note writes a call to the ledger, and then sees to the other layers. It calls searching if the session is new, or behind a wrapper.
 func (in *Inspector) note(call ledger.Call, request model.Request, table *topology.Table, searching func()) ledger.Key {
-	if in.options.Caller == Hook && !call.IsLast {
-		defer shield.Keep(table) // last, so that a new watcher is protected too
+	key, isNoted := in.write(call, request, table, searching)
+	attend := func() {
+		if isNoted && in.options.Watcher != "" {
+			summon.Watcher(in.options.Watcher)
+		}
+		if in.options.Caller == Hook && !call.IsLast {
+			shield.Keep(table) // last, so that a new watcher is protected too
+		}
 	}
+	if in.options.Later != nil {
+		in.options.Later(attend)
+	} else {
+		attend()
+	}
+	return key
+}
+
+func (in *Inspector) write(call ledger.Call, request model.Request, table *topology.Table, searching func()) (key ledger.Key, isNoted bool) {
 	call.Describe = table.ThisSession
 	call.Lives = table.Lives
 	call.Watched = in.options.Watcher != ""
 	call.Key = in.likelyKey(request)
-	if !in.ledger().NoteIfKnown(call) {
-		searching()
-		runtime := table.Get(table.Runtime().PID())
-		if runtime == nil {
-			return ledger.Key{}
-		}
-		call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: request.Session}
-		if in.ledger().Note(call) != nil { // not worth a warning on every command; `doctor` checks the directory
-			return call.Key
-		}
+	if in.ledger().NoteIfKnown(call) {
+		return call.Key, true
 	}
-	if call.Watched {
-		summon.Watcher(in.options.Watcher)
+	searching()
+	runtime := table.Get(table.Runtime().PID())
+	if runtime == nil {
+		return ledger.Key{}, false
 	}
-	return call.Key
+	call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: request.Session}
+	return call.Key, in.ledger().Note(call) == nil // not worth a warning on every command; `doctor` checks the directory
 }
 
 // markFired leaves evidence for `doctor`, which learns of a session's later calls from the ledger.

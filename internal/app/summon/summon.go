@@ -13,7 +13,7 @@ import (
 const Command = "watch"
 
 // firstLook bounds the wait for a new watcher. It must have seen the runtime's helpers before the first command may end the runtime.
-const firstLook = 2 * time.Second
+const firstLook = time.Second
 
 // Watcher makes sure that the watcher runs, and is no older than the guardctl at a path. No verdict depends on it, so it cannot fail.
 func Watcher(guardctl string) {
