@@ -68,7 +68,16 @@ func (m *linuxMachine) leaveUnit() {
 
 // startScope asks the user's systemd to move processes into a new scope. If it cannot, they stay where they are.
 func startScope(name string, members []model.ProcessID, properties ...[]string) {
-	members = living(topology.Live(topology.Options{}), members)
+	const attempts = 5 // systemd refuses them all if one has just ended
+	for range attempts {
+		members = living(topology.Live(topology.Options{}), members)
+		if len(members) == 0 || requestScope(name, members, properties) == nil {
+			return
+		}
+	}
+}
+
+func requestScope(name string, members []model.ProcessID, properties [][]string) error {
 	pids := []string{"PIDs", "au", strconv.Itoa(len(members))}
 	for _, member := range members {
 		pids = append(pids, strconv.Itoa(member.PID))
@@ -78,7 +87,8 @@ func startScope(name string, members []model.ProcessID, properties ...[]string) 
 		"--user", "--quiet", "call", "--", "org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager",
 		"StartTransientUnit", "ssa(sv)a(sa(sv))", name, "fail", strconv.Itoa(len(properties)),
 	}
-	_, _ = askSystemd("busctl", slices.Concat(call, slices.Concat(properties...), []string{"0"})...)
+	_, err := askSystemd("busctl", slices.Concat(call, slices.Concat(properties...), []string{"0"})...)
+	return err
 }
 
 func askSystemd(tool string, args ...string) (string, error) {
