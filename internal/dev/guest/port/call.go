@@ -62,7 +62,7 @@ func claimPort(dir string) (string, error) {
 
 // awaitGuest repeats an empty request until one is answered. What is sent while the guest boots is lost.
 func awaitGuest(conn net.Conn, replies *bufio.Reader) error {
-	defer conn.SetReadDeadline(time.Time{})
+	defer func() { _ = conn.SetReadDeadline(time.Time{}) }()
 	id := rand.Text()
 	for {
 		if err := json.NewEncoder(conn).Encode(request{ID: id}); err != nil {

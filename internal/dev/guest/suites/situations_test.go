@@ -64,8 +64,9 @@ var situations = map[string]situation{
 	},
 }
 
+// overSSH keeps its client running through `systemctl isolate`, as one on another machine would be.
 func overSSH(flags, command string) situation {
-	return situation{"systemd-run --collect --unit=login ssh " + flags + " dev@localhost 'cd shop; " + command + "'", logOut}
+	return situation{"systemd-run --collect --unit=login -p IgnoreOnIsolate=yes ssh " + flags + " dev@localhost 'cd shop; " + command + "'", logOut}
 }
 
 func inDocker(before, arguments string) situation {
