@@ -35,7 +35,7 @@ func TestService(t *testing.T) {
 		t.Run(m.String(), func(t *testing.T) {
 			t.Parallel()
 			want := map[bool]string{true: "lsm", false: "fmod_ret"}[m.HasLSM]
-			t.Log(image.Run(t, m, "-test.v", "-test.run=^TestService$/"+*only, "-kernel.mechanism="+want))
+			t.Log(image.Run(t, m, "-test.v", "-test.run=^TestService$/("+*only+")", "-kernel.mechanism="+want))
 		})
 	}
 }
