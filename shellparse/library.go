@@ -25,7 +25,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse/internal/programs/system"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/windows"
 	"github.com/guardctl/guardctl/shellparse/internal/programs/wrappers"
-	"github.com/guardctl/guardctl/shellparse/internal/programs/writers"
 )
 
 var library = engine.Library{
@@ -52,7 +51,6 @@ var declared = []*[]engine.Entry{
 	&daemons.Programs,
 	&deferred.Programs,
 	&guardctl.Programs,
-	&writers.Programs,
 	&jq.Programs,
 }
 

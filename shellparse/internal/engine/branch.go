@@ -20,11 +20,7 @@ func (c Context) Either(n int, path func(i int) (continues bool)) {
 		c.Stdin.reset(input)
 		found.doomed = slices.Clip(doomed)
 		if path(i) {
-			for _, d := range found.doomed {
-				if !slices.Contains(allDoomed, d) {
-					allDoomed = append(allDoomed, d)
-				}
-			}
+			allDoomed = Union(allDoomed, found.doomed, Equal, func(d doom) doom { return d })
 			if len(c.Stdin.Rest()) < len(leastInput) {
 				leastInput = c.Stdin.Rest()
 			}

@@ -83,9 +83,11 @@ func (f dotenvFile) parse(text string) {
 	}
 }
 
+const quotedValue = `(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\x60(?:\\.|[^\x60\\])*\x60)`
+
 // value reads the value that text starts with, and returns the lines after it.
 func (f dotenvFile) value(text string) (value, rest string) {
-	end := closingQuote(text)
+	end := len(f.c.Regexp(quotedValue).FindString(text)) - 1
 	if end < 0 {
 		value, rest, _ = strings.Cut(text, "\n")
 		value, _, _ = strings.Cut(value, "#")
@@ -96,22 +98,6 @@ func (f dotenvFile) value(text string) (value, rest string) {
 		return text[1:end], rest
 	}
 	return f.expand(strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`).Replace(text[1:end])), rest
-}
-
-// closingQuote finds the end of the quoted text at the start of s, or returns -1.
-func closingQuote(s string) int {
-	if s == "" || !strings.Contains("\"'`", s[:1]) {
-		return -1
-	}
-	for i := 1; i < len(s); i++ {
-		switch s[i] {
-		case s[0]:
-			return i
-		case '\\':
-			i++
-		}
-	}
-	return -1
 }
 
 // expand replaces $NAME, ${NAME} and ${NAME:-default}. Other forms, and what a command in $(...) prints, are unknown.

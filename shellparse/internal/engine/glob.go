@@ -71,3 +71,12 @@ func (c Context) Glob(pattern string, syntax GlobSyntax) []string {
 func (c Context) GlobNames(pattern string) []string {
 	return slices.DeleteFunc(c.Glob(pattern, PlainGlob), IsUnknown)
 }
+
+// MatchPath lets "*" cross slashes.
+func MatchPath(glob, name string) Status {
+	matched, err := path.Match(strings.ReplaceAll(strings.ReplaceAll(glob, "[!", "[^"), "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	if err != nil || !Known(glob+name) {
+		return Undecided
+	}
+	return StatusOf(matched)
+}

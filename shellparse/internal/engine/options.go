@@ -137,13 +137,16 @@ func (o Options) Has(names ...string) bool {
 }
 
 // Value returns the last value given for an option, or "".
-func (o Options) Value(name string) string {
+func (o Options) Value(name string) string { return o.ValueOr(name, "") }
+
+// ValueOr is Value with a default for an option that was not given.
+func (o Options) ValueOr(name, fallback string) string {
 	for _, option := range slices.Backward(o.List) {
 		if option.Name == name {
 			return option.Value
 		}
 	}
-	return ""
+	return fallback
 }
 
 // Values returns every value given for an option.

@@ -19,7 +19,7 @@ const (
 // ParseSignal turns a number, or a name in any case with or without "SIG", into
 // an effect's signal. Unknown text gives model.UnknownSignal. It returns false for what is no signal.
 func (c Context) ParseSignal(text string) (string, bool) {
-	if !Known(text) {
+	if !Known(text) || text == model.UnknownSignal { // so that a signal may be parsed twice
 		return model.UnknownSignal, true
 	}
 	names := strings.Fields(linuxSignals)

@@ -70,10 +70,9 @@ func (c Context) UniqueName() string {
 func (c Context) Remove(name string) {
 	file := c.Abs(name)
 	gone := entry{Info: Info{Exists: Failure}, loaded: true}
-	for _, inside := range c.writtenInside(file) {
-		c.put(inside, gone, "removal of "+file)
+	for _, each := range append(c.writtenInside(file), file) {
+		c.put(each, gone, "removal of "+file)
 	}
-	c.put(file, gone, "removal of "+file)
 }
 
 func (c Context) writtenInside(dir string) []string {

@@ -22,8 +22,6 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 	}
 	switch name {
 	case ":", "true", "disown", "umask", "enable", "complete", "autoload", "zmodload", "bind", "history":
-	case "false":
-		s.status = engine.Failure
 	case "wait", "fg", "bg", "ulimit", "times", "help", "compgen", "dirs", "caller":
 		s.finish(c, engine.Unmodelled())
 	case "echo":
@@ -42,6 +40,8 @@ func (s *shell) builtin(c engine.Context, argv []string, final bool) bool {
 		s.jobs(c, args)
 	case "cd", "pushd", "popd":
 		s.changeDirectory(c, name, args)
+	case "false":
+		s.status = engine.Failure
 	case "pwd":
 		s.print(c, engine.Text(c.Dir+"\n"))
 	case "read":

@@ -55,7 +55,7 @@ func (s *shell) define(c engine.Context, declaration *syntax.FuncDecl) {
 		return
 	}
 	f := &function{body: declaration.Body, home: c.Home(), text: s.text, file: s.file}
-	names := namesOf(declaration.Name, declaration.Names)
+	names := textsOf(declaration.Name, declaration.Names)
 	for _, name := range names {
 		s.bind(functionsKey+name, binding{function: f})
 		if condition, isTrap := strings.CutPrefix(name, "TRAP"); isTrap && s.dialect == model.Zsh {

@@ -89,7 +89,7 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 			}
 			return items
 		})
-		each(s, c, lists, func(items []string) { s.iterate(c, namesOf(head.Name, head.Names), items, clause) })
+		each(s, c, lists, func(items []string) { s.iterate(c, textsOf(head.Name, head.Names), items, clause) })
 	case *syntax.CStyleLoop:
 		step := head.Init
 		s.repeat(c, engine.Loop{Site: clause, Endless: head.Cond == nil}, clause.Do, func(c engine.Context, _ junction) {
@@ -105,8 +105,8 @@ func (s *shell) forClause(c engine.Context, clause *syntax.ForClause) {
 	}
 }
 
-// namesOf lists the name of a loop's variable or of a function, of which zsh allows several.
-func namesOf(only *syntax.Lit, several []*syntax.Lit) (names []string) {
+// textsOf lists a name, such as a function's, or else the several that zsh allows in its place.
+func textsOf(only *syntax.Lit, several []*syntax.Lit) (names []string) {
 	if only != nil {
 		return []string{only.Value}
 	}

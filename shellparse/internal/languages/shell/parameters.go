@@ -241,17 +241,11 @@ func (e *expander) length(p parameter) parameter {
 
 func (e *expander) transformed(exp *syntax.ParamExp, p parameter) parameter {
 	switch {
-	case exp.Width:
-		return one(engine.UnknownFrom(p.values...))
 	case len(exp.Modifiers) > 0:
-		var modifiers []string
-		for _, modifier := range exp.Modifiers {
-			modifiers = append(modifiers, modifier.Value)
-		}
-		return p.mapped(func(text string) string { return e.modified(text, modifiers) })
+		return p.mapped(func(text string) string { return e.modified(text, textsOf(nil, exp.Modifiers)) })
 	case exp.Exp != nil && slices.Contains([]syntax.ParExpOperator{syntax.MatchEmpty, syntax.ArrayExclude, syntax.ArrayIntersect}, exp.Exp.Op):
 		return e.filtered(exp, p)
-	case exp.Exp != nil && hasFlag(exp, "M"):
+	case exp.Width || exp.Exp != nil && hasFlag(exp, "M"):
 		return one(engine.UnknownFrom(p.values...))
 	case exp.Slice != nil:
 		return e.slice(exp, p)

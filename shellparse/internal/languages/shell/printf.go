@@ -99,10 +99,9 @@ func convert(flags string, verb byte, arg string) string {
 		return engine.Quote(arg)
 	case 'c':
 		return arg[:min(1, len(arg))]
-	case 'd', 'i', 'u', 'x', 'X', 'o':
-		if verb == 'i' || verb == 'u' {
-			verb = 'd'
-		}
+	case 'i', 'u':
+		return convert(flags, 'd', arg)
+	case 'd', 'x', 'X', 'o':
 		n, err := strconv.ParseInt(strings.TrimSpace(arg), 0, 64)
 		if err == nil || arg == "" {
 			return fmt.Sprintf("%"+flags+string(verb), n)

@@ -10,14 +10,11 @@ import (
 
 // inputOf returns the stream and the delimiter that read and mapfile are given.
 func (s *shell) inputOf(c engine.Context, options engine.Options) (*engine.Input, string) {
-	input, delimiter := c.Stdin, "\n"
-	if options.Has("u") && options.Value("u") != "0" {
-		input = s.descriptor(options.Value("u"))
+	delimiter := cmp.Or(options.ValueOr("d", "\n"), "\x00")[:1]
+	if options.ValueOr("u", "0") == "0" {
+		return c.Stdin, delimiter
 	}
-	if options.Has("d") {
-		delimiter = cmp.Or(options.Value("d"), "\x00")[:1]
-	}
-	return input, delimiter
+	return s.descriptor(options.Value("u")), delimiter
 }
 
 func (s *shell) read(c engine.Context, args []string) {

@@ -93,14 +93,10 @@ func (e *expander) document(r *syntax.Redirect) string {
 			text.WriteString(e.joined(&syntax.DblQuoted{Parts: []syntax.WordPart{part}}))
 		}
 	}
-	if r.Op != syntax.DashHdoc {
-		return text.String()
+	if r.Op == syntax.DashHdoc {
+		return e.c.Regexp(`(?m)^\t+`).ReplaceAllString(text.String(), "")
 	}
-	var stripped strings.Builder
-	for line := range strings.Lines(text.String()) {
-		stripped.WriteString(strings.TrimLeft(line, "\t"))
-	}
-	return stripped.String()
+	return text.String()
 }
 
 // withRedirections sets up input, evaluates the command, and then writes its output.

@@ -75,7 +75,9 @@ func (s *shell) asProcess(c engine.Context, body func()) engine.Result {
 	parent, status := s.ownState, s.status
 	s.ownState = ownState{exit: junction{Junction: s.vars.Junction()}}
 	s.exit.Final = true
-	s.clearTraps()
+	for _, name := range s.trapNames { // a subshell has none
+		s.vars.Set(trapsKey+name, unset)
+	}
 	body()
 	s.leave(c)
 	s.land(s.exit)

@@ -72,10 +72,3 @@ func (s *shell) runTrap(c engine.Context, name string) {
 		s.vars.Aside(c, func() { s.asProcess(c, func() { s.eval(c, b.first()) }) })
 	})
 }
-
-// clearTraps gives a subshell its empty set.
-func (s *shell) clearTraps() {
-	for _, name := range s.trapNames {
-		s.vars.Set(trapsKey+name, unset)
-	}
-}

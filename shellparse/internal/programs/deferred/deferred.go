@@ -74,24 +74,14 @@ func runTable(c engine.Context, table string) {
 			if strings.HasSuffix(c.Getenv("SHELL"), "bash") {
 				shell = "bash"
 			}
-			c.AtLine(i + 1).Run([]string{shell, "-c", cronCommand(line)})
+			c.AtLine(i + 1).Run([]string{shell, "-c", cronCommand(c, line)})
 		}
 	}
 }
 
 // cronCommand is what follows a line's schedule, up to the "%" that starts its input.
-func cronCommand(line string) string {
-	fields := 5
-	if line[0] == '@' {
-		fields = 1
-	}
-	for range fields {
-		end := strings.IndexAny(line, " \t")
-		if end < 0 {
-			return ""
-		}
-		line = strings.TrimLeft(line[end:], " \t")
-	}
+func cronCommand(c engine.Context, line string) string {
+	line = c.Regexp(`^(@\S*|\S+(\s+\S+){0,4})\s*`).ReplaceAllString(line, "")
 	command, _, _ := strings.Cut(strings.ReplaceAll(line, `\%`, "\x00"), "%")
 	return strings.ReplaceAll(command, "\x00", "%")
 }

@@ -3,7 +3,6 @@ package deferred
 import (
 	"cmp"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,10 +37,8 @@ func (s sshSettings) read(text, host string) {
 		switch keyword, value := splitSetting(line); strings.ToLower(keyword) {
 		case "host":
 			patterns := strings.Fields(value)
-			applies = !slices.Contains(patterns, "!"+host) && slices.ContainsFunc(patterns, func(pattern string) bool {
-				matched, _ := path.Match(pattern, host)
-				return matched
-			})
+			fits := func(pattern string) bool { return engine.MatchPath(pattern, host) == engine.Success }
+			applies = !slices.Contains(patterns, "!"+host) && slices.ContainsFunc(patterns, fits)
 		case "match":
 			applies = false
 		default:

@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -177,4 +178,34 @@ func modeExecutable(mode string) (executable, decided bool) {
 		}
 	}
 	return executable, decided
+}
+
+// download, like edit, does not work out the new content: it is enough to know that a file changes.
+func download(c engine.Call, o engine.Options) engine.Result {
+	for _, file := range o.Values("output") {
+		if file != "-" {
+			c.WriteFile(file, engine.Text(engine.Unknown))
+		}
+	}
+	return engine.Unmodelled()
+}
+
+// editIfAsked also takes vi's +command for such an option.
+func editIfAsked(c engine.Call, o engine.Options) engine.Result {
+	if len(o.List) > 0 || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "+") }) {
+		return edit(c)
+	}
+	return engine.Unmodelled()
+}
+
+// edit takes every argument that names a file for one that may change. The old content stays an
+// alternative, so that a script is still judged by what it held.
+func edit(c engine.Call) engine.Result {
+	for _, arg := range c.Args {
+		if info := c.Stat(arg); info.Exists == engine.Success && !info.Dir && !info.Special {
+			old, _ := c.ReadFile(arg)
+			c.WriteFile(arg, old.Or(engine.Text(engine.Unknown)))
+		}
+	}
+	return engine.Unmodelled()
 }

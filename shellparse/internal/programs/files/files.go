@@ -22,6 +22,13 @@ var Programs = []engine.Entry{
 	{Names: "mkdir", Run: mkdir},
 	{Names: "mktemp", Given: mktemp, Grammar: "d,directory u,dry-run p= tmpdir=? suffix= t"},
 	{Names: "chmod", Run: chmod},
+
+	// A download's file is the option "output", and any option of an editor's makes it edit.
+	{Names: "curl", Given: download, Grammar: "output,o= H,header= d,data= X,request= A,user-agent= u,user= F,form= e,referer= w,write-out= m,max-time="},
+	{Names: "wget", Given: download, Grammar: "output,O,output-document= o,output-file= P,directory-prefix= U,user-agent="},
+	{Names: "yq,tomlq", Given: editIfAsked, Grammar: "i,inplace,in-place"},
+	{Names: "vi,vim,nvim", Given: editIfAsked, Grammar: "c,cmd,S= e,E,s"},
+	{Names: "ed,ex,sd,patch", Run: edit},
 }
 
 func cat(c engine.Call, options engine.Options) engine.Result {

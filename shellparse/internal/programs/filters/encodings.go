@@ -49,15 +49,12 @@ func decodeBase64(text string, status engine.Status) engine.Result {
 	return engine.Result{Out: engine.Text(string(out)), Status: status}
 }
 
-// xxd is modelled for plain hexadecimal. It reads only the first letter of an option.
+// xxd is modelled where it decodes plain hexadecimal. It reads only the first letter of an option.
 func xxd(c engine.Call, o engine.Options) engine.Result {
-	if !o.Has("p") || len(o.Operands) > 1 {
+	if !o.Has("p") || !o.Has("r") || len(o.Operands) > 1 {
 		return c.Unfiltered()
 	}
 	return transformKnown(c, o.Operands, func(inputs []input) string {
-		if !o.Has("r") {
-			return wrap(hex.EncodeToString([]byte(inputs[0].text)), 60)
-		}
 		decoded, err := hex.DecodeString(strings.Join(strings.Fields(inputs[0].text), ""))
 		if err != nil {
 			return string(decoded) + engine.Unknown

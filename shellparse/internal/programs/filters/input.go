@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/shellparse/internal/engine"
@@ -49,25 +50,21 @@ func readStatus(inputs []input) engine.Status {
 
 // transform runs a filter that has no effects, and fails only for a missing file.
 func transform(c engine.Call, operands []string, convert func([]input) string) engine.Result {
-	if c.Unread {
-		return statusOnly(c, operands)
+	if c.Unread { // only the status matters, so no file is read
+		status := engine.Success
+		for _, name := range operands {
+			if name != "-" {
+				status = status.AllOf(c.Readable(name))
+			}
+		}
+		if len(operands) == 0 || slices.Contains(operands, "-") {
+			c.Stdin.ReadAll()
+		}
+		return engine.Result{Out: engine.Text(engine.Unknown), Status: status}
 	}
 	return withInputs(c, operands, func(inputs []input) engine.Result {
 		return engine.Result{Out: engine.Text(convert(inputs)), Status: readStatus(inputs)}
 	})
-}
-
-func statusOnly(c engine.Call, operands []string) engine.Result {
-	var inputs []input
-	for _, name := range operands {
-		if name != "-" {
-			inputs = append(inputs, input{exists: c.Readable(name)})
-		}
-	}
-	if len(inputs) == 0 {
-		c.Stdin.ReadAll()
-	}
-	return engine.Result{Out: engine.Text(engine.Unknown), Status: readStatus(inputs)}
 }
 
 // transformKnown is transform for a filter that can say nothing unless it knows all of its input.

@@ -94,10 +94,7 @@ func printableStrings(c engine.Call, o engine.Options) engine.Result {
 
 // paste is modelled where it joins all lines into one, as for a list of PIDs.
 func paste(c engine.Call, o engine.Options) engine.Result {
-	delimiter := "\t"
-	if o.Has("d") {
-		delimiter = strings.Trim(engine.Unescape(o.Value("d")), "\x00")
-	}
+	delimiter := strings.Trim(engine.Unescape(o.ValueOr("d", "\t")), "\x00")
 	if len(delimiter) > 1 || !o.Has("s") && strings.Trim(strings.Join(o.Operands, ""), "-") != "" {
 		return c.Unfiltered()
 	}
@@ -146,19 +143,9 @@ func comm(c engine.Call, o engine.Options) engine.Result {
 
 func cut(c engine.Call, o engine.Options) engine.Result {
 	ranges, ok := parseRanges(o.Value("b") + o.Value("f"))
-	delimiter, end := "\t", lineEnd(o)
-	if o.Has("d") {
-		delimiter = cmp.Or(o.Value("d"), "\x00")
-	}
+	delimiter, end := cmp.Or(o.ValueOr("d", "\t"), "\x00"), lineEnd(o)
 	if !ok || len(delimiter) != 1 || o.Has("b") && o.Has("f", "d", "s") {
 		return engine.Exit(engine.Failure)
-	}
-	joiner := delimiter
-	if o.Has("output-delimiter") {
-		joiner = cmp.Or(o.Value("output-delimiter"), "\x00")
-	}
-	if o.Has("b") && o.Has("output-delimiter") || len(joiner) > 4 { // a long one would multiply the text
-		return c.Unfiltered()
 	}
 	byBytes, delimitedOnly := o.Has("b"), o.Has("s")
 	complement := o.Has("complement")
@@ -170,7 +157,7 @@ func cut(c engine.Call, o engine.Options) engine.Result {
 		case byBytes:
 			return string(pick([]byte(line), wanted)) + end
 		case strings.Contains(line, delimiter):
-			return strings.Join(pick(strings.Split(line, delimiter), wanted), joiner) + end
+			return strings.Join(pick(strings.Split(line, delimiter), wanted), delimiter) + end
 		case delimitedOnly:
 			return ""
 		}
@@ -202,4 +189,61 @@ func parseRanges(list string) (ranges [][2]int, ok bool) {
 		ranges = append(ranges, [2]int{first, last})
 	}
 	return ranges, true
+}
+
+func headOrTail(c engine.Call) engine.Result {
+	isTail := strings.HasSuffix(c.Name, "tail")
+	first, rest := engine.Shift(c.Args)
+	args := c.Args
+	switch {
+	case isTail && first == "-r" && len(rest) == 0:
+		return tac(c, engine.Options{})
+	case first != "" && engine.IsDigits(first[1:]) && (first[0] == '-' || first[0] == '+' && isTail):
+		args = append([]string{"-n" + strings.TrimPrefix(first, "-")}, rest...)
+	}
+	o := engine.ParseOptions(args, "n,lines= c,bytes= q,quiet,silent z,zero-terminated")
+	amount := cmp.Or(o.Value("c"), o.Value("n"), "10")
+	count, err := strconv.Atoi(strings.TrimLeft(amount, "+-"))
+	if o.Invalid != "" || err != nil || len(o.Operands) > 1 && !o.Has("q") {
+		return c.Unfiltered()
+	}
+	fromEnd := amount[0] == '-' || isTail && amount[0] != '+'
+	if isTail && !fromEnd { // "+2" names the first that is kept
+		count = max(count-1, 0)
+	}
+	return transform(c, o.Operands, func(inputs []input) string {
+		var out output
+		for _, in := range inputs {
+			before, after := divide(in.text, o, count, fromEnd)
+			counted, kept := before, before
+			if fromEnd {
+				counted = after
+			}
+			if isTail {
+				kept = after
+			}
+			if !engine.Known(counted) || o.Has("c") && !engine.Known(in.text) {
+				kept = engine.UnknownFrom(in.text)
+			}
+			out.add(kept)
+		}
+		return out.String()
+	})
+}
+
+// divide cuts text at so many lines or bytes from one of its ends.
+func divide(text string, o engine.Options, count int, fromEnd bool) (before, after string) {
+	lines := slices.DeleteFunc(strings.SplitAfter(text, lineEnd(o)), func(line string) bool { return line == "" })
+	length := len(lines)
+	if o.Has("c") {
+		length = len(text)
+	}
+	at := min(count, length)
+	if fromEnd {
+		at = length - at
+	}
+	if !o.Has("c") {
+		at = len(strings.Join(lines[:at], ""))
+	}
+	return text[:at], text[at:]
 }

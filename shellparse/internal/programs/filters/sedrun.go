@@ -128,6 +128,9 @@ func (r *sedRun) runScript() outcome {
 // unknownLines stands for the script's work on text that is not known, with every effect that it may have.
 func (r *sedRun) unknownLines() {
 	unknown := engine.UnknownFrom(r.space)
+	if engine.Known(r.space) && r.allowance.Spent() {
+		unknown = r.c.Outran("sed")
+	}
 	line := unknown
 	for _, command := range r.commands {
 		switch {

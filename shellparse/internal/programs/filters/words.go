@@ -13,8 +13,7 @@ import (
 // maxSequence covers a sweep of every PID on a machine with the classic limit.
 const maxSequence = 1 << 16
 
-func basename(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "+ a,multiple s,suffix= z,zero")
+func basename(c engine.Call, o engine.Options) engine.Result {
 	names, suffix := o.Operands, o.Value("s")
 	if len(names) == 2 && !o.Has("a", "s") {
 		names, suffix = names[:1], names[1]
@@ -38,8 +37,7 @@ func basename(c engine.Call) engine.Result {
 	return engine.Output(out.String())
 }
 
-func dirname(c engine.Call) engine.Result {
-	o := engine.ParseOptions(c.Args, "z,zero")
+func dirname(c engine.Call, o engine.Options) engine.Result {
 	if o.Invalid != "" {
 		return c.Unfiltered()
 	}

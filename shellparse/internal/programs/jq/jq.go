@@ -41,6 +41,9 @@ func jq(c engine.Call) engine.Result {
 		if engine.Known(text) {
 			attempt(func() { result = e.run(o, text) })
 		}
+		if e.overspent {
+			result = engine.Skipped(c.Outran("jq"))
+		}
 		if exists == engine.Undecided {
 			result.Status = engine.Undecided
 		}
@@ -70,6 +73,7 @@ type evaluator struct {
 	c         engine.Context
 	allowance engine.Allowance
 	unpaid    int // bytes that do not yet add up to a step
+	overspent bool
 	variables map[string]value
 }
 
@@ -116,7 +120,8 @@ func (e *evaluator) charge(bytes int) {
 	e.unpaid += bytesPerOperation + bytes
 	e.c.Spend(e.unpaid / bytesPerStep)
 	e.unpaid %= bytesPerStep
-	require(!e.allowance.Spent(), beyond)
+	e.overspent = e.allowance.Spent()
+	require(!e.overspent, beyond)
 }
 
 // tick is the identity at the price of an operation.

@@ -19,15 +19,14 @@ var levels = [...][]string{{"|"}, {","}, {"//"}, {"|=", "+=", "-=", "="}, {"or"}
 const memberLevel = 2 // an object's values stop at a comma
 
 type parser struct {
-	e     *evaluator
-	rest  string
-	arg   filter            // what f stands for in a definition
-	bound map[string]*value // the variables of the enclosing "as"
+	e    *evaluator
+	rest string
+	arg  filter // what f stands for in a definition
 }
 
 func (e *evaluator) parse(text string, arg filter) filter {
 	require(len(text) <= maxFilterBytes, beyond)
-	p := parser{e, text, arg, map[string]*value{}}
+	p := parser{e, text, arg}
 	f := p.binary(0)
 	require(strings.TrimSpace(p.rest) == "", beyond)
 	return f
@@ -85,29 +84,9 @@ func (p *parser) postfix() filter {
 			f = combine(f, p.until("]"), p.e.index)
 		case p.accept("."):
 			f = p.field(f)
-		case p.accept("as"):
-			return p.binding(f)
 		default:
 			return f
 		}
-	}
-}
-
-// binding reads what follows "as". No filter is recursive, so one cell holds the variable.
-func (p *parser) binding(source filter) filter {
-	require(p.accept("$"), beyond)
-	name := p.span(nameLetters)
-	require(p.accept("|"), beyond)
-	outer := p.bound[name]
-	cell := new(value)
-	p.bound[name] = cell
-	body := p.binary(0)
-	p.bound[name] = outer
-	return func(in item, emit func(item)) {
-		source(in, func(out item) {
-			*cell = out.value
-			body(in, emit)
-		})
 	}
 }
 
@@ -128,11 +107,7 @@ func (p *parser) primary() filter {
 	case p.accept("."):
 		return p.field(identity)
 	case p.accept("$"):
-		name := p.span(nameLetters)
-		if cell := p.bound[name]; cell != nil {
-			return func(_ item, emit func(item)) { emit(item{value: *cell}) }
-		}
-		v, defined := p.e.variables[name]
+		v, defined := p.e.variables[p.span(nameLetters)]
 		require(defined, beyond)
 		return constant(v)
 	case p.accept(`"`):

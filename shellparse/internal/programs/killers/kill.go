@@ -33,7 +33,7 @@ func kill(c engine.Call) engine.Result {
 	}
 	options := engine.ParseOptions(rest, "s,signal= n= q,queue= l,list=? L,table h,help V,version p,pid a,all verbose "+
 		"r,require-handler d,show-process-state=")
-	signal, valid := signalOption(c.Context, options, "s", signal)
+	signal, valid := c.ParseSignal(options.ValueOr("s", signal))
 	if options.Has("l", "L", "h", "V", "p", "d") {
 		return engine.Unmodelled()
 	}
@@ -95,7 +95,7 @@ func startStopDaemon(c engine.Call, options engine.Options) engine.Result {
 
 // stopDaemon signals the processes that meet every criterion.
 func stopDaemon(c engine.Call, options engine.Options, pid string) engine.Result {
-	signal, valid := signalOption(c.Context, options, "s", "TERM")
+	signal, valid := c.ParseSignal(options.ValueOr("s", "TERM"))
 	if !valid {
 		return usageError()
 	}

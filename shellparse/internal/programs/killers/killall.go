@@ -23,7 +23,7 @@ func killall(c engine.Call) engine.Result {
 	options, valid := engine.ParseOptions(args, darwinKillall), true
 	if !darwin {
 		options = engine.ParseOptions(args, psmiscKillall)
-		signal, valid = signalOption(c.Context, options, "s", signal)
+		signal, valid = c.ParseSignal(options.ValueOr("s", signal))
 	}
 	names := append(options.Operands, options.Values("c")...)
 	switch {
@@ -98,8 +98,7 @@ func skill(c engine.Call) engine.Result {
 	return engine.Exit(c.Report(hit))
 }
 
-func pidof(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator=")
+func pidof(c engine.Call, options engine.Options) engine.Result {
 	if !engine.AllKnown(c.Args) || options.Invalid != "" {
 		return engine.Skipped(engine.UnknownFrom(c.Args...))
 	}
@@ -117,13 +116,9 @@ func pidof(c engine.Call) engine.Result {
 		}
 		found = append(found, matches...)
 	}
-	separator := " "
-	if options.Has("d") {
-		separator = options.Value("d")
-	}
 	result := engine.Exit(c.Listed(found))
 	if len(found) > 0 && !options.Has("q") {
-		result.Out = engine.Text(strings.Join(pids(found), separator) + "\n")
+		result.Out = engine.Text(strings.Join(pids(found), options.ValueOr("d", " ")) + "\n")
 	}
 	return result
 }

@@ -20,12 +20,12 @@ var Programs = []engine.Entry{
 	{Names: "killall5", Run: killall5, Traits: engine.Kills | engine.Unmistakable},
 	{Names: "skill", Run: skill, Traits: engine.MayHarm},
 	{Names: "fuser", Run: fuser, Traits: engine.Kills | engine.Unmistakable},
-	{Names: "kill-port", Run: killPort, Traits: engine.Kills | engine.Unmistakable},
+	{Names: "kill-port", Given: killPort, Traits: engine.Kills | engine.Unmistakable, Grammar: "p,port= method= verbose f,force y,yes s,silent q,quiet graceful h,help v,version"},
 	{Names: "fkill,fkill-cli", Given: fkill, Traits: engine.Kills | engine.Unmistakable, Grammar: fkillGrammar},
 	{Names: "tree-kill", Run: treeKill, Traits: engine.Kills},
 	{Names: "start-stop-daemon", Given: startStopDaemon, Traits: engine.Kills | engine.Unmistakable, Grammar: daemonGrammar},
 	{Names: "pgrep", Run: pgrep},
-	{Names: "pidof", Run: pidof},
+	{Names: "pidof", Given: pidof, Grammar: "s,single-shot c,check-root n q x z w o,omit-pid= d,S,separator="},
 }
 
 // usageError is the result of a command line that the real program refuses.
@@ -52,14 +52,6 @@ func takeSignal(c engine.Context, args []string, count int, fallback string) (si
 		}
 	}
 	return fallback, args
-}
-
-// signalOption applies an option that names the signal.
-func signalOption(c engine.Context, options engine.Options, name, fallback string) (string, bool) {
-	if options.Has(name) {
-		return c.ParseSignal(options.Value(name))
-	}
-	return fallback, true
 }
 
 // failed is the result of a program whose pattern did not compile: it stops, unless the fault is ours.

@@ -36,7 +36,7 @@ func pgrep(c engine.Call) engine.Result {
 		grammar = procpsPkill
 	}
 	options := engine.ParseOptions(args, grammar)
-	signal, valid := signalOption(c.Context, options, "signal", signal)
+	signal, valid := c.ParseSignal(options.ValueOr("signal", signal))
 	switch {
 	case options.Has("h", "?", "V"):
 		return engine.Unmodelled()
@@ -139,8 +139,5 @@ func listing(matches []topology.Match, options engine.Options, darwin bool) stri
 			lines = append(lines, strconv.Itoa(id)+label)
 		}
 	}
-	if options.Has("d") {
-		return strings.Join(lines, options.Value("d")) + "\n"
-	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(lines, options.ValueOr("d", "\n")) + "\n"
 }

@@ -77,8 +77,7 @@ func forcefully(c engine.Call, hit engine.Hit) engine.Hit {
 }
 
 // killPort is npm's kill-port, which spares a port's clients.
-func killPort(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "p,port= method= verbose f,force y,yes s,silent q,quiet graceful h,help v,version")
+func killPort(c engine.Call, options engine.Options) engine.Result {
 	c.Lacks(options.Lacked)
 	ports := engine.Items(append(options.Values("p"), options.Operands...)...)
 	matches := listeners(c, cmp.Or(options.Value("method"), "tcp"), ports)

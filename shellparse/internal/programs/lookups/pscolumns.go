@@ -284,12 +284,7 @@ func (r *psRun) timeCell(name string, p *topology.Process) string {
 	case "clock":
 		return started.Format(cmp.Or(when(old, "2Jan06"), time.Kitchen))
 	case "stime":
-		if started.Year() != now.Year() {
-			return started.Format("2006")
-		} else if started.YearDay() != now.YearDay() {
-			return started.Format("Jan02")
-		}
-		return started.Format("15:04")
+		return started.Format(cmp.Or(when(started.Year() != now.Year(), "2006"), when(started.YearDay() != now.YearDay(), "Jan02"), "15:04"))
 	}
 	return ""
 }

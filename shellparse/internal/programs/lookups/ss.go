@@ -20,12 +20,6 @@ func ss(c engine.Call) engine.Result {
 	if len(words) > 1 && words[0] == "state" {
 		states = ssStates(words[1])
 		words = words[2:]
-	} else if len(words) > 1 && words[0] == "exclude" {
-		states = ssStates("all")
-	}
-	for len(words) > 1 && words[0] == "exclude" && ssStates(words[1]) != nil {
-		states = slices.DeleteFunc(states, func(state string) bool { return slices.Contains(ssStates(words[1]), state) })
-		words = words[2:]
 	}
 	terms, status := parseSSFilter(c.Context, words)
 	switch {

@@ -262,10 +262,7 @@ func (s selection) has(c engine.Context, root, m *manifest) bool {
 // matchesWorkspace leaves out the dependencies that "name..." adds, and takes a filter by changes for all packages.
 func matchesWorkspace(c engine.Context, root, m *manifest, filter string) bool {
 	filter = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(filter, "..."), "..."), "{}^")
-	matches := func(pattern, name string) bool {
-		matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-		return matched
-	}
+	matches := func(pattern, name string) bool { return engine.MatchPath(pattern, name) == engine.Success }
 	for _, dir := range []string{c.Abs(filter), path.Join(root.dir, filter)} {
 		if matches(dir, m.dir) || dir == path.Dir(m.dir) {
 			return true

@@ -12,10 +12,10 @@ import (
 
 // Programs are the package's entries.
 var Programs = []engine.Entry{
-	{Names: "git", Run: git},
+	{Names: "git", Given: git, Grammar: "+ C= c= git-dir= work-tree="},
 	{Names: familiar, Run: engine.Opaque},
 	{Names: "whoami,logname", Run: func(c engine.Call) engine.Result { return line(c.Self.User()) }},
-	{Names: "id", Run: id},
+	{Names: "id", Given: id, Grammar: "u,user n,name r,real"},
 	{Names: "hostname", Run: hostname},
 	{Names: "uname", Run: uname},
 	{Names: "printenv", Run: printenv},
@@ -40,8 +40,7 @@ func yes(c engine.Call) engine.Result {
 
 func line(text string) engine.Result { return engine.Output(cmp.Or(text, engine.Unknown) + "\n") }
 
-func id(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "u,user n,name r,real")
+func id(c engine.Call, options engine.Options) engine.Result {
 	switch {
 	case len(options.Operands) > 0: // there may be no such user
 		return engine.Unmodelled()
@@ -100,8 +99,7 @@ func which(c engine.Call) engine.Result {
 }
 
 // git is opaque, but for the project's root, by which scripts find each other, and the commands that it is told to run.
-func git(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ C= c= git-dir= work-tree=")
+func git(c engine.Call, options engine.Options) engine.Result {
 	args := append(options.Operands, "", "")
 	for _, setting := range options.Values("c") {
 		if command, ok := strings.CutPrefix(setting, "alias."+args[0]+"=!"); ok {

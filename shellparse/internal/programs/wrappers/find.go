@@ -177,11 +177,11 @@ func (f *finder) test(word string) engine.Status {
 		f.take()
 		return engine.Success
 	case "-name":
-		return matchGlob(f.take(), path.Base(f.file))
+		return engine.MatchPath(f.take(), path.Base(f.file))
 	case "-iname":
-		return matchGlob(strings.ToLower(f.take()), strings.ToLower(path.Base(f.file)))
+		return engine.MatchPath(strings.ToLower(f.take()), strings.ToLower(path.Base(f.file)))
 	case "-path", "-wholename":
-		return matchGlob(f.take(), f.file)
+		return engine.MatchPath(f.take(), f.file)
 	case "-lname":
 		glob := f.take()
 		if !f.c.Stat(f.file).Link && engine.Known(f.file) {
@@ -189,7 +189,7 @@ func (f *finder) test(word string) engine.Status {
 		}
 		if strings.HasPrefix(f.file, "/proc/") { // elsewhere ReadLink does not give the link's own text
 			target, _ := f.c.ReadLink(f.file)
-			return matchGlob(glob, target)
+			return engine.MatchPath(glob, target)
 		}
 	case "-type":
 		info := f.c.Stat(f.file)
@@ -201,15 +201,6 @@ func (f *finder) test(word string) engine.Status {
 		f.take()
 	}
 	return engine.Undecided
-}
-
-// matchGlob lets "*" cross slashes.
-func matchGlob(glob, name string) engine.Status {
-	matched, err := path.Match(strings.ReplaceAll(strings.ReplaceAll(glob, "[!", "[^"), "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	if err != nil || !engine.Known(glob+name) {
-		return engine.Undecided
-	}
-	return engine.StatusOf(matched)
 }
 
 func (f *finder) print(action string, reached engine.Status) {

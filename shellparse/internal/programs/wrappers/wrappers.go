@@ -24,7 +24,7 @@ var Programs = []engine.Entry{
 	{Names: "watchexec", Given: watch, Grammar: "+ w,watch= e,exts= f,filter= i,ignore= s,signal= d,debounce= E,env= shell= stop-signal= x,n !h,help"},
 	{Names: "hyperfine", Given: hyperfine, Grammar: "c,cleanup,p,prepare,s,setup,C,conclude,reference= n,command-name= S,shell= L,parameter-list= export-json,export-csv,export-markdown,output,input= !h,help"},
 	{Names: "script", Run: script},
-	{Names: "nsenter", Run: nsenter},
+	{Names: "nsenter", Given: nsenter, Grammar: "+ t,target= S,setuid= G,setgid= W,wdns= N,net-socket= a,all p,pid=? n,net=? m,mount=? r,root=? w,wd=?"},
 	{Names: "bwrap", Run: bwrap},
 }
 
@@ -186,8 +186,7 @@ func setsid(c engine.Call, options engine.Options) engine.Result {
 }
 
 // nsenter, like unshare and bwrap, runs the command unless it gets other PIDs, among which ours are not.
-func nsenter(c engine.Call) engine.Result {
-	options := engine.ParseOptions(c.Args, "+ t,target= S,setuid= G,setgid= W,wdns= N,net-socket= a,all p,pid=? n,net=? m,mount=? r,root=? w,wd=?")
+func nsenter(c engine.Call, options engine.Options) engine.Result {
 	if options.Has("a", "p") && options.Value("t") != "1" {
 		return engine.Unmodelled()
 	}

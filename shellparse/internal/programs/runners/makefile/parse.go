@@ -248,10 +248,8 @@ func (p *parser) rule(raw, line string) {
 
 func firstWord(text string) (word, rest string) {
 	text = strings.TrimLeft(text, " \t")
-	for i := range len(text) {
-		if text[i] == ' ' || text[i] == '\t' {
-			return text[:i], strings.TrimLeft(text[i:], " \t")
-		}
+	if at := strings.IndexAny(text, " \t"); at >= 0 {
+		return text[:at], strings.TrimLeft(text[at:], " \t")
 	}
 	return text, ""
 }

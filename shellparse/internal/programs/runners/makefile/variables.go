@@ -69,23 +69,14 @@ func (r *reading) lookup(name string) *variable {
 }
 
 func (r *reading) predefined(name string) string {
-	switch name {
-	case "MAKE", "MAKE_COMMAND":
-		return "make"
-	case "SHELL":
-		return "/bin/sh"
-	case ".SHELLFLAGS":
-		return "-c"
-	case "CURDIR", "PWD":
-		return r.Dir
-	case "RM":
-		return "rm -f"
-	case "CC", "AR", "AS", "LD":
-		return strings.ToLower(name)
-	case "CXX":
-		return "g++"
-	case "MAKE_VERSION", "MAKE_HOST", "MAKELEVEL", ".FEATURES", ".VARIABLES", ".SHELLSTATUS":
-		return engine.Unknown
+	for _, variable := range [...][2]string{
+		{"MAKE,MAKE_COMMAND", "make"}, {"SHELL", "/bin/sh"}, {".SHELLFLAGS", "-c"}, {"CURDIR,PWD", r.Dir},
+		{"RM", "rm -f"}, {"CC,AR,AS,LD", strings.ToLower(name)}, {"CXX", "g++"},
+		{"MAKE_VERSION,MAKE_HOST,MAKELEVEL,.FEATURES,.VARIABLES,.SHELLSTATUS", engine.Unknown},
+	} {
+		if engine.IsListed(name, variable[0]) {
+			return variable[1]
+		}
 	}
 	return ""
 }
