@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"context"
 	"strings"
 	"testing"
 )
 
 func TestParseDotenv(t *testing.T) {
-	c := Context{Env: MapEnv{"SET": "outer"}, m: &Machine{ctx: context.Background()}}
+	c := Context{Env: MapEnv{"SET": "outer"}, m: NewMachine(t.Context(), "", Settings{})}
 	for _, test := range []struct {
 		content Value
 		want    string
