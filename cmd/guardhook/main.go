@@ -1,3 +1,8 @@
+// A process that lives for two milliseconds need not follow changes in its CPU limit, nor name its mappings.
+//
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Guardhook is a front for `guardctl hook` that starts faster, because it links no policy engine.
 //
 // Usage:
