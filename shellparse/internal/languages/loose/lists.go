@@ -76,12 +76,22 @@ func change(c *call, list *interp.Object, name string) value {
 	default:
 		for _, item := range interp.Words(c.List[1:]...) {
 			if list.Kind.Keyed() {
-				item.Key = c.Len(list)
+				item.Key = nextKey(c, list)
 			}
 			c.Append(list, item)
 		}
 	}
 	return list
+}
+
+// nextKey is the one that PHP gives an element that is appended. It avoids counting, which would make filling an array quadratic.
+func nextKey(c *call, list *interp.Object) value {
+	if items := c.Items(list); len(items) > 0 && items[len(items)-1].Present() == engine.Success {
+		if last, numbered := interp.AsInt(items[len(items)-1].Key); numbered {
+			return interp.Int(last + 1)
+		}
+	}
+	return c.Len(list)
 }
 
 // blockFunction finds one that calls a function for each element.
