@@ -100,28 +100,12 @@ func (*linuxMachine) awaitExit(id model.ProcessID, seen func(model.Death)) {
 	isSame := topology.BirthOf(id.PID) == id.Birth
 	go func() {
 		defer handle.Close()
-		if !isSame || awaitReadable(handle) != nil {
+		if !isSame || procfs.AwaitExit(handle) != nil {
 			pollExit(id, seen)
 			return
 		}
 		seen(deathOf(id, fd))
 	}()
-}
-
-// awaitReadable waits in Go's poller, so that a runtime costs no thread.
-func awaitReadable(handle *os.File) error {
-	conn, err := handle.SyscallConn()
-	if err != nil {
-		return err
-	}
-	return conn.Read(func(fd uintptr) bool {
-		for {
-			n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-			if !errors.Is(err, unix.EINTR) {
-				return n > 0
-			}
-		}
-	})
 }
 
 // deathOf has two ways to learn the status of a process that is not a child: from the zombie, if the

@@ -13,6 +13,7 @@ import (
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/kernel"
 	"github.com/guardctl/guardctl/internal/system/kernel/bpf"
+	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
 // The bounds on each user.
@@ -140,28 +141,12 @@ func (r *registry) begin(runtime process) (*session, error) {
 	r.sessions[s.id] = s
 	account.sessions++
 	go func() {
-		awaitExit(pidfd)
+		handle := os.NewFile(uintptr(pidfd), "pidfd")
+		_ = procfs.AwaitExit(handle) // without a way to wait, the session is better let go than kept for ever
+		handle.Close()
 		r.end(s)
 	}()
 	return s, nil
-}
-
-// awaitExit takes no thread while it waits, and closes the pidfd.
-func awaitExit(pidfd int) {
-	file := os.NewFile(uintptr(pidfd), "pidfd")
-	defer file.Close()
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return
-	}
-	_ = raw.Read(func(fd uintptr) bool {
-		for {
-			ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-			if !errors.Is(err, unix.EINTR) {
-				return ready > 0
-			}
-		}
-	})
 }
 
 // end frees what the session left running: its tasks keep their marks, which then match nothing.
