@@ -33,7 +33,7 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 		if f.Request.Kind != model.KindFileEdit { // settings files hold keys
 			call.Command = f.Request.Text
 		}
-		if shell := table.PersistentShell(); shell != nil {
+		if shell := table.PersistentShell(); shell != nil && !shell.Planned() {
 			call.Shell = model.ProcessID{PID: shell.PID(), Birth: shell.Birth()}
 		}
 		in.note(call, f.Request, table, func() { in.markFired(f.Request) })

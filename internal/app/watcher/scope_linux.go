@@ -1,10 +1,10 @@
 package watcher
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/systool"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -31,7 +32,7 @@ func isOfOwnManager(unit topology.Unit) bool { return unit.Manager == strconv.It
 // canShelter excludes the system's units, which may confine what is in them, and a unit whose limits a job would escape.
 func (m *linuxMachine) canShelter(runtime *topology.Process) bool {
 	own, _ := m.cgroupOf(runtime.PID())
-	if !isOfOwnManager(unitOf(runtime)) || own.isLegacy || systemTool("busctl") == "" {
+	if !isOfOwnManager(unitOf(runtime)) || own.isLegacy || systool.Find("busctl") == "" {
 		return false
 	}
 	for ; strings.Contains(own.cgroup, "/user@") && !strings.HasPrefix(path.Base(own.cgroup), "user@"); own.cgroup = path.Dir(own.cgroup) {
@@ -94,20 +95,9 @@ func requestScope(name string, members []model.ProcessID, properties [][]string)
 func askSystemd(tool string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), systemdLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, systemTool(tool), args...)
-	cmd.Env = append([]string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(os.Getuid())}, os.Environ()...)
-	out, err := cmd.Output()
-	return strings.TrimSpace(string(out)), err
-}
-
-// systemTool does not search PATH, which a repository may have set for the agent.
-func systemTool(name string) string {
-	for _, dir := range []string{"/usr/bin", "/bin", "/run/current-system/sw/bin"} {
-		if found, err := exec.LookPath(path.Join(dir, name)); err == nil {
-			return found
-		}
-	}
-	return ""
+	runtimeDir := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
+	out, err := systool.Output(ctx, []string{"XDG_RUNTIME_DIR=" + runtimeDir}, tool, args...)
+	return strings.TrimSpace(out), err
 }
 
 // Exposed returns the unit that systemd would stop, runtime and all, if one of its jobs outran the watcher and met the OOM killer.

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/system/systool"
 )
 
 const properties = "Id,Names,ActiveState,CanStop,CanReload,AllowIsolate,IgnoreOnIsolate,KillMode,MainPID," +
@@ -39,46 +39,29 @@ type Unit struct {
 // Show describes units of the manager of the user with a numeric ID, or for "" of the system's.
 // If that does not answer in time, the error is os.ErrDeadlineExceeded.
 func Show(uid string, names []string, timeout time.Duration) ([]Unit, error) {
-	program, err := findSystemctl()
-	if err != nil {
-		return nil, err
+	if _, err := os.Stat("/run/systemd/system"); err != nil {
+		return nil, errors.New("systemd does not run this machine")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, "show", "--property="+properties)
-	cmd.Env = []string{}
+	args := []string{"show", "--property=" + properties}
+	var env []string
 	if uid != "" {
-		cmd.Args = append(cmd.Args, "--user")
-		cmd.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + uid}
+		args = append(args, "--user")
+		env = []string{"XDG_RUNTIME_DIR=/run/user/" + uid}
 	}
-	cmd.Args = slices.Concat(cmd.Args, []string{"--"}, names)
-	cmd.Dir = "/"
-	output, err := cmd.Output()
+	output, err := systool.Output(ctx, env, "systemctl", slices.Concat(args, []string{"--"}, names)...)
 	if ctx.Err() != nil {
 		return nil, os.ErrDeadlineExceeded
 	}
 	if err != nil {
 		return nil, err
 	}
-	units := parse(string(output))
+	units := parse(output)
 	if len(units) != len(names) {
 		return nil, fmt.Errorf("systemctl described %d of %d units", len(units), len(names))
 	}
 	return units, nil
-}
-
-// findSystemctl does not search PATH, which the agent controls.
-func findSystemctl() (string, error) {
-	if _, err := os.Stat("/run/systemd/system"); err != nil {
-		return "", errors.New("systemd does not run this machine")
-	}
-	for _, dir := range []string{"/usr/bin", "/bin", "/run/current-system/sw/bin"} {
-		program := path.Join(dir, "systemctl")
-		if _, err := os.Stat(program); err == nil {
-			return program, nil
-		}
-	}
-	return "", exec.ErrNotFound
 }
 
 func parse(output string) []Unit {

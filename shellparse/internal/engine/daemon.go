@@ -2,10 +2,13 @@ package engine
 
 import (
 	"net/netip"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/internal/system/systool"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -97,4 +100,23 @@ func (c Context) NoteListing(daemon string) {
 // CameFromListing reports whether a daemon's target was looked up: a list was read, and the request lacks the words that would name it.
 func (c Context) CameFromListing(daemon, words string) bool {
 	return c.DaemonState(daemon+" listed") != "" && !strings.Contains(strings.NewReplacer(`"`, "", "'", "").Replace(c.m.text), words)
+}
+
+// tmuxPaneFormat is fixed, because a format can run commands.
+const tmuxPaneFormat = "#{session_id}\t#{session_name}\t#{session_attached}\t#{window_id}\t#{window_index}\t#{window_name}\t" +
+	"#{window_active}\t#{pane_id}\t#{pane_index}\t#{pane_active}\t#{pane_pid}\t#{pane_current_command}"
+
+// AskTmux lists the panes of the server at a socket, a line each, with the fields of tmuxPaneFormat.
+// It returns "" if no server answers, and always for a snapshot.
+// It waits as long as the analysis may, since a shorter wait would let load change a verdict.
+func (c Context) AskTmux(socket string) string {
+	if info, err := os.Stat(socket); err != nil || info.Mode()&os.ModeSocket == 0 || !path.IsAbs(socket) || c.m.Processes.Recorded() {
+		return ""
+	}
+	type panesAt string
+	return Once(c, panesAt(socket), func() string {
+		defer c.Spend(stepsPerClockCheck) // a wait that the deadline cut short is no answer
+		panes, _ := systool.Output(c.m.ctx, nil, "tmux", "-u", "-S", socket, "list-panes", "-a", "-F", tmuxPaneFormat)
+		return Bounded(panes)
+	})
 }

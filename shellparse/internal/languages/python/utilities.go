@@ -2,7 +2,6 @@ package python
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -57,11 +56,7 @@ func dataFunction(name string) func(*call) value {
 		}},
 		{"textwrap.dedent", func(c *call) value { return dedent(c.Str(0)) }},
 		{"fnmatch.fnmatch", func(c *call) value {
-			flat := strings.NewReplacer("/", "\x00")
-			if matched, err := path.Match(flat.Replace(c.Str(1)), flat.Replace(c.Str(0))); err == nil && engine.AllKnown(c.Texts()) {
-				return matched
-			}
-			return unknown
+			return interp.Bool(engine.MatchPath(c.Str(1), c.Str(0)))
 		}},
 		{"random.choice", func(c *call) value { return c.Index(c.Arg(0), unknown) }},
 		{"itertools.chain", func(c *call) value {
