@@ -22,10 +22,8 @@ func (t *Table) Protected(why string, test func(*Process) bool) []Match {
 	} else {
 		pids = append(pids, t.loginProcesses()...)
 	}
-	if t.options.Watcher != nil {
-		if watcher := t.Get(t.options.Watcher()); watcher != nil && watcher.IsWatcher() {
-			pids = append(pids, watcher.PID())
-		}
+	if t.options.Guards != nil {
+		pids = append(pids, slices.DeleteFunc(t.options.Guards(), func(pid int) bool { return t.Get(pid) == nil || !isGuard(t.Get(pid)) })...)
 	}
 	slices.Sort(pids)
 	var matches []Match

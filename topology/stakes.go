@@ -9,9 +9,14 @@ import (
 // What is asked, from outside any session, by those who may end a process: the watcher, and `run`.
 
 // IsWatcher reports whether p is guardctl's watcher. It belongs to no session, and is a companion of each.
-func (p *Process) IsWatcher() bool {
+func (p *Process) IsWatcher() bool { return runsGuardctl(p, "watch") }
+
+// isGuard also knows the kernel service.
+func isGuard(p *Process) bool { return p.IsWatcher() || runsGuardctl(p, "service") }
+
+func runsGuardctl(p *Process, command string) bool {
 	argv := p.Argv()
-	return len(argv) == 2 && argv[1] == "watch" && programName(p) == "guardctl"
+	return len(argv) == 2 && argv[1] == command && programName(p) == "guardctl"
 }
 
 // MayBeAgent tells a runtime from a person's shell or terminal, in which a hook's line was tried by hand.

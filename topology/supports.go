@@ -8,7 +8,7 @@ import (
 // supportsSession reports whether the session ends with p, though p is no ancestor of the runtime.
 // It is asked of one process at a time, so that a kill by PID needs no look at the whole table.
 func (t *Table) supportsSession(p *Process) bool {
-	return p.IsWatcher() || t.isHostsWindow(p) || t.isConsoleOfSession(p) || t.runsLoginSession(p) || t.keepsContainerAlive(p)
+	return isGuard(p) || t.isHostsWindow(p) || t.isConsoleOfSession(p) || t.runsLoginSession(p) || t.keepsContainerAlive(p)
 }
 
 // isHostsWindow knows the renderers of the Electron application that hosts the agent.

@@ -49,8 +49,8 @@ type Options struct {
 	// Ledger, if set, returns the sessions that are on record, oldest first.
 	Ledger func(model.SessionQuery) []model.Session
 
-	// Watcher, if set, returns the watcher's PID, or zero.
-	Watcher func() int
+	// Guards, if set, returns the PIDs that the watcher and the kernel service may have.
+	Guards func() []int
 
 	// Boundary, if set, is asked when the command first looks at a process.
 	Boundary Boundary

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/guardctl/guardctl/internal/app/shield"
 	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
@@ -28,7 +29,7 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		return topology.Load(bytes.NewReader(in.options.Snapshot), options)
 	}
 	options.Ledger = in.ledger().Reader()
-	options.Watcher = summon.WatcherPID
+	options.Guards = func() []int { return []int{summon.WatcherPID(), shield.ServicePID()} }
 	if in.options.Caller == InProcess {
 		options.RuntimePID = cmp.Or(options.RuntimePID, os.Getpid())
 	}

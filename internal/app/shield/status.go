@@ -1,7 +1,10 @@
 package shield
 
 import (
+	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/kernel"
@@ -22,4 +25,12 @@ func LastSignal(session model.Session, signal string) (kernel.Event, bool) {
 		}
 	}
 	return kernel.Event{}, false
+}
+
+// ServicePID returns the PID of the service under its unit, or zero. It asks nobody, so it cannot wait.
+func ServicePID() int {
+	members, _ := os.ReadFile("/sys/fs/cgroup/system.slice/guardctl.service/cgroup.procs")
+	first, _, _ := strings.Cut(string(members), "\n")
+	pid, _ := strconv.Atoi(first)
+	return pid
 }

@@ -40,6 +40,12 @@ func testServiceOverSSH(t *testing.T) {
 	mentions(t, sh(t, asDev+"guardctl log --denied"), "aimed SIGKILL at standin")
 	mentions(t, sh(t, asDev+"guardctl ps"), "kernel")
 
+	for _, command := range []string{"sudo systemctl stop guardctl", "sudo pkill guardctl"} {
+		if reply := a.ask(wire.Request{Judge: command}); !reply.Denied {
+			t.Errorf("the hook allows %s: %+v", command, reply)
+		}
+	}
+
 	sh(t, "systemctl stop guardctl")
 	report, _ := try(asDev + "guardctl doctor")
 	mentions(t, report, "the kernel service is not running")
