@@ -22,6 +22,9 @@ const (
 	// logPause keeps a pool that stays low from filling the log.
 	logPause = 10 * time.Minute
 
+	// smallestVictim, as a part of the pool, keeps a small task that merely finished from passing for the kernel's victim.
+	smallestVictim = 200
+
 	// shelterPercent of the machine's memory makes a job large enough for a systemd scope of its own.
 	shelterPercent = 10
 )
@@ -96,7 +99,7 @@ func (w *watcher) reportOOMKill(p pool) {
 	table := w.table()
 	ended = slices.DeleteFunc(ended, func(t *task) bool {
 		isWell := table.Lives(t.id.PID, t.id.Birth) && w.machine.footprint(t.id.PID) >= t.footprint/2 // a victim's memory goes first
-		return isWell || t.footprint == 0
+		return isWell || t.footprint < w.memory.pools[p].size/smallestVictim
 	})
 	if len(ended) == 0 {
 		return

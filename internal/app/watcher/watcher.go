@@ -131,6 +131,7 @@ func (w *watcher) readLedger() {
 		case runtime != nil:
 			w.update(runtime, session)
 		case !session.Watched || session.Death != nil:
+		case session.Shared && !session.Ended.IsZero() && len(session.Helpers) == 0: // it said that it was over, which is no death
 		case !table.Lives(session.PID, session.Birth):
 			w.noteUnseenEnd(session)
 		case session.Ended.IsZero() && table.MayBeAgent(table.Get(session.PID)):

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -26,6 +27,7 @@ import (
 const (
 	sessions  = 10
 	processes = 2000
+	watching  = "claude-code --watch"
 
 	// settling is longer than the watcher keeps looking at a new process.
 	settling = 6 * time.Second
@@ -80,14 +82,19 @@ func inNamespaces() error {
 }
 
 // beAgent has a helper and two servers, and runs a command for each line that it reads.
+// The line has the hook's arguments, and the answer is how long the hook took.
 func beAgent() error {
 	helper := exec.Command("sleep", "86400")
 	_, err := helper.StdinPipe()
 	err = errors.Join(err, helper.Start(), task("sleep 86400").Start(), task("sleep 86400").Start())
-	for lines := bufio.NewScanner(os.Stdin); err == nil && lines.Scan(); fmt.Println() {
-		hook := exec.Command(filepath.Join(os.Getenv("HOME"), "bin", "guardhook"), "claude-code", "--watch")
+	for lines := bufio.NewScanner(os.Stdin); err == nil && lines.Scan(); {
+		hook := exec.Command(filepath.Join(os.Getenv("HOME"), "bin", "guardhook"), strings.Fields(lines.Text())...)
 		hook.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s%d","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls | wc"}}`, os.Getpid()))
-		err = errors.Join(hook.Run(), task("ls | wc").Run())
+		started := time.Now()
+		err = hook.Run()
+		elapsed := time.Since(started)
+		err = errors.Join(err, task("ls | wc").Run())
+		fmt.Println(elapsed.Nanoseconds())
 	}
 	return err
 }
@@ -102,6 +109,29 @@ func task(command string) *exec.Cmd {
 type agent struct {
 	orders io.Writer
 	done   *bufio.Reader
+}
+
+func (a agent) run(hookArguments string) (nanoseconds float64, err error) {
+	fmt.Fprintln(a.orders, hookArguments)
+	_, err = fmt.Fscanln(a.done, &nanoseconds)
+	return nanoseconds, err
+}
+
+// compareHooks alternates between the installed line and that of --no-watch.
+func compareHooks(a agent) error {
+	const rounds = 1000
+	times := map[string][]float64{}
+	for i := range 2 * rounds {
+		arguments := []string{watching, "claude-code"}[i%2]
+		elapsed, err := a.run(arguments)
+		if err != nil {
+			return err
+		}
+		times[arguments] = append(times[arguments], elapsed)
+	}
+	median := func(arguments string) float64 { return slices.Sorted(slices.Values(times[arguments]))[rounds/2] }
+	fmt.Printf("\nA hook that sees to the watcher takes %.2f times as long as one that does not.\n", median(watching)/median("claude-code"))
+	return nil
 }
 
 func furnish() (agents []agent, err error) {
@@ -134,8 +164,7 @@ func measure(commands int, idle time.Duration) error {
 	for _, count := range []int{sessions, commands, commands} {
 		before := cpuTime(summon.WatcherPID())
 		for i := range count {
-			fmt.Fprintln(agents[i%sessions].orders)
-			if _, err := agents[i%sessions].done.ReadString('\n'); err != nil {
+			if _, err := agents[i%sessions].run(watching); err != nil {
 				return err
 			}
 		}
@@ -152,7 +181,7 @@ func measure(commands int, idle time.Duration) error {
 		descriptors := len(new(procfs.Reader).Numbers(watcher, "fd"))
 		fmt.Printf("| %d | %.2f | %.3f | %.1f | %.1f | %d |\n", total, 1000*each, 100*share, mebibytes(watcher, "VmRSS:"), mebibytes(watcher, "RssAnon:"), descriptors)
 	}
-	return nil
+	return compareHooks(agents[0])
 }
 
 func cpuTime(pid int) time.Duration {

@@ -68,7 +68,7 @@ func (s *shell) mapfile(c engine.Context, args []string) {
 	var lines []string
 	for line := range strings.SplitAfterSeq(input.ReadAll(), delimiter) {
 		if len(lines) == maxFields {
-			lines = append(lines, engine.Unknown)
+			lines = append(lines, c.Outran("mapfile"))
 			break
 		}
 		if line != "" && options.Has("t") {

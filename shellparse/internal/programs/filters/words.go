@@ -82,7 +82,7 @@ func seq(c engine.Call) engine.Result {
 	var words []string
 	for n := first; step > 0 && n <= last || step < 0 && n >= last; n += step {
 		if len(words) == maxSequence || len(words)*len(separator) > engine.MaxValueBytes {
-			words = append(words, engine.Unknown)
+			words = append(words, c.Outran("seq"))
 			break
 		}
 		words = append(words, strconv.FormatInt(n, 10))
