@@ -2,6 +2,8 @@ package shellparse
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,6 +24,18 @@ func TestNestingPastTheLimitIsRefused(t *testing.T) {
 				t.Errorf("%q %d deep: got %+v", pair[0], depth, report)
 			}
 		}
+	}
+	// The parser counts each operator of a chain as a level, and stops at 10,000.
+	chain := strings.Repeat("x && ", 50_000) + "x\nkill 100\n"
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "long.sh"), []byte(chain), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if report := analyzeIn(t, dir, chain); !report.failed(model.FailLimit) {
+		t.Errorf("a long chain: got %+v", report.Failures)
+	}
+	if gaps := analyzeIn(t, dir, "bash long.sh").Gaps; len(gaps) == 0 || gaps[0].Cause != model.GapBudget || !gaps[0].NamesKill {
+		t.Errorf("a long chain in a file: got %+v", gaps)
 	}
 	if report := analyzeIn(t, t.TempDir(), strings.Repeat("x", model.MaxTextBytes+1)); !report.failed(model.FailLimit) {
 		t.Errorf("a long command: got %+v", report)
@@ -54,10 +68,10 @@ func hostile() map[string]string {
 		"branches":         strings.Repeat("if x; then a=1$a; else a=2$a; fi; ", 2000) + "echo $a$a",
 		"alternatives":     strings.Repeat("x && a=$a.; x && b=$b.; ", 20) + nested("echo $a $b $( ", ":", " )", 20),
 		"arithmetic":       "a='a+a'; echo $((a)) $((" + strings.Repeat("1+", 1000) + "1))",
-		"long chain":       strings.Repeat("x && ", 50_000) + "x",
-		"long pipeline":    strings.Repeat("x | ", 50_000) + "x",
+		"long chain":       strings.Repeat("x && ", 9_000) + "x",
+		"long pipeline":    strings.Repeat("x | ", 9_000) + "x",
 		"long list":        strings.Repeat("x=1; ", 100_000) + ":",
-		"long elif":        "if x; then :; " + strings.Repeat("elif x; then :; ", 20_000) + "fi",
+		"long elif":        "if x; then :; " + strings.Repeat("elif x; then :; ", 9_000) + "fi",
 		"many jobs":        strings.Repeat("x & ", 50_000) + ":",
 		"many files":       "for i in {1..8000}; do echo $i > f$i; done; cat f*",
 		"link cycle":       "ln -s a b; ln -s b a; ./a; cat a",
