@@ -38,11 +38,12 @@ and those that have ended and left something running. --json lists every session
 			for _, err := range surveyor.Settings.Faults() {
 				printWarnings(cmd, []string{err.Error()})
 			}
+			measure := sessions.StartMeasuring(cmd.Context())
 			all, err := surveyor.Survey()
 			if err != nil {
 				return err
 			}
-			sessions.Measure(cmd.Context(), all)
+			measure(all)
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), map[string]any{"version": model.Version, "sessions": all}, true)
 			}

@@ -120,10 +120,14 @@ func (v *survey) sessionFor(session model.Session) *Session {
 }
 
 func newTask(p *topology.Process, now time.Time, spared string) Task {
-	return Task{
+	task := Task{
 		PID: p.PID(), PPID: p.PPID(), Started: p.Started().UTC(), AgeSeconds: int64(now.Sub(p.Started()).Seconds()),
 		Name: p.Name(), Argv: append([]string{}, new(secrets.Masker).Argv(p.Argv())...), Ports: []int{}, Spared: spared, birth: p.Birth(),
 	}
+	if usage, isMeasured := p.Usage(); isMeasured { // Linux gives it with the parent and the start time
+		task.MemoryBytes = uint64(usage.ResidentKiB) << 10
+	}
+	return task
 }
 
 func (v *survey) result() []Session {

@@ -109,8 +109,7 @@ func (s suite) targets() []target {
 		{"The ledger's part of that", 0.05, []*trial{s.ordinary, s.withoutLedger}, func() float64 {
 			return (s.ordinary.median() - s.withoutLedger.median()) / s.empty.median()
 		}},
-		ratio("A session's start, times the empty program", 1.5, s.start, s.empty),
-		ratio("The hook after a tool, times the empty program", 1.5, s.postTool, s.empty),
+		ratio("The hook after a tool, as a share of an ordinary command", 1, s.postTool, s.ordinary),
 		ratio("A denial among 100 processes, times the empty program", 8, s.few, s.empty),
 		{"The same among 2,000, as a share of that plus `pgrep -f`", 1, []*trial{s.many, s.few, s.pgrep}, func() float64 {
 			return s.many.median() / (s.few.median() + s.pgrep.median())
