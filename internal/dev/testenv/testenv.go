@@ -10,6 +10,17 @@ import (
 // strictVar turns every skip for a missing tool or feature into a failure.
 const strictVar = "GUARDCTL_TEST_STRICT"
 
+// slowVar turns on the tests that a plain `go test ./...` leaves out.
+const slowVar = "GUARDCTL_TEST_SLOW"
+
+// Slow skips a test that takes many seconds or downloads something, unless slowVar is set.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv(slowVar) == "" {
+		tb.Skip("slow: set " + slowVar + "=1 to run it")
+	}
+}
+
 // Unavailable skips the test, or fails it when strictVar is set.
 func Unavailable(tb testing.TB, why string) {
 	tb.Helper()
