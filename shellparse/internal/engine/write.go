@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
+	"github.com/guardctl/guardctl/shellparse/internal/core"
 )
 
 // put records a change to a path. Nothing reaches the disk.
@@ -140,18 +141,7 @@ func (c Context) SetExecutable(name string, executable bool) {
 }
 
 // A FileChange is the state in which a command may leave a path.
-type FileChange struct {
-	Path       string // absolute; links at its end have been followed, unless it is the link that changed
-	Removed    bool   // with everything below it
-	Dir        bool
-	Executable bool
-
-	Source  string // the path that it is a copy of or a link to, if any
-	WasRead bool   // the command read the old content, so unknown new content may be an edit of it
-
-	// Content returns what the file would hold, and whether all of that is known.
-	Content func() (text string, known bool)
-}
+type FileChange = core.FileChange
 
 // ReviewChanges shows each file's final state to disables, and reports tampering where that gives a reason.
 func (m *Machine) ReviewChanges(disables func(FileChange) (why string)) {
@@ -183,13 +173,8 @@ func (m *Machine) ReviewChanges(disables func(FileChange) (why string)) {
 	}
 }
 
-// An Uninstall is a run of `guardctl uninstall` that would change files. What is not known is empty.
-type Uninstall struct {
-	Runtimes []string // every runtime when empty
-	Scope    string
-	Dir      string
-	Home     string
-}
+// An Uninstall is a run of `guardctl uninstall` that would change files.
+type Uninstall = core.Uninstall
 
 // Uninstalls says why u would remove the running agent's guard, or returns "".
 func (c Context) Uninstalls(u Uninstall) (why string) {
