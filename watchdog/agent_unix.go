@@ -3,18 +3,16 @@
 package watchdog
 
 import (
-	"cmp"
 	"fmt"
 	"os/signal"
 	"runtime"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/guardctl/guardctl/internal/app/why"
+	"github.com/guardctl/guardctl/internal/model"
 )
 
 // signalLag is how long a signal sent to the whole job may take to reach the watchdog's loop, after killing the agent.
@@ -104,10 +102,10 @@ func (a *agent) conclude(status unix.WaitStatus) ending {
 	case status.Signaled():
 		fatal = status.Signal()
 		end.status = 128 + int(fatal)
-		end.death.Signal = signalName(fatal)
+		end.death.Signal = model.SignalName(fatal)
 		end.cause = "was killed by SIG" + end.death.Signal
 	case end.status != 0 && fatal != 0:
-		end.death.Signal = signalName(fatal)
+		end.death.Signal = model.SignalName(fatal)
 		end.cause = fmt.Sprintf("exited with status %d after the runtime that it launched was killed by SIG%s", end.status, end.death.Signal)
 	default:
 		fatal = unix.SignalNum("SIG" + why.SignalBehind(end.status, runtime.GOOS))
@@ -128,7 +126,7 @@ func (a *agent) conclude(status unix.WaitStatus) ending {
 		end.interrupted = fatal == unix.SIGINT && status.Signaled() && a.received[fatal]
 	}
 	if end.cause != "" {
-		end.signal = signalName(fatal)
+		end.signal = model.SignalName(fatal)
 	}
 	return end
 }
@@ -147,11 +145,6 @@ func (a *agent) awaitLateSignal(fatal syscall.Signal) {
 			return
 		}
 	}
-}
-
-// signalName is without "SIG".
-func signalName(s syscall.Signal) string {
-	return cmp.Or(strings.TrimPrefix(unix.SignalName(s), "SIG"), strconv.Itoa(int(s)))
 }
 
 // release leaves the agent's daemons alone, and returns the exit status.

@@ -4,15 +4,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardctl/guardctl/internal/app/shield"
-	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/boundary"
 	"github.com/guardctl/guardctl/topology"
 )
 
 // layers names what is seen to cover a session. Of one that has ended, only the hook leaves a trace.
-func layers(table *topology.Table, session model.Session) []string {
+func (v *survey) layers(session model.Session) []string {
 	found := []string{}
 	if !session.Noted.IsZero() {
 		found = append(found, "hook")
@@ -20,16 +18,16 @@ func layers(table *topology.Table, session model.Session) []string {
 	if !session.Live {
 		return found
 	}
-	if session.Watched && summon.WatcherPID() != 0 {
+	if session.Watched && v.watcherPID() != 0 {
 		found = append(found, "watcher")
 	}
-	if shield.Covers(session) {
+	if status, err := v.service(); err == nil && status.Covers(session.PID, session.Birth) {
 		found = append(found, "kernel")
 	}
-	runtime := table.Get(session.PID)
-	if watchdog := watchdogOf(table, runtime); watchdog != nil {
+	runtime := v.table.Get(session.PID)
+	if watchdog := watchdogOf(v.table, runtime); watchdog != nil {
 		found = append(found, "watchdog")
-		if firewallCovers(table, watchdog, runtime) {
+		if firewallCovers(v.table, watchdog, runtime) {
 			found = append(found, "firewall")
 		}
 	}

@@ -11,7 +11,11 @@ import (
 )
 
 // Measure fills in the memory and the ports of the tasks. What cannot be read stays zero.
-func Measure(ctx context.Context, sessions []Session) { StartMeasuring(ctx)(sessions) }
+func Measure(ctx context.Context, sessions []Session) {
+	if slices.ContainsFunc(sessions, func(s Session) bool { return len(s.Tasks) > 0 }) {
+		StartMeasuring(ctx)(sessions)
+	}
+}
 
 // StartMeasuring returns Measure, and meanwhile reads the machine's sockets, which takes as long as a survey.
 func StartMeasuring(ctx context.Context) func([]Session) {

@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/summon"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/ledger"
+	"github.com/guardctl/guardctl/internal/system/kernel"
 	"github.com/guardctl/guardctl/internal/text/secrets"
 	"github.com/guardctl/guardctl/topology"
 )
@@ -66,7 +69,10 @@ func (s Surveyor) Survey() ([]Session, error) {
 	if self == nil {
 		return nil, fmt.Errorf("cannot read the process table: %w", cmp.Or(table.Err(), errors.New("this process is not in it")))
 	}
-	v := survey{table: table, self: self, claims: map[*topology.Process]topology.Claim{}}
+	v := survey{
+		table: table, self: self, claims: map[*topology.Process]topology.Claim{},
+		watcherPID: sync.OnceValue(summon.WatcherPID), service: sync.OnceValues(kernel.ReadStatus),
+	}
 	for _, session := range table.Sessions() {
 		v.sessionFor(session)
 	}
@@ -98,6 +104,9 @@ type survey struct {
 	self     *topology.Process
 	claims   map[*topology.Process]topology.Claim
 	sessions []*Session
+
+	watcherPID func() int
+	service    func() (kernel.Status, error)
 }
 
 func (v *survey) sessionFor(session model.Session) *Session {
@@ -111,7 +120,7 @@ func (v *survey) sessionFor(session model.Session) *Session {
 		session.Ended = v.table.Now().UTC()
 	}
 	session.Commands = session.Commands[max(0, len(session.Commands)-shownCommands):]
-	added := &Session{ID: session.ID(), Session: session, Project: v.table.ProjectOf(session.Dir), Layers: layers(v.table, session), Tasks: []Task{}}
+	added := &Session{ID: session.ID(), Session: session, Project: v.table.ProjectOf(session.Dir), Layers: v.layers(session), Tasks: []Task{}}
 	if added.ID == "" && session.PID != 0 {
 		added.ID = strconv.Itoa(session.PID)
 	}

@@ -10,12 +10,6 @@ import (
 	"github.com/guardctl/guardctl/internal/system/kernel"
 )
 
-// Covers reports whether the kernel service protects a session now.
-func Covers(session model.Session) bool {
-	status, err := kernel.ReadStatus()
-	return err == nil && status.Covers(session.PID, session.Birth)
-}
-
 // LastSignal returns the last harmful signal that a process sent to a session's runtime, with its true sender.
 // With a signal's name, such as "KILL", it looks only for that one.
 func LastSignal(session model.Session, signal string) (kernel.Event, bool) {

@@ -5,7 +5,6 @@ package summon
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -36,9 +35,7 @@ type Post struct{ file *os.File }
 
 func postPath() (string, error) {
 	state, err := config.StateDir()
-	scope := fnv.New64a()
-	scope.Write([]byte(ledger.Scope()))
-	return filepath.Join(state, "watchers", strconv.FormatUint(scope.Sum64(), 16)), err
+	return filepath.Join(state, "watchers", ledger.Digest(ledger.Scope())), err
 }
 
 // Holder returns the card of the watcher that is running, and whether one is. The card is empty while that starts.

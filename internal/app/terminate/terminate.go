@@ -42,7 +42,7 @@ func AtOnce(find Finder, beforeKill func()) Outcome { return finish(find, nil, b
 func finish(find Finder, known []model.ProcessID, beforeKill func()) Outcome {
 	var doomed []model.ProcessID
 	isDoomed := map[model.ProcessID]bool{}
-	remaining := living(known)
+	remaining := Living(known)
 	for range maxRounds {
 		before := len(doomed)
 		for _, id := range slices.Concat(remaining, find(remaining)) {
@@ -55,7 +55,7 @@ func finish(find Finder, known []model.ProcessID, beforeKill func()) Outcome {
 		if len(doomed) == before {
 			break
 		}
-		remaining = living(doomed)
+		remaining = Living(doomed)
 	}
 	if len(doomed) > 0 {
 		beforeKill()
@@ -85,15 +85,20 @@ func signal(id model.ProcessID, send func(*os.Process) error) {
 	}
 }
 
-func living(ids []model.ProcessID) []model.ProcessID {
-	table := topology.Live(topology.Options{})
+// Living returns those of some processes that are there now.
+func Living(ids []model.ProcessID) []model.ProcessID {
+	return LivingIn(topology.Live(topology.Options{}), ids)
+}
+
+// LivingIn is Living for a table that has been read already.
+func LivingIn(table *topology.Table, ids []model.ProcessID) []model.ProcessID {
 	return slices.DeleteFunc(slices.Clone(ids), func(id model.ProcessID) bool { return !table.Lives(id.PID, id.Birth) })
 }
 
 // awaitEnd returns the processes that are still there after a time, and as soon as there is none.
 func awaitEnd(ids []model.ProcessID, limit time.Duration) []model.ProcessID {
 	for deadline := time.Now().Add(limit); ; time.Sleep(pollStep) {
-		ids = living(ids)
+		ids = Living(ids)
 		if len(ids) == 0 || time.Now().After(deadline) {
 			return ids
 		}

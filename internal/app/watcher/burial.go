@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/terminate"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/topology"
@@ -84,7 +85,7 @@ func (b *burial) find(among func(*topology.Table) []*topology.Process) []model.P
 // remainingHelpers lists the helpers that are still there, with what they have started since.
 func (b *burial) remainingHelpers(table *topology.Table) []*topology.Process {
 	var found []*topology.Process
-	for _, id := range living(table, b.helpers) {
+	for _, id := range terminate.LivingIn(table, b.helpers) {
 		p := table.Get(id.PID)
 		if !b.isFarewell(p) && !slices.ContainsFunc(p.Ancestors(), b.isFarewellHelper) && !b.isOfInnerAgent(table, p) {
 			found = append(found, p)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/terminate"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/ledger"
 	"github.com/guardctl/guardctl/topology"
@@ -184,12 +185,8 @@ func (w *watcher) keepHelpers(runtime *followed, helpers []model.ProcessID) {
 func (w *watcher) forgetEnded(table *topology.Table) {
 	maps.DeleteFunc(w.census.tasks, func(id model.ProcessID, _ *task) bool { return !table.Lives(id.PID, id.Birth) })
 	for _, runtime := range w.runtimes {
-		w.keepHelpers(runtime, living(table, runtime.helpers))
+		w.keepHelpers(runtime, terminate.LivingIn(table, runtime.helpers))
 	}
-}
-
-func living(table *topology.Table, ids []model.ProcessID) []model.ProcessID {
-	return slices.DeleteFunc(slices.Clone(ids), func(id model.ProcessID) bool { return !table.Lives(id.PID, id.Birth) })
 }
 
 // confirmed returns those of some tasks that a fresh table still shows to be their session's, and that may be ended.

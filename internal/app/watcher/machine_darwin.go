@@ -13,6 +13,8 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
+const descriptorDir = "/dev/fd"
+
 // gauge counts the swap files that there are now. macOS adds more while the disk has room.
 func (*sampledMachine) gauge(pool) gauge {
 	memory, err := mem.VirtualMemory()

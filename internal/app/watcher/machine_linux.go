@@ -12,6 +12,8 @@ import (
 	"github.com/guardctl/guardctl/topology"
 )
 
+const descriptorDir = "/proc/self/fd"
+
 // longestRange is how many PIDs are tried one by one, where that is cheaper than a listing.
 const longestRange = 256
 

@@ -3,10 +3,8 @@
 package watcher
 
 import (
-	"cmp"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,14 +14,12 @@ import (
 
 // closeInherited closes what the runtime leaked to its hook. A pipe or a listening socket that stayed open here would outlive the session.
 func closeInherited() {
-	for _, dir := range []string{"/proc/self/fd", "/dev/fd"} {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			fd, _ := strconv.Atoi(entry.Name())
-			flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
-			if fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
-				unix.Close(fd)
-			}
+	entries, _ := os.ReadDir(descriptorDir)
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		if fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			unix.Close(fd)
 		}
 	}
 }
@@ -32,6 +28,5 @@ func deathFrom(at time.Time, status unix.WaitStatus) model.Death {
 	if !status.Signaled() {
 		return model.Death{Time: at, Status: new(status.ExitStatus())}
 	}
-	name := strings.TrimPrefix(unix.SignalName(status.Signal()), "SIG")
-	return model.Death{Time: at, Signal: cmp.Or(name, strconv.Itoa(int(status.Signal())))}
+	return model.Death{Time: at, Signal: model.SignalName(status.Signal())}
 }

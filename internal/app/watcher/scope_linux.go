@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/app/terminate"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/systool"
 	"github.com/guardctl/guardctl/topology"
@@ -71,7 +72,7 @@ func (m *linuxMachine) leaveUnit() {
 func startScope(name string, members []model.ProcessID, properties ...[]string) {
 	const attempts = 5 // systemd refuses them all if one has just ended
 	for range attempts {
-		members = living(topology.Live(topology.Options{}), members)
+		members = terminate.Living(members)
 		if len(members) == 0 || requestScope(name, members, properties) == nil {
 			return
 		}

@@ -64,13 +64,13 @@ type Key struct {
 const extension = ".jsonl"
 
 func (k Key) fileName() string {
-	return strconv.Itoa(k.PID) + "-" + strconv.FormatInt(k.Birth, 10) + "-" + digest(k.Conversation) + extension
+	return strconv.Itoa(k.PID) + "-" + strconv.FormatInt(k.Birth, 10) + "-" + Digest(k.Conversation) + extension
 }
 
-// digest makes any id fit for a file's name.
-func digest(conversation string) string {
+// Digest makes any id fit for a file's name.
+func Digest(id string) string {
 	sum := fnv.New64a()
-	sum.Write([]byte(conversation))
+	sum.Write([]byte(id))
 	return strconv.FormatUint(sum.Sum64(), 16)
 }
 

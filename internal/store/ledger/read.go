@@ -103,7 +103,7 @@ func (r *reader) find(query model.SessionQuery) []model.Session {
 
 func (f *file) mayMatch(query model.SessionQuery) bool {
 	return (query.PID == 0 || f.pid == query.PID) &&
-		(query.Conversation == "" || f.conversation == digest(query.Conversation)) &&
+		(query.Conversation == "" || f.conversation == Digest(query.Conversation)) &&
 		(query.ActiveSince.IsZero() || !f.modified().Before(query.ActiveSince))
 }
 

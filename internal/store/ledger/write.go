@@ -116,7 +116,7 @@ func rewrite(path string, call Call, line []byte) error {
 func maskedArgv(argv []string) []string {
 	argv = slices.Clone(argv)
 	for i, arg := range argv {
-		argv[i] = termtext.Cut(arg, maxText+maskMargin)
+		argv[i] = termtext.Cut(arg, maxText+secrets.Margin)
 	}
 	argv = new(secrets.Masker).Argv(argv)
 	for i, arg := range argv {
@@ -150,11 +150,8 @@ func encodeHeader(head header) ([]byte, error) {
 	}
 }
 
-// maskMargin is how much more than is kept goes through the masker, since half of a secret is not recognised.
-const maskMargin = 16 << 10
-
 func masked(command string) string {
-	return termtext.Brief(new(secrets.Masker).Text(termtext.Cut(command, maxText+maskMargin)), maxText)
+	return termtext.Brief(new(secrets.Masker).Text(termtext.Cut(command, maxText+secrets.Margin)), maxText)
 }
 
 // forgetOldest makes room for a file. A session that is alive goes only when there are too many of those alone.

@@ -6,7 +6,6 @@ package notes
 
 import (
 	"fmt"
-	"hash/fnv"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,9 +26,6 @@ const (
 	maxPerProcess = 8
 	maxText       = 1000 // characters
 	maxAge        = 24 * time.Hour
-
-	// maskMargin is how much more than is kept goes through the masker, since half of a secret is not recognised.
-	maskMargin = 16 << 10
 )
 
 // A file is named TIME-PID-BIRTH-CONVERSATION-RANDOM.txt, so a listing is in order of age.
@@ -59,12 +55,12 @@ func leave(key ledger.Key, text string) error {
 		return err
 	}
 	makeRoom(list(), processOf(key))
-	draft, err := os.CreateTemp(dir, fmt.Sprintf("%020d-%s-%s-*", time.Now().UnixNano(), processOf(key), digest(key.Conversation)))
+	draft, err := os.CreateTemp(dir, fmt.Sprintf("%020d-%s-%s-*", time.Now().UnixNano(), processOf(key), ledger.Digest(key.Conversation)))
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	masked := new(secrets.Masker).Text(termtext.Cut(text, maxText+maskMargin))
+	masked := new(secrets.Masker).Text(termtext.Cut(text, maxText+secrets.Margin))
 	_, err = draft.WriteString(termtext.Cut(termtext.Block(masked), maxText))
 	draft.Close()
 	if err != nil {
@@ -99,7 +95,7 @@ func Take(session func() ledger.Key) []string {
 	key := session()
 	var texts []string
 	for _, f := range files {
-		isFor := f.process == processOf(key) && (f.conversation == digest("") || f.conversation == digest(key.Conversation))
+		isFor := f.process == processOf(key) && (f.conversation == ledger.Digest("") || f.conversation == ledger.Digest(key.Conversation))
 		if !isFor || !strings.HasSuffix(f.path, extension) {
 			continue
 		}
@@ -149,11 +145,4 @@ func directory() (string, error) {
 
 func processOf(key ledger.Key) string {
 	return strconv.Itoa(key.PID) + "-" + strconv.FormatInt(key.Birth, 10)
-}
-
-// digest makes any id fit for a file's name.
-func digest(conversation string) string {
-	sum := fnv.New64a()
-	sum.Write([]byte(conversation))
-	return strconv.FormatUint(sum.Sum64(), 16)
 }

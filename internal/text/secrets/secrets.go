@@ -14,6 +14,9 @@ const placeholder = "***"
 // minRecalled is the length from which a secret is also masked where nothing marks it as one.
 const minRecalled = 6
 
+// Margin is how much more of a text to mask than will be kept, since half of a secret is not recognised.
+const Margin = 16 << 10
+
 // A Masker masks related texts. What it finds in one, it also masks in those that follow,
 // so that the value of `TOKEN=...` is hidden where $TOKEN was expanded. The zero value is ready to use.
 type Masker struct {

@@ -2,7 +2,6 @@ package firewall
 
 import (
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -110,10 +109,7 @@ func (a attempt) signalName() string {
 	if a.call.action() != model.ActionSignal {
 		return ""
 	}
-	if name := unix.SignalName(a.signal); name != "" {
-		return strings.TrimPrefix(name, "SIG")
-	}
-	return strconv.Itoa(int(a.signal))
+	return model.SignalName(a.signal)
 }
 
 func (a attempt) String() string {

@@ -1,10 +1,7 @@
 package service
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -48,8 +45,7 @@ func (s *session) describe(cause bpf.Event) kernel.Event {
 		FromSession: slices.Contains(cause.Sender.Sessions[:], s.id),
 	}
 	if cause.Action == bpf.Signal {
-		name := strings.TrimPrefix(unix.SignalName(unix.Signal(cause.Signal)), "SIG")
-		event.Signal = cmp.Or(name, strconv.Itoa(int(cause.Signal)))
+		event.Signal = model.SignalName(unix.Signal(cause.Signal))
 	}
 	return event
 }
