@@ -94,6 +94,9 @@ push() {
 	mkdir -p "$state/bin"
 	go build -ldflags=-s -o "$state/bin/" ./cmd/guardctl ./cmd/guardhook ./$rig/standin ./$rig/eater
 	go test -c -tags guest -ldflags=-s -o "$state/bin/suites" ./$rig/suites
+	if [[ -n ${GUARDCTL_TEST_RUNTIMES:-} ]]; then
+		cp -u "$GUARDCTL_TEST_RUNTIMES"/node_modules/@openai/codex-linux-x64/vendor/*/bin/codex "$state/bin"
+	fi
 	# Copying is slow, so it leaves out what is there already.
 	touch "$state/pushed"
 	(cd "$state/bin" && sha256sum -- *) >"$state/built"

@@ -89,7 +89,7 @@ func TestTheQueueIsBounded(t *testing.T) {
 	for i := range 3 * maxPerProcess {
 		mustLeave(t, session, strconv.Itoa(i))
 	}
-	stale := fmt.Sprintf("%020d-%s-%s-1%s", time.Now().Add(-2*maxAge).UnixNano(), processOf(session), digest(""), extension)
+	stale := fmt.Sprintf("%020d-%s-%s-1%s", time.Now().Add(-2*maxAge).UnixNano(), processOf(session), ledger.Digest(""), extension)
 	if err := os.WriteFile(filepath.Join(dir, stale), []byte("stale"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 	if options, _ := os.ReadFile("/proc/cmdline"); !bytes.Contains(options, []byte("guardctl.guest")) {
 		log.Fatal("these tests stop services and exhaust memory: run them with .ci/guest.sh")
 	}
+	if os.Getpid() == 1 { // a test that runs itself again in new namespaces
+		os.Exit(m.Run())
+	}
 	const install = asDev + "sh -c 'mkdir -p ~/.claude ~/shop && guardctl install claude-code'"
 	for _, script := range []string{install, furnish} {
 		if output, err := try(script); err != nil {
