@@ -10,10 +10,14 @@
 //     cannot take on itself: other limits, or a controlling terminal.
 package boundary
 
-import "fmt"
+import (
+	"fmt"
+
+	exposed "github.com/guardctl/guardctl/internal/boundary"
+)
 
 // A Mechanism is a way to keep signals inside a boundary.
-type Mechanism string
+type Mechanism = exposed.Mechanism
 
 // The mechanisms.
 const (
@@ -24,7 +28,7 @@ const (
 
 // candidates lists the mechanisms to try for m, best first. Landlock breaks less: in namespaces
 // ssh can reject its own configuration, `systemctl --user` fails, and PID files mean nothing outside.
-func (m Mechanism) candidates() ([]Mechanism, error) {
+func candidates(m Mechanism) ([]Mechanism, error) {
 	switch m {
 	case PIDNS, Landlock:
 		return []Mechanism{m}, nil

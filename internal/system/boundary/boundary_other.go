@@ -6,7 +6,7 @@ import "runtime"
 
 // Run fails: only Linux has the mechanisms.
 func Run(opts Options, _ []string) (int, error) {
-	if _, err := opts.Mechanism.candidates(); err != nil {
+	if _, err := candidates(opts.Mechanism); err != nil {
 		return StatusCannotStart, err
 	}
 	return StatusCannotStart, errUnsupported()

@@ -12,7 +12,7 @@ import (
 // Run runs argv inside the caller's boundary in place of this process, whose descriptors and
 // signals it takes over. It returns the exit status; if a signal ended the command, it ends this process too.
 func Run(opts Options, argv []string) (int, error) {
-	mechanisms, err := opts.Mechanism.candidates()
+	mechanisms, err := candidates(opts.Mechanism)
 	if err != nil {
 		return StatusCannotStart, err
 	}

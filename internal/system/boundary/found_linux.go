@@ -81,7 +81,7 @@ func (c *client) foundFirst(found func(Mechanism) (conn, error)) (conn, error) {
 
 // wayRound names another mechanism only if that really works here.
 func (c *client) wayRound() string {
-	all, _ := Auto.candidates()
+	all, _ := candidates(Auto)
 	for _, m := range all {
 		if !slices.Contains(c.mechanisms, m) && c.canFound(m) {
 			return fmt.Sprintf("use --isolate %s, which works here, or --isolate auto", m)
