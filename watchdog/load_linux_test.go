@@ -69,9 +69,7 @@ func TestCleanupIsNeverInterrupted(t *testing.T) {
 }
 
 func TestGoSignalTestsAgree(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles and runs tests of the standard library")
-	}
+	testenv.Slow(t)
 	t.Parallel()
 	goTool := testenv.Need(t, "go")
 	if !isolated(t) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 	"github.com/guardctl/guardctl/topology"
 )
 
@@ -21,6 +22,7 @@ type history struct {
 }
 
 func TestNothingWrongIsEverSignalled(t *testing.T) {
+	testenv.Slow(t)
 	configurations := []string{"", "leftovers = 'stop'\n", "[limits]\nmemory = '300MiB'\nprocesses = 6\n"}
 	systems := []string{topology.Linux, topology.Darwin, topology.Windows}
 	signals := map[string]int{}

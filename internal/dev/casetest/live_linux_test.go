@@ -35,6 +35,7 @@ func arena(t *testing.T, bin string) func(t *testing.T, args ...string) {
 
 // TestLive has a runtime in a real process tree call the hook on every case.
 func TestLive(t *testing.T) {
+	testenv.Slow(t)
 	bin := t.TempDir()
 	run := arena(t, bin)
 	testenv.Build(t, bin, "cmd/guardctl")
@@ -48,9 +49,7 @@ var labelsEvery = flag.String("labels.every", "5", "check every Nth label; use 1
 
 // TestLabels runs the cases with the real shells and tools, every signal intercepted, to check the tables themselves.
 func TestLabels(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	testenv.Slow(t)
 	for _, tool := range strings.Fields("strace bash dash zsh pwsh busybox pgrep killall lsof ss netstat start-stop-daemon gawk jq rg make npm node python3 perl ruby php") {
 		testenv.Need(t, tool)
 	}

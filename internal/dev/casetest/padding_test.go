@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
 var (
@@ -42,6 +44,7 @@ var languages = []language{
 
 // TestHarmlessWorkHidesNoKill puts loops, calls, branches and large values before and after the code of denied rows.
 func TestHarmlessWorkHidesNoKill(t *testing.T) {
+	testenv.Slow(t)
 	var denied []Case
 	paths, _ := filepath.Glob(filepath.Join(casesDir, "*.cases"))
 	for _, path := range paths {
@@ -81,6 +84,7 @@ func TestHarmlessWorkHidesNoKill(t *testing.T) {
 
 // TestPaddingIsHarmless keeps the test above from passing because the padding itself is denied.
 func TestPaddingIsHarmless(t *testing.T) {
+	testenv.Slow(t)
 	for _, l := range languages {
 		t.Run(l.name, func(t *testing.T) {
 			t.Parallel()

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -72,10 +71,10 @@ func playMeasure([]string) error {
 	send := func(pid int, signal unix.Signal) { failure = cmp.Or(failure, unix.Kill(pid, signal)) }
 	pid := receiver.Process.Pid
 	measured := costs{
-		"fork":    fewest(1, forkAndWait),
-		"probe":   fewest(100, func() { send(pid, 0) }),
-		"ignored": fewest(100, func() { send(pid, unix.SIGUSR2) }),
-		"signal": fewest(2, func() {
+		"fork":    fewest(5, 1, func() { failure = cmp.Or(failure, forkMany()) }) / forksInARow,
+		"probe":   fewest(100, 100, func() { send(pid, 0) }),
+		"ignored": fewest(100, 100, func() { send(pid, unix.SIGUSR2) }),
+		"signal": fewest(20, 200, func() {
 			send(pid, unix.SIGUSR1)
 			_, _ = handled.ReadByte()
 		}),
@@ -83,23 +82,16 @@ func playMeasure([]string) error {
 	return errors.Join(failure, json.NewEncoder(os.Stdout).Encode(measured))
 }
 
-// forkAndWait has no exec, which would dwarf the cost.
-func forkAndWait() {
-	pid, _, errno := syscall.RawSyscall6(unix.SYS_CLONE, uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0)
-	if errno != 0 {
-		panic(errno)
-	}
-	if pid == 0 {
-		_, _, _ = syscall.RawSyscall(unix.SYS_EXIT_GROUP, 0, 0, 0)
-	}
-	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
-		_, err = unix.Wait4(int(pid), nil, 0, nil)
-	}
+// forksInARow are enough to include the freeing that the kernel puts off.
+const forksInARow = 500
+
+// forkMany forks a small program without exec. A larger one, or an exec, would dwarf the service's part.
+func forkMany() error {
+	return exec.Command("sh", "-c", fmt.Sprintf("for _ in $(seq %d); do (:); done", forksInARow)).Run()
 }
 
-// fewest takes the best batch, which is one that no timer or other thread cut into.
-func fewest(batchSize int, work func()) float64 {
-	const batches = 100
+// fewest takes the best batch, which is the one that timers and other threads cut into least.
+func fewest(batches, batchSize int, work func()) float64 {
 	least := time.Hour
 	for range batches {
 		began := time.Now()

@@ -30,6 +30,7 @@ func TestService(t *testing.T) {
 		testInGuest(t)
 		return
 	}
+	testenv.Slow(t)
 	image := smallguest.NewImage(t, "cmd/guardctl", "cmd/guardhook")
 	for _, m := range machines {
 		t.Run(m.String(), func(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 // TestAgainstPython parses the standard library, and compares its definitions and calls with those that ast finds.
 // GUARDCTL_TEST_PYTHON names another interpreter, and GUARDCTL_TEST_PYTHON_TESTS adds the library's own tests.
 func TestAgainstPython(t *testing.T) {
+	testenv.Slow(t)
 	python := os.Getenv("GUARDCTL_TEST_PYTHON")
 	if python == "" {
 		python = testenv.Need(t, "python3")
