@@ -1,109 +1,117 @@
-// Release builds the archives of a release, and their checksums. Run it at the top of a checkout:
+// Release builds the packages of a release, and their checksums. .ci/dist.sh runs it, with GoReleaser on PATH.
+// GoReleaser compiles and packs. This program writes the files that go in with the programs, and the wheels.
 //
-//	go run ./internal/dev/release [-version v1.2.3] [-out dist] [OS/ARCH...]
-//
-// The same source, version and Go release give the same bytes.
+// The same source, version, targets and Go release give the same bytes.
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var allTargets = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
+const summary = "Keeps an AI agent's commands from ending the runtime that runs them"
 
 func main() {
-	r := release{source: "."}
-	flag.StringVar(&r.version, "version", "", "the version to stamp (default: what git describe says)")
-	flag.StringVar(&r.out, "out", "dist", "the `directory` for the archives")
+	named := flag.String("version", "", "the version to stamp (default: what git describe says)")
+	out := flag.String("out", "dist", "the `directory` for the packages")
 	flag.Parse()
-	if r.targets = flag.Args(); len(r.targets) == 0 {
-		r.targets = allTargets
+	r, err := newRelease(*named, flag.Args())
+	if err == nil {
+		err = r.build(*out)
 	}
-	if err := r.build(); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
 }
 
+// A release is built from the checkout that is the working directory.
 type release struct {
-	source, out string
-	version     string
-	targets     []string
+	version version
+	targets []target
+	work    string // a temporary directory
 }
 
-func (r *release) build() error {
-	if err := r.check(); err != nil {
-		return err
+func newRelease(named string, targetNames []string) (*release, error) {
+	targets, err := findTargets(targetNames)
+	if err != nil {
+		return nil, err
 	}
-	common, err := r.commonFiles()
+	if named == "" {
+		named = describe()
+	}
+	version, err := parseVersion(named)
+	return &release{version: version, targets: targets}, err
+}
+
+func (r *release) build(out string) error {
+	var err error
+	r.work, err = os.MkdirTemp("", "guardctl-release")
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(r.out, 0o755); err != nil {
+	defer os.RemoveAll(r.work)
+	if err := r.stage(); err != nil {
 		return err
 	}
+	made, err := r.goReleaser()
+	if err != nil {
+		return err
+	}
+	packages := made.packages()
+	for _, t := range r.targets {
+		wheel, err := r.wheel(t, made.programs(t))
+		if err != nil {
+			return fmt.Errorf("%s: %w", t, err)
+		}
+		packages = append(packages, wheel)
+	}
+	return deliver(packages, out)
+}
+
+// deliver puts the packages in the place of an earlier build's, so that a pattern such as *.whl finds one version.
+func deliver(packages []string, out string) error {
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	list := filepath.Join(out, "SHA256SUMS")
+	earlier, _ := os.ReadFile(list)
+	for line := range strings.Lines(string(earlier)) {
+		if _, name, ok := strings.Cut(strings.TrimSpace(line), "  "); ok {
+			_ = os.Remove(filepath.Join(out, filepath.Base(name)))
+		}
+	}
+	slices.SortFunc(packages, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
 	var checksums []byte
-	for _, target := range r.targets {
-		name, archive, err := r.archive(target, common)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(r.out, name), archive, 0o644)
-		}
+	for _, path := range packages {
+		content, err := os.ReadFile(path)
 		if err != nil {
-			return fmt.Errorf("%s: %w", target, err)
+			return err
 		}
-		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(archive), name)
-		fmt.Println(filepath.Join(r.out, name))
+		name := filepath.Base(path)
+		if err := os.WriteFile(filepath.Join(out, name), content, 0o644); err != nil {
+			return err
+		}
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(content), name)
+		fmt.Println(filepath.Join(out, name))
 	}
-	return os.WriteFile(filepath.Join(r.out, "SHA256SUMS"), checksums, 0o644)
+	return os.WriteFile(list, checksums, 0o644)
 }
 
-func (r *release) check() error {
-	if _, err := os.Stat(filepath.Join(r.source, "cmd", "guardctl")); err != nil {
-		return errors.New("this is not the top of a guardctl checkout")
+func run(env []string, argv ...string) ([]byte, error) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("%s %s: %w\n%s", argv[0], argv[1], err, bytes.TrimSpace(exit.Stderr))
 	}
-	for _, target := range r.targets {
-		if !slices.Contains(allTargets, target) {
-			return fmt.Errorf("unknown target %q; the targets are %s", target, strings.Join(allTargets, ", "))
-		}
-	}
-	if r.version == "" {
-		described, err := r.run(nil, "git", "describe", "--tags", "--always", "--dirty")
-		if err != nil {
-			return fmt.Errorf("%w\ngive the version with -version", err)
-		}
-		r.version = strings.TrimSpace(string(described))
-	}
-	if !regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z.+-]*$`).MatchString(r.version) {
-		return fmt.Errorf("%q cannot be a version; give one like v1.2.3", r.version)
-	}
-	return nil
-}
-
-// archive returns one target's archive, which unpacks into a directory of the same name.
-func (r *release) archive(target string, common []file) (name string, archive []byte, err error) {
-	system, arch, _ := strings.Cut(target, "/")
-	programs, err := r.programs(system, arch)
-	if err != nil {
-		return "", nil, err
-	}
-	notices, err := r.notices(system, arch)
-	if err != nil {
-		return "", nil, err
-	}
-	name = fmt.Sprintf("guardctl_%s_%s_%s", r.version, system, arch)
-	files := slices.Concat(programs, common, []file{notices})
-	if system == "windows" {
-		archive, err = packZip(name, files)
-		return name + ".zip", archive, err
-	}
-	archive, err = packTar(name, files)
-	return name + ".tar.gz", archive, err
+	return out, err
 }

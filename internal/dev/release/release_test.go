@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/zip"
 	"bytes"
 	"crypto/sha256"
 	"debug/elf"
@@ -15,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/guardctl/guardctl/internal/dev/disttest"
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
@@ -23,31 +23,59 @@ const (
 	testVersion = "v0.0.1-test"
 )
 
-func TestArchive(t *testing.T) {
-	testenv.Need(t, "go")
-	tar := testenv.Need(t, "tar") // the one in Windows unpacks zip files too
-	build := func(source string) (dir, checksums string) {
-		r := release{source: source, out: t.TempDir(), version: testVersion, targets: []string{runtime.GOOS + "/" + runtime.GOARCH}}
-		testenv.Must(t, r.build())
-		return r.out, string(read(t, r.out, "SHA256SUMS"))
-	}
-	out, checksums := build(checkout)
-	sum, name, _ := strings.Cut(strings.TrimSpace(checksums), "  ")
-	if got := fmt.Sprintf("%x", sha256.Sum256(read(t, out, name))); got != sum {
-		t.Errorf("%s has the checksum %s, and is listed with %s", name, got, sum)
-	}
-	if _, again := build(copySource(t)); again != checksums {
-		t.Errorf("a copy of the source gave %q, and the checkout %q", again, checksums)
-	}
+func TestMain(m *testing.M) {
+	defer disttest.Remove()
+	m.Run()
+}
 
-	if runtime.GOOS == "windows" {
-		tar = filepath.Join(os.Getenv("SystemRoot"), "System32", "tar.exe") // Git's, often first on PATH, does not
+func TestVersions(t *testing.T) {
+	for _, want := range []version{
+		{"v1.2.3", "1.2.3", "1.2.3"},
+		{"1.2", "1.2.0", "1.2.0"},
+		{"v1.2.3-dirty", "1.2.3-dirty", "1.2.3+dirty"},
+		{"v1.2.3-4-g0abc123", "1.2.4-0.4.g0abc123", "1.2.4.dev4+g0abc123"},
+		{"v1.2.3-4-g0abc123-dirty", "1.2.4-0.4.g0abc123.dirty", "1.2.4.dev4+g0abc123.dirty"},
+		{"v2.0.0-rc.1", "2.0.0-rc.1", "2.0.0rc1"},
+		{"v2.0.0-beta2-7-gabc1234", "2.0.0-beta.2.7.gabc1234", "2.0.0b2.post7+gabc1234"},
+		{"v1.0.0+Build.007", "1.0.0-build.7", "1.0.0+build.7"},
+		{"0123456", "0.0.0-g0123456", "0.0.0+g0123456"},
+		{"cc2d00c-dirty", "0.0.0-gcc2d00c.dirty", "0.0.0+gcc2d00c.dirty"},
+		{"nightly-3-gabc1234", "0.0.0-nightly.3.gabc1234", "0.0.0+nightly.3.gabc1234"},
+	} {
+		if got, err := parseVersion(want.given); got != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
 	}
-	command(t, out, nil, tar, "-xf", name)
-	unpacked := filepath.Join(out, fmt.Sprintf("guardctl_%s_%s_%s", testVersion, runtime.GOOS, runtime.GOARCH))
+}
+
+func TestBadInput(t *testing.T) {
+	for want, args := range map[string][]string{
+		"cannot be a version": {"1 -X main.x=y"},
+		"unknown target":      {"v1.0.0", "linux/amd64", "plan9/386"},
+	} {
+		if _, err := newRelease(args[0], args[1:]); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// unpack returns the directory in the host's archive.
+func unpack(t *testing.T) string {
+	dir := t.TempDir()
+	command(t, dir, nil, testenv.Need(t, "tar"), "--strip-components=1", "-xf", disttest.File(t, "guardctl_*.tar.gz"))
+	return dir
+}
+
+func releasedVersion(t *testing.T) string {
+	return strings.Split(filepath.Base(disttest.File(t, "guardctl_*.tar.gz")), "_")[1]
+}
+
+func TestArchive(t *testing.T) {
+	unpacked := unpack(t)
 	for name, want := range map[string]string{
 		"completions/guardctl.bash": "__start_guardctl",
 		"completions/_guardctl":     "#compdef guardctl",
+		"docs/install.md":           "guardctl install",
 		"LICENSE":                   "Apache License",
 		"THIRD_PARTY_LICENSES":      "mvdan.cc/sh",
 	} {
@@ -61,10 +89,35 @@ func TestArchive(t *testing.T) {
 			t.Error("guardctl is not static")
 		}
 	}
-	checkGuards(t, unpacked)
+	checkGuards(t, unpacked, releasedVersion(t))
+}
+
+func TestChecksums(t *testing.T) {
+	dist := disttest.Dir(t)
+	entries, err := os.ReadDir(dist)
+	testenv.Must(t, err)
+	want := ""
+	for _, entry := range entries {
+		if entry.Name() != "SHA256SUMS" {
+			want += fmt.Sprintf("%x  %s\n", sha256.Sum256(read(t, dist, entry.Name())), entry.Name())
+		}
+	}
+	if got := string(read(t, dist, "SHA256SUMS")); got != want {
+		t.Errorf("listed:\n%s\nthere:\n%s", got, want)
+	}
+}
+
+func TestReproducible(t *testing.T) {
+	want := string(read(t, disttest.Dir(t), "SHA256SUMS"))
+	source := copySource(t)
+	command(t, source, []string{"TZ=Asia/Tokyo"}, "bash", ".ci/dist.sh", "-version", releasedVersion(t), runtime.GOOS+"/"+runtime.GOARCH)
+	if got := string(read(t, source, "dist/SHA256SUMS")); got != want {
+		t.Errorf("a copy of the source gave\n%s\nand the checkout\n%s", got, want)
+	}
 }
 
 func TestGoInstallFromGit(t *testing.T) {
+	testenv.Slow(t)
 	git, goTool := testenv.Need(t, "git"), testenv.Need(t, "go")
 	repository, bin, home := copySource(t), t.TempDir(), t.TempDir()
 	settings := strings.Split(command(t, "", nil, goTool, "env", "GOMODCACHE", "GOPROXY"), "\n")
@@ -80,11 +133,11 @@ func TestGoInstallFromGit(t *testing.T) {
 		command(t, repository, env, git, args...)
 	}
 	command(t, home, env, goTool, "install", "github.com/guardctl/guardctl/cmd/...@"+testVersion)
-	checkGuards(t, bin)
+	checkGuards(t, bin, testVersion)
 }
 
 // checkGuards installs the programs in dir into an empty home, and gives both a command to pass and one to refuse.
-func checkGuards(t *testing.T, dir string) {
+func checkGuards(t *testing.T, dir, version string) {
 	home := t.TempDir()
 	env := []string{"PATH=" + os.Getenv("PATH"), "SystemRoot=" + os.Getenv("SystemRoot")}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
@@ -96,7 +149,7 @@ func checkGuards(t *testing.T, dir string) {
 		out, _ := cmd.CombinedOutput()
 		return string(out), cmd.ProcessState.ExitCode()
 	}
-	if out, _ := run("", "guardctl", "--version"); !strings.Contains(out, testVersion) {
+	if out, _ := run("", "guardctl", "--version"); !strings.Contains(out, version) {
 		t.Errorf("--version printed %q", out)
 	}
 	if out, status := run("", "guardctl", "install", "claude-code"); status != 0 || !bytes.Contains(read(t, home, ".claude/settings.json"), []byte("guardhook")) {
@@ -113,28 +166,6 @@ func checkGuards(t *testing.T, dir string) {
 		}
 		if out, status := run(fmt.Sprintf(payload, selfKill), hook...); status != 2 || !strings.Contains(out, "explain --id") {
 			t.Errorf("%s: a self-kill gave status %d and %q", hook, status, out)
-		}
-	}
-}
-
-func TestZip(t *testing.T) {
-	packed, err := packZip("top", []file{{"docs/a.md", 0o644, []byte("text")}})
-	testenv.Must(t, err)
-	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
-	testenv.Must(t, err)
-	if got, err := fs.ReadFile(archive, "top/docs/a.md"); string(got) != "text" {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestBadInput(t *testing.T) {
-	for want, r := range map[string]release{
-		"cannot be a version": {source: checkout, version: "1 -X main.x=y"},
-		"unknown target":      {source: checkout, targets: []string{"plan9/386"}},
-		"not the top":         {source: "."},
-	} {
-		if err := r.build(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -17,6 +17,17 @@ const (
 	UnitPath   = "/etc/systemd/system/guardctl.service"
 )
 
+// The program that the unit runs. Root must not run a file that a user can replace, such as one in ~/go/bin
+// or under npm, so `install --kernel` makes a copy of any but the deb's or the rpm's. Those bring a unit of their own.
+const (
+	CopiedProgram   = "/usr/local/libexec/guardctl/guardctl"
+	PackagedProgram = "/usr/bin/guardctl"
+	PackagedUnit    = "/usr/lib/systemd/system/guardctl.service"
+
+	// EnablingLink is what systemd makes when either unit is enabled.
+	EnablingLink = "/etc/systemd/system/multi-user.target.wants/guardctl.service"
+)
+
 // Version is the protocol's. The service refuses any other.
 const Version = 1
 

@@ -16,7 +16,9 @@ const patience = 3 * time.Second
 // Present reports whether the service may be there. It costs one system call.
 func Present() bool { return syscall.Access(SocketPath, syscall.F_OK) == nil }
 
-func isInstalled() bool { return syscall.Access(UnitPath, syscall.F_OK) == nil }
+func isInstalled() bool {
+	return syscall.Access(UnitPath, syscall.F_OK) == nil || syscall.Access(EnablingLink, syscall.F_OK) == nil
+}
 
 // exchange does without package net, which would slow every start of the hook.
 func exchange(request []byte) ([]byte, error) {
