@@ -42,9 +42,15 @@ type Guard struct {
 	inspector *inspect.Inspector
 	log       *decisionlog.Log // nil when off
 
-	mu        sync.Mutex
-	policies  []config.Policy // what evaluator was made from
-	evaluator *rego.Evaluator
+	mu     sync.Mutex
+	policy *loadedPolicy
+}
+
+// A loadedPolicy is the policy as it was at one moment.
+type loadedPolicy struct {
+	*rego.Evaluator
+	added  []config.Policy
+	digest string
 }
 
 // New returns a guard. It reads nothing until the first check.
@@ -107,28 +113,48 @@ func (g *Guard) decide(ctx context.Context, found inspect.Findings) Decision {
 	if found.Quiet() {
 		return d
 	}
-	result := g.judge(ctx, found)
+	policy := g.loadPolicy()
+	result := policy.Judge(ctx, inputOf(found))
 	d.Denials = result.Denials
 	d.Failures = result.Failures
 	if len(d.Denials) > 0 {
 		d.Verdict = Deny
 		g.advise(ctx, &d, found)
 	}
-	return g.record(d)
+	warnings, err := policy.Warn(ctx, inputOf(found))
+	d.PolicyWarnings = warnings
+	if err != nil {
+		d.Warnings = append(d.Warnings, "a warn rule failed: "+err.Error())
+	}
+	return g.record(decisionlog.Record{
+		Kind:             decisionlog.KindDecision,
+		Decision:         d,
+		PolicyDigest:     policy.digest,
+		IgnoreBystanders: found.IgnoreBystanders,
+		RuntimeFound:     d.Request.RuntimePID != 0 && found.Request.RuntimePID == 0,
+	})
 }
 
 func (g *Guard) judge(ctx context.Context, found inspect.Findings) rego.Result {
-	policies := config.Policies(g.inspector.Dirs(), false)
+	return g.loadPolicy().Judge(ctx, inputOf(found))
+}
+
+// loadPolicy reads the added policy, and keeps what was compiled unless that has changed.
+func (g *Guard) loadPolicy() *loadedPolicy {
+	added := config.Policies(g.inspector.Dirs(), false)
 	g.mu.Lock()
-	if g.evaluator == nil || !slices.EqualFunc(policies, g.policies, samePolicy) {
-		g.policies, g.evaluator = policies, rego.New(policies)
+	defer g.mu.Unlock()
+	if g.policy == nil || !slices.EqualFunc(added, g.policy.added, samePolicy) {
+		g.policy = &loadedPolicy{rego.New(added), added, config.Digest(added)}
 	}
-	evaluator := g.evaluator
-	g.mu.Unlock()
-	return evaluator.Judge(ctx, rego.Input{
+	return g.policy
+}
+
+func inputOf(found inspect.Findings) rego.Input {
+	return rego.Input{
 		Request: found.Request, Effects: found.Effects, Gaps: found.Gaps, Failures: found.Failures,
 		IgnoreBystanders: found.IgnoreBystanders,
-	})
+	}
 }
 
 func samePolicy(a, b config.Policy) bool {
@@ -136,18 +162,18 @@ func samePolicy(a, b config.Policy) bool {
 }
 
 // record logs a decision. Only one that is in the log gets an ID, and points its reader there.
-func (g *Guard) record(d Decision) Decision {
+func (g *Guard) record(r decisionlog.Record) Decision {
+	d := r.Decision
 	if g.log == nil {
 		return d
 	}
-	logged := d
-	logged.ID = decisionlog.NewID()
+	r.ID = decisionlog.NewID()
 	if d.Denied() {
-		logged.Reason += " Details: guardctl explain --id " + logged.ID
+		r.Reason += " Details: guardctl explain --id " + r.ID
 	}
-	if err := g.log.Append(decisionlog.Record{Kind: decisionlog.KindDecision, Decision: logged}); err != nil {
+	if err := g.log.Append(r); err != nil {
 		d.Warnings = append(d.Warnings, err.Error())
 		return d
 	}
-	return logged
+	return r.Decision
 }

@@ -100,8 +100,8 @@ func TestAnOrdinaryCommandReadsNoProcessCompilesNothingAndIsNotLogged(t *testing
 	g := New(Options{LogDir: state})
 	request := Request{Text: ordinaryCommand, Env: map[string]string{"TOKEN": "secret"}}
 	d := g.Check(t.Context(), request)
-	if _, err := os.Stat(filepath.Join(state, "log.jsonl")); d.Denied() || d.ID != "" || d.Request.Env != nil || g.evaluator != nil || err == nil {
-		t.Errorf("got %+v, evaluator %v, log %v", d, g.evaluator, err)
+	if _, err := os.Stat(filepath.Join(state, "log.jsonl")); d.Denied() || d.ID != "" || d.Request.Env != nil || g.policy != nil || err == nil {
+		t.Errorf("got %+v, policy %v, log %v", d, g.policy, err)
 	}
 	if g.inspector.Inspect(t.Context(), request).Processes.Seen() > 0 {
 		t.Error("the process table was read")

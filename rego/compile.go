@@ -93,7 +93,7 @@ func withoutBlanks(sources []config.Source) []config.Source {
 	return slices.DeleteFunc(slices.Clone(sources), config.Source.IsBlank)
 }
 
-// compile makes a rule of each package that defines deny. The scope is empty for the built-in policy.
+// compile makes a rule of each package's deny and warn. The scope is empty for the built-in policy.
 func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source) (*program, error) {
 	modules, err := parse(sources, ast.ParserOptions{Capabilities: compiler.Capabilities()})
 	if err != nil {
@@ -104,9 +104,10 @@ func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source
 	}
 	p := &program{compiler: compiler}
 	for _, source := range sources {
-		r, ok := ruleOf(scope, modules[source.Path])
-		if ok && !source.IsTest() && !slices.ContainsFunc(p.rules, func(other rule) bool { return other.deny.Equal(r.deny) }) {
-			p.rules = append(p.rules, r)
+		for _, r := range rulesOf(scope, modules[source.Path]) {
+			if !source.IsTest() && !slices.ContainsFunc(p.rules, func(other rule) bool { return other.ref.Equal(r.ref) }) {
+				p.rules = append(p.rules, r)
+			}
 		}
 	}
 	return p, nil
@@ -124,12 +125,23 @@ func parse(sources []config.Source, options ast.ParserOptions) (map[string]*ast.
 	return modules, nil
 }
 
-// ruleOf names a rule after its package. Added rules carry their scope, so none can pass for a built-in one.
-func ruleOf(scope config.Scope, module *ast.Module) (rule, bool) {
-	i := slices.IndexFunc(module.Rules, func(r *ast.Rule) bool { return r.Head.Ref()[0].Value.Compare(ast.Var("deny")) == 0 })
-	if i < 0 {
-		return rule{}, false
+// rulesOf returns a module's deny and warn. A function named warn is some other rule's helper.
+func rulesOf(scope config.Scope, module *ast.Module) []rule {
+	var rules []rule
+	for _, kind := range []ruleKind{denyRule, warnRule} {
+		i := slices.IndexFunc(module.Rules, func(r *ast.Rule) bool {
+			return r.Head.Ref()[0].Value.Compare(ast.Var(kind)) == 0 && (kind == denyRule || len(r.Head.Args) == 0)
+		})
+		if i >= 0 {
+			ref := module.Package.Path.Append(ast.StringTerm(string(kind)))
+			rules = append(rules, rule{ruleID(scope, module), kind, ref, module.Rules[i].Location})
+		}
 	}
+	return rules
+}
+
+// ruleID names a rule after its package. Added rules carry their scope, so none can pass for a built-in one.
+func ruleID(scope config.Scope, module *ast.Module) string {
 	var parts []string
 	for _, part := range module.Package.Path[1:] {
 		parts = append(parts, strings.Trim(part.String(), `"`))
@@ -138,7 +150,7 @@ func ruleOf(scope config.Scope, module *ast.Module) (rule, bool) {
 	if scope != "" {
 		id = string(scope) + "/" + id
 	}
-	return rule{id, module.Package.Path.Append(ast.StringTerm("deny")), module.Rules[i].Location}, true
+	return id
 }
 
 // locate gives the first of OPA's errors a file and a line.

@@ -19,15 +19,24 @@ type program struct {
 	rules    []rule
 }
 
-// A rule is a package's deny.
+// A ruleKind is the name under which a package gives its objections.
+type ruleKind string
+
+const (
+	denyRule ruleKind = "deny"
+	warnRule ruleKind = "warn"
+)
+
+// A rule is a package's deny, or its warn.
 type rule struct {
 	id   string
-	deny ast.Ref
+	kind ruleKind
+	ref  ast.Ref
 	at   *ast.Location
 }
 
-// evaluate returns the denials of every rule that works, in the order of the effects, and the first error.
-func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int, stop topdown.Cancel) ([]model.Denial, error) {
+// evaluate returns the objections of every rule of a kind that works, in the order of the effects, and the first error.
+func (p *program) evaluate(ctx context.Context, kind ruleKind, input *ast.Term, effects int, stop topdown.Cancel) ([]model.Denial, error) {
 	store := inmem.New()
 	txn, err := store.NewTransaction(ctx)
 	if err != nil {
@@ -40,7 +49,10 @@ func (p *program) evaluate(ctx context.Context, input *ast.Term, effects int, st
 	shared := topdown.NewVirtualCache()
 	result := ast.VarTerm("result")
 	for _, r := range p.rules {
-		query := topdown.NewQuery(ast.NewBody(ast.Equality.Expr(ast.NewTerm(r.deny), result))).
+		if r.kind != kind {
+			continue
+		}
+		query := topdown.NewQuery(ast.NewBody(ast.Equality.Expr(ast.NewTerm(r.ref), result))).
 			WithCompiler(p.compiler).WithStore(store).WithTransaction(txn).WithInput(input).
 			WithVirtualCache(shared).WithCancel(stop)
 		err := query.Iter(ctx, func(found topdown.QueryResult) error {
@@ -73,7 +85,7 @@ func (r rule) locate(ctx context.Context, err error) error {
 	return errorAt(r.at, "", err.Error())
 }
 
-// denials reads the value of deny. Whatever shape its author chose, only false and emptiness allow.
+// denials reads the value of deny or warn. Whatever shape its author chose, only false and emptiness allow.
 func (r rule) denials(deny *ast.Term, effects int) []model.Denial {
 	var denials []model.Denial
 	add := func(entry *ast.Term) { denials = append(denials, r.denial(entry, effects)) }
@@ -100,6 +112,9 @@ func (r rule) denials(deny *ast.Term, effects int) []model.Denial {
 
 func (r rule) denial(entry *ast.Term, effects int) model.Denial {
 	d := model.Denial{Rule: r.id, Message: "the policy forbids it"}
+	if r.kind == warnRule {
+		d.Message = "the policy warns of it"
+	}
 	object, ok := entry.Value.(ast.Object)
 	if !ok {
 		object = ast.NewObject(ast.Item(ast.InternedTerm("message"), entry))

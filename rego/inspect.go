@@ -22,6 +22,9 @@ type Rule struct {
 	Title       string
 	Description string
 	Source      config.Source
+
+	// Denies and Warns say which of deny and warn the file defines.
+	Denies, Warns bool
 }
 
 // Rules lists a policy's rules.
@@ -33,11 +36,15 @@ func Rules(policy config.Policy) ([]Rule, error) {
 	var rules []Rule
 	for _, source := range withoutBlanks(policy.Sources) {
 		module := modules[source.Path]
-		r, ok := ruleOf(policy.Scope, module)
-		if !ok || source.IsTest() {
+		defined := rulesOf(policy.Scope, module)
+		if len(defined) == 0 || source.IsTest() {
 			continue
 		}
-		described := Rule{ID: r.id, Source: source}
+		described := Rule{ID: defined[0].id, Source: source}
+		for _, r := range defined {
+			described.Denies = described.Denies || r.kind == denyRule
+			described.Warns = described.Warns || r.kind == warnRule
+		}
 		if i := slices.IndexFunc(module.Annotations, func(a *ast.Annotations) bool { return a.Scope == "package" }); i >= 0 {
 			described.Title, described.Description = module.Annotations[i].Title, module.Annotations[i].Description
 		}
@@ -60,7 +67,7 @@ func Check(policy config.Policy, strict bool) error {
 	// A blank file may be the rule that the others serve, switched off.
 	switchedOff := slices.ContainsFunc(policy.Sources, config.Source.IsBlank)
 	if rules, _ := Rules(policy); len(rules) == 0 && !switchedOff {
-		return &config.Error{Path: policy.Dir, Message: "no package defines deny, so the policy does nothing"}
+		return &config.Error{Path: policy.Dir, Message: "no package defines deny or warn, so the policy does nothing"}
 	}
 	return nil
 }

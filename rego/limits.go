@@ -32,7 +32,7 @@ var (
 )
 
 // runLimited cancels a policy at a limit. If it goes on, as the compiler and some built-in functions do, it is abandoned.
-func (p addedPolicy) runLimited(ctx context.Context, input *ast.Term, effects int) ([]model.Denial, error) {
+func (p *addedPolicy) runLimited(ctx context.Context, kind ruleKind, input *ast.Term, effects int) ([]model.Denial, error) {
 	if _, bounded := ctx.Deadline(); !bounded {
 		var release context.CancelFunc
 		ctx, release = context.WithTimeout(ctx, addedBackstop)
@@ -46,7 +46,7 @@ func (p addedPolicy) runLimited(ctx context.Context, input *ast.Term, effects in
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		denials, err = run(running, p.compile, input, effects, &stepCounter{ctx: running, cancel: cancel})
+		denials, err = run(running, p.compile, kind, input, effects, &stepCounter{ctx: running, cancel: cancel})
 	}()
 
 	limit := watch(running, done)
@@ -62,7 +62,7 @@ func (p addedPolicy) runLimited(ctx context.Context, input *ast.Term, effects in
 }
 
 // stopped blames the clock, and not the policy, for an error that came after the caller's time was up.
-func (p addedPolicy) stopped(ctx context.Context, err error) error {
+func (p *addedPolicy) stopped(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("%s: %w", p.dir, errOutOfTime)
 	}

@@ -1,7 +1,7 @@
 // Package rego makes every verdict: it evaluates the built-in rules, and the policy that users and
 // administrators add, on the effects of a request. It is the only package that links OPA.
 //
-// Each added policy is compiled and evaluated on its own, so it can add denials and do nothing else.
+// Each added policy is compiled and evaluated on its own, so it can add denials and warnings and do nothing else.
 //
 // It serves guardctl's own commands. A runtime that embeds the guard uses package guard.
 package rego
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -42,20 +43,26 @@ type Result struct {
 // An Evaluator judges with the built-in rules and any added policy. It compiles each when first
 // needed, and is safe for concurrent use.
 type Evaluator struct {
-	added []addedPolicy
+	added []*addedPolicy
 }
 
 type addedPolicy struct {
 	dir     string
 	compile func() (*program, error)
+	warns   atomic.Bool // it has been compiled, and has a warn rule
 }
 
 // New returns an evaluator that also applies the added policies.
 func New(added []config.Policy) *Evaluator {
 	var e Evaluator
 	for _, policy := range added {
-		compile := sync.OnceValues(func() (*program, error) { return compileAdded(policy) })
-		e.added = append(e.added, addedPolicy{policy.Dir, compile})
+		a := &addedPolicy{dir: policy.Dir}
+		a.compile = sync.OnceValues(func() (*program, error) {
+			p, err := compileAdded(policy)
+			a.warns.Store(err == nil && slices.ContainsFunc(p.rules, func(r rule) bool { return r.kind == warnRule }))
+			return p, err
+		})
+		e.added = append(e.added, a)
 	}
 	return &e
 }
@@ -92,7 +99,7 @@ func sweepsUpOthers(effect model.Effect) bool {
 // judgeBuiltin denies when the built-in rules cannot be evaluated, the one verdict that Rego cannot give.
 // They always end, so no clock stops them: a caller that has run out of time still needs a verdict.
 func judgeBuiltin(ctx context.Context, rules func() (*program, error), input *ast.Term, effects int) []model.Denial {
-	denials, err := run(context.WithoutCancel(ctx), rules, input, effects, topdown.NewCancel())
+	denials, err := run(context.WithoutCancel(ctx), rules, denyRule, input, effects, topdown.NewCancel())
 	if err != nil {
 		return []model.Denial{{Rule: model.RuleBrokenGuard, Message: "the built-in rules failed: " + err.Error()}}
 	}
@@ -101,7 +108,7 @@ func judgeBuiltin(ctx context.Context, rules func() (*program, error), input *as
 
 func (e *Evaluator) judgeAdded(ctx context.Context, input *ast.Term, effects int) (denials []model.Denial, failures []model.Failure) {
 	for _, policy := range e.added {
-		found, err := policy.runLimited(ctx, input, effects)
+		found, err := policy.runLimited(ctx, denyRule, input, effects)
 		denials = append(denials, found...)
 		switch {
 		case errors.Is(err, errOutOfTime):
@@ -113,7 +120,7 @@ func (e *Evaluator) judgeAdded(ctx context.Context, input *ast.Term, effects int
 	return denials, failures
 }
 
-func run(ctx context.Context, compile func() (*program, error), input *ast.Term, effects int, stop topdown.Cancel) (denials []model.Denial, err error) {
+func run(ctx context.Context, compile func() (*program, error), kind ruleKind, input *ast.Term, effects int, stop topdown.Cancel) (denials []model.Denial, err error) {
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("the evaluator crashed: %v", crash)
@@ -123,5 +130,5 @@ func run(ctx context.Context, compile func() (*program, error), input *ast.Term,
 	if err != nil {
 		return nil, err
 	}
-	return p.evaluate(ctx, input, effects, stop)
+	return p.evaluate(ctx, kind, input, effects, stop)
 }

@@ -20,6 +20,7 @@ const followInterval = 200 * time.Millisecond
 type logFlags struct {
 	json   bool
 	denied bool
+	warned bool
 	follow bool
 	count  int
 
@@ -45,6 +46,7 @@ logged only if it affects a process or could not be checked in full.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&f.denied, "denied", false, "list only denials and firewall blocks")
+	flags.BoolVar(&f.warned, "warned", false, "list only what added policy warned of; with --denied, both")
 	flags.StringVar(&f.session, "session", "", "list only the session whose `ID` starts so")
 	flags.StringVar(&f.project, "project", "", "list only the project that has this `directory`")
 	flags.StringVar(&f.since, "since", "", "list only what came after `WHEN`: 2h, 3d, yesterday, 09:30, 2026-12-01")
@@ -127,11 +129,13 @@ func whereabouts(session, project string) string {
 	return text
 }
 
-// note names the rule that denied a request, or else what kept it from being checked in full.
+// note names the rule that denied a request or warned of it, or else what kept it from being checked in full.
 func note(r decisionlog.Record) string {
 	switch {
 	case len(r.Denials) > 0:
 		return "  [" + r.Denials[0].Rule + "]"
+	case len(r.PolicyWarnings) > 0:
+		return "  [" + r.PolicyWarnings[0].Rule + "]"
 	case len(r.Failures) > 0:
 		return "  [" + string(r.Failures[0].Kind) + " failure]"
 	case len(r.Gaps) > 0:

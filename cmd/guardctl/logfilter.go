@@ -22,8 +22,10 @@ type recordTest func(decisionlog.Record) bool
 // filter joins the flags that select records.
 func (f *logFlags) filter(cmd *cobra.Command) (recordTest, error) {
 	var tests []recordTest
-	if f.denied {
-		tests = append(tests, decisionlog.Record.Denied)
+	if f.denied || f.warned {
+		tests = append(tests, func(r decisionlog.Record) bool {
+			return f.denied && r.Denied() || f.warned && len(r.PolicyWarnings) > 0
+		})
 	}
 	if cmd.Flags().Changed("since") {
 		since, err := parseWhen(f.since, time.Now())

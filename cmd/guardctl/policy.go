@@ -20,8 +20,9 @@ func newPolicyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
 		Short: "Show, check and test the built-in and added rules",
-		Long: `Every verdict is made by a Rego rule. Users and administrators add denials with
-policy/*.rego files in their configuration directory; nothing lifts a built-in rule.`,
+		Long: `Every verdict is made by a Rego rule. Users and administrators add denials and
+warnings with policy/*.rego files in their configuration directory;
+nothing lifts a built-in rule.`,
 		Example: `  $ guardctl policy test own_tasks_only.rego own_tasks_only_test.rego
   $ cp own_tasks_only.rego ~/.config/guardctl/policy/
   $ guardctl policy check`,
@@ -111,7 +112,7 @@ func runPolicyShow(cmd *cobra.Command, ids []string) error {
 func printRules(p printer, rules []rego.Rule) {
 	var rows [][]span
 	for _, r := range rules {
-		rows = append(rows, []span{{bold, r.ID}, {plain, cmp.Or(r.Title, r.Source.Path)}})
+		rows = append(rows, []span{{bold, r.ID}, {plain, cmp.Or(r.Title, r.Source.Path) + warnsNote(r)}})
 	}
 	p.table("", rows)
 	p.line()
@@ -119,6 +120,16 @@ func printRules(p printer, rules []rego.Rule) {
 	for _, dir := range config.Dirs() {
 		p.linef("  %s", dir.PolicyDir())
 	}
+}
+
+func warnsNote(r rego.Rule) string {
+	switch {
+	case r.Warns && r.Denies:
+		return " (denies and warns)"
+	case r.Warns:
+		return " (only warns)"
+	}
+	return ""
 }
 
 func runPolicyCheck(cmd *cobra.Command, paths []string) error {

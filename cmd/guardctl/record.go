@@ -39,7 +39,7 @@ func printRecord(p printer, r decisionlog.Record) {
 	order := effectOrder(r.Decision)
 	for _, i := range order[:min(len(order), shownEffects)] {
 		p.line()
-		printEffect(p, i, r.Effects[i], denialsOf(r.Decision, &i))
+		printEffect(p, i, r.Effects[i], ofEffect(r.Denials, &i), ofEffect(r.PolicyWarnings, &i))
 	}
 	if len(order) > shownEffects {
 		p.line()
@@ -69,6 +69,8 @@ func outcome(r decisionlog.Record) span {
 		return span{red, "BLOCK"}
 	case r.Denied():
 		return span{red, "DENY"}
+	case len(r.PolicyWarnings) > 0:
+		return span{yellow, "WARN"}
 	case r.Verdict == model.Allow:
 		return span{green, "ALLOW"}
 	}
@@ -113,10 +115,10 @@ func printEvent(p printer, r decisionlog.Record) {
 	p.table("  ", rows)
 }
 
-// effectOrder lists the effects' indexes in order, or the denied ones first if not all will be shown.
+// effectOrder lists the effects' indexes in order, or first those that a rule objects to, if not all will be shown.
 func effectOrder(d model.Decision) []int {
 	denied := make([]bool, len(d.Effects))
-	for _, denial := range d.Denials {
+	for _, denial := range slices.Concat(d.Denials, d.PolicyWarnings) {
 		if denial.Effect != nil {
 			denied[*denial.Effect] = true
 		}
@@ -132,9 +134,9 @@ func effectOrder(d model.Decision) []int {
 	return append(first, rest...)
 }
 
-// denialsOf returns the denials of an effect, or for nil those of the request as a whole.
-func denialsOf(d model.Decision, effect *int) []model.Denial {
-	return slices.DeleteFunc(slices.Clone(d.Denials), func(denial model.Denial) bool {
+// ofEffect returns the objections to an effect, or for nil those to the request as a whole.
+func ofEffect(objections []model.Denial, effect *int) []model.Denial {
+	return slices.DeleteFunc(slices.Clone(objections), func(denial model.Denial) bool {
 		if denial.Effect == nil || effect == nil {
 			return denial.Effect != effect
 		}
@@ -142,7 +144,7 @@ func denialsOf(d model.Decision, effect *int) []model.Denial {
 	})
 }
 
-func printEffect(p printer, index int, e model.Effect, denials []model.Denial) {
+func printEffect(p printer, index int, e model.Effect, denials, warnings []model.Denial) {
 	const indent = "   "
 	labelled := func(label string, value span) { p.line(span{faint, fmt.Sprintf("%s%-8s", indent, label)}, value) }
 
@@ -178,7 +180,10 @@ func printEffect(p printer, index int, e model.Effect, denials []model.Denial) {
 	for _, denial := range denials {
 		labelled("rule", span{red, denial.Rule + ": " + denial.Message})
 	}
-	if len(denials) == 0 {
+	for _, warning := range warnings {
+		labelled("warning", span{yellow, warning.Rule + ": " + warning.Message})
+	}
+	if len(denials)+len(warnings) == 0 {
 		labelled("rule", span{plain, "none objects"})
 	}
 }
@@ -243,7 +248,7 @@ func targetRows(targets []model.Target, protected []int) [][]span {
 	return rows
 }
 
-// printGeneral prints the gaps, the failures that are not gaps too, and the denials that belong to no effect.
+// printGeneral prints the gaps, the failures that are not gaps too, and the denials and warnings that belong to no effect.
 func printGeneral(p printer, d model.Decision) {
 	var rows [][]span
 	shown := map[string]bool{} // messages, which a denial need not repeat
@@ -264,12 +269,15 @@ func printGeneral(p printer, d model.Decision) {
 		}
 		shown[failure.Message] = true
 	}
-	for _, denial := range denialsOf(d, nil) {
+	for _, denial := range ofEffect(d.Denials, nil) {
 		text := denial.Rule
 		if !shown[denial.Message] {
 			text += ": " + denial.Message
 		}
 		rows = append(rows, []span{{faint, "rule"}, {red, text}})
+	}
+	for _, warning := range ofEffect(d.PolicyWarnings, nil) {
+		rows = append(rows, []span{{faint, "warning"}, {yellow, warning.Rule + ": " + warning.Message}})
 	}
 	if len(rows) > 0 {
 		p.line()

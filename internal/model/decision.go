@@ -18,6 +18,9 @@ type Decision struct {
 	Gaps     []Gap     `json:"gaps,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 
+	// PolicyWarnings are what added policy warns of. They are logged, and deny nothing.
+	PolicyWarnings []Denial `json:"policy_warnings,omitempty"`
+
 	// Reason is a denial as written for the model.
 	Reason string `json:"reason,omitempty"`
 

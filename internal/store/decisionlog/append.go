@@ -12,6 +12,7 @@ import (
 
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/system/identity"
 	"github.com/guardctl/guardctl/internal/system/regularfile"
 	"github.com/guardctl/guardctl/internal/text/termtext"
 )
@@ -60,7 +61,7 @@ func generation(dir string, n int) string {
 	return filepath.Join(dir, fmt.Sprintf("log.%d.jsonl", n))
 }
 
-// Append stores a masked copy of r. It sets the version, and the ID and time if they are unset.
+// Append stores a masked copy of r. It says who wrote it, and sets the ID, the time and the policy's digest if they are unset.
 func (l Log) Append(r Record) error {
 	if err := l.append(r); err != nil {
 		return fmt.Errorf("cannot write the log: %w", err)
@@ -69,7 +70,7 @@ func (l Log) Append(r Record) error {
 }
 
 func (l Log) append(r Record) error {
-	line, err := encode(r)
+	line, err := encode(redact(stamp(r)))
 	if err != nil {
 		return err
 	}
@@ -89,8 +90,14 @@ func (l Log) append(r Record) error {
 	return appendLine(generation(dir, 0), line, locked)
 }
 
-func encode(r Record) ([]byte, error) {
+func stamp(r Record) Record {
 	r.Version = model.Version
+	r.Host = identity.Host()
+	r.User = identity.User()
+	r.GuardctlVersion = identity.Version()
+	if r.PolicyDigest == "" {
+		r.PolicyDigest = config.Digest(config.Policies(config.Dirs(), false))
+	}
 	if r.ID == "" {
 		r.ID = NewID()
 	}
@@ -98,11 +105,14 @@ func encode(r Record) ([]byte, error) {
 		r.Time = time.Now()
 	}
 	r.Time = r.Time.UTC()
+	return r
+}
 
+func encode(r Record) ([]byte, error) {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(redact(r))
+	err := encoder.Encode(r)
 	return termtext.JSON(line.Bytes()), err
 }
 

@@ -44,7 +44,9 @@ func TestNoSecretOrEnvironmentIsStored(t *testing.T) {
 		Effects:  []model.Effect{{Words: "pkill -f SECRET-2", Selector: model.Selector{Value: "SECRET-2"}, Targets: []model.Target{target}}},
 		Denials:  []model.Denial{{Message: "not SECRET-2"}},
 		Failures: []model.Failure{{Message: "near api_key=SECRET-4"}},
-		Reason:   "Blocked: `pkill -f SECRET-2`",
+
+		PolicyWarnings: []model.Denial{{Message: "mind SECRET-2"}},
+		Reason:         "Blocked: `pkill -f SECRET-2`",
 	}}
 	testenv.Must(t, l.Append(r))
 	testenv.Must(t, l.Append(Record{Kind: KindDecision, Decision: model.Decision{Request: model.Request{Kind: model.KindFileEdit, Text: "SECRET"}}}))
@@ -159,4 +161,15 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("%s became %s", line, again)
 		}
 	})
+}
+
+func TestEveryRecordSaysWhoWroteIt(t *testing.T) {
+	l := Log{t.TempDir()}
+	testenv.Must(t, l.Append(event("a")))
+	records, _, err := l.Read(Query{})
+	testenv.Must(t, err)
+	host, _ := os.Hostname()
+	if r := records[0]; r.Host != host || r.User == "" || r.GuardctlVersion == "" || !strings.HasPrefix(r.PolicyDigest, "sha256:") {
+		t.Errorf("got %+v", r)
+	}
 }

@@ -26,6 +26,7 @@ func Masked(d model.Decision) model.Decision {
 		g.Route = redactList(&x, g.Route, x.step)
 	})
 	d.Denials = changeEach(d.Denials, func(denial *model.Denial) { denial.Message = x.phrase(denial.Message) })
+	d.PolicyWarnings = changeEach(d.PolicyWarnings, func(warning *model.Denial) { warning.Message = x.phrase(warning.Message) })
 	d.Failures = changeEach(d.Failures, func(f *model.Failure) { f.Message = x.phrase(f.Message) })
 	return d
 }

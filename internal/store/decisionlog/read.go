@@ -100,9 +100,11 @@ func decode(line []byte) (Record, bool) {
 	if json.Unmarshal(line, &r) != nil || r.Version != model.Version || r.Kind == "" {
 		return r, false
 	}
-	for i, d := range r.Denials {
-		if d.Effect != nil && (*d.Effect < 0 || *d.Effect >= len(r.Effects)) {
-			r.Denials[i].Effect = nil
+	for _, objections := range [][]model.Denial{r.Denials, r.PolicyWarnings} {
+		for i, d := range objections {
+			if d.Effect != nil && (*d.Effect < 0 || *d.Effect >= len(r.Effects)) {
+				objections[i].Effect = nil
+			}
 		}
 	}
 	return r, true

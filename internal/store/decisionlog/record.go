@@ -26,6 +26,19 @@ type Record struct {
 	Kind Kind `json:"kind"`
 	model.Decision
 
+	// Who wrote it. Records of the first release lack these.
+	Host            string `json:"host,omitempty"`
+	User            string `json:"user,omitempty"`
+	GuardctlVersion string `json:"guardctl_version,omitempty"`
+
+	// PolicyDigest identifies the added policy that was in force. The built-in rules go with GuardctlVersion.
+	PolicyDigest string `json:"policy_digest,omitempty"`
+
+	// IgnoreBystanders says that spare_bystanders was false, and RuntimeFound that the request's runtime_pid
+	// was worked out and not given. With them a decision has all of the policy's input.
+	IgnoreBystanders bool `json:"ignore_bystanders,omitempty"`
+	RuntimeFound     bool `json:"runtime_found,omitempty"`
+
 	// Event is a stable word for what happened, such as "exit", and Message says it in a line.
 	Event   string `json:"event,omitempty"`
 	Message string `json:"message,omitempty"`

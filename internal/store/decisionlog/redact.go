@@ -27,7 +27,7 @@ type redactor struct {
 func redact(r Record) Record {
 	var x redactor
 	r.Request = x.request(r.Request)
-	r.Effects, r.Denials = x.effects(r.Effects, r.Denials)
+	r.Effects = x.effects(r.Effects, &r.Denials, &r.PolicyWarnings)
 	r.Gaps = x.gaps(r.Gaps)
 	r.Failures = redactList(&x, r.Failures, func(f model.Failure) model.Failure {
 		f.Message = x.phrase(f.Message)
@@ -65,14 +65,16 @@ func (x *redactor) request(r model.Request) model.Request {
 	return r
 }
 
-// effects keeps the denied effects before any others, and renumbers the denials to match.
-func (x *redactor) effects(effects []model.Effect, denials []model.Denial) ([]model.Effect, []model.Denial) {
-	denials = redactList(x, denials, func(d model.Denial) model.Denial { return d })
+// effects keeps the effects that rules object to before any others. It replaces the lists of objections with copies, renumbered to match.
+func (x *redactor) effects(effects []model.Effect, objections ...*[]model.Denial) []model.Effect {
 	protected := map[int][]int{}
-	for _, d := range denials {
-		if d.Effect != nil {
-			protected[*d.Effect] = append(protected[*d.Effect], d.PIDs...)
-		}
+	for _, list := range objections {
+		*list = redactList(x, *list, func(d model.Denial) model.Denial {
+			if d.Effect != nil {
+				protected[*d.Effect] = append(protected[*d.Effect], d.PIDs...)
+			}
+			return d
+		})
 	}
 
 	kept := effects[:0:0]
@@ -90,14 +92,16 @@ func (x *redactor) effects(effects []model.Effect, denials []model.Denial) ([]mo
 		kept = append(kept, x.effect(e, pids))
 	}
 
-	for i, d := range denials {
-		denials[i].Message = x.phrase(d.Message)
-		denials[i].PIDs = d.PIDs[:min(len(d.PIDs), maxTargets)]
-		if d.Effect != nil {
-			denials[i].Effect = renumbered[*d.Effect]
-		}
+	for _, list := range objections {
+		*list = changeEach(*list, func(d *model.Denial) {
+			d.Message = x.phrase(d.Message)
+			d.PIDs = d.PIDs[:min(len(d.PIDs), maxTargets)]
+			if d.Effect != nil {
+				d.Effect = renumbered[*d.Effect]
+			}
+		})
 	}
-	return kept, denials
+	return kept
 }
 
 func (x *redactor) effect(e model.Effect, protected []int) model.Effect {
