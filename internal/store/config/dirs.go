@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	exposed "github.com/guardctl/guardctl/internal/config"
 )
 
 const appName = "guardctl"
 
 // Scope says whose configuration a directory holds.
-type Scope string
+type Scope = exposed.Scope
 
 // The scopes.
 const (

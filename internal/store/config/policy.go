@@ -3,40 +3,16 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
+	exposed "github.com/guardctl/guardctl/internal/config"
 	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
 // A Source is one file of Rego.
-type Source struct {
-	Path string
-	Text string
-}
+type Source = exposed.Source
 
-// IsTest reports whether the file holds tests, which take no part in decisions.
-func (s Source) IsTest() bool { return isTest(s.Path) }
-
-// IsBlank reports whether the file has nothing but comments and white space. OPA refuses such a file,
-// but emptying one or commenting it out is how people switch a rule off.
-func (s Source) IsBlank() bool {
-	for line := range strings.Lines(s.Text) {
-		if code := strings.TrimSpace(line); code != "" && code[0] != '#' {
-			return false
-		}
-	}
-	return true
-}
-
-func isTest(path string) bool { return strings.HasSuffix(path, "_test.rego") }
-
-// A Policy is the added Rego of one directory. Its files are compiled together, and apart from all others.
-type Policy struct {
-	Scope   Scope
-	Dir     string
-	Sources []Source
-	Err     error // why the files could not all be read
-}
+// A Policy is the added Rego of one directory.
+type Policy = exposed.Policy
 
 // Policies reads the added policy of each directory that has some.
 func Policies(dirs []Dir, withTests bool) []Policy {
@@ -58,7 +34,7 @@ func ReadPolicy(scope Scope, dir string, withTests bool) Policy {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if filepath.Ext(name) != ".rego" || name[0] == '.' || isTest(name) && !withTests {
+		if filepath.Ext(name) != ".rego" || name[0] == '.' || (Source{Path: name}).IsTest() && !withTests {
 			continue
 		}
 		source, err := ReadSource(filepath.Join(dir, name))
@@ -78,5 +54,5 @@ func ReadSource(path string) (Source, error) {
 		return Source{Path: path}, fileError(path, err)
 	}
 	text, err := decodeText(path, data)
-	return Source{path, text}, err
+	return Source{Path: path, Text: text}, err
 }
