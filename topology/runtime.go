@@ -36,7 +36,9 @@ func (t *Table) Runtime() *Process {
 
 // findCaller returns the PID that started this process, and notes the processes between.
 func (t *Table) findCaller() int {
-	t.leaving = []int{os.Getpid()}
+	if !t.options.Stays {
+		t.leaving = []int{os.Getpid()}
+	}
 	pid := os.Getppid()
 	if pid == 0 { // the parent is outside this PID namespace
 		return os.Getpid()

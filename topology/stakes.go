@@ -11,6 +11,9 @@ import (
 // IsWatcher reports whether p is guardctl's watcher. It belongs to no session, and is a companion of each.
 func (p *Process) IsWatcher() bool { return runsGuardctl(p, "watch") }
 
+// IsServer reports whether p is a `guardctl serve`. It ends by itself when its parent does.
+func (p *Process) IsServer() bool { return runsGuardctl(p, "serve") }
+
 // isGuard also knows the kernel service.
 func isGuard(p *Process) bool { return p.IsWatcher() || runsGuardctl(p, "service") }
 
@@ -74,7 +77,7 @@ func (t *Table) isFixture(p *Process, sessions []model.Session) bool {
 		return true
 	}
 	parent := p.Parent()
-	return parent != nil && t.isRuntime(parent) && p.IsInteractiveShell()
+	return parent != nil && t.isRuntime(parent) && (p.IsInteractiveShell() || p.IsServer())
 }
 
 func indexOfShell(sessions []model.Session, p *Process) int {

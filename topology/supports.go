@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"os"
 	"slices"
 	"strings"
 )
@@ -8,7 +9,15 @@ import (
 // supportsSession reports whether the session ends with p, though p is no ancestor of the runtime.
 // It is asked of one process at a time, so that a kill by PID needs no look at the whole table.
 func (t *Table) supportsSession(p *Process) bool {
-	return isGuard(p) || t.isHostsWindow(p) || t.isConsoleOfSession(p) || t.runsLoginSession(p) || t.keepsContainerAlive(p)
+	return isGuard(p) || t.servesSession(p) || t.isHostsWindow(p) || t.isConsoleOfSession(p) || t.runsLoginSession(p) || t.keepsContainerAlive(p)
+}
+
+// servesSession knows the `guardctl serve` that the runtime asks. One that a command starts is a task like any other.
+func (t *Table) servesSession(p *Process) bool {
+	if t.options.Stays && !t.Recorded() && p.PID() == os.Getpid() {
+		return true
+	}
+	return !p.planned && p.IsServer() && p.Parent() == t.Runtime()
 }
 
 // isHostsWindow knows the renderers of the Electron application that hosts the agent.

@@ -34,6 +34,9 @@ type Options struct {
 	// CalledByRuntime is set in a hook, where short-lived shells may stand between the runtime and this process.
 	CalledByRuntime bool
 
+	// Stays is set in `guardctl serve`, which is still there when the command runs.
+	Stays bool
+
 	// Runtime names the runtime's own profile among Profiles, if it is known.
 	Runtime  string
 	Profiles []model.Profile

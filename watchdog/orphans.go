@@ -60,7 +60,7 @@ func (s *sweep) find([]model.ProcessID) []model.ProcessID {
 	s.spared = nil
 	for _, p := range run {
 		switch {
-		case p.IsWatcher(), isBelowKept(p):
+		case p.IsWatcher(), p.IsServer(), isBelowKept(p):
 		case isKept[p], isOfKeptAgent(p):
 			s.spared = append(s.spared, p.ID())
 		default:

@@ -103,9 +103,11 @@ func answerHook(cmd *cobra.Command, runtimeName string, flags hookFlags) error {
 	if err != nil {
 		return err
 	}
-	decision := call.InTime(func(ctx context.Context) guard.Decision { return judgeCall(ctx, call) })
+	decision := call.InTime(func(ctx context.Context) guard.Decision {
+		return judgeCall(ctx, guard.New(guard.Options{Caller: guard.Hook, Profiles: call.Profiles()}), call)
+	})
 	if flags.watch && call.IsOfSession() {
-		watchSession(call, flags.watcherProgram())
+		watchSession(call, inspect.Hook, flags.watcherProgram())
 	}
 	if status := call.Reply(decision, cmd.OutOrStdout(), cmd.ErrOrStderr()); status != 0 {
 		return exitWith(status, nil)
@@ -114,15 +116,14 @@ func answerHook(cmd *cobra.Command, runtimeName string, flags hookFlags) error {
 }
 
 // watchSession does what package guard never does. It takes what is left of the call's time, and changes no verdict.
-func watchSession(call hooks.Call, watcher string) {
+func watchSession(call hooks.Call, caller inspect.Caller, watcher string) {
 	call.InTime(func(context.Context) guard.Decision {
-		inspect.New(inspect.Options{Caller: inspect.Hook, Profiles: call.Profiles(), Watcher: watcher}).Watch(call.Requests[0])
+		inspect.New(inspect.Options{Caller: caller, Profiles: call.Profiles(), Watcher: watcher}).Watch(call.Requests[0])
 		return guard.Decision{}
 	})
 }
 
-func judgeCall(ctx context.Context, call hooks.Call) guard.Decision {
-	g := guard.New(guard.Options{Caller: guard.Hook, Profiles: call.Profiles()})
+func judgeCall(ctx context.Context, g *guard.Guard, call hooks.Call) guard.Decision {
 	if call.Err == nil {
 		return call.Judge(func(request guard.Request) guard.Decision { return g.Check(ctx, request) })
 	}

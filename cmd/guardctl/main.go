@@ -32,6 +32,7 @@ func commands() []*cobra.Command {
 		newTreeCommand(),
 		newPolicyCommand(),
 		newHookCommand(),
+		newServeCommand(),
 		newWatchCommand(),
 		newExecCommand(),
 		newBoundaryCommand(),

@@ -14,7 +14,8 @@ import (
 )
 
 func newWatchCommand() *cobra.Command {
-	return &cobra.Command{
+	var detach bool
+	cmd := &cobra.Command{
 		Use:    summon.Command,
 		Hidden: true,
 		Short:  "The watcher, in the foreground",
@@ -22,6 +23,13 @@ func newWatchCommand() *cobra.Command {
 The hooks that "guardctl install" writes start this by themselves. What it does is in "guardctl log".`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if detach {
+				self, err := os.Executable()
+				if err == nil {
+					summon.Watcher(self)
+				}
+				return err
+			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			// The hook that started it waits for the end of this stream.
@@ -33,4 +41,6 @@ The hooks that "guardctl install" writes start this by themselves. What it does 
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&detach, summon.DetachFlag, false, "start it in the background, unless it is running")
+	return cmd
 }

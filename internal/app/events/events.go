@@ -46,9 +46,12 @@ type Hook struct {
 
 	// Watcher, if set, is the guardctl that is started as the watcher.
 	Watcher string
+
+	// InServer says that `guardctl serve` stands in for the hook.
+	InServer bool
 }
 
-// Answer reads the event and replies. The process should exit when it returns.
+// Answer reads the event and replies. If it has to give up, its work goes on until the process exits.
 func (h Hook) Answer(stdin io.Reader, stdout io.Writer) {
 	done := make(chan struct{})
 	bigstack.Go(func() {
@@ -68,8 +71,12 @@ func (h Hook) answer(stdin io.Reader, stdout io.Writer) {
 		return
 	}
 	request := model.Request{Runtime: event.Runtime, Session: event.Session, Dir: event.Dir}
+	caller := inspect.Hook
+	if h.InServer {
+		caller = inspect.Server
+	}
 	inspector := func() *inspect.Inspector {
-		return inspect.New(inspect.Options{Caller: inspect.Hook, Profiles: hooks.Profiles(), Log: &decisionlog.Log{}, Watcher: h.Watcher})
+		return inspect.New(inspect.Options{Caller: caller, Profiles: hooks.Profiles(), Log: &decisionlog.Log{}, Watcher: h.Watcher})
 	}
 	switch {
 	case h.Occasion == Notes && event.Delivers:

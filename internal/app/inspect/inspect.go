@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/guardctl/guardctl/internal/app/tamper"
+	exposed "github.com/guardctl/guardctl/internal/inspect"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
@@ -24,14 +25,18 @@ import (
 const configLife = time.Second
 
 // Caller says which process is the runtime when a request names none.
-type Caller int
+type Caller = exposed.Caller
 
 // The callers.
 const (
 	InProcess Caller = iota // this process
 	Hook                    // the one that started this process, past any short-lived shells
 	Child                   // this process's parent
+	Server                  // the same, for `guardctl serve`, which does a hook's work and stays
 )
+
+// isHook reports whether this process exists only to answer a runtime.
+func isHook(c Caller) bool { return c == Hook || c == Server }
 
 // Options configure an Inspector.
 type Options struct {
@@ -93,8 +98,11 @@ func (in *Inspector) Inspect(ctx context.Context, request model.Request) Finding
 	request.Env = maps.Clone(request.Env) // an analysis that is given up may outlive the call
 
 	var outOfMemory func() bool
-	if in.options.Caller == Hook {
+	if isHook(in.options.Caller) {
 		outOfMemory = heapIsFull
+	}
+	if in.options.Caller == Server { // it must see the files as a new hook would
+		in.config.Store(nil)
 	}
 	analyse := func(ctx context.Context, found func(model.Effect)) Findings { return in.analyse(ctx, request, found) }
 	f := supervise(ctx, request, analyse, outOfMemory)

@@ -55,9 +55,9 @@ func (in *Inspector) note(call ledger.Call, request model.Request, table *topolo
 	key, isNoted := in.write(call, request, table, searching)
 	attend := func() {
 		if isNoted && in.options.Watcher != "" {
-			summon.Watcher(in.options.Watcher)
+			in.summonWatcher()
 		}
-		if in.options.Caller == Hook && !call.IsLast {
+		if isHook(in.options.Caller) && !call.IsLast {
 			shield.Keep(table) // last, so that a new watcher is protected too
 		}
 	}
@@ -67,6 +67,14 @@ func (in *Inspector) note(call ledger.Call, request model.Request, table *topolo
 		attend()
 	}
 	return key
+}
+
+func (in *Inspector) summonWatcher() {
+	if in.options.Caller == Server {
+		summon.WatcherApart(in.options.Watcher)
+	} else {
+		summon.Watcher(in.options.Watcher)
+	}
 }
 
 func (in *Inspector) write(call ledger.Call, request model.Request, table *topology.Table, searching func()) (key ledger.Key, isNoted bool) {
@@ -88,7 +96,7 @@ func (in *Inspector) write(call ledger.Call, request model.Request, table *topol
 
 // markFired leaves evidence for `doctor`, which learns of a session's later calls from the ledger.
 func (in *Inspector) markFired(request model.Request) {
-	if in.options.Caller == Hook && in.options.Log != nil {
+	if isHook(in.options.Caller) && in.options.Log != nil {
 		in.options.Log.MarkFired(request.Runtime)
 	}
 }

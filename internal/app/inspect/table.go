@@ -17,6 +17,7 @@ func (in *Inspector) table(request model.Request, settings config.Config) (*topo
 		RuntimePID:      request.RuntimePID,
 		ShellPID:        request.ShellPID,
 		CalledByRuntime: in.options.Caller == Hook,
+		Stays:           in.options.Caller == Server,
 		Runtime:         request.Runtime,
 		Profiles:        in.options.Profiles,
 		Declared:        settings.Protect,

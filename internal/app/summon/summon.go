@@ -17,13 +17,24 @@ const firstLook = time.Second
 
 // Watcher makes sure that the watcher runs, and is no older than the guardctl at a path. No verdict depends on it, so it cannot fail.
 func Watcher(guardctl string) {
-	holder, isHeld := Holder()
-	if isHeld && !holder.IsOutdatedBy(guardctl) {
-		return
-	}
-	if !startsOutside() {
+	if isWanted(guardctl) && !startsOutside() {
 		_ = Start(guardctl, os.Environ()) // `doctor` reports a session that has none
 	}
+}
+
+// DetachFlag makes the watcher's command call Watcher and exit.
+const DetachFlag = "detach"
+
+// WatcherApart is Watcher for a process that stays below a runtime. As its child, the watcher would end with the runtime's tree.
+func WatcherApart(guardctl string) {
+	if isWanted(guardctl) && !startsOutside() {
+		_ = exec.Command(guardctl, Command, "--"+DetachFlag).Run()
+	}
+}
+
+func isWanted(guardctl string) bool {
+	holder, isHeld := Holder()
+	return !isHeld || holder.IsOutdatedBy(guardctl)
 }
 
 // Start starts a watcher that has nothing of this process's: no terminal, directory, descriptor or mark.
