@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // Runs the native guardctl in this process's stead. Hooks call that one directly, and never come here.
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
-import { fileURLToPath } from "node:url";
+import process from "node:process";
 import { programPath } from "../program.js";
 
 /** @type {NodeJS.Signals[]} */
@@ -17,38 +17,38 @@ const RELAYED = [...FROM_TERMINAL, "SIGHUP", "SIGTERM", "SIGUSR1", "SIGUSR2", "S
  */
 function fail(cause) {
   console.error(`guardctl: ${cause}`);
-  console.error(`hint: install the package guardctl-${process.platform}-${process.arch} too`);
   process.exit(2);
 }
 
-/**
- * The library may fall back on PATH, where it would find this file again.
- * @returns {string}
- */
+/** @returns {string} */
 function nativeProgram() {
-  let program = "";
   try {
-    program = programPath();
-  } catch {}
-  if (!existsSync(program) || realpathSync(program) === fileURLToPath(import.meta.url)) {
-    fail("the program for this platform is missing");
+    return programPath();
+  } catch (error) {
+    return fail(/** @type {Error} */ (error).message);
   }
-  return program;
 }
 
 /**
- * A terminal sends its signals to the whole job, and to many agents a second Ctrl+C means quit.
- * @returns {boolean}
+ * @param {number | undefined} pid
+ * @returns {string[]} the fields of its stat file, from the state on; none except on Linux
  */
-function isInForeground() {
+function statOf(pid) {
   try {
-    if (process.platform !== "linux") {
-      closeSync(openSync("/dev/tty", "r"));
-      return true;
-    }
-    const stat = readFileSync("/proc/self/stat", "latin1");
-    const [, , group, , , foreground] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return group === foreground;
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  } catch {
+    return [];
+  }
+}
+
+/** @returns {boolean} */
+function isInForeground() {
+  const [, , group, , , foreground] = statOf(process.pid);
+  if (group) return group === foreground;
+  try {
+    closeSync(openSync("/dev/tty", "r"));
+    return true;
   } catch {
     return false;
   }
@@ -66,9 +66,14 @@ function standIn(program, args) {
   } else {
     for (const signal of RELAYED) {
       process.on(signal, () => {
+        // A terminal tells the whole job, and to many agents a second Ctrl+C means quit.
         if (!(FROM_TERMINAL.includes(signal) && isInForeground())) child.kill(signal);
       });
     }
+    // `guardctl run` stops when its agent does, and the user's shell sees only this process.
+    process.on("SIGCHLD", () => {
+      if (statOf(child.pid)[0] === "T" && isInForeground()) process.kill(process.pid, "SIGSTOP");
+    });
   }
   const child = spawn(program, args, { stdio: "inherit" });
   child.on("error", (error) => fail(error.message));

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/guardctl/guardctl/internal/system/launcher"
 	"github.com/guardctl/guardctl/internal/system/procfs"
 )
 
@@ -42,7 +43,7 @@ func (p process) isWrapper() bool {
 	case "sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish":
 		return p.OnlyForked || hasCommandOption(new(procfs.Reader).Argv(p.pid))
 	}
-	return false
+	return launcher.Is(new(procfs.Reader).Argv(p.pid))
 }
 
 // hasCommandOption reports whether a shell's arguments give it -c, and so no script file or prompt.
