@@ -118,7 +118,10 @@ func programPaths() []string {
 
 // Uninstalls says why a run of `guardctl uninstall` would remove this agent's guard, or returns "".
 func (w *Watch) Uninstalls(u shellparse.Uninstall) string {
-	named := slices.ContainsFunc(w.Profiles, func(p model.Profile) bool { return slices.Contains(u.Runtimes, p.Name) })
+	// `claude plugin uninstall` names its runtime by its command.
+	named := slices.ContainsFunc(w.Profiles, func(p model.Profile) bool {
+		return slices.Contains(u.Runtimes, p.Name) || len(p.Programs) > 0 && slices.Contains(u.Runtimes, p.Programs[0])
+	})
 	if len(u.Runtimes) > 0 && !named || w.isElsewhere(u) {
 		return ""
 	}
