@@ -1,7 +1,6 @@
 package kerneltest
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,8 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,8 @@ import (
 // costs has the instructions that each kind of work takes.
 type costs map[string]float64
 
-// BenchmarkCost compares a task of a covered session with the same task before the service has started.
+// BenchmarkCost compares a task of a covered session with a task once the service has stopped.
+// Before it has started, the guest is still busy with its boot.
 func BenchmarkCost(b *testing.B) {
 	if smallguest.Inside() {
 		compareInGuest(b)
@@ -51,33 +53,31 @@ func BenchmarkCost(b *testing.B) {
 func compareInGuest(b *testing.B) {
 	furnish(b)
 	a := newUser(b, alice).start(b)
-	unguarded := a.must("measure")
-	new(service).start(b)
+	var s service
+	s.start(b)
 	a.hook(harmless)
 	a.isRefused("kill $P")
-	fmt.Printf("costs: [%s,%s]\n", unguarded, a.must("measure"))
+	guarded := a.must("measure")
+	stop(s.cmd)
+	fmt.Printf("costs: [%s,%s]\n", newUser(b, bob).start(b).must("measure"), guarded)
 }
 
+// playMeasure signals its own thread. That is the cheapest way to deliver a signal, and so the one in which
+// the service's part is largest. Between processes, the scheduler's choices would hide that part.
 func playMeasure([]string) error {
-	// The receiver's handler writes a line, so a round is a signal that is sent, delivered and handled.
-	receiver := exec.Command("sh", "-c", "trap echo USR1; trap '' USR2; sleep 9999 & echo; while :; do wait; done")
-	out, outErr := receiver.StdoutPipe()
-	if err := errors.Join(outErr, receiver.Start()); err != nil {
-		return err
+	runtime.LockOSThread()
+	signal.Ignore(unix.SIGUSR2)
+	pid := os.Getpid()
+	thread := unix.Gettid()
+	var failure error
+	sending := func(number unix.Signal) func() {
+		return func() { failure = cmp.Or(failure, unix.Tgkill(pid, thread, number)) }
 	}
-	defer stop(receiver)
-	handled := bufio.NewReader(out)
-	_, failure := handled.ReadByte()
-	send := func(pid int, signal unix.Signal) { failure = cmp.Or(failure, unix.Kill(pid, signal)) }
-	pid := receiver.Process.Pid
 	measured := costs{
 		"fork":    fewest(5, 1, func() { failure = cmp.Or(failure, forkMany()) }) / forksInARow,
-		"probe":   fewest(100, 100, func() { send(pid, 0) }),
-		"ignored": fewest(100, 100, func() { send(pid, unix.SIGUSR2) }),
-		"signal": fewest(20, 200, func() {
-			send(pid, unix.SIGUSR1)
-			_, _ = handled.ReadByte()
-		}),
+		"probe":   fewest(100, 10, sending(0)),
+		"ignored": fewest(100, 10, sending(unix.SIGUSR2)),
+		"signal":  fewest(100, 10, sending(unix.SIGUSR1)), // Go's runtime has a handler for it, which does nothing
 	}
 	return errors.Join(failure, json.NewEncoder(os.Stdout).Encode(measured))
 }
