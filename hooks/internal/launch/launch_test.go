@@ -18,7 +18,9 @@ import (
 var killWords = []string{"kill", "pkill", "stop-process"}
 
 // fakeGuard refuses what mentions "bad", dies of what mentions "crash", and warns of all else.
+// Like the first release, it cannot serve.
 const fakeGuard = `#!/bin/sh
+[ "$1" = serve ] && exit 2
 case $(cat) in
 *bad*) echo "refused by $*" >&2; exit 2 ;;
 *crash*) exit 1 ;;

@@ -6,9 +6,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/guardctl/guardctl/hooks/internal/settings"
+	"github.com/guardctl/guardctl/internal/clients"
 )
 
 //go:embed plugins/*.py plugins/*.js plugins/*.ts
@@ -23,6 +25,9 @@ type PluginSettings struct {
 	KillWords string   `json:"killWords"`
 	Missing   string   `json:"missing"`
 	Shell     string   `json:"shell"`
+
+	// Server is the guardctl that is kept running. Argv answers when that cannot. Earlier releases wrote none.
+	Server string `json:"server"`
 
 	// ID tells this copy from any other, when it announces that it has loaded. Earlier releases wrote none.
 	ID string `json:"id"`
@@ -39,15 +44,14 @@ const (
 // Source returns the plugin as one file. If shell is not empty, the plugin makes it the runtime's shell.
 func (p Plugin) Source(runtime string, front Front, shell string) []byte {
 	source := read(string(p))
-	if line := lineWith(source, `from "./ask.js"`); line != "" {
-		source = strings.Replace(source, line, strings.ReplaceAll(read("ask.js"), "\nexport ", "\n"), 1)
-	}
-	if line := lineWith(source, "from ask import "); line != "" {
-		source = strings.Replace(source, line, read("ask.py"), 1)
-	}
+	source = inline(source, `from "./ask.js"`, read("ask.js"))
+	source = inline(source, `/node/server.js"`, clients.NodeServer)
+	source = inline(source, "from ask import ", read("ask.py"))
+	source = inline(source, "from guardctl._server import ", clients.PythonServer)
 	_, placeholder, _ := strings.Cut(lineWith(source, settingsStart), settingsStart)
 	placeholder = strings.TrimSuffix(placeholder, ";")
 	values := PluginSettings{Argv: front.Argv(runtime), KillWords: front.alternatives(), Missing: missing, Shell: shell, Runtime: runtime}
+	values.Server = front.guardctl()
 	sum := sha256.Sum256(append(settings.Marshal(values), source...))
 	values.ID = hex.EncodeToString(sum[:8])
 	source = strings.Replace(source, settingsStart+placeholder, settingsStart+string(settings.Marshal(values)), 1)
@@ -55,6 +59,32 @@ func (p Plugin) Source(runtime string, front Front, shell string) []byte {
 		return stamp("#", source)
 	}
 	return stamp("//", source)
+}
+
+// inline puts a module in the place of the line that imports it, if there is one.
+func inline(source, importPart, module string) string {
+	importLine := lineWith(source, importPart)
+	if importLine == "" {
+		return source
+	}
+	before, after, _ := strings.Cut(source, importLine)
+	var joined strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(module, "\r\n", "\n")) {
+		isRepeated := strings.HasPrefix(line, "import ") && strings.Contains(before, line) // an error in JavaScript
+		if !isRepeated {
+			joined.WriteString(strings.TrimPrefix(line, "export "))
+		}
+	}
+	return before + joined.String() + after
+}
+
+// guardctl is the program, or else the guardctl beside it.
+func (f Front) guardctl() string {
+	if programName(f.Program) != "guardhook" {
+		return f.Program
+	}
+	dir, name := filepath.Split(f.Program)
+	return dir + "guardctl" + filepath.Ext(name)
 }
 
 func read(name string) string {

@@ -34,7 +34,7 @@ func TestPluginsPassOnNotesAndIgnoreFailures(t *testing.T) {
 			} {
 				dir := t.TempDir()
 				front := Front{Program: filepath.Join(dir, "guardctl"), Watch: true}
-				testenv.Must(t, os.WriteFile(front.Program, []byte("#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n"+c.answer), 0o755))
+				testenv.Must(t, os.WriteFile(front.Program, []byte("#!/bin/sh\n[ $1 = serve ] && exit 2\necho \"$*\" >>\"$0.calls\"\n"+c.answer), 0o755))
 				if c.hasMoved {
 					front.Program = "/no/such/guardhook"
 				}

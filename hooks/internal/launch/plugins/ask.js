@@ -1,10 +1,12 @@
 // Asks guardctl about a tool call, whatever the runtime's approval mode.
-import { spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import process from "node:process";
+import { failure, Server, TimeoutError } from "../../../../internal/clients/node/server.js";
 
 /**
  * @typedef {object} Installed
  * @property {string[]} argv
+ * @property {string} server
  * @property {string} killWords
  * @property {string} missing
  * @property {string} shell
@@ -12,17 +14,25 @@ import process from "node:process";
  * @property {string} runtime
  */
 
-/** @type {Installed} */
-export const INSTALLED = { argv: [], killWords: "", missing: "", shell: "", id: "", runtime: "" };
+export const INSTALLED = /** @type {Installed} */ ({});
 
 const TIMEOUT_MS = 30_000;
 const EVENT_TIMEOUT_MS = 10_000;
 const DENIED = 2;
 
+// A runtime may load a plugin many times in one process, and one child will do for all.
+const servers = /** @type {Record<symbol, Server>} */ (/** @type {unknown} */ (globalThis));
+const serverKey = Symbol.for(`guardctl ${INSTALLED.id}`);
+servers[serverKey] ??= new Server(() => INSTALLED.server);
+
 /**
  * @typedef {{session_id?: string, cwd?: string}} Conversation
  * @typedef {Conversation & {tool_name: string, tool_input: unknown}} Call
- * @typedef {{status: number | string, stdout: string, stderr: string}} Answer
+ *
+ * @typedef {object} Answer a decision, or the reply to an event
+ * @property {string} [verdict]
+ * @property {string} [reason]
+ * @property {{additionalContext?: unknown}} [hookSpecificOutput]
  */
 
 /**
@@ -35,11 +45,9 @@ export async function objection(call, timeout = TIMEOUT_MS) {
   try {
     const answer = await send([], call, timeout);
     if (!answer) return namesKill(call.tool_input) ? INSTALLED.missing : undefined;
-    if (answer.status === 0) return undefined;
-    if (answer.status === DENIED && answer.stderr) return answer.stderr;
-    return failure(`exit status ${answer.status} ${answer.stderr}`.trim());
+    return answer.verdict === "allow" ? undefined : answer.reason || failure("no reason given");
   } catch (error) {
-    return failure(String(error));
+    return failure(error instanceof Error ? error.message : String(error));
   }
 }
 
@@ -98,7 +106,7 @@ export function end(conversation) {
 async function tell(option, payload, timeout = EVENT_TIMEOUT_MS) {
   try {
     const answer = await send([option], payload, timeout);
-    const note = JSON.parse(answer?.stdout || "{}").hookSpecificOutput?.additionalContext;
+    const note = answer?.hookSpecificOutput?.additionalContext;
     return typeof note === "string" ? note : undefined;
   } catch {
     return undefined;
@@ -122,12 +130,21 @@ export function marks(session = "") {
  * @returns {Promise<Answer | undefined>}
  */
 async function send(options, payload, timeout) {
+  const deadline = Date.now() + timeout;
+  const watch = INSTALLED.argv.filter((word) => word === "--watch");
+  try {
+    const hook = [INSTALLED.runtime, ...watch, ...options];
+    return await servers[serverKey].ask(payload, { hook }, timeout);
+  } catch (error) {
+    if (error instanceof TimeoutError) throw error;
+  }
+  // The installed guardctl is gone or broken. Any other may be too old to serve.
   const onPath = ["guardctl", "hook", INSTALLED.runtime];
   // That one may be too old for the option, and would then refuse every tool call.
-  if (options.includes("--start") && INSTALLED.argv.includes("--watch")) onPath.push("--watch");
+  if (options.includes("--start")) onPath.push(...watch);
   for (const argv of [INSTALLED.argv, onPath]) {
     try {
-      return await run([...argv, ...options], JSON.stringify(payload), timeout);
+      return await runHook([...argv, ...options], payload, Math.max(deadline - Date.now(), 1));
     } catch (error) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") throw error;
     }
@@ -152,42 +169,22 @@ function namesKill(input) {
 
 /**
  * @param {string[]} argv
- * @param {string} input
+ * @param {object} payload
  * @param {number} timeout
  * @returns {Promise<Answer>}
  */
-function run([program = "", ...args], input, timeout) {
-  return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { env: process.env, windowsHide: true });
-    const timer = setTimeout(() => {
-      child.kill("SIGKILL");
-      reject("no answer in time");
-    }, timeout);
-    let stdout = "";
-    let stderr = "";
-    child.on("error", (error) => {
-      clearTimeout(timer);
-      reject(error);
-    });
-    child.on("close", (status, signal) => {
-      clearTimeout(timer);
-      resolve({ status: status ?? String(signal), stdout, stderr: stderr.trim() });
-    });
-    child.stdout.setEncoding("utf8").on("data", (text) => {
-      stdout += text;
-    });
-    child.stderr.setEncoding("utf8").on("data", (text) => {
-      stderr += text;
-    });
+async function runHook([program = "", ...args], payload, timeout) {
+  const input = JSON.stringify(payload);
+  const options = { env: process.env, windowsHide: true, timeout, killSignal: 9 };
+  /** @type {[import("node:child_process").ExecFileException | null, string, string]} */
+  const [error, stdout, stderr] = await new Promise((resolve) => {
+    const hook = execFile(program, args, options, (...outcome) => resolve(outcome));
     // The guard may answer before it has read everything.
-    child.stdin.on("error", () => {}).end(input);
+    hook.stdin?.on("error", () => {}).end(input);
   });
-}
-
-/**
- * @param {string} cause
- * @returns {string}
- */
-function failure(cause) {
-  return `Blocked: guardctl failed (${cause}). Ask the user to run: guardctl doctor`;
+  if (!error) return stdout ? JSON.parse(stdout) : { verdict: "allow" };
+  if (error.code === DENIED && stderr) return { reason: stderr.trim() };
+  if (error.killed) throw new TimeoutError("no answer in time");
+  if (typeof error.code === "string") throw error;
+  throw new Error(`exit status ${error.code ?? error.signal} ${stderr}`.trim());
 }

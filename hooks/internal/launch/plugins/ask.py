@@ -7,15 +7,20 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from typing import Any
 
-INSTALLED = {"argv": ["guardctl"], "killWords": "", "missing": "", "id": ""}
+from guardctl._server import Server, failure, plain, seconds_until, working_directory
+
+INSTALLED = {"argv": ["guardctl"], "server": "", "killWords": "", "missing": "", "id": ""}
 
 TIMEOUT_SECONDS = 30
 EVENT_TIMEOUT_SECONDS = 10
 DENIED = 2
 
 logger = logging.getLogger(__name__)
+
+server = Server(lambda: str(INSTALLED["server"]))
 
 latest_started: str | None = None
 
@@ -31,18 +36,42 @@ def find_guard(runtime: str, *options: str) -> list[str] | None:
     return [program, "hook", runtime, *options] if program else None
 
 
-def run_guard(
-    argv: list[str], payload: dict[str, Any], timeout: int = TIMEOUT_SECONDS
-) -> subprocess.CompletedProcess[bytes]:
-    """Hand the guard one payload."""
-    return subprocess.run(
+def send(
+    runtime: str, payload: dict[str, Any], timeout: int, *options: str
+) -> dict[str, Any] | None:
+    """Return a decision or an event's reply, or None where there is no guardctl."""
+    deadline = time.monotonic() + timeout
+    watch = [word for word in INSTALLED["argv"] if word == "--watch"]
+    caller = {"cwd": working_directory(), "hook": [runtime, *watch, *options]}
+    try:
+        return server.ask(payload, caller, deadline)
+    except TimeoutError:
+        raise
+    except (OSError, ValueError):
+        # The installed guardctl is gone or broken. Any other may be too old to serve.
+        argv = find_guard(runtime, *options)
+        return run_hook(argv, payload, deadline) if argv else None
+
+
+def run_hook(
+    argv: list[str], payload: dict[str, Any], deadline: float
+) -> dict[str, Any]:
+    """Have a process of its own answer one payload."""
+    done = subprocess.run(
         argv,
         input=json.dumps(payload, default=plain).encode(),
         capture_output=True,
-        timeout=timeout,
+        timeout=seconds_until(deadline),
         check=False,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+    message = done.stderr.decode(errors="replace").strip()
+    if done.returncode == 0:
+        silence = {"verdict": "allow", "warnings": message.splitlines()}
+        return dict(json.loads(done.stdout)) if done.stdout else silence
+    if done.returncode == DENIED and message:
+        return {"reason": message}
+    raise ChildProcessError(f"exit status {done.returncode} {message}".strip())
 
 
 def names_kill(arguments: dict[str, Any]) -> bool:
@@ -56,9 +85,6 @@ def objection(
     runtime: str, tool: str, arguments: dict[str, Any], **fields: object
 ) -> str | None:
     """Return the reason to refuse a call. A guard that fails refuses."""
-    argv = find_guard(runtime)
-    if argv is None:
-        return str(INSTALLED["missing"]) if names_kill(arguments) else None
     payload = {
         "hook_event_name": "PreToolUse",
         "tool_name": tool,
@@ -67,27 +93,23 @@ def objection(
         **fields,
     }
     try:
-        done = run_guard(argv, payload)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return failure(str(error))
-    message = done.stderr.decode(errors="replace").strip()
-    if done.returncode == 0:
-        if message:
-            logger.warning("%s", message)
+        answer = send(runtime, payload, TIMEOUT_SECONDS)
+    except Exception as error:
+        return failure(error)
+    if answer is None:
+        return str(INSTALLED["missing"]) if names_kill(arguments) else None
+    for warning in answer.get("warnings", ()):
+        logger.warning("%s", warning)
+    if answer.get("verdict") == "allow":
         return None
-    if done.returncode == DENIED and message:
-        return message
-    return failure(f"exit status {done.returncode} {message}".strip())
+    return str(answer.get("reason") or failure("no reason given"))
 
 
 def announce(runtime: str) -> None:
     """Leave the evidence that `guardctl doctor` looks for."""
-    argv = find_guard(runtime)
-    if argv is None:
-        return
     payload = {"hook_event_name": "PluginLoaded", "plugin": INSTALLED.get("id")}
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        run_guard(argv, payload)
+    with contextlib.suppress(Exception):
+        send(runtime, payload, TIMEOUT_SECONDS)
 
 
 def start(runtime: str, session: str, *, mute: bool = False) -> str | None:
@@ -114,12 +136,9 @@ def end(runtime: str, session: str) -> None:
 
 def tell(runtime: str, option: str, event: str, **fields: object) -> str | None:
     """Report an event, and return any note for the model. It never fails."""
-    argv = find_guard(runtime, option)
-    if argv is None:
-        return None
     payload = {"hook_event_name": event, "cwd": working_directory(), **fields}
     with contextlib.suppress(Exception):
-        answer = json.loads(run_guard(argv, payload, EVENT_TIMEOUT_SECONDS).stdout)
+        answer = send(runtime, payload, EVENT_TIMEOUT_SECONDS, option) or {}
         return str(answer["hookSpecificOutput"]["additionalContext"])
     return None
 
@@ -127,22 +146,3 @@ def tell(runtime: str, option: str, event: str, **fields: object) -> str | None:
 def mark_commands() -> None:
     """Make the servers that commands leave behind known as this agent's own."""
     os.environ["GUARDCTL_RUNTIME_PID"] = str(os.getpid())
-
-
-def working_directory() -> str:
-    """Return the current directory, or nothing if a command has removed it."""
-    try:
-        return os.getcwd()
-    except OSError:
-        return ""
-
-
-def plain(value: object) -> object:
-    """Turn the models among validated arguments back into JSON data."""
-    dump = getattr(value, "model_dump", None)
-    return dump() if callable(dump) else str(value)
-
-
-def failure(cause: str) -> str:
-    """Word the refusal of a call that could not be checked."""
-    return f"Blocked: guardctl failed ({cause}). Ask the user to run: guardctl doctor"
