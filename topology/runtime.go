@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/guardctl/guardctl/internal/system/launcher"
 )
 
 // wrapperAge is how much older than the hook a script may be and still count as its wrapper.
@@ -23,6 +25,9 @@ func (t *Table) Runtime() *Process {
 		if pid == 0 {
 			pid = caller
 		}
+		if t.options.Stays {
+			t.leaving = nil
+		}
 		if at := slices.Index(t.leaving, pid); at >= 0 {
 			t.leaving = t.leaving[:at]
 		}
@@ -36,18 +41,17 @@ func (t *Table) Runtime() *Process {
 
 // findCaller returns the PID that started this process, and notes the processes between.
 func (t *Table) findCaller() int {
-	if !t.options.Stays {
-		t.leaving = []int{os.Getpid()}
-	}
+	t.leaving = []int{os.Getpid()}
 	pid := os.Getppid()
 	if pid == 0 { // the parent is outside this PID namespace
 		return os.Getpid()
 	}
-	if !t.options.CalledByRuntime {
-		return pid
-	}
 	self := t.entry(os.Getpid())
-	for p := t.Get(pid); p != nil && isHookWrapper(p, self) && p.Parent() != nil; p = p.Parent() {
+	isBetween := isLauncher
+	if t.options.CalledByRuntime {
+		isBetween = func(p *Process) bool { return isHookWrapper(p, self) }
+	}
+	for p := t.Get(pid); p != nil && isBetween(p) && p.Parent() != nil; p = p.Parent() {
 		t.leaving = append(t.leaving, pid)
 		pid = p.PPID()
 	}
@@ -65,9 +69,19 @@ func isHookWrapper(p, hook *Process) bool {
 		return true
 	case isShell(name):
 		return hasInlineScript(p) && namesGuard() || young() && len(p.Argv()) > 1
-	default:
-		return (name == "timeout" || name == "env" || name == "time") && (young() || namesGuard())
+	case name == "timeout" || name == "env" || name == "time":
+		return young() || namesGuard()
 	}
+	return launcher.Is(p.Argv())
+}
+
+// isLauncher knows npm's script, a runner such as npx, and the shell in which a runner starts guardctl.
+func isLauncher(p *Process) bool {
+	if launcher.Is(p.Argv()) {
+		return true
+	}
+	isBare := isShell(programName(p)) && hasInlineScript(p) && strings.HasPrefix(strings.TrimLeft(p.Argv()[len(p.Argv())-1], `"'`), "guardctl")
+	return isBare && p.Parent() != nil && launcher.Is(p.Parent().Argv())
 }
 
 // programName is the program's name without a login shell's dash or a Windows extension.

@@ -65,6 +65,8 @@ export interface Decision {
   /** A command that stops only the agent's own matches. */
   suggestion: string;
   denials: Denial[];
+  /** What added policy warns of, without denying. */
+  policy_warnings: Denial[];
   effects: Effect[];
   gaps: Gap[];
   failures: Failure[];

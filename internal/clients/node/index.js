@@ -80,6 +80,7 @@ function decisionFrom(answer) {
     retry: "",
     suggestion: "",
     denials: [],
+    policy_warnings: [],
     effects: [],
     gaps: [],
     failures: [],

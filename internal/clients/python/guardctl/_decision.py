@@ -19,6 +19,8 @@ class Decision:
     suggestion: str = ""
     """A command that stops only the agent's own matches."""
     denials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    policy_warnings: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    """What added policy warns of, without denying."""
     effects: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     gaps: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     failures: list[dict[str, Any]] = dataclasses.field(default_factory=list)
