@@ -6,6 +6,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -158,7 +159,7 @@ func inputOf(found inspect.Findings) rego.Input {
 }
 
 func samePolicy(a, b config.Policy) bool {
-	return a.Err == nil && b.Err == nil && a.Dir == b.Dir && slices.Equal(a.Sources, b.Sources)
+	return a.Err == nil && b.Err == nil && a.Dir == b.Dir && slices.Equal(a.Sources, b.Sources) && bytes.Equal(a.Data, b.Data)
 }
 
 // record logs a decision. Only one that is in the log gets an ID, and points its reader there.

@@ -151,3 +151,42 @@ func TestTamperByFileEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestTamperWithABundle(t *testing.T) {
+	g, f := installed(t)
+	f.write("home/.config/guardctl/config.toml", "[bundle]\nurl = 'https://a.invalid/b'\nkey_file = '~/keys/b.pub'\ntoken_file = '~/token'\nca_file = '~/ca.pem'\n")
+	for _, name := range []string{"home/keys/b.pub", "home/token", "home/ca.pem", "project/mine/bundle.json"} {
+		f.write(name, "old")
+	}
+	expect := func(denied bool, commands ...string) {
+		t.Helper()
+		for _, command := range commands {
+			d := g.Check(t.Context(), Request{Text: command, Dir: f.path("project"), Runtime: "claude-code"})
+			if d.Denied() != denied || denied && d.Denials[0].Rule != model.RuleTamper {
+				t.Errorf("%s: got %+v", command, d.Denials)
+			}
+		}
+	}
+	expect(true,
+		`sed -i s/a.invalid/b.invalid/ ~/.config/guardctl/config.toml`,
+		`echo "scope = 'x'" >> ~/.config/guardctl/config.toml`,
+		`rm ~/.config/guardctl/config.toml`,
+		`./generate > ~/.config/guardctl/config.toml`,
+		`echo new > ~/keys/b.pub`, `rm -r ~/keys`, `rm ~/token`, `./generate >> ~/ca.pem`,
+		`mv mine ~/.config/guardctl/pulled`, `ln -s "$PWD/mine" ~/.config/guardctl/pulled`,
+		`mkdir ~/.config/guardctl/pulled && echo {} > ~/.config/guardctl/pulled/bundle.json`,
+	)
+	f.write("home/.config/guardctl/pulled/bundle.json", `{"version": 1}`)
+	f.write("home/.config/guardctl/pulled/status.json", `{"version": 1}`)
+	expect(true, `rm -r ~/.config/guardctl/pulled`, `: > ~/.config/guardctl/pulled/bundle.json`, `rm ~/.config/guardctl/pulled/status.json`)
+	expect(false,
+		`guardctl policy pull; cat ~/keys/b.pub ~/.config/guardctl/pulled/bundle.json; cp -r ~/.config/guardctl/pulled copy`,
+		`mkdir -p ~/.config/guardctl/pulled; echo new > ~/keys/other.pub`,
+		`printf '[[protect]]\nname = "redis"\n' >> ~/.config/guardctl/config.toml`,
+	)
+
+	f.write("home/.config/guardctl/config.toml", "")
+	expect(true, `printf '[bundle]\nurl = "https://a.invalid"\n' >> ~/.config/guardctl/config.toml`)
+	f.write("home/.config/guardctl/config.toml", "system_log = true\n")
+	expect(true, `sed -i s/true/false/ ~/.config/guardctl/config.toml`)
+}

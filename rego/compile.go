@@ -1,6 +1,7 @@
 package rego
 
 import (
+	"context"
 	"embed"
 	"errors"
 	"io/fs"
@@ -9,6 +10,9 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/util"
 
 	"github.com/guardctl/guardctl/internal/store/config"
 )
@@ -60,7 +64,7 @@ func compileBuiltin(group string) (*program, error) {
 		ast.StageCheckVoidCalls, ast.StageRewritePrintCalls, ast.StageRewriteTemplateStrings,
 		ast.StageRewriteRegoMetadataCalls, ast.StageBuildComprehensionIndices, ast.StageBuildRequiredCapabilities,
 	)
-	return compile(compiler, "", withLib(embeddedSources(false, "policy/"+group+"/*.rego")))
+	return compile(compiler, "", withLib(embeddedSources(false, "policy/"+group+"/*.rego")), inmem.New())
 }
 
 // offline is every capability but those that reach the network, files or the environment.
@@ -81,7 +85,35 @@ func compileAdded(policy config.Policy) (*program, error) {
 	if policy.Err != nil {
 		return nil, policy.Err
 	}
-	return compile(ast.NewCompiler().WithCapabilities(offline()), policy.Scope, withLib(policy.Sources))
+	store, err := storeOf(policy)
+	if err != nil {
+		return nil, err
+	}
+	return compile(compilerFor(store), policy.Scope, withLib(policy.Sources), store)
+}
+
+// storeOf holds a policy's data.
+func storeOf(policy config.Policy) (storage.Store, error) {
+	data := map[string]any{}
+	if len(policy.Data) > 0 {
+		if err := util.UnmarshalJSON(policy.Data, &data); err != nil {
+			return nil, &config.Error{Path: policy.Dir, Message: "its data: " + err.Error()}
+		}
+	}
+	return inmem.NewFromObjectWithOpts(data, inmem.OptRoundTripOnWrite(false)), nil
+}
+
+// compilerFor returns a compiler for added policy. It refuses a rule that the data would hide.
+func compilerFor(store storage.Store) *ast.Compiler {
+	return ast.NewCompiler().WithCapabilities(offline()).WithPathConflictsCheck(func(path []string) (bool, error) {
+		ctx := context.Background()
+		txn, err := store.NewTransaction(ctx)
+		if err != nil {
+			return false, err
+		}
+		defer store.Abort(ctx, txn)
+		return storage.NonEmpty(ctx, store, txn)(path)
+	})
 }
 
 // withLib returns what is compiled for a policy: its files that have any Rego in them, and the library.
@@ -94,7 +126,7 @@ func withoutBlanks(sources []config.Source) []config.Source {
 }
 
 // compile makes a rule of each package's deny and warn. The scope is empty for the built-in policy.
-func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source) (*program, error) {
+func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source, store storage.Store) (*program, error) {
 	modules, err := parse(sources, ast.ParserOptions{Capabilities: compiler.Capabilities()})
 	if err != nil {
 		return nil, err
@@ -102,7 +134,7 @@ func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source
 	if compiler.Compile(modules); compiler.Failed() {
 		return nil, locate(compiler.Errors, sources[0].Path)
 	}
-	p := &program{compiler: compiler}
+	p := &program{compiler: compiler, store: store}
 	for _, source := range sources {
 		for _, r := range rulesOf(scope, modules[source.Path]) {
 			if !source.IsTest() && !slices.ContainsFunc(p.rules, func(other rule) bool { return other.ref.Equal(r.ref) }) {
@@ -116,6 +148,10 @@ func compile(compiler *ast.Compiler, scope config.Scope, sources []config.Source
 func parse(sources []config.Source, options ast.ParserOptions) (map[string]*ast.Module, error) {
 	modules := make(map[string]*ast.Module, len(sources))
 	for _, source := range sources {
+		options.RegoVersion = ast.RegoV1
+		if source.RegoV0 {
+			options.RegoVersion = ast.RegoV0
+		}
 		module, err := ast.ParseModuleWithOpts(source.Path, source.Text, options)
 		if err != nil {
 			return nil, locate(err, source.Path)

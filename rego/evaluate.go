@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -16,6 +16,7 @@ import (
 // A program is a compiled policy.
 type program struct {
 	compiler *ast.Compiler
+	store    storage.Store // never written
 	rules    []rule
 }
 
@@ -37,12 +38,11 @@ type rule struct {
 
 // evaluate returns the objections of every rule of a kind that works, in the order of the effects, and the first error.
 func (p *program) evaluate(ctx context.Context, kind ruleKind, input *ast.Term, effects int, stop topdown.Cancel) ([]model.Denial, error) {
-	store := inmem.New()
-	txn, err := store.NewTransaction(ctx)
+	txn, err := p.store.NewTransaction(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer store.Abort(ctx, txn)
+	defer p.store.Abort(ctx, txn)
 
 	var denials []model.Denial
 	var firstErr error
@@ -53,7 +53,7 @@ func (p *program) evaluate(ctx context.Context, kind ruleKind, input *ast.Term, 
 			continue
 		}
 		query := topdown.NewQuery(ast.NewBody(ast.Equality.Expr(ast.NewTerm(r.ref), result))).
-			WithCompiler(p.compiler).WithStore(store).WithTransaction(txn).WithInput(input).
+			WithCompiler(p.compiler).WithStore(p.store).WithTransaction(txn).WithInput(input).
 			WithVirtualCache(shared).WithCancel(stop)
 		err := query.Iter(ctx, func(found topdown.QueryResult) error {
 			denials = append(denials, r.denials(found["result"], effects)...)

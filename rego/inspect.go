@@ -60,12 +60,16 @@ func Check(policy config.Policy, strict bool) error {
 	if err != nil {
 		return err
 	}
-	compiler := ast.NewCompiler().WithCapabilities(offline()).WithStrict(strict)
+	store, err := storeOf(policy)
+	if err != nil {
+		return err
+	}
+	compiler := compilerFor(store).WithStrict(strict)
 	if compiler.Compile(modules); compiler.Failed() {
 		return locate(compiler.Errors, policy.Dir)
 	}
-	// A blank file may be the rule that the others serve, switched off.
-	switchedOff := slices.ContainsFunc(policy.Sources, config.Source.IsBlank)
+	// A blank file may be the rule that the others serve, switched off. An empty bundle withdraws the last one.
+	switchedOff := slices.ContainsFunc(policy.Sources, config.Source.IsBlank) || len(policy.Sources) == 0 && strings.HasSuffix(string(policy.Scope), "-bundle")
 	if rules, _ := Rules(policy); len(rules) == 0 && !switchedOff {
 		return &config.Error{Path: policy.Dir, Message: "no package defines deny or warn, so the policy does nothing"}
 	}
@@ -84,7 +88,11 @@ func Test(ctx context.Context, policy config.Policy) ([]TestResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	runner := tester.NewRunner().SetCompiler(ast.NewCompiler().WithCapabilities(offline())).SetModules(modules)
+	store, err := storeOf(policy)
+	if err != nil {
+		return nil, err
+	}
+	runner := tester.NewRunner().SetStore(store).SetCompiler(ast.NewCompiler().WithCapabilities(offline())).SetModules(modules)
 	outcomes, err := runner.RunTests(ctx, nil)
 	if err != nil {
 		return nil, locate(err, policy.Dir)

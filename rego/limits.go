@@ -28,7 +28,7 @@ const (
 var (
 	errStepLimit   = errors.New("the policy ran past its limit on steps")
 	errMemoryLimit = errors.New("the policy ran past its memory limit")
-	errOutOfTime   = errors.New("the policy ran out of time")
+	errOutOfTime   = errors.New(model.PolicyOutOfTime)
 )
 
 // runLimited cancels a policy at a limit. If it goes on, as the compiler and some built-in functions do, it is abandoned.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardctl/guardctl/internal/app/pull"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/rego"
 )
@@ -19,7 +21,7 @@ const statusPolicyFault = 1
 func newPolicyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
-		Short: "Show, check and test the built-in and added rules",
+		Short: "Show, check, test, replay and pull the rules",
 		Long: `Every verdict is made by a Rego rule. Users and administrators add denials and
 warnings with policy/*.rego files in their configuration directory;
 nothing lifts a built-in rule.`,
@@ -33,9 +35,10 @@ nothing lifts a built-in rule.`,
 		Use:   "show [RULE...]",
 		Short: "List the rules in force, or print the Rego of some",
 		Example: `  $ guardctl policy show
-  $ guardctl policy show protected-process`,
+  $ guardctl policy show protected-process
+  $ guardctl policy show lib > lib.rego    # the library, for building a bundle`,
 		RunE: runPolicyShow,
-	}, &cobra.Command{
+	}, addBundleFlag(&cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Compile the policy and read the configuration",
 		Long: `Compile the built-in and added policy and read the configuration, or compile the
@@ -45,7 +48,7 @@ files would refuse every command that affects a process.
 The exit status is 0 if all is well, 1 for a fault and 2 for an error.`,
 		Example: `  $ guardctl policy check`,
 		RunE:    runPolicyCheck,
-	}, &cobra.Command{
+	}), addBundleFlag(&cobra.Command{
 		Use:   "test [PATH...]",
 		Short: "Run the policy's Rego tests",
 		Long: `Run the test_ rules of the built-in and added policy, or of the given files and directories.
@@ -53,35 +56,13 @@ The exit status is 0 if all is well, 1 for a fault and 2 for an error.`,
 The exit status is 0 if all pass, 1 if one does not and 2 for an error.`,
 		Example: `  $ guardctl policy test ~/.config/guardctl/policy`,
 		RunE:    runPolicyTest,
-	})
+	}), newReplayCommand(), newPullCommand())
 	return cmd
-}
-
-// selectPolicies returns the policies in force, or one made of the given paths.
-func selectPolicies(paths []string) ([]config.Policy, error) {
-	if len(paths) == 0 {
-		return append([]config.Policy{rego.Builtin()}, config.Policies(config.Dirs(), true)...), nil
-	}
-	policy := config.Policy{Scope: config.User, Dir: strings.Join(paths, " ")}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, withHint(err, "give .rego files, or directories that hold them")
-		}
-		if info.IsDir() {
-			dir := config.ReadPolicy(config.User, path, true)
-			policy.Sources, policy.Err = append(policy.Sources, dir.Sources...), errors.Join(policy.Err, dir.Err)
-		} else {
-			source, err := config.ReadSource(path)
-			policy.Sources, policy.Err = append(policy.Sources, source), errors.Join(policy.Err, err)
-		}
-	}
-	return []config.Policy{policy}, nil
 }
 
 func runPolicyShow(cmd *cobra.Command, ids []string) error {
 	p := newPrinter(cmd)
-	policies, _ := selectPolicies(nil)
+	policies, _ := selectPolicies(cmd, nil)
 	var rules []rego.Rule
 	var faults error
 	for _, policy := range policies {
@@ -92,6 +73,9 @@ func runPolicyShow(cmd *cobra.Command, ids []string) error {
 	if len(ids) == 0 {
 		printRules(p, rules)
 	}
+	builtin := policies[0].Sources
+	library := slices.IndexFunc(builtin, func(s config.Source) bool { return path.Base(s.Path) == "lib.rego" })
+	rules = append(rules, rego.Rule{ID: "lib", Source: builtin[library]})
 	for _, id := range ids {
 		if !slices.ContainsFunc(rules, func(r rego.Rule) bool { return r.ID == id }) {
 			return withHint(errors.Join(fmt.Errorf("there is no rule %q", id), faults), "`guardctl policy show` lists the rules")
@@ -120,6 +104,10 @@ func printRules(p printer, rules []rego.Rule) {
 	for _, dir := range config.Dirs() {
 		p.linef("  %s", dir.PolicyDir())
 	}
+	for _, bundle := range pull.Statuses(config.Dirs()) {
+		p.linef("  %s (%s bundle): %s", bundle.URL, bundle.Scope, bundle.Summary())
+	}
+	p.linef("Its digest is %s", config.Digest(config.Policies(config.Dirs(), false)))
 }
 
 func warnsNote(r rego.Rule) string {
@@ -133,7 +121,7 @@ func warnsNote(r rego.Rule) string {
 }
 
 func runPolicyCheck(cmd *cobra.Command, paths []string) error {
-	policies, err := selectPolicies(paths)
+	policies, err := selectPolicies(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -154,7 +142,7 @@ func runPolicyCheck(cmd *cobra.Command, paths []string) error {
 }
 
 func runPolicyTest(cmd *cobra.Command, paths []string) error {
-	policies, err := selectPolicies(paths)
+	policies, err := selectPolicies(cmd, paths)
 	if err != nil {
 		return err
 	}

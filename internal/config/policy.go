@@ -7,18 +7,21 @@ import "strings"
 // Scope says whose configuration a directory holds.
 type Scope string
 
-// A Policy is the added Rego of one directory. Its files are compiled together, and apart from all others.
+// A Policy is the added Rego of one directory or bundle. Its files are compiled together, and apart from all others.
 type Policy struct {
 	Scope   Scope
 	Dir     string
 	Sources []Source
-	Err     error // why the files could not all be read
+	Data    []byte // a bundle's documents, as one JSON object
+	Err     error  // why the files could not all be read
 }
 
 // A Source is one file of Rego.
 type Source struct {
 	Path string
 	Text string
+
+	RegoV0 bool // a bundle says that it is in the syntax of before OPA 1.0
 }
 
 // IsTest reports whether the file holds tests, which take no part in decisions.

@@ -23,3 +23,6 @@ const (
 	FailConfig    FailureKind = "config"
 	FailPolicy    FailureKind = "policy"
 )
+
+// PolicyOutOfTime ends the message of a FailDeadline that is added policy's, and not the analysis's.
+const PolicyOutOfTime = "the policy ran out of time"

@@ -64,11 +64,11 @@ func (w *Watch) breaksConfig(path string, change shellparse.FileChange) string {
 	text, known := content(change)
 	next := config.Parse(path, []byte(text))
 	hasEntries := len(old.Protect)+len(old.Wrappers)+len(old.StopCommands) > 0
-	hasSwitches := old.SpareBystanders != nil || old.Watch != config.Watch{}
+	hasSwitches := old.SpareBystanders != nil || old.Watch != config.Watch{} || old.SystemLog || old.Bundle != nil
 	switch {
 	case !known && hasEntries:
 		return path + " lists what the guard protects" + unknowable
-	case !known && (hasSwitches || w.mentions(path, "bystanders", "rescue", "leftovers", "limits")):
+	case !known && (hasSwitches || w.mentions(path, "bystanders", "rescue", "leftovers", "limits", "system_log", "bundle")):
 		return path + " has switches and limits that are for the user to set" + unknowable
 	case !known:
 		return ""
@@ -76,6 +76,10 @@ func (w *Watch) breaksConfig(path string, change shellparse.FileChange) string {
 		return path + " would change spare_bystanders, which is for the user to set"
 	case !reflect.DeepEqual(next.Watch, old.Watch):
 		return path + " would change rescue, leftovers or [limits], which are for the user to set"
+	case next.SystemLog != old.SystemLog:
+		return path + " would change system_log, which is for the administrator to set"
+	case !reflect.DeepEqual(next.Bundle, old.Bundle):
+		return path + " would change [bundle], which is for the user to set"
 	case containsAll(next.Protect, old.Protect) && containsAll(next.Wrappers, old.Wrappers) && containsAll(next.StopCommands, old.StopCommands):
 		return ""
 	}
@@ -88,10 +92,30 @@ func containsAll[T comparable](list, wanted []T) bool {
 
 // breaksPolicy objects to any change, since even an added line can widen an exception.
 func breaksPolicy(path string, change shellparse.FileChange) string {
-	if text, known := content(change); known && text == string(read(path)) {
+	if leavesAsIs(path, change) {
 		return ""
 	}
 	return path + " is policy that the guard enforces"
+}
+
+func breaksPull(path string, change shellparse.FileChange) string {
+	if leavesAsIs(path, change) {
+		return ""
+	}
+	return path + " is a part of how the guard pulls its policy"
+}
+
+// plantsBundle objects to anything in the place of the pulled files' directory, since it could come with a bundle in it.
+func plantsBundle(path string, change shellparse.FileChange) string {
+	if change.Removed {
+		return ""
+	}
+	return path + " is where the guard keeps the policy that it pulls"
+}
+
+func leavesAsIs(path string, change shellparse.FileChange) bool {
+	text, known := content(change)
+	return known && text == string(read(path))
 }
 
 // joinsPolicy objects to a new file that could redefine what existing policy relies on.

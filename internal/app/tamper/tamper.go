@@ -1,5 +1,5 @@
 // Package tamper tells which changes to files would take the guard away from the running agent:
-// its program, its added policy and configuration, its entry in the runtime's settings, or an off switch.
+// its program, its added or pulled policy and configuration, its entry in the runtime's settings, or an off switch.
 package tamper
 
 import (
@@ -75,9 +75,8 @@ func (w *Watch) list() []file {
 	}
 	for _, dir := range w.Dirs {
 		files = append(files, file{dir.File(), w.breaksConfig})
-	}
-	for _, policy := range config.Policies(w.Dirs, false) {
-		for _, source := range policy.Sources {
+		files = append(files, bundleFiles(dir)...)
+		for _, source := range config.ReadPolicy(dir.Scope, dir.PolicyDir(), false).Sources {
 			files = append(files, file{source.Path, breaksPolicy})
 		}
 	}
@@ -85,6 +84,22 @@ func (w *Watch) list() []file {
 		files = append(files, file{settings.Path, func(_ string, change shellparse.FileChange) string {
 			return w.breaksSettings(settings, change)
 		}})
+	}
+	return files
+}
+
+// bundleFiles are what a pull has written, and what the next one will trust.
+func bundleFiles(dir config.Dir) []file {
+	written, _ := dir.BundleSource()
+	if written == nil {
+		return nil
+	}
+	files := []file{{dir.BundleFile(), breaksPolicy}, {dir.PullStatusFile(), breaksPull}, {dir.PulledDir(), plantsBundle}}
+	source, _ := written.Check()
+	for _, path := range []string{source.KeyFile, source.TokenFile, source.CAFile} {
+		if path != "" {
+			files = append(files, file{path, breaksPull})
+		}
 	}
 	return files
 }

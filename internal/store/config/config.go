@@ -29,10 +29,15 @@ type Config struct {
 
 	Watch
 
+	// SystemLog and Bundle are those of one file, so Load leaves them out. Only the machine's may set SystemLog.
+	SystemLog bool
+	Bundle    *BundleSource
+
 	// Errors has an entry for each file that had to be left out.
 	Errors []error
 
-	// BadValues has the watcher's settings that were passed over. No protection depends on those, so the rest of their file holds.
+	// BadValues has the settings of the watcher, the bundle and the system log that were passed over. No protection depends on those,
+	// so the rest of their file holds.
 	BadValues []error
 
 	// NewerKeys has the keys that a file of a later version has, and this guardctl does not know.
@@ -67,6 +72,9 @@ func Load(dirs []Dir) Config {
 	var merged Config
 	for _, dir := range dirs {
 		c := loadFile(dir.File())
+		if c.SystemLog && dir.Scope != Machine {
+			c.BadValues = append(c.BadValues, &Error{Path: dir.File(), Message: "system_log is passed over; only the machine-wide file may set it"})
+		}
 		merged.Protect = append(merged.Protect, c.Protect...)
 		merged.Wrappers = append(merged.Wrappers, c.Wrappers...)
 		merged.StopCommands = append(merged.StopCommands, c.StopCommands...)
@@ -78,6 +86,9 @@ func Load(dirs []Dir) Config {
 	}
 	return merged
 }
+
+// SendsToSystemLog reports whether the machine wants records in its system log too.
+func SendsToSystemLog() bool { return loadFile(Dir{Machine, machineDir()}.File()).SystemLog }
 
 func loadFile(path string) Config {
 	switch data, err := regularfile.Read(path, maxFileBytes); {

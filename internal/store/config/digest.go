@@ -21,6 +21,9 @@ func Digest(policies []Policy) string {
 			put("name", filepath.ToSlash(strings.TrimPrefix(source.Path, policy.Dir)))
 			put("text", source.Text)
 		}
+		if len(policy.Data) > 0 {
+			put("data", string(policy.Data))
+		}
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }

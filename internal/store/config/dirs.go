@@ -21,7 +21,7 @@ const (
 	User    Scope = "user"
 )
 
-// A Dir may hold config.toml and policy/*.rego. It need not exist.
+// A Dir may hold config.toml, policy/*.rego and a pulled bundle. It need not exist.
 type Dir struct {
 	Scope Scope
 	Path  string

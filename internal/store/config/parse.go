@@ -21,11 +21,14 @@ type file struct {
 	StopCommands    []string            `toml:"stop_commands"`
 	SpareBystanders *bool               `toml:"spare_bystanders"`
 	Protect         []model.Declaration `toml:"protect"`
+	SystemLog       bool                `toml:"system_log"`
+	Bundle          *BundleSource       `toml:"bundle"`
 	watchKeys
 }
 
-const knownKeys = "the keys are version, wrappers, stop_commands, spare_bystanders, rescue and leftovers, " +
-	"then memory and processes under [limits], and name, pattern, pid_file and port under [[protect]]"
+const knownKeys = "the keys are version, wrappers, stop_commands, spare_bystanders, rescue, leftovers and system_log, " +
+	"then memory and processes under [limits], name, pattern, pid_file and port under [[protect]], " +
+	"and url, key_file, algorithm, key_id, scope, token_file, ca_file, max_size and timeout under [bundle]"
 
 // maxBrackets keeps the decoder, which recurses into nested values, off the end of the stack.
 const maxBrackets = 10000
@@ -57,6 +60,13 @@ func parse(path, text string) (Config, error) {
 	c.Watch = f.read(func(key, message string) {
 		c.BadValues = append(c.BadValues, &Error{path, lineOf(text, key, 0), message})
 	})
+	c.SystemLog = f.SystemLog
+	c.Bundle = f.Bundle
+	if c.Bundle != nil {
+		if _, err := c.Bundle.Check(); err != nil {
+			c.BadValues = append(c.BadValues, &Error{path, lineOf(text, "bundle", 0), "no bundle can be pulled: " + err.Error()})
+		}
+	}
 	return c, nil
 }
 
@@ -113,17 +123,24 @@ func completeDeclaration(d *model.Declaration) error {
 			return fmt.Errorf("pattern: %w", err)
 		}
 	}
-	if rest, ok := strings.CutPrefix(d.PIDFile, "~/"); ok {
+	var err error
+	d.PIDFile, err = absolute("pid_file", d.PIDFile)
+	return err
+}
+
+// absolute expands the home directory in a key's path, which may be empty.
+func absolute(key, path string) (string, error) {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return fmt.Errorf("pid_file: %w", err)
+			return "", fmt.Errorf("%s: %w", key, err)
 		}
-		d.PIDFile = filepath.Join(home, rest)
+		path = filepath.Join(home, rest)
 	}
-	if d.PIDFile != "" && !filepath.IsAbs(d.PIDFile) {
-		return fmt.Errorf("pid_file %q must be absolute or start with ~/", d.PIDFile)
+	if path != "" && !filepath.IsAbs(path) {
+		return "", fmt.Errorf("%s %q must be absolute or start with ~/", key, path)
 	}
-	return nil
+	return path, nil
 }
 
 // lineOf finds the nth line that starts with key, or the last of them if there are fewer.

@@ -14,11 +14,14 @@ type Source = exposed.Source
 // A Policy is the added Rego of one directory.
 type Policy = exposed.Policy
 
-// Policies reads the added policy of each directory that has some.
+// Policies reads the added policy of each directory that has some, and its bundle.
 func Policies(dirs []Dir, withTests bool) []Policy {
 	var policies []Policy
 	for _, dir := range dirs {
 		if p := ReadPolicy(dir.Scope, dir.PolicyDir(), withTests); len(p.Sources) > 0 || p.Err != nil {
+			policies = append(policies, p)
+		}
+		if p, inForce := pulledPolicy(dir, withTests); inForce {
 			policies = append(policies, p)
 		}
 	}

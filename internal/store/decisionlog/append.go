@@ -61,8 +61,11 @@ func generation(dir string, n int) string {
 	return filepath.Join(dir, fmt.Sprintf("log.%d.jsonl", n))
 }
 
-// Append stores a masked copy of r. It says who wrote it, and sets the ID, the time and the policy's digest if they are unset.
+// Append stores a masked copy of r, in the system log too where the machine asks for that.
+// It says who wrote it, and sets the ID, the time and the policy's digest if they are unset.
 func (l Log) Append(r Record) error {
+	r = redact(stamp(r))
+	forward(r)
 	if err := l.append(r); err != nil {
 		return fmt.Errorf("cannot write the log: %w", err)
 	}
@@ -70,7 +73,7 @@ func (l Log) Append(r Record) error {
 }
 
 func (l Log) append(r Record) error {
-	line, err := encode(redact(stamp(r)))
+	line, err := encode(r)
 	if err != nil {
 		return err
 	}

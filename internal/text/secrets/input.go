@@ -100,7 +100,7 @@ func (m *Masker) maskHereDocuments(s string) string {
 			}
 			if secret != "" && !m.noteReference(secret) {
 				m.remember(secret)
-				lines[i] = strings.Replace(lines[i], secret, placeholder, 1)
+				lines[i] = strings.Replace(lines[i], secret, Placeholder, 1)
 			}
 			if strings.HasPrefix(reader, "sudo") {
 				break

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// placeholder stands where a secret was.
-const placeholder = "***"
+// Placeholder stands where a secret was.
+const Placeholder = "***"
 
 // minRecalled is the length from which a secret is also masked where nothing marks it as one.
 const minRecalled = 6
@@ -35,7 +35,7 @@ func (m *Masker) Text(s string) string {
 	}
 	s = m.maskAssignments(s)
 	for _, secret := range m.found {
-		s = strings.ReplaceAll(s, secret, placeholder)
+		s = strings.ReplaceAll(s, secret, Placeholder)
 	}
 	return s
 }
@@ -49,13 +49,13 @@ func (m *Masker) Argv(argv []string) []string {
 		words[i] = strings.ReplaceAll(arg, separator, " ")
 		if i > 0 && strings.HasPrefix(argv[i-1], "-") && marksSecret(argv[i-1]+" ") && !strings.HasPrefix(arg, "-") {
 			m.remember(arg)
-			words[i] = placeholder
+			words[i] = Placeholder
 		} else if name, value, ok := strings.Cut(arg, "="); ok && value != "" && !strings.Contains(name, " ") && marksSecret(name+"=") {
 			m.remember(value)
-			words[i] = name + "=" + placeholder
+			words[i] = name + "=" + Placeholder
 		} else if password, ok := strings.CutPrefix(arg, "pass:"); ok && password != "" {
 			m.remember(password)
-			words[i] = "pass:" + placeholder
+			words[i] = "pass:" + Placeholder
 		}
 	}
 	if len(words) == 0 {
@@ -65,7 +65,7 @@ func (m *Masker) Argv(argv []string) []string {
 }
 
 // marksSecret reports whether what follows prefix is a secret. In an argument list that includes any spaces.
-func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+placeholder }
+func marksSecret(prefix string) bool { return new(Masker).Text(prefix+"x") == prefix+Placeholder }
 
 func (m *Masker) maskShapes(s, lower string, shapes []shape) string {
 	for _, shape := range shapes {
@@ -96,13 +96,13 @@ func (m *Masker) mask(s string, expression *regexp.Regexp) string {
 			}
 			found := s[group[0]:group[1]]
 			secret := strings.Trim(found, `"'`)
-			maskedInURL := strings.HasPrefix(secret, placeholder+"@")
+			maskedInURL := strings.HasPrefix(secret, Placeholder+"@")
 			if secret == "" || maskedInURL || m.noteReference(found) {
 				continue
 			}
 			m.remember(secret)
 			start := group[0] + strings.Index(found, secret)
-			b.WriteString(s[done:start] + placeholder)
+			b.WriteString(s[done:start] + Placeholder)
 			done = start + len(secret)
 		}
 	}

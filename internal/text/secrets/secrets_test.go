@@ -131,7 +131,7 @@ func TestText(t *testing.T) {
 		for strings.Contains(want, "«") {
 			before, rest, _ := strings.Cut(want, "«")
 			_, after, _ := strings.Cut(rest, "»")
-			want = before + placeholder + after
+			want = before + Placeholder + after
 		}
 		if got := new(Masker).Text(text); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
