@@ -11,17 +11,17 @@ import (
 // KeyOf returns the key of a request's session, which has no PID if the runtime was not found.
 func (in *Inspector) KeyOf(request model.Request) ledger.Key {
 	table, err := in.table(request, config.Config{})
-	if err != nil || table.Get(table.Runtime().PID()) == nil {
+	if err != nil {
 		return ledger.Key{}
 	}
-	return ledger.Key{PID: table.Runtime().PID(), Birth: table.Runtime().Birth(), Conversation: request.Session}
+	return keyIn(table, request)
 }
 
 // NoteEnd records the end of a conversation in a process that serves several. Any other session ends with its process.
 func (in *Inspector) NoteEnd(request model.Request) {
 	table, err := in.table(request, config.Config{})
 	if err == nil && table.ThisSession().Shared {
-		in.ledger().NoteIfKnown(ledger.Call{Key: in.KeyOf(request), IsLast: true})
+		in.ledger().NoteIfKnown(ledger.Call{Key: keyIn(table, request), IsLast: true})
 	}
 }
 

@@ -34,7 +34,7 @@ func (in *Inspector) sessionNoter(f Findings) func(denied bool) {
 			call.Command = f.Request.Text
 		}
 		if shell := table.PersistentShell(); shell != nil && !shell.Planned() {
-			call.Shell = model.ProcessID{PID: shell.PID(), Birth: shell.Birth()}
+			call.Shell = shell.ID()
 		}
 		in.note(call, f.Request, table, func() { in.markFired(f.Request) })
 	}
@@ -86,12 +86,20 @@ func (in *Inspector) write(call ledger.Call, request model.Request, table *topol
 		return call.Key, true
 	}
 	searching()
+	call.Key = keyIn(table, request)
+	if call.Key == (ledger.Key{}) {
+		return call.Key, false
+	}
+	return call.Key, in.ledger().Note(call) == nil // not worth a warning on every command; `doctor` checks the directory
+}
+
+// keyIn returns the key of a request's session, which is empty if the table lacks the runtime.
+func keyIn(table *topology.Table, request model.Request) ledger.Key {
 	runtime := table.Get(table.Runtime().PID())
 	if runtime == nil {
-		return ledger.Key{}, false
+		return ledger.Key{}
 	}
-	call.Key = ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: request.Session}
-	return call.Key, in.ledger().Note(call) == nil // not worth a warning on every command; `doctor` checks the directory
+	return ledger.Key{PID: runtime.PID(), Birth: runtime.Birth(), Conversation: request.Session}
 }
 
 // markFired leaves evidence for `doctor`, which learns of a session's later calls from the ledger.
