@@ -23,6 +23,9 @@ const (
 	Managed = adapter.Managed
 )
 
+// ClaudePlugin is the scope of a hook that comes with guardctl's plugin for Claude Code. No [Installer] has it.
+const ClaudePlugin = installer.ClaudePlugin
+
 // ErrNoScope reports that a runtime has no settings in the scope asked for.
 var ErrNoScope = installer.ErrNoScope
 
@@ -36,6 +39,9 @@ type Installer struct {
 
 	// Guardctl is the program's absolute path. A guardhook beside it is used in its place.
 	Guardctl string
+
+	// Hook, if set, is the program that the hooks call instead. It need not be there yet.
+	Hook string
 
 	// KillWords are refused where the settings have travelled and guardctl has not.
 	KillWords []string
@@ -75,10 +81,13 @@ func (in Installer) Install(name string) (Outcome, error) {
 	return outcome, nil
 }
 
-// problems lists what still keeps a newly installed hook from being called.
+// problems lists what still keeps a newly installed hook from being called, or makes it needless.
 func problems(job installer.Job) []string {
 	var found []string
 	for _, hook := range installer.Inspect(job.Adapter, job.Machine).Hooks {
+		if hook.Scope == ClaudePlugin && hook.Live() {
+			found = append(found, "guardctl's plugin guards it too, so each call is judged and logged twice; `claude plugin uninstall guardctl` leaves one")
+		}
 		for _, problem := range hook.Problems {
 			if hook.Scope == job.Scope {
 				found = append(found, "the hook will not be called: "+problem.Cause+"; "+problem.Fix)
@@ -129,8 +138,25 @@ func (in Installer) job(name string) (installer.Job, error) {
 	}, nil
 }
 
+// Files lists the settings that may hold a hook of this installer's: those in sight, and those that its receipts name.
+// User and project scope share their receipts, and count as one.
+func (in Installer) Files() []string {
+	files := installer.Receipted(in.StateDir)
+	for _, status := range Inspect(in.Dir) {
+		for _, hook := range status.Hooks {
+			if (hook.Scope == Managed) == (in.Scope == Managed) {
+				files = append(files, hook.Path)
+			}
+		}
+	}
+	return files
+}
+
 // Program is what the hook will call.
 func (in Installer) Program() string {
+	if in.Hook != "" {
+		return in.Hook
+	}
 	if guardhook, err := exec.LookPath(filepath.Join(filepath.Dir(in.Guardctl), "guardhook")); err == nil {
 		return guardhook
 	}

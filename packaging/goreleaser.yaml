@@ -16,7 +16,7 @@ builds:
     # These override the builder's own settings that would change the programs.
     env: [CGO_ENABLED=0, GOWORK=off, GOFLAGS=-mod=readonly]
     flags: [-trimpath, -buildvcs=false]
-    ldflags: ["-s -w -X main.version={{ .Env.VERSION }}"]
+    ldflags: ["-s -w -X main.version={{ .Env.VERSION }} -X github.com/guardctl/guardctl/internal/system/identity.release={{ .Env.VERSION }}"]
     mod_timestamp: "946684800" # the date below
   - <<: *program
     id: guardhook
@@ -60,6 +60,20 @@ archives:
       - *licence
       - *notices
       - { src: "{{ .Os }}_{{ .Arch }}/package.json", dst: ., strip_parent: true, info: *plain }
+
+  # The directory is the plugin and its marketplace. Its hooks call the programs in it, and so need nothing on PATH.
+  - id: claude-plugin
+    name_template: "guardctl-claude-plugin_{{ .Env.VERSION }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
+    format_overrides: *zipped
+    wrap_in_directory: guardctl-claude-plugin
+    builds_info: *executable
+    files:
+      - *licence
+      - *notices
+      - { src: README.md, info: *plain }
+      - { src: claude-plugin/*, dst: .claude-plugin, info: *plain }
+      - { src: "{{ .Os }}_{{ .Arch }}/hooks.json", dst: hooks, strip_parent: true, info: *plain }
 
 nfpms:
   - file_name_template: "{{ .ConventionalFileName }}"

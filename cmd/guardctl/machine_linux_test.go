@@ -13,7 +13,7 @@ import (
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
-// Each of these scripts has a machine to itself: its files under etc/ and mnt/ are all of /etc and /mnt.
+// Each of these scripts has a machine to itself: its files under etc/ and mnt/ are all of /etc and /mnt, and /opt is empty.
 // It starts in /mnt/project, with the home directory at /mnt/home and guardctl in /mnt/bin.
 func TestMachineScripts(t *testing.T) {
 	scripts, err := filepath.Glob("testdata/machine/*.txtar")
@@ -42,12 +42,12 @@ func runOnMachine(t *testing.T, script string, upgrade bool) {
 }
 
 func setUpMachine(env *testscript.Env) error {
-	for _, dir := range []string{"etc", "mnt/bin", "mnt/home", "mnt/project"} {
+	for _, dir := range []string{"etc", "opt", "mnt/bin", "mnt/home", "mnt/project"} {
 		if err := os.MkdirAll(filepath.Join(env.WorkDir, dir), 0o755); err != nil {
 			return err
 		}
 	}
-	for _, dir := range []string{"/etc", "/mnt"} {
+	for _, dir := range []string{"/etc", "/mnt", "/opt"} {
 		if err := syscall.Mount(env.WorkDir+dir, dir, "", syscall.MS_BIND, ""); err != nil {
 			return err
 		}

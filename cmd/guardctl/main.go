@@ -21,8 +21,8 @@ var profiles = hooks.Profiles
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		withKernelFlag(newInstallCommand(), "install the kernel service instead (Linux, root)", installService),
-		withKernelFlag(newUninstallCommand(), "remove the kernel service instead (Linux, root)", uninstallService),
+		newInstallCommand(),
+		newUninstallCommand(),
 		newDoctorCommand(),
 		newPSCommand(),
 		newCleanCommand(),

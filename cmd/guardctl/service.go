@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -47,64 +48,59 @@ or at what it depends on. When the service stops, signals work as usual.`,
 	return cmd
 }
 
-// withKernelFlag gives `install` or `uninstall` the flag that makes it act on the kernel service instead of on hooks.
-func withKernelFlag(cmd *cobra.Command, usage string, act func(cmd *cobra.Command, dryRun bool) error) *cobra.Command {
-	isKernel := cmd.Flags().Bool("kernel", false, usage)
-	actOnHooks := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, others []string) error {
-		if !*isKernel {
-			return actOnHooks(cmd, others)
+// onKernel has `install` or `uninstall` act on the kernel service instead of on hooks.
+func (r *installRun) onKernel(others []string, act func(*installRun) error) error {
+	r.report.Scope = "kernel"
+	r.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !slices.Contains([]string{"kernel", "dry-run", "json"}, flag.Name) {
+			others = append(others, "--"+flag.Name)
 		}
-		cmd.Flags().Visit(func(flag *pflag.Flag) {
-			if flag.Name != "kernel" && flag.Name != "dry-run" {
-				others = append(others, "--"+flag.Name)
-			}
-		})
-		if len(others) > 0 {
-			return withHint(fmt.Errorf("--kernel is for the whole machine, and does not go with %s", others[0]),
-				"run `sudo %[1]s --kernel`, and `%[1]s` for the hooks as yourself", cmd.CommandPath())
-		}
-		dryRun, _ := cmd.Flags().GetBool("dry-run")
-		return hintForService(cmd, act(cmd, dryRun))
+	})
+	if len(others) > 0 {
+		return withHint(fmt.Errorf("--kernel is for the whole machine, and does not go with %s", others[0]),
+			"run `sudo %[1]s --kernel`, and `%[1]s` for the hooks as yourself", r.cmd.CommandPath())
 	}
-	return cmd
+	return hintForService(r.cmd, act(r))
 }
 
-func installService(cmd *cobra.Command, dryRun bool) error {
-	if dryRun {
-		plan, err := service.Plan()
-		if err == nil {
-			fmt.Fprint(cmd.OutOrStdout(), "kernel service: would ", plan)
-		}
+func installService(r *installRun) error {
+	plan, err := service.NewPlan()
+	if err != nil {
 		return err
+	}
+	r.report.Program = plan.Program
+	if r.dryRun {
+		r.noteFiles(fileWritten, plan.Files...)
+		r.out.block("", "kernel service: would "+plan.Summary)
+		return nil
 	}
 	if err := service.Install(); err != nil {
 		return err
 	}
+	r.noteFiles(fileWritten, plan.Files...)
 	status, err := kernel.ReadStatus()
 	if err != nil {
 		return withHint(err, "see `systemctl status guardctl`")
 	}
-	out := newPrinter(cmd)
-	out.linef("kernel service: installed in %s, and on (%s)", kernel.UnitPath, status.Mechanism)
-	out.linef("It covers each agent from its next hook call. If you have no hooks yet, run as yourself: guardctl install")
+	r.out.linef("kernel service: installed in %s, and on (%s)", plan.Unit, status.Mechanism)
+	r.out.linef("It covers each agent from its next hook call. If you have no hooks yet, run as yourself: guardctl install")
 	return nil
 }
 
-func uninstallService(cmd *cobra.Command, dryRun bool) error {
-	traces := strings.Join(service.Traces(), ", ")
-	out := newPrinter(cmd)
+func uninstallService(r *installRun) error {
+	traces := service.Traces()
 	switch {
-	case traces == "":
-		out.linef("kernel service: not installed")
-	case dryRun:
-		out.linef("kernel service: would stop it, and remove %s", traces)
+	case len(traces) == 0:
+		r.out.linef("kernel service: not installed")
+	case r.dryRun:
+		r.out.linef("kernel service: would stop it, and remove %s", strings.Join(traces, ", "))
 	default:
 		if err := service.Uninstall(); err != nil {
 			return err
 		}
-		out.linef("kernel service: removed %s", traces)
+		r.out.linef("kernel service: removed %s", strings.Join(traces, ", "))
 	}
+	r.noteFiles(fileRemoved, traces...)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,6 +57,11 @@ func openReceipts(stateDir string) *receipts {
 	}
 	book.loaded = settings.Marshal(book)
 	return book
+}
+
+// Receipted lists the files that installation has changed, and removal has not restored.
+func Receipted(stateDir string) []string {
+	return slices.Collect(maps.Keys(openReceipts(stateDir).Files))
 }
 
 func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

@@ -28,6 +28,9 @@ type Status struct {
 	// Found says that its command is on PATH, or that it has a settings directory.
 	Found bool
 
+	// Used says that it has a settings directory, so that this user has started it or installed into it.
+	Used bool
+
 	// Hooks has each scope that holds something of guardctl's, or whose file cannot be understood.
 	Hooks []Hook
 }
@@ -73,7 +76,7 @@ type Problem struct {
 
 // Inspect reads a runtime's settings in every scope.
 func Inspect(a *adapter.Adapter, m adapter.Machine) Status {
-	status := Status{Runtime: a.Name, Title: a.Title, Command: a.Programs[0], Tested: a.Tested, Found: Found(a, m)}
+	status := Status{Runtime: a.Name, Title: a.Title, Command: a.Programs[0], Tested: a.Tested, Found: Found(a, m), Used: isUsed(a, m)}
 	for _, scope := range adapter.Scopes {
 		hook, ok := inspect(a, m, scope)
 		// In the home directory, a project's file is the user's.
@@ -81,16 +84,24 @@ func Inspect(a *adapter.Adapter, m adapter.Machine) Status {
 			status.Hooks = append(status.Hooks, hook)
 		}
 	}
+	if hook, ok := inspectClaudePlugin(a, m); ok {
+		status.Hooks = append(status.Hooks, hook)
+	}
 	return status
 }
 
 // Found reports whether a runtime seems to be on this machine.
 func Found(a *adapter.Adapter, m adapter.Machine) bool {
-	if info, err := os.Stat(a.Home(m)); err == nil && info.IsDir() {
+	if isUsed(a, m) {
 		return true
 	}
 	_, err := exec.LookPath(a.Programs[0])
 	return err == nil
+}
+
+func isUsed(a *adapter.Adapter, m adapter.Machine) bool {
+	info, err := os.Stat(a.Home(m))
+	return err == nil && info.IsDir()
 }
 
 func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, bool) {
@@ -126,14 +137,18 @@ func inspect(a *adapter.Adapter, m adapter.Machine, scope adapter.Scope) (Hook, 
 			hook.Problems = append(hook.Problems, Problem{err.Error(), "run: " + reinstall})
 		}
 	}
-	for _, off := range switches(a, m) {
-		if file, err := settings.Load(off.Path); err == nil && (scope != adapter.Managed || off.StopsManaged) && off.IsOn(file.Content) {
-			hook.Enabled = false
-			hook.Problems = append(hook.Problems, Problem{off.Path + " switches the hook off", cmp.Or(off.Fix, "remove "+off.Name+" from it")})
+	hook.noteSwitches(switches(a, m))
+	return hook, true
+}
+
+func (h *Hook) noteSwitches(switches []adapter.Switch) {
+	for _, off := range switches {
+		if file, err := settings.Load(off.Path); err == nil && (h.Scope != adapter.Managed || off.StopsManaged) && off.IsOn(file.Content) {
+			h.Enabled = false
+			h.Problems = append(h.Problems, Problem{off.Path + " switches the hook off", cmp.Or(off.Fix, "remove "+off.Name+" from it")})
 		}
 	}
-	hook.Problems = slices.Compact(hook.Problems)
-	return hook, true
+	h.Problems = slices.Compact(h.Problems)
 }
 
 func (h *Hook) identify(runtime string) {
@@ -199,18 +214,7 @@ func GuardFiles(a *adapter.Adapter, m adapter.Machine) []model.GuardFile {
 	var files []model.GuardFile
 	for _, scope := range adapter.Scopes {
 		for _, entry := range a.Entries(m, scope) {
-			if entry.Check == nil || !filepath.IsAbs(entry.Path) {
-				continue
-			}
-			works := func(content []byte) bool {
-				_, err := entry.Check(content)
-				return err == nil
-			}
-			watches := func(content []byte) bool {
-				argv, _ := entry.Check(content)
-				return launch.Watches(argv)
-			}
-			files = append(files, model.GuardFile{Path: entry.Path, Holds: works}, model.GuardFile{Path: entry.Path, Holds: watches})
+			files = append(files, guardFilesOf(entry)...)
 		}
 	}
 	for _, off := range switches(a, m) {
@@ -220,7 +224,22 @@ func GuardFiles(a *adapter.Adapter, m adapter.Machine) []model.GuardFile {
 			}})
 		}
 	}
-	return files
+	return append(files, claudePluginFiles(a, m)...)
+}
+
+func guardFilesOf(entry adapter.Entry) []model.GuardFile {
+	if entry.Check == nil || !filepath.IsAbs(entry.Path) {
+		return nil
+	}
+	works := func(content []byte) bool {
+		_, err := entry.Check(content)
+		return err == nil
+	}
+	watches := func(content []byte) bool {
+		argv, _ := entry.Check(content)
+		return launch.Watches(argv)
+	}
+	return []model.GuardFile{{Path: entry.Path, Holds: works}, {Path: entry.Path, Holds: watches}}
 }
 
 func isManaged(a *adapter.Adapter, m adapter.Machine) bool {

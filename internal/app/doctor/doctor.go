@@ -8,8 +8,10 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/store/config"
 	"github.com/guardctl/guardctl/internal/store/decisionlog"
@@ -48,6 +50,7 @@ type Report struct {
 	Version int     `json:"version"`
 	Status  Status  `json:"status"`
 	Checks  []Check `json:"checks"`
+	Users   []User  `json:"users,omitempty"` // the others, in root's report
 }
 
 // A Check is one finding.
@@ -65,16 +68,29 @@ func Examine(ctx context.Context, dir, guardctl string) Report {
 	agents := silentAgents()
 	kernel := checkKernel(ctx, guardctl)
 	canIsolate := slices.ContainsFunc(kernel, func(c Check) bool { return c.Name != firewallName && c.Status == Healthy })
-	runtimes := checkRuntimes(ctx, dir, agents, canIsolate)
-	checks := slices.Concat(runtimes, checkGuard(), []Check{checkWatcher(runtimes), checkService()}, kernel)
+	runtimes := checkRuntimes(ctx, withoutOthersProjects(hooks.Inspect(dir)), agents, canIsolate)
+	runtimes = append(runtimes, checkGuests(runtimes)...)
+	if len(runtimes) == 0 {
+		runtimes = []Check{{
+			Area: Runtimes, Name: "none", Status: Warning, Detail: "no agent runtime was found, so nothing is guarded",
+			Fix: "run `guardctl install RUNTIME` with one of " + strings.Join(hooks.Runtimes(), ", "),
+		}}
+	}
+	return reportOf(slices.Concat(runtimes, checkGuard(), []Check{checkLog(), checkWatcher(runtimes), checkService()}, kernel))
+}
 
+func reportOf(checks []Check) Report {
 	report := Report{Version: model.Version, Status: Healthy, Checks: checks}
-	for _, status := range []Status{Warning, Broken} {
-		if slices.ContainsFunc(checks, func(c Check) bool { return c.Status == status }) {
-			report.Status = status
-		}
+	for _, check := range checks {
+		report.lowerTo(check.Status)
 	}
 	return report
+}
+
+func (r *Report) lowerTo(status Status) {
+	if status == Broken || status == Warning && r.Status != Broken {
+		r.Status = status
+	}
 }
 
 // or returns c as it is if err is nil, and otherwise failed for that cause.
@@ -98,9 +114,6 @@ func checkGuard() []Check {
 	table.Runtime()
 	processes := Check{Area: Guard, Name: "processes", Detail: fmt.Sprintf("%d can be seen", len(table.All()))}
 
-	path, logErr := decisionlog.Log{}.Check()
-	log := Check{Area: Guard, Name: "log", Detail: path}
-
 	configuration = configuration.or(errors.Join(settings.Warnings()...), Warning, "correct the file, or upgrade guardctl; its other settings hold")
 	if len(settings.Errors) > 0 {
 		configuration = configuration.or(errors.Join(settings.Errors...), Broken, refusesKills)
@@ -109,8 +122,13 @@ func checkGuard() []Check {
 		configuration,
 		policy.or(policyErr, Broken, refusesKills),
 		processes.or(table.Err(), Broken, "give guardctl a view of the agent's processes; on Linux, mount /proc"),
-		log.or(logErr, Warning, "make that path writable, or set XDG_STATE_HOME; verdicts do not depend on the log"),
 	}
+}
+
+func checkLog() Check {
+	path, err := decisionlog.Log{}.Check()
+	log := Check{Area: Guard, Name: "log", Detail: path}
+	return log.or(err, Warning, "make that path writable, or set XDG_STATE_HOME; verdicts do not depend on the log")
 }
 
 func checkPolicy() (added int, err error) {

@@ -18,7 +18,9 @@ func checkGuests(hosts []Check) []Check {
 			continue
 		}
 		check := Check{Area: Runtimes, Name: guest.Runtime, Status: Healthy, Hook: &Hook{}}
-		at := slices.IndexFunc(hosts, func(c Check) bool { return slices.Contains(guest.Borrows, c.Name) && c.Hook.works() })
+		at := slices.IndexFunc(hosts, func(c Check) bool {
+			return slices.Contains(guest.Borrows, c.Name) && c.Hook.works() && c.Hook.Scope != string(hooks.ClaudePlugin)
+		})
 		if at >= 0 {
 			borrowed := *hosts[at].Hook
 			check.Hook = &Hook{Scope: borrowed.Scope, Path: borrowed.Path, Installed: true, Enabled: true, Trusted: true, DeniesSample: true}

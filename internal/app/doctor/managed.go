@@ -19,25 +19,28 @@ func CheckManaged(program string) error {
 	if !filepath.IsAbs(program) {
 		return fmt.Errorf("the managed hook looks for %s on PATH, where a user can replace it", program)
 	}
-	file, err := filepath.EvalSymlinks(program)
-	if err != nil {
+	if _, err := filepath.EvalSymlinks(program); err != nil {
 		return fmt.Errorf("the managed hook cannot reach %s, so it looks on PATH, where a user can replace it", program)
 	}
-	programs := []string{program}
-	if extension, ok := strings.CutPrefix(filepath.Base(file), "guardhook"); ok {
-		// It hands over to the guardctl beside it.
-		programs = append(programs, filepath.Join(filepath.Dir(file), "guardctl"+extension))
-	}
-	for _, program := range programs {
-		if weakness := firstWeakness(program); weakness != "" {
+	for _, program := range withHandOver(program) {
+		if weakness := firstWeakness(program, weaknessOf); weakness != "" {
 			return fmt.Errorf("a user can replace %s, which the managed hook calls: %s", program, weakness)
 		}
 	}
 	return nil
 }
 
+// withHandOver adds to a guardhook the guardctl beside it.
+func withHandOver(program string) []string {
+	file, _ := filepath.EvalSymlinks(program)
+	if extension, ok := strings.CutPrefix(filepath.Base(file), "guardhook"); ok {
+		return []string{program, filepath.Join(filepath.Dir(file), "guardctl"+extension)}
+	}
+	return []string{program}
+}
+
 // firstWeakness follows a path as the system does, and looks at every directory, symlink and file on the way.
-func firstWeakness(path string) string {
+func firstWeakness(path string, weaknessOf func(string, fs.FileInfo) string) string {
 	at, rest := splitRoot(path)
 	for links := 0; links < maxLinks; {
 		info, err := os.Lstat(at)

@@ -56,8 +56,7 @@ func withLine(text, line string) string {
 	return text + "\n" + line
 }
 
-func checkRuntimes(ctx context.Context, dir string, agents []agent, canIsolate bool) []Check {
-	statuses := hooks.Inspect(dir)
+func checkRuntimes(ctx context.Context, statuses []hooks.Status, agents []agent, canIsolate bool) []Check {
 	found := make([][]Check, len(statuses))
 	slots := make(chan struct{}, runtimesAtOnce)
 	var group sync.WaitGroup
@@ -69,15 +68,7 @@ func checkRuntimes(ctx context.Context, dir string, agents []agent, canIsolate b
 		})
 	}
 	group.Wait()
-	checks := slices.Concat(found...)
-	checks = append(checks, checkGuests(checks)...)
-	if len(checks) > 0 {
-		return checks
-	}
-	return []Check{{
-		Area: Runtimes, Name: "none", Status: Warning, Detail: "no agent runtime was found, so nothing is guarded",
-		Fix: "run `guardctl install RUNTIME` with one of " + strings.Join(hooks.Runtimes(), ", "),
-	}}
+	return slices.Concat(found...)
 }
 
 // checkRuntime returns a check for each scope that holds the hook.
@@ -110,6 +101,9 @@ func checkRuntime(ctx context.Context, status hooks.Status, agents []agent, canI
 		if hook := status.Hooks[i]; checks[i].Status == Healthy && hook.Outdated { // it guards as well as it ever did, so the status stays
 			checks[i].note(Healthy, hook.Path+" lacks the hooks that record a session's start and tell the model what was stopped",
 				"run: "+commandFor("install", status.Runtime, hook))
+		}
+		if checks[i].Status == Healthy && status.Hooks[i].Scope == hooks.ClaudePlugin && slices.ContainsFunc(status.Hooks[:i], hooks.Hook.Live) {
+			checks[i].note(Healthy, "the settings have the hook too, so each call is judged and logged twice", "to leave one, run: claude plugin uninstall guardctl")
 		}
 	}
 	return checks
@@ -147,6 +141,10 @@ func checkHook(ctx context.Context, name string, h hooks.Hook, isolated, canIsol
 
 // try puts the samples to a hook. A failure that is the shell's says nothing of the hook.
 func (c *Check) try(ctx context.Context, h hooks.Hook, isolated bool) {
+	if err := unsafeForRoot(h.Path, h.Program); err != nil {
+		c.noteUntried(h, err)
+		return
+	}
 	err := trySamples(ctx, c.Name, h.Argv, isolated)
 	c.Hook.DeniesSample = err == nil
 	if err == nil {
@@ -160,7 +158,20 @@ func (c *Check) try(ctx context.Context, h hooks.Hook, isolated bool) {
 	c.note(Broken, "the command in "+h.Path+" "+err.Error(), "run: "+commandFor("install", c.Name, h))
 }
 
+func (c *Check) noteUntried(h hooks.Hook, cause error) {
+	if h.Scope == hooks.Managed {
+		if err := CheckManaged(h.Program); err != nil {
+			c.note(Warning, err.Error(), ManagedFix)
+			return
+		}
+	}
+	c.note(Warning, "the command in "+h.Path+" was not tried, since "+cause.Error(), "root's agents do run it, so give that to root")
+}
+
 func commandFor(verb, name string, h hooks.Hook) string {
+	if h.Scope == hooks.ClaudePlugin {
+		return "claude plugin uninstall guardctl && claude plugin install guardctl@guardctl"
+	}
 	return fmt.Sprintf("guardctl %s %s --scope %s", verb, name, h.Scope)
 }
 

@@ -45,6 +45,9 @@ func findVersion(ctx context.Context, command string) string {
 			return version
 		}
 	}
+	if unsafeForRoot(path) != nil {
+		return ""
+	}
 	return askVersion(ctx, path)
 }
 

@@ -208,3 +208,9 @@ func read(t *testing.T, dir, name string) []byte {
 	testenv.Must(t, err)
 	return content
 }
+
+func hostTarget(t *testing.T) target {
+	targets, err := findTargets([]string{runtime.GOOS + "/" + runtime.GOARCH})
+	testenv.Must(t, err)
+	return targets[0]
+}

@@ -26,7 +26,7 @@ func (r *release) staged(names ...string) string {
 
 // stage gathers all that GoReleaser packs, but for the programs.
 func (r *release) stage() error {
-	makers := []func() ([]file, error){checkoutFiles, r.completions, packagedUnit, r.npmPackage}
+	makers := []func() ([]file, error){checkoutFiles, r.completions, packagedUnit, r.npmPackage, r.pluginManifests}
 	for _, t := range r.targets {
 		makers = append(makers, func() ([]file, error) { return r.targetFiles(t) })
 	}
@@ -56,7 +56,8 @@ func (r *release) targetFiles(t target) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return within(t.id(), licences, r.npmProgramsManifest(t)), nil
+	hooks, err := pluginHooks(t)
+	return within(t.id(), licences, hooks, r.npmProgramsManifest(t)), err
 }
 
 func (r *release) completions() ([]file, error) {

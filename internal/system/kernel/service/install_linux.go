@@ -20,17 +20,42 @@ import (
 //go:embed guardctl.service
 var unit []byte
 
-const (
-	unitName = "guardctl.service"
+const unitName = "guardctl.service"
 
-	// The unit runs a copy, because root must not run a file that a user can replace, such as one in ~/go/bin or under npm.
-	programDir  = "/usr/local/libexec/guardctl"
-	programPath = programDir + "/guardctl"
-)
+// NewPlan says what Install would do.
+func NewPlan() (Plan, error) {
+	if isPackaged() {
+		return Plan{
+			Unit: kernel.PackagedUnit, Program: kernel.PackagedProgram, Files: []string{kernel.EnablingLink},
+			Summary: "enable and start the package's " + kernel.PackagedUnit,
+		}, nil
+	}
+	return Plan{
+		Unit: kernel.UnitPath, Program: kernel.CopiedProgram, Files: []string{kernel.CopiedProgram, kernel.UnitPath, kernel.EnablingLink},
+		Summary: fmt.Sprintf("copy this program to %s, write %s as follows, and enable and start it\n\n%s", kernel.CopiedProgram, kernel.UnitPath, unit),
+	}, nil
+}
 
-// Plan says what Install would do.
-func Plan() (string, error) {
-	return fmt.Sprintf("copy this program to %s, write %s as follows, and enable and start it\n\n%s", programPath, kernel.UnitPath, unit), nil
+// isPackaged reports whether this is the deb's or the rpm's program, whose upgrades the service should follow.
+func isPackaged() bool {
+	self, _ := os.Stat(procfs.Self + "/exe")
+	packaged, _ := os.Stat(kernel.PackagedProgram)
+	return os.SameFile(self, packaged) && exists(kernel.PackagedUnit)
+}
+
+// placeUnit leaves systemd the one unit that runs this program. One in /etc hides the package's.
+func placeUnit() error {
+	if isPackaged() {
+		return errors.Join(os.RemoveAll(kernel.UnitPath), os.RemoveAll(filepath.Dir(kernel.CopiedProgram)))
+	}
+	program, err := os.ReadFile(procfs.Self + "/exe")
+	if err != nil {
+		return err
+	}
+	if err := replace(kernel.CopiedProgram, program, 0o755); err != nil {
+		return err
+	}
+	return replace(kernel.UnitPath, unit, 0o644)
 }
 
 // Install makes this program the service, starts it, and returns once it has proved itself.
@@ -41,21 +66,15 @@ func Install() error {
 	if !hasSystemd() {
 		return ErrNoSystemd
 	}
-	wasInstalled := exists(kernel.UnitPath)
-	program, err := os.ReadFile(procfs.Self + "/exe")
-	if err != nil {
+	wasInstalled := exists(kernel.UnitPath) || exists(kernel.EnablingLink)
+	if err := placeUnit(); err != nil {
 		return err
 	}
-	if err := replace(programPath, program, 0o755); err != nil {
-		return err
-	}
-	if err := replace(kernel.UnitPath, unit, 0o644); err != nil {
-		return err
-	}
+	_ = os.Remove(kernel.EnablingLink)                    // it may lead to the other unit
 	if err := systemctl("enable", unitName); err != nil { // which also reloads
 		return err
 	}
-	err = systemctl("restart", unitName)
+	err := systemctl("restart", unitName)
 	if err == nil {
 		return nil
 	}
@@ -68,15 +87,16 @@ func Install() error {
 
 // Traces lists what is there of the service, as far as this user can see.
 func Traces() []string {
-	return slices.DeleteFunc([]string{kernel.UnitPath, programDir, bpf.PinDir, kernel.SocketDir}, func(path string) bool { return !exists(path) })
+	all := []string{kernel.UnitPath, kernel.EnablingLink, filepath.Dir(kernel.CopiedProgram), bpf.PinDir, kernel.SocketDir}
+	return slices.DeleteFunc(all, func(path string) bool { return !exists(path) })
 }
 
-// Uninstall stops the service, and removes all its traces.
+// Uninstall stops the service, and removes all its traces. A package's unit is left to the package.
 func Uninstall() error {
 	if os.Geteuid() != 0 {
 		return ErrNotRoot
 	}
-	hasUnit := hasSystemd() && exists(kernel.UnitPath)
+	hasUnit := hasSystemd() && (exists(kernel.UnitPath) || exists(kernel.PackagedUnit))
 	if hasUnit {
 		if err := systemctl("disable", "--now", unitName); err != nil {
 			return err

@@ -16,8 +16,8 @@ func Run(context.Context, io.Writer) error { return errNotLinux }
 // StandIn fails likewise.
 func StandIn() error { return errNotLinux }
 
-// Plan fails likewise.
-func Plan() (string, error) { return "", errNotLinux }
+// NewPlan fails likewise.
+func NewPlan() (Plan, error) { return Plan{}, errNotLinux }
 
 // Install fails likewise.
 func Install() error { return errNotLinux }

@@ -13,7 +13,7 @@ import (
 )
 
 // Programs has the package's entry. As in cobra, flags may come before the subcommand.
-var Programs = []engine.Entry{{Names: "guardctl", Given: run, Traits: engine.MayHarm, Grammar: "h,help scope= dry-run=? print=? kernel=? no-watch=?"}}
+var Programs = []engine.Entry{{Names: "guardctl", Given: run, Traits: engine.MayHarm, Grammar: "h,help scope= all=? json=? dry-run=? print=? kernel=? no-watch=?"}}
 
 // run passes over the subcommands that run no operand and leave the guard in place, such as `why`, `watch` and `service`.
 func run(c engine.Call, o engine.Options) engine.Result {
@@ -37,8 +37,11 @@ func run(c engine.Call, o engine.Options) engine.Result {
 // RuntimeCommand models the command line of any agent runtime, for its way of taking guardctl's plugin away.
 func RuntimeCommand(c engine.Call) engine.Result {
 	o := engine.ParseOptions(c.Args, "h,help dry-run")
-	isOurs := func(operand string) bool { return strings.TrimSuffix(path.Base(operand), ".ts") == "guardctl" }
-	removes := len(o.Operands) > 2 && strings.HasPrefix(o.Operands[0], "plugin") && engine.IsListed(o.Operands[1], "disable,uninstall,remove")
+	isOurs := func(operand string) bool {
+		return engine.IsListed(path.Base(operand), "guardctl,guardctl.ts,guardctl@guardctl")
+	}
+	words := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return word == "marketplace" })
+	removes := len(words) > 2 && strings.HasPrefix(words[0], "plugin") && engine.IsListed(words[1], "disable,uninstall,remove,rm")
 	if removes && slices.ContainsFunc(o.Operands, isOurs) {
 		report(c, o, removesHook(c, o, []string{c.Name}))
 	}
