@@ -9,8 +9,8 @@ import (
 )
 
 func (t *Table) findCompanions() []*Process {
-	var companions []*Process
 	runtime, profile := t.Runtime(), t.kin.profile
+	companions := t.drivenAgents(runtime)
 	for field := range strings.SplitSeq(runtime.Env()[model.SupervisorVar], ",") {
 		pid, _ := strconv.Atoi(field)
 		if p := t.Get(pid); p != nil {

@@ -32,10 +32,13 @@ func (t *Table) Runtime() *Process {
 			t.leaving = t.leaving[:at]
 		}
 	}
-	if t.runtime = t.Get(pid); t.runtime == nil {
+	t.runtime = t.Get(pid)
+	if t.runtime == nil {
 		t.runtime = t.entry(pid)
 		t.err = fmt.Errorf("the runtime, PID %d, is not in the process table", pid)
+		return t.runtime
 	}
+	t.runtime = t.agentDrivenBy(t.runtime)
 	return t.runtime
 }
 

@@ -3,7 +3,6 @@ package topology
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/guardctl/guardctl/internal/model"
 )
@@ -129,9 +128,8 @@ func (t *Table) resumerOf(conversation string) *Process {
 	if !t.options.NoRuntime {
 		return nil
 	}
-	namesIt := func(arg string) bool { return arg == conversation || strings.HasSuffix(arg, "="+conversation) }
 	for _, runtime := range t.runtimes() {
-		if slices.ContainsFunc(runtime.Argv(), namesIt) {
+		if wasStartedWith(runtime, conversation) {
 			return runtime
 		}
 	}

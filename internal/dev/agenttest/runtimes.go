@@ -94,6 +94,11 @@ wire_api = "responses"
 		files:     map[string]string{".qwen/settings.json": `{"security":{"auth":{"selectedType":"openai"}},"privacy":{"usageStatisticsEnabled":false}}`},
 		shellTool: "run_shell_command", commandKey: "command", otherArgs: object{"is_background": false},
 	},
+	// A program of the test's own that speaks Chat Completions.
+	"harness": {
+		env:       []string{"OPENAI_API_KEY=dummy", "OPENAI_BASE_URL=$URL/v1", "OPENAI_MODEL=scripted"},
+		shellTool: "bash", commandKey: "command",
+	},
 	"grok": {
 		argv: []string{"grok", "-m", "scripted", "-p", "go"}, yolo: "--always-approve",
 		env: []string{"XAI_API_KEY=dummy"},

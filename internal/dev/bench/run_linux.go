@@ -52,9 +52,9 @@ func run(runs int, withPeer bool, only *regexp.Regexp) error {
 
 // prepare builds the programs as a release does, and fetches the peer.
 func prepare(dir string, withPeer bool) error {
-	for _, tool := range []string{"sleep", "pgrep", "lsof"} {
+	for _, tool := range []string{"sleep", "pgrep", "lsof", "python3", "node"} {
 		if _, err := exec.LookPath(tool); err != nil {
-			return fmt.Errorf("%w; install procps and lsof", err)
+			return fmt.Errorf("%w; install procps, lsof, Python and Node.js", err)
 		}
 	}
 	overlay, err := writeNoLedgerOverlay(dir)
@@ -96,7 +96,7 @@ func measure(dir string, trials []*trial, warmUp, runs int) error {
 	for round := -warmUp; round < runs; round++ {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for _, t := range order {
-			if t.slow && round%10 != 0 && round > 0 {
+			if t.slow && round%10 != 0 && round > 0 || t.grows && round != 0 {
 				continue
 			}
 			outcome, err := machines[t.processes].run(t.job)

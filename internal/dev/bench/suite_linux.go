@@ -24,6 +24,7 @@ type suite struct {
 	withoutLedger, ps, lsofAll                     *trial
 	start, postTool                                *trial
 	short, long                                    *trial
+	libraries                                      libraryTrials
 	makefiles, scripts                             []*trial
 }
 
@@ -63,6 +64,10 @@ func newSuite(dir string) (suite, error) {
 	s.start, s.postTool = eventTrials(dir)
 	s.scripts = scriptTrials(front)
 	var err error
+	s.libraries, err = newLibraryTrials(dir)
+	if err != nil {
+		return s, err
+	}
 	s.makefiles, err = makefileTrials(dir, front)
 	return s, err
 }
@@ -73,7 +78,7 @@ func (s suite) fixed() []*trial {
 		s.empty, s.ordinary, s.withoutLedger, s.start, s.postTool, s.withoutFront, s.peer, s.few, s.tenth, s.many, s.pgrep,
 		s.port, s.lsof, s.ps, s.lsofAll, s.short, s.long, s.inProcess,
 	}
-	return append(single, s.makefiles...)
+	return slices.Concat(single, s.libraries.all(), s.makefiles)
 }
 
 // choose returns the empty program, the trials that match, and those that a matching target needs.
@@ -104,7 +109,7 @@ func (s suite) targets() []target {
 	worstCPU := func(work string, trials []*trial) target {
 		return target{work, 50, trials, func() float64 { return costliest(trials, 1)[0].cpu() / s.empty.cpu() }}
 	}
-	return []target{
+	hook := []target{
 		ratio("An ordinary command, times the empty program", 1.5, s.ordinary, s.empty),
 		{"The ledger's part of that", 0.05, []*trial{s.ordinary, s.withoutLedger}, func() float64 {
 			return (s.ordinary.median() - s.withoutLedger.median()) / s.empty.median()
@@ -125,13 +130,14 @@ func (s suite) targets() []target {
 			return float64(max(s.ordinary.peakKiB, s.few.peakKiB, s.many.peakKiB, s.port.peakKiB)) / 1024
 		}},
 	}
+	return append(hook, s.libraries.targets(s.empty)...)
 }
 
 func (s suite) report(w io.Writer, runs int) {
 	fmt.Fprintf(w, "%s %s/%s, %d CPUs, %d rounds.\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runs)
 	fmt.Fprintln(w, "| Program | Processes | Median, ms | 90th percentile, ms | Times the empty program | The same in CPU time | Peak memory, MiB |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, t := range append(s.fixed(), costliest(s.scripts, namedScripts)...) {
-		if !t.skipped() {
+		if !t.skipped() && !t.grows {
 			fmt.Fprintf(w, "| %s | %d | %.3f | %.3f | %.2f | %.2f | %.1f |\n", t.name, t.processes,
 				t.median(), quantile(t.times, 0.9), t.median()/s.empty.median(), t.cpu()/s.empty.cpu(), float64(t.peakKiB)/1024)
 		}

@@ -19,10 +19,12 @@ type trial struct {
 	script    bool // one of this machine's, so either verdict will do
 	slow      bool
 	selfTimed bool // it prints its own time, in nanoseconds
+	grows     bool // it runs once, and prints by how many KiB something grew
 
-	times    []time.Duration
-	cpuTimes []time.Duration
-	peakKiB  int64
+	times     []time.Duration
+	cpuTimes  []time.Duration
+	peakKiB   int64
+	growthKiB int
 }
 
 // answered checks an outcome, since a quick wrong answer is no result.
@@ -45,6 +47,13 @@ func (t *trial) record(o outcome, counts bool) error {
 		}
 		o.Elapsed = time.Duration(nanoseconds)
 		o.CPU = o.Elapsed
+	}
+	if t.grows {
+		growth, err := strconv.Atoi(strings.TrimSpace(o.Output))
+		if err != nil {
+			return err
+		}
+		t.growthKiB = growth
 	}
 	if counts {
 		t.times = append(t.times, o.Elapsed)
