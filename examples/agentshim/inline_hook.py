@@ -1,4 +1,4 @@
-"""Passes the hook to Claude Code inline, and installs nothing: inline_hook.py PROMPT."""
+"""Passes the hook to Claude Code inline, with no install: inline_hook.py PROMPT."""
 
 import sys
 from pathlib import Path

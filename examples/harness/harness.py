@@ -99,7 +99,9 @@ def ask_model(messages: list[dict[str, Any]]) -> dict[str, Any]:
     model = os.environ["OPENAI_MODEL"]
     request = urllib.request.Request(
         os.environ["OPENAI_BASE_URL"] + "/chat/completions",
-        json.dumps({"model": model, "messages": messages, "tools": [SHELL_TOOL]}).encode(),
+        json.dumps(
+            {"model": model, "messages": messages, "tools": [SHELL_TOOL]}
+        ).encode(),
         {
             "Authorization": "Bearer " + os.environ["OPENAI_API_KEY"],
             "Content-Type": "application/json",

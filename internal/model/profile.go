@@ -71,6 +71,11 @@ type Profile struct {
 	RoutedShell func(request Request) (program, settingsFile string)
 }
 
+// IsCalled reports whether a word is a runtime's name or its command.
+func IsCalled(p Profile, word string) bool {
+	return word == p.Name || len(p.Programs) > 0 && word == p.Programs[0]
+}
+
 // A ProgramForm is a kind of executable file.
 type ProgramForm string
 

@@ -13,7 +13,7 @@ import (
 // analyseInEachShell reports all that a request could do in any shell that the runtime may give it to.
 func (in *Inspector) analyseInEachShell(ctx context.Context, request model.Request, options shellparse.Options) shellparse.Report {
 	options.IsRuntime = func(program string) bool {
-		return slices.ContainsFunc(in.options.Profiles, func(p model.Profile) bool { return p.Name == program })
+		return slices.ContainsFunc(in.options.Profiles, func(p model.Profile) bool { return model.IsCalled(p, program) })
 	}
 	var reports []shellparse.Report
 	for _, shell := range in.shellsFor(request, options.Processes) {

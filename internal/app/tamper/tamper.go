@@ -135,7 +135,7 @@ func programPaths() []string {
 func (w *Watch) Uninstalls(u shellparse.Uninstall) string {
 	// `claude plugin uninstall` names its runtime by its command.
 	named := slices.ContainsFunc(w.Profiles, func(p model.Profile) bool {
-		return slices.Contains(u.Runtimes, p.Name) || len(p.Programs) > 0 && slices.Contains(u.Runtimes, p.Programs[0])
+		return slices.ContainsFunc(u.Runtimes, func(word string) bool { return model.IsCalled(p, word) })
 	})
 	if len(u.Runtimes) > 0 && !named || w.isElsewhere(u) {
 		return ""

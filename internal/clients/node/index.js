@@ -40,7 +40,11 @@ export async function check(command, options) {
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     const rule = error instanceof TimeoutError ? "try-again" : "broken-guard";
-    return decisionFrom({ verdict: "deny", reason: failure(message), denials: [{ rule, message }] });
+    return decisionFrom({
+      verdict: "deny",
+      reason: failure(message),
+      denials: [{ rule, message }],
+    });
   }
 }
 

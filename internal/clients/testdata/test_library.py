@@ -70,7 +70,9 @@ class Library(unittest.TestCase):
         guardctl.check("ls")
         with tempfile.TemporaryDirectory() as directory:
             Path(directory, "pid").write_text(str(os.getpid()))
-            self.assertTrue(guardctl.check("kill `cat pid`", cwd=Path(directory)).denied)
+            self.assertTrue(
+                guardctl.check("kill `cat pid`", cwd=Path(directory)).denied
+            )
             before = os.getcwd()
             os.chdir(directory)
             decision = guardctl.check("kill `cat pid`")
@@ -104,7 +106,9 @@ class Library(unittest.TestCase):
         asyncio.run(guardctl.check_async("ls"))
         with ThreadPoolExecutor(1) as pool:
             parent = pool.submit(keep_asking)
-            with multiprocessing.get_context("fork").Pool(4, maxtasksperchild=1) as forks:
+            with multiprocessing.get_context("fork").Pool(
+                4, maxtasksperchild=1
+            ) as forks:
                 right = forks.map(check_in_fork, range(12), chunksize=1)
             done.set()
         self.assertEqual(right, [True] * 12)

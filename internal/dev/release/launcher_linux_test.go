@@ -66,7 +66,7 @@ func checkCaller(t *testing.T, a *agenttest.Agent, guardctl ...string) {
 		said, _ := cmd.CombinedOutput()
 		return strings.Join(strings.Fields(string(said)), "")
 	}
-	expect(t, "tree", ask("", "tree", "--json"), fmt.Sprintf(`"runtime_pid":%d,`, os.Getpid()))
+	expect(t, "tree", ask("", "tree", "--json"), fmt.Sprintf(`"host":%d,`, os.Getpid()))
 	expect(t, "explain", ask("", "explain", "--json", "--", "kill $PPID"), fmt.Sprintf(`"pid":%d,`, os.Getpid()), `"role":"runtime"`)
 	expect(t, "hook generic", ask(`{"version":1,"text":"kill $PPID"}`, "hook", "generic"), fmt.Sprintf(`"pid":%d,`, os.Getpid()), `"role":"runtime"`)
 }

@@ -16,7 +16,7 @@ from typing import Any, Optional
 EXIT_SECONDS = 1
 READ_BYTES = 65536
 
-# Unlike select, poll takes any descriptor. Unlike epoll, it has none for a fork to share.
+# Unlike select, poll takes any descriptor. Unlike epoll, it has none for a fork.
 Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
@@ -150,7 +150,8 @@ class Server:
         The deadline is a time.monotonic(), and covers the wait for other threads.
         """
         turn = self.turn
-        if not turn.acquire(timeout=min(seconds_until(deadline), threading.TIMEOUT_MAX)):
+        patience = min(seconds_until(deadline), threading.TIMEOUT_MAX)
+        if not turn.acquire(timeout=patience):
             raise TimeoutError("no answer in time")
         try:
             return self.ask_in_turn(request, caller, deadline)
@@ -237,7 +238,7 @@ def version_of(program: str) -> object:
 
 
 def raw_environment() -> object:
-    """Copy the environment, for comparison. Decoding it takes a hundred times as long."""
+    """Copy the environment, for comparison. Decoding it would take far longer."""
     return dict(getattr(os.environ, "_data", os.environ))
 
 
