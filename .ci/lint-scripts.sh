@@ -32,7 +32,7 @@ lint_python py311 examples
 
 mypy=(mypy --strict --cache-dir "$dir/mypy-cache")
 export MYPYPATH=$clients/python:$plugins/../testdata
-"${mypy[@]}" "$plugins"/*.py "$clients/python/guardctl" internal/dev/bench/*.py
+"${mypy[@]}" --implicit-reexport "$plugins"/*.py "$clients/python/guardctl" internal/dev/bench/*.py
 "${mypy[@]}" --platform win32 "$clients/python/guardctl"
 "${mypy[@]}" --python-executable "$packages/venv/bin/python" --follow-untyped-imports examples/*/*.py
 

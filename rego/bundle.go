@@ -64,7 +64,7 @@ func checkArchive(archive []byte, limit int64) error {
 			return tooLarge
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		_, err = io.Copy(io.Discard, stream)
 	}
 	switch {
@@ -127,7 +127,7 @@ func contentOf(read bundle.Bundle) (config.Bundle, error) {
 		if path.Base(name) == path.Base(libPath) && file.Parsed.Package.Path.String() == "data.guardctl.lib" {
 			continue
 		}
-		module := config.Module{Name: name, Text: string(file.Raw), RegoV0: file.Parsed.RegoVersion() != ast.RegoV1}
+		module := config.Module{Name: name, Text: string(file.Raw), RegoV0: file.Parsed.RegoVersionSpan().Min() == ast.RegoV0}
 		content.Modules = append(content.Modules, module)
 	}
 	slices.SortFunc(content.Modules, func(a, b config.Module) int { return strings.Compare(a.Name, b.Name) })

@@ -76,7 +76,7 @@ func Examine(ctx context.Context, dir, guardctl string) Report {
 			Fix: "run `guardctl install RUNTIME` with one of " + strings.Join(hooks.Runtimes(), ", "),
 		}}
 	}
-	return reportOf(slices.Concat(runtimes, checkGuard(), []Check{checkLog(), checkWatcher(runtimes), checkService()}, kernel))
+	return reportOf(slices.Concat(runtimes, checkGuard(), checkFleet(), []Check{checkLog(), checkWatcher(runtimes), checkService()}, kernel))
 }
 
 func reportOf(checks []Check) Report {

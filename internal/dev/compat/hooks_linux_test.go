@@ -102,8 +102,11 @@ func (m *machine) installEverywhere() map[string][]string {
 
 func TestInstalledHooks(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, r release) {
-		t.Run("uninstall", func(t *testing.T) { withMachine(t, r, "claude-code", func(m *machine) { testInstalledHooks(m, false) }) })
-		t.Run("install and uninstall", func(t *testing.T) { withMachine(t, r, "claude-code", func(m *machine) { testInstalledHooks(m, true) }) })
+		for name, reinstall := range map[string]bool{"uninstall": false, "install and uninstall": true} {
+			t.Run(name, func(t *testing.T) {
+				withMachine(t, r, "claude-code", func(m *machine) { testInstalledHooks(m, reinstall) })
+			})
+		}
 	})
 }
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from guardctl._server import Server, failure, plain, seconds_until, working_directory
 
-INSTALLED = {"argv": ["guardctl"], "server": "", "killWords": "", "missing": "", "id": ""}
+INSTALLED: dict[str, Any]
+INSTALLED = {}
 
 TIMEOUT_SECONDS = 30
 EVENT_TIMEOUT_SECONDS = 10

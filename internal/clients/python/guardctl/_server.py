@@ -49,11 +49,11 @@ class Child:
             raise
         assert self.process.stdout
         self.output = self.process.stdout
+        self.selector = Selector()
         if sys.platform == "win32":
             self.spare.close()
         else:
             os.set_blocking(write_end, False)
-            self.selector = Selector()
             self.selector.register(self.output, selectors.EVENT_READ)
 
     def is_current(self) -> bool:
