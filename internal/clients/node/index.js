@@ -65,7 +65,7 @@ function requestFor(command, options) {
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(FIELDS, name)) throw new TypeError(`check has no option "${name}"`);
     if (value === undefined || value === null) continue;
-    request[FIELDS[/** @type {keyof FIELDS} */ (name)]] = value;
+    request[FIELDS[/** @type {keyof typeof FIELDS} */ (name)]] = value;
   }
   return request;
 }
