@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -184,8 +185,11 @@ func install(r *installRun, names []string) error {
 
 // commandName is how the user can call guardctl again. What ran from a cache may never be on PATH.
 func commandName(guardctl string, lasts bool) string {
-	if lasts {
+	switch {
+	case lasts:
 		return "guardctl"
+	case runtime.GOOS == "windows":
+		return "& " + shellword.QuotePowerShell(guardctl)
 	}
 	return shellword.QuoteProgram(guardctl)
 }

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // Runs the native guardctl in this process's stead. Hooks call that one directly, and never come here.
+// Importing node:process would make the standard streams non-blocking, for the program and for its agent.
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
-import process from "node:process";
 import { programPath } from "../program.js";
 
 /** @type {NodeJS.Signals[]} */

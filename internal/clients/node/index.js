@@ -1,5 +1,4 @@
 // The API is described in index.d.ts.
-import process from "node:process";
 import { programPath } from "./program.js";
 import { failure, Server, TimeoutError } from "./server.js";
 

@@ -2,7 +2,6 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import process from "node:process";
 
 const NAME = process.platform === "win32" ? "guardctl.exe" : "guardctl";
 const PACKAGE = `guardctl-${process.platform}-${process.arch}`;

@@ -2,7 +2,6 @@
 import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
 import { parse } from "node:path";
-import process from "node:process";
 import { isMainThread } from "node:worker_threads";
 
 /** A longer delay would make a timer fire at once. */

@@ -41,6 +41,11 @@ func checkLauncher(t *testing.T, a *agenttest.Agent, launcher string) {
 		t.Errorf("got %v, want status 7\n%s", exits.ProcessState, said)
 	}
 
+	const showFlags = "grep -h flags /proc/self/fdinfo/1"
+	if got, want := a.Must(launcher, "run", "--no-firewall", "--", "sh", "-c", showFlags), a.Must("sh", "-c", showFlags); got != want {
+		t.Errorf("the agent's output has %q, and should have %q", got, want)
+	}
+
 	// A signal reaches the program, and the program's death by one reaches the caller.
 	serves := a.Command(launcher, "serve")
 	input, err := serves.StdinPipe()
