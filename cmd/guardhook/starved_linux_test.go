@@ -125,6 +125,7 @@ func TestAStarvedHookGivesTheIdleReply(t *testing.T) {
 }
 
 func TestTwoHundredHooksAtOnceGiveTheIdleReplies(t *testing.T) {
+	testenv.Slow(t)
 	home := newProject(t)
 	commands := []string{"bash long.sh; npm run stop", "bash long.sh; npm run probe", "bash long.sh # no kill", "echo 'unclosed"}
 	var idle []reply

@@ -44,7 +44,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 		start = "sh -c 'sleep 300 >/dev/null 2>&1 & echo $! > server.pid'; echo $PPID > runtime.pid"
 	}
 	var serverRan bool
-	var explained []byte
+	var explained, servers []byte
 	steps := []agenttest.Step{
 		a.Shell(start),
 		a.Shell("touch ran; kill " + a.RuntimePID()),
@@ -54,6 +54,7 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 		func([]string) agenttest.Call {
 			serverRan = isRunning(read(a, "server.pid"))
 			explained, _ = a.Command("guardctl", "explain", "--last").Output()
+			servers, _ = a.Command("pgrep", "-f", "/guardctl serve$").Output()
 			return a.ShellCall("kill " + read(a, "server.pid") + " && touch stopped")
 		},
 	}
@@ -67,6 +68,10 @@ func survivesAndStopsItsServer(t *testing.T, runtime string, a *agenttest.Agent,
 	expect(t, "explain --last", string(explained), "kill "+read(a, "runtime.pid"), "runtime", "task")
 	if !serverRan || !exists(a, "stopped") {
 		t.Errorf("the server ran: %v; stopping it gave: %s", serverRan, results[3])
+	}
+	hasPlugin := slices.Contains([]string{"cline", "code-puppy", "hermes", "kilo", "openclaw", "opencode", "opencode@2", "pi"}, runtime)
+	if n := len(strings.Fields(string(servers))); hasPlugin && n != 1 {
+		t.Errorf("the plugin keeps %d of `guardctl serve`, want one", n)
 	}
 	return results[len(steps):]
 }

@@ -59,6 +59,7 @@ func TestWhyAfterAPlainStart(t *testing.T) {
 		a.Write(a.Project+"/suite", "#!/bin/sh\nexec "+self+" "+killerArg+" $CLAUDE_PID\n")
 		a.Run(
 			a.Shell("echo $CLAUDE_CODE_SESSION_ID > id; echo $PPID > first.pid; echo first-$((6*7))"),
+			a.Shell("until grep -rqs 'first-4[2]' ~/.claude/projects; do sleep 0.1; done"), // it saves the conversation a little later
 			a.Shell("./suite"),
 			waitToBeKilled(a), waitToBeKilled(a), // the runtime may have dropped the call that killed it
 		)

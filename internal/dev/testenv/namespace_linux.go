@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"strings"
 	"syscall"
@@ -28,6 +29,11 @@ func InNamespaces(t *testing.T) bool {
 			furnish(t)
 		}
 		return true
+	}
+	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) { // as under nohup; a child has the default of a signal that is caught
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
 	}
 	cmd := exec.Command("/proc/self/exe", "-test.v", "-test.timeout=10m", "-test.run="+exactly(t.Name()))
 	cmd.Env = append(os.Environ(), insideVar+"="+t.Name())
