@@ -65,7 +65,7 @@ func NewImage(tb testing.TB, packages ...string) Image {
 	dir := tb.TempDir()
 	programs := map[string]string{"guest.test": self, "busybox": filepath.Join(kernels, "busybox")}
 	for _, pkg := range packages {
-		programs[filepath.Base(pkg)] = testenv.Build(tb, dir, pkg)
+		programs[filepath.Base(pkg)] = testenv.Build(tb, dir, pkg, "CGO_ENABLED=0")
 	}
 	var files archive
 	files.add("init", executable, []byte(initScript))
