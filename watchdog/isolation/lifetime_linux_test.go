@@ -54,7 +54,7 @@ func TestLaterCommandStopsEarlierServer(t *testing.T) {
 			s.output(exec.Command("bash", "-c", "("+wrapper+s.prefix()+"sh -c 'kill -0 "+pid+"' || exit; true) || exit; true"))
 		}
 		// Another runtime's does not.
-		_, out := s.standIn(s.prefix() + "sh -c 'grep -qs sleep /proc/" + pid + "/cmdline && kill -0 " + pid + "' 2>/dev/null; echo $?")
+		_, out := s.standIn(s.prefix() + "sh -c 'grep -qs [s]leep /proc/" + pid + "/cmdline && kill -0 " + pid + "' 2>/dev/null; echo $?")
 		if status, _ := out.ReadString('\n'); status == "0\n" {
 			s.Error("another runtime's command reached the server")
 		}
