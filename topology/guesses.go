@@ -46,7 +46,7 @@ func (t *Table) likeliestSession(m mark, task *Process) Claim {
 
 // possibleSessions lists the sessions of a mark's runtime that were there when a task started.
 func (t *Table) possibleSessions(m mark, task *Process) []model.Session {
-	sessions := t.noted(model.SessionQuery{ActiveSince: task.Started().Add(-approvalDelay)})
+	sessions := t.noted(model.SessionQuery{ActiveSince: task.Started().Add(-approvalDelay), BornBy: task.Birth()})
 	for _, runtime := range t.runtimes() {
 		if !slices.ContainsFunc(sessions, func(s model.Session) bool { return s.Live && s.PID == runtime.PID() }) {
 			sessions = append(sessions, t.sessionAt(runtime, m.conversation))
@@ -93,7 +93,7 @@ func (t *Table) claimsByCommand(line []*Process) []Claim {
 	started := t.exactStart(top)
 	showsEnvironment := top.Env()["PATH"] != "" || top.Env()["Path"] != ""
 	var claims []Claim
-	for _, session := range t.noted(model.SessionQuery{ActiveSince: started.Add(-startDelay - clockSlack)}) {
+	for _, session := range t.noted(model.SessionQuery{ActiveSince: started.Add(-startDelay - clockSlack), BornBy: top.Birth()}) {
 		command := session.LastCommandBefore(started)
 		if started.Sub(command.Time) > startDelay || !t.within(top.Cwd(), t.projectOf(session.Dir)) {
 			continue

@@ -56,7 +56,7 @@ func (t *Table) claimsOnHelper(line []*Process) []Claim {
 	if parent := top.Parent(); parent != nil && !t.adopts(parent) {
 		return nil
 	}
-	for _, session := range t.noted(model.SessionQuery{ActiveSince: top.Started().Add(-clockSlack)}) {
+	for _, session := range t.noted(model.SessionQuery{ActiveSince: top.Started().Add(-clockSlack), BornBy: top.Birth()}) {
 		if slices.Contains(session.Helpers, top.ID()) && !t.isTakenOver(line) {
 			return []Claim{{Session: session}}
 		}

@@ -140,4 +140,5 @@ type SessionQuery struct {
 	PID          int
 	Conversation string
 	ActiveSince  time.Time
+	BornBy       int64 // the runtime's birth is no later
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/guardctl/guardctl/internal/model"
@@ -95,8 +96,19 @@ func (l *effectList) all() []model.Effect {
 	return slices.Clone(l.effects)
 }
 
+var isSpendingMemory atomic.Bool
+
+// ReturnMemory undoes what a long analysis did to the heap, for a process that goes on.
+func ReturnMemory() {
+	if isSpendingMemory.Swap(false) {
+		debug.SetGCPercent(100)
+		debug.FreeOSMemory()
+	}
+}
+
 // heapIsFull takes the whole heap for the analyser's, as it is in a hook.
 func heapIsFull() bool {
+	isSpendingMemory.Store(true)
 	debug.SetGCPercent(slowGCPercent)
 	debug.SetMemoryLimit(softMemory)
 	var memory runtime.MemStats

@@ -109,13 +109,20 @@ func (in *Inspector) markFired(request model.Request) {
 	}
 }
 
-var ownBirth = sync.OnceValue(func() int64 { return topology.BirthOf(os.Getpid()) })
+var (
+	ownBirth    = sync.OnceValue(func() int64 { return topology.BirthOf(os.Getpid()) })
+	parentBirth = sync.OnceValue(func() int64 { return topology.BirthOf(os.Getppid()) }) // a server ends with its parent
+)
 
 // likelyKey spares most calls the search for the runtime. A wrapper in between has no file, so it is never taken for one.
 func (in *Inspector) likelyKey(request model.Request) ledger.Key {
 	if request.RuntimePID == 0 && in.options.Caller == InProcess {
 		return ledger.Key{PID: os.Getpid(), Birth: ownBirth(), Conversation: request.Session}
 	}
-	pid := cmp.Or(request.RuntimePID, os.Getppid())
+	parent := os.Getppid()
+	pid := cmp.Or(request.RuntimePID, parent)
+	if pid == parent && in.options.Caller == Server {
+		return ledger.Key{PID: pid, Birth: parentBirth(), Conversation: request.Session}
+	}
 	return ledger.Key{PID: pid, Birth: topology.BirthOf(pid), Conversation: request.Session}
 }

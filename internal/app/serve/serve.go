@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+
+	"github.com/guardctl/guardctl/internal/app/inspect"
 )
 
 // bufferBytes holds most lines whole.
@@ -15,6 +18,8 @@ const bufferBytes = 64 << 10
 // Run writes what answer returns for each line of in. It returns when in ends or this process's parent does.
 // The answer must be one whole line. It is asked for with the directory and environment that the line's caller has.
 func Run(in io.Reader, out io.Writer, answer func(Line) []byte) error {
+	runtime.GOMAXPROCS(1) // requests come one at a time, and waking another thread takes longer than most
+	keepProcessesOpen()
 	parent := os.Getppid()
 	ended := make(chan error, 2)
 	go func() {
@@ -44,5 +49,6 @@ func answerAll(in io.Reader, out io.Writer, answer func(Line) []byte, parent int
 		if _, err := out.Write(reply); err != nil {
 			return fmt.Errorf("cannot write a decision: %w", err)
 		}
+		inspect.ReturnMemory()
 	}
 }

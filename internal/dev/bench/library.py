@@ -16,22 +16,24 @@ from pathlib import Path
 import guardctl
 
 mode, command, kill, prompt = sys.argv[1:]
+home = str(Path.home())
 
 
 def check(text: str, session: str = "bench") -> None:
-    decision = guardctl.check(text, cwd=Path.home(), session=session)
+    decision = guardctl.check(text, cwd=home, session=session)
     is_right = decision.id and decision.retry if text == kill else not decision.denied
     if decision.failures or not is_right:
         sys.exit(str(decision))
 
 
 def median_time() -> int:
+    """Time the second half of a run. The first warms it up."""
     times = []
-    for _ in range(101 if command == kill else 1001):
+    for _ in range(200 if command == kill else 4000):
         start = time.perf_counter_ns()
         check(command)
         times.append(time.perf_counter_ns() - start)
-    return int(statistics.median(times))
+    return int(statistics.median(times[len(times) // 2 :]))
 
 
 def growth() -> int:
@@ -43,9 +45,9 @@ def growth() -> int:
     for i in range(110_000):
         text = kill if i % 200 == 0 else f"{command} -n {i}"
         check(text, session=f"session {i // 50}")
-        if i >= 10_000 and i % 500 == 0:
+        if i >= 10_000 and i % 400 == 100:  # between denials
             resident += [int(re.findall(r"RssAnon:\s*(\d+)", status.read_text())[0])]
-    return int(statistics.median(resident[-20:]) - statistics.median(resident[:20]))
+    return int(statistics.median(resident[-25:]) - statistics.median(resident[:25]))
 
 
 # A task of its own gives a denial a retry to work out.

@@ -16,7 +16,7 @@ import (
 // A file is read when first needed.
 type file struct {
 	fileName
-	path    string
+	dir     string
 	changed time.Time
 	size    int64
 	session *model.Session // nil until read; without a PID if it does not count here
@@ -24,18 +24,20 @@ type file struct {
 
 func listFiles(dir string) []*file {
 	entries, _ := os.ReadDir(dir)
-	var files []*file
+	files := make([]*file, 0, len(entries))
 	for _, entry := range entries {
 		if name, ok := parseName(entry.Name()); ok {
-			files = append(files, &file{fileName: name, path: filepath.Join(dir, name.name)})
+			files = append(files, &file{fileName: name, dir: dir})
 		}
 	}
 	return files
 }
 
+func (f *file) path() string { return filepath.Join(f.dir, f.name) }
+
 func (f *file) modified() time.Time {
 	if f.changed.IsZero() {
-		if info, err := os.Lstat(f.path); err == nil {
+		if info, err := os.Lstat(f.path()); err == nil {
 			f.changed = info.ModTime()
 			f.size = info.Size()
 		}
@@ -103,6 +105,7 @@ func (r *reader) find(query model.SessionQuery) []model.Session {
 
 func (f *file) mayMatch(query model.SessionQuery) bool {
 	return (query.PID == 0 || f.pid == query.PID) &&
+		(query.BornBy == 0 || f.birth <= query.BornBy) &&
 		(query.Conversation == "" || f.conversation == Digest(query.Conversation)) &&
 		(query.ActiveSince.IsZero() || !f.modified().Before(query.ActiveSince))
 }
@@ -152,7 +155,7 @@ func (r *reader) read(f *file) model.Session {
 		r.scope = Scope()
 	}
 	f.session = new(model.Session)
-	head, events, hasHeader := readFile(f.path)
+	head, events, hasHeader := readFile(f.path())
 	if hasHeader && head.Scope == r.scope && head.PID == f.pid && head.Birth == f.birth {
 		*f.session = sessionOf(head, events)
 	}

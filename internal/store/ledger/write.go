@@ -164,7 +164,7 @@ func forgetOldest(dir string, lives func(pid int, birth int64) bool) {
 	left := len(files)
 	for _, f := range files {
 		if left >= 2*maxFiles || left >= maxFiles && !lives(f.pid, f.birth) {
-			_ = os.Remove(f.path) // another hook may have been first
+			_ = os.Remove(f.path()) // another hook may have been first
 			left--
 		}
 	}

@@ -48,15 +48,21 @@ func (r *Reader) scratch(size int) []byte {
 // read returns at most limit bytes of a file, valid until the next call. The kernel
 // gives a file that is whole as fast as it is asked for, so a short read is its end.
 func (r *Reader) read(path string, limit int, whole bool) ([]byte, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer unix.Close(fd)
+	return r.readFrom(fd, limit, whole)
+}
+
+func open(path string) (fd int, err error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0) }
+
+func (r *Reader) readFrom(fd, limit int, whole bool) ([]byte, error) {
 	size := 0
 	for size < limit {
 		room := r.scratch(max(smallFileBytes, 2*size))[size:]
-		n, err := unix.Read(fd, room)
+		n, err := unix.Pread(fd, room, int64(size))
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
@@ -101,6 +107,7 @@ func (r *Reader) PIDs() ([]int, error) {
 			pids = append(pids, pid)
 		}
 	}
+	keepOnly(pids)
 	return pids, err
 }
 
@@ -124,8 +131,7 @@ func (r *Reader) Text(pid int, name string) (string, bool) {
 
 // Argv returns a process's arguments.
 func (r *Reader) Argv(pid int) []string {
-	data, _ := r.read(r.pathOf(pid, "cmdline"), maxArgvBytes, true)
-	data = bytes.TrimRight(data, "\x00")
+	data := bytes.TrimRight(r.commandLine(pid), "\x00")
 	if len(data) == 0 {
 		return nil
 	}

@@ -167,9 +167,9 @@ class Server:
         if child.environment != environment:
             child.environment = None
             told["env"] = dict(os.environ)
-        line = json.dumps({**request, "caller": told}, default=plain).encode() + b"\n"
+        line = encode({**request, "caller": told}).encode() + b"\n"
         try:
-            answer = json.loads(child.exchange(line, deadline))
+            answer = json.loads(child.exchange(line, deadline).decode())
             if not isinstance(answer, dict):
                 raise ValueError("its answer is not a JSON object")
         except BaseException as error:
@@ -256,6 +256,9 @@ def plain(value: object) -> object:
         return os.fsdecode(value)
     dump = getattr(value, "model_dump", None)
     return dump() if callable(dump) else str(value)
+
+
+encode = json.JSONEncoder(default=plain).encode
 
 
 def failure(cause: object) -> str:
