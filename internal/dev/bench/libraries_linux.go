@@ -23,6 +23,7 @@ func newLibraryTrials(dir string) (libraryTrials, error) {
 	start := []string{
 		"env", "PATH=" + filepath.Join(dir, "bin") + ":" + os.Getenv("PATH"),
 		"PYTHONPATH=" + filepath.Join(scripts, "../../clients/python"), "PYTHONDONTWRITEBYTECODE=1",
+		"XDG_STATE_HOME=" + filepath.Join(dir, "libraries"), // spare the other rows' log and ledger
 	}
 	ask := func(name, interpreter, script, mode, command string) *trial {
 		argv := append(start[:len(start):len(start)], interpreter, filepath.Join(scripts, script), mode, command, patternKill, "fix the vite build")

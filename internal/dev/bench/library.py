@@ -56,7 +56,7 @@ try:
     if mode == "time":
         print(median_time())
     else:
-        with tempfile.TemporaryDirectory() as state:  # spare the other rows' ledger
+        with tempfile.TemporaryDirectory() as state:  # its many sessions are its own
             os.environ["XDG_STATE_HOME"] = state
             print(growth())
 finally:
