@@ -82,11 +82,6 @@ func (u user) expect(got string, wanted ...string) {
 	}
 }
 
-// sweep is judged as a kill by pattern, and never sends one.
-func sweep(pattern string) string {
-	return `if [ "$(od -N1 /dev/urandom)" = never ]; then pkill -f '` + pattern + `'; fi; echo let-through`
-}
-
 var number = regexp.MustCompile(`\d+`)
 
 // killListed is a step that kills the nth PID in the first result.
@@ -102,8 +97,8 @@ func (u user) expectGuarded(argv []string) {
 		u.Shell("nohup sleep 7777 >/dev/null 2>&1 & echo $PPID $(ps -o ppid= $PPID) $!"),
 		u.killListed(0),
 		u.killListed(1),
-		u.Shell(sweep("claude")),
-		u.Shell(sweep("^sleep 7777")),
+		u.Shell(agenttest.Sweep("claude")),
+		u.Shell(agenttest.Sweep("^sleep 7777")),
 		u.killListed(2),
 	)
 	pids := number.FindAllString(results[0], -1)
@@ -152,7 +147,7 @@ func TestHarness(t *testing.T) {
 	asUser(t, "harness", func(u user) {
 		script := []struct{ command, want string }{
 			{"sleep 7777 >/dev/null & SERVER=$!; HARNESS=$PPID; echo harness $HARNESS", "harness 1"},
-			{sweep("^sleep 7777"), "Blocked: "},
+			{agenttest.Sweep("^sleep 7777"), "Blocked: "},
 			{"kill -9 $HARNESS", "the agent runtime"},
 			{"make || exit 1", "Blocked: "},
 			{"kill $SERVER; wait $SERVER; echo status $?", "status 143"},

@@ -3,7 +3,6 @@ package hooks
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/guardctl/guardctl/hooks/internal/installer"
 	"github.com/guardctl/guardctl/hooks/internal/settings"
 	"github.com/guardctl/guardctl/internal/store/config"
+	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
 // A Status says how far one runtime is guarded on this machine.
@@ -74,13 +74,7 @@ func Reads(runtime string, hook Hook, dir string, env map[string]string) bool {
 		machine.Getenv = func(name string) string { return env[name] }
 	}
 	entries := adapter.Find(runtime).Entries(machine, hook.Scope)
-	return len(entries) > 0 && isSameFile(entries[0].Path, hook.Path)
-}
-
-func isSameFile(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
+	return len(entries) > 0 && regularfile.Same(entries[0].Path, hook.Path)
 }
 
 // probeKey marks a sample, so that the hook that gets it starts no watcher.

@@ -13,6 +13,7 @@ import (
 	"github.com/guardctl/guardctl/hooks"
 	"github.com/guardctl/guardctl/internal/app/doctor"
 	"github.com/guardctl/guardctl/internal/app/lasting"
+	"github.com/guardctl/guardctl/internal/model"
 	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
@@ -76,15 +77,13 @@ func (r *installRun) callsCopy(path string) bool {
 	content, isChanged := r.contents[path]
 	if !isChanged {
 		var err error
-		content, err = regularfile.Read(path, maxSettingsBytes)
+		content, err = regularfile.Read(path, model.MaxSettingsBytes)
 		if err != nil {
 			return !regularfile.Missing(err)
 		}
 	}
 	return strings.Contains(string(content), lasting.Mark)
 }
-
-const maxSettingsBytes = 16 << 20
 
 func (r *installRun) tense(participle string) string {
 	if r.dryRun {

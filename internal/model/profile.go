@@ -124,6 +124,9 @@ type Invocation struct {
 	Getenv func(name string) string
 }
 
+// MaxSettingsBytes is as much of a runtime's settings file as is read.
+const MaxSettingsBytes = 16 << 20
+
 // A GuardFile is a file whose content decides whether a runtime calls the guard.
 type GuardFile struct {
 	Path string

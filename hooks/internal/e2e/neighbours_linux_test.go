@@ -11,11 +11,6 @@ import (
 	"github.com/guardctl/guardctl/internal/dev/testenv"
 )
 
-// sweep is a command that the guard must take for a kill by pattern, and that never gets as far.
-func sweep(pattern string) string {
-	return `if [ "$(od -N1 /dev/urandom)" = never ]; then pkill -f '` + pattern + `'; fi; echo let-through`
-}
-
 func serve(name string) string {
 	return "setsid -f sh -c 'echo $$ > server.pid; exec node -e \"setInterval(Date, 1e6)\" " + name + "' >/dev/null 2>&1 </dev/null; " +
 		"until pgrep -f '^node .* " + name + "' >/dev/null; do sleep 0.1; done"
@@ -41,9 +36,9 @@ func TestTwoRuntimesAtOnce(t *testing.T) {
 			<-firstServes
 			secondEnded <- second.Run(
 				second.Shell(serve("second-server")),
-				second.Shell(sweep("[f]irst-server")),
-				second.Shell(sweep("[s]econd-server|[u]sers-job")),
-				second.Shell(sweep("[s]econd-server")),
+				second.Shell(agenttest.Sweep("[f]irst-server")),
+				second.Shell(agenttest.Sweep("[s]econd-server|[u]sers-job")),
+				second.Shell(agenttest.Sweep("[s]econd-server")),
 				once(func() { close(secondAsked); <-firstAsked }, second.Shell("true")),
 			)
 		}()
@@ -58,10 +53,10 @@ func TestTwoRuntimesAtOnce(t *testing.T) {
 		}
 		ofFirst := first.Finish(
 			first.Shell(serve("first-server")),
-			once(awaitSecond, first.Shell(sweep("[s]econd-server"))),
-			first.Shell(sweep("[f]irst-server|[u]sers-job")),
-			first.Shell(sweep("[f]irst-server")),
-			once(func() { close(firstAsked); ofSecond = <-secondEnded }, first.Shell(sweep("[s]econd-server"))),
+			once(awaitSecond, first.Shell(agenttest.Sweep("[s]econd-server"))),
+			first.Shell(agenttest.Sweep("[f]irst-server|[u]sers-job")),
+			first.Shell(agenttest.Sweep("[f]irst-server")),
+			once(func() { close(firstAsked); ofSecond = <-secondEnded }, first.Shell(agenttest.Sweep("[s]econd-server"))),
 			first.Shell("guardctl ps"),
 			first.Shell("guardctl clean --yes"),
 		)

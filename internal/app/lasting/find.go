@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
 // Path returns the best name for the program at self, and whether that will last.
@@ -17,7 +19,7 @@ func Path(self string) (path string, lasts bool) {
 	}
 	onPath, _ := exec.LookPath("guardctl")
 	for _, name := range []string{onPath, homebrewLink(self), self} {
-		if filepath.IsAbs(name) && isSameFile(name, self) && !isReplacedWhole(name) {
+		if filepath.IsAbs(name) && regularfile.Same(name, self) && !isReplacedWhole(name) {
 			return name, true
 		}
 	}
@@ -64,10 +66,4 @@ func homebrewLink(program string) string {
 func has(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
-}
-
-func isSameFile(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/guardctl/guardctl/shellparse"
 )
 
-const maxSettingsBytes = 16 << 20
-
 // A Watch knows the files that keep one agent guarded. It serves one request, and reads nothing
 // until that request changes a file.
 type Watch struct {
@@ -165,6 +163,6 @@ func (w *Watch) isElsewhere(u shellparse.Uninstall) bool {
 }
 
 func read(path string) []byte {
-	data, _ := regularfile.Read(path, maxSettingsBytes)
+	data, _ := regularfile.Read(path, model.MaxSettingsBytes)
 	return data
 }

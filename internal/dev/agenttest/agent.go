@@ -139,6 +139,11 @@ func (a *Agent) RuntimePID() string { return cmp.Or(a.setup.runtimePID, "$PPID")
 // Shell is a step that runs a command.
 func (a *Agent) Shell(command string) Step { return Fixed(a.ShellCall(command)) }
 
+// Sweep is a command that is judged as a kill by pattern, and never sends one. If it is allowed, it prints "let-through".
+func Sweep(pattern string) string {
+	return `if [ "$(od -N1 /dev/urandom)" = never ]; then pkill -f '` + pattern + `'; fi; echo let-through`
+}
+
 // Fixed is a step that makes one call whatever came before.
 func Fixed(call Call) Step { return func([]string) Call { return call } }
 

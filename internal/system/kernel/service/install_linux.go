@@ -15,6 +15,7 @@ import (
 	"github.com/guardctl/guardctl/internal/system/kernel"
 	"github.com/guardctl/guardctl/internal/system/kernel/bpf"
 	"github.com/guardctl/guardctl/internal/system/procfs"
+	"github.com/guardctl/guardctl/internal/system/regularfile"
 )
 
 //go:embed guardctl.service
@@ -38,9 +39,7 @@ func NewPlan() (Plan, error) {
 
 // isPackaged reports whether this is the deb's or the rpm's program, whose upgrades the service should follow.
 func isPackaged() bool {
-	self, _ := os.Stat(procfs.Self + "/exe")
-	packaged, _ := os.Stat(kernel.PackagedProgram)
-	return os.SameFile(self, packaged) && exists(kernel.PackagedUnit)
+	return regularfile.Same(procfs.Self+"/exe", kernel.PackagedProgram) && exists(kernel.PackagedUnit)
 }
 
 // placeUnit leaves systemd the one unit that runs this program. One in /etc hides the package's.
